@@ -1,0 +1,1 @@
+"""Aimscope's window and command line."""

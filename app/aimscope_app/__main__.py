@@ -1,0 +1,3 @@
+from aimscope_app.cli.main import main
+
+main()

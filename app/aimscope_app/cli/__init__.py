@@ -1,0 +1,1 @@
+"""The `aimscope` command, one module a subcommand. Each imports what is slow only when it runs."""

@@ -1,0 +1,62 @@
+"""What the subcommands share: exit statuses, options and warnings."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aimscope.reading.diagnostics import Diagnostic, input_error
+
+if TYPE_CHECKING:
+    from aimscope.geometry.space import Pose
+    from aimscope.scene.model import Scene
+    from aimscope.scene.settings import Settings
+
+FAILED = 1
+BAD_INPUT = 2
+
+SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")]
+AtOption = Annotated[str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location, in cm.")]
+RotOption = Annotated[str | None, typer.Option("--rot", metavar="P,Y,R", help="The camera's pitch, yaw and roll.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tunable or a rule. May be repeated.")
+]
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        print(diagnostic, file=sys.stderr)
+
+
+def load_and_warn(argument: str) -> "Scene":
+    from aimscope.scene.read_scene import load_scene
+
+    scene = load_scene(argument)
+    print_diagnostics(scene.warnings)
+    return scene
+
+
+def chosen_view(scene: "Scene", at: str | None, rot: str | None) -> "Pose":
+    from aimscope.reading.nodes import Node
+    from aimscope.reading.values import to_rotator, to_vector
+    from aimscope.scene.aiming import Aim
+
+    location = None if at is None else Node(at, "--at").read(to_vector)
+    rotation = None if rot is None else Node(rot, "--rot").read(to_rotator)
+    return Aim(location, rotation).applied_to(scene.player.pose)
+
+
+def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings":
+    from aimscope.reading.nodes import Node
+    from aimscope.scene.settings import read_setting
+
+    settings = scene.settings
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise input_error(f'Expected NAME=VALUE, as in MinAimDot=0.8, found "{assignment}".', "--set")
+        node = Node(value, "--set")
+        settings = settings.changed(read_setting(name, node))
+        print_diagnostics(node.findings)
+    return settings

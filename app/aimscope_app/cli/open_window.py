@@ -1,0 +1,19 @@
+"""`aimscope [SCENE]`"""
+
+import typer
+
+from aimscope.bundled import DEFAULT_SCENE
+from aimscope.reading.diagnostics import input_error
+from aimscope_app.cli import common
+
+
+def run(scene_argument: common.SceneArgument = DEFAULT_SCENE) -> None:
+    """Open the window on a scene. The word "open" may be left out."""
+    from aimscope_app.render.platform import has_display
+
+    scene = common.load_and_warn(scene_argument)
+    if not has_display():
+        raise input_error(f'There is no display to open a window on. Try "aimscope resolve {scene_argument}".')
+    from aimscope_app.window.launch import launch
+
+    raise typer.Exit(launch(scene))

@@ -1,0 +1,17 @@
+"""Finds the scenes and resources that ship with Aimscope."""
+
+from pathlib import Path
+
+SCENE_SUFFIX = ".scene.json"
+DEFAULT_SCENE = "dresser"
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the data inside the package; an editable install leaves it at the top of the checkout.
+_DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[1]
+
+SCENES = _DATA / "scenes"
+RESOURCES = _DATA / "resources"
+
+
+def bundled_scenes() -> dict[str, Path]:
+    return {path.name.removesuffix(SCENE_SUFFIX): path for path in sorted(SCENES.glob(f"*{SCENE_SUFFIX}"))}

@@ -1,0 +1,1 @@
+"""Checks: steps played on a scene, and what must hold along the way."""

@@ -1,0 +1,127 @@
+"""The keys of an `expect` step: how each is read, and what it is compared with."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.gameplay.server import Outcome
+from aimscope.gameplay.simulation import Simulation
+from aimscope.reading.nodes import Node
+from aimscope.reading.values import to_integer
+from aimscope.scene.model import Scene
+from aimscope.scene.names import Name, read_name
+from aimscope.scene.world import Part
+from aimscope.targeting.resolver import verdict_of
+from aimscope.targeting.trace import DecidedBy, HitKind, Hysteresis, Trace, Verdict
+
+Reader = Callable[[Node, Scene], Any]
+Observer = Callable[[Simulation, Any], Any]
+"""Takes what is expected too, since `Actor` and `Actor/primitive` ask for different detail."""
+
+
+class Key(NamedTuple):
+    read: Reader
+    observe: Observer
+
+
+class Mismatch(NamedTuple):
+    key: str
+    expected: Any
+    found: Any
+
+    def __str__(self) -> str:
+        expected, found = (json.dumps(value, ensure_ascii=False) for value in (self.expected, self.found))
+        return f"{self.key}: expected {expected}, found {found}"
+
+
+def _or_null(read: Reader) -> Reader:
+    return lambda node, scene: None if node.value is None else read(node, scene)
+
+
+def _one_of(values: Iterable[str], what: str) -> Reader:
+    return lambda node, scene: node.choice([str(value) for value in values], what)
+
+
+def _name(node: Node, scene: Scene) -> str:
+    return str(read_name(node, scene))
+
+
+def _verdicts(node: Node, scene: Scene) -> dict[str, str]:
+    verdicts = {}
+    for written, value in node.entries():
+        name = read_name(value, scene, written)
+        if name.primitive is not None:
+            raise value.error(f'A verdict belongs to a whole actor. Write "{name.actor}".')
+        if name.actor in verdicts:
+            raise value.repeated_key()
+        verdicts[name.actor] = _one_of(Verdict, "verdict")(value, scene)
+    if not verdicts:
+        raise node.error("This expects nothing. Name at least one actor and its verdict.", "empty-check")
+    return verdicts
+
+
+def _executed(node: Node, scene: Scene) -> list[str]:
+    runs = []
+    for item in node.items():
+        owner, colon, written = item.text().rpartition(":")
+        if not colon:
+            raise item.error(f'Expected "Actor:Type" or "Actor/targetMesh:Type", found "{written}".')
+        kind = Node(written, item.origin, item.findings, item.path).choice(CAPABILITY_TYPES, "capability type")
+        runs.append(f"{read_name(item, scene, owner)}:{kind}")
+    return runs
+
+
+def _named_like(part: Part | None, expected: str | None) -> str | None:
+    if part is None:
+        return None
+    return part.actor if expected is not None and part.answers_to(Name(expected)) else str(part)
+
+
+def _of_last_resolve(observe: Callable[[Trace, Simulation, Any], Any]) -> Observer:
+    def observer(simulation: Simulation, expected: Any) -> Any:
+        decision = simulation.state.decision
+        return observe(decision.trace, simulation, expected) if decision else None
+
+    return observer
+
+
+KEYS: dict[str, Key] = {
+    "focus": Key(_or_null(_name), lambda sim, name: _named_like(sim.state.focus and sim.state.focus.part, name)),
+    "winner": Key(
+        _or_null(_name),
+        _of_last_resolve(lambda trace, _, name: _named_like(trace.winner and trace.winner.score.part, name)),
+    ),
+    "hitKind": Key(
+        _or_null(_one_of(HitKind, "hit kind")),
+        _of_last_resolve(lambda trace, *_: trace.winner and trace.winner.score.hit_kind),
+    ),
+    "decidedBy": Key(
+        _or_null(_one_of(DecidedBy, "ranking step")), _of_last_resolve(lambda trace, *_: trace.decided_by)
+    ),
+    "hysteresis": Key(
+        _or_null(_one_of(Hysteresis, "hysteresis outcome")), _of_last_resolve(lambda trace, *_: trace.hysteresis)
+    ),
+    "verdicts": Key(
+        _verdicts,
+        _of_last_resolve(lambda trace, sim, actors: {actor: verdict_of(actor, trace, sim.world) for actor in actors}),
+    ),
+    "prompt": Key(_or_null(lambda node, _: node.text()), lambda sim, _: sim.prompt and sim.prompt.text),
+    "server": Key(
+        _or_null(_one_of(Outcome, "server outcome")), lambda sim, _: sim.state.served and sim.state.served.outcome
+    ),
+    "executed": Key(_executed, lambda sim, _: list(sim.state.executed)),
+    "broadcasts": Key(lambda node, _: node.read(to_integer), lambda sim, _: sim.state.broadcasts),
+}
+
+
+def read_expectations(node: Node, scene: Scene) -> dict[str, Any]:
+    given = node.fields(*KEYS, strict=True).given
+    if not given:
+        raise node.error(f"This expects nothing. Add one of: {', '.join(KEYS)}.", "empty-check")
+    return {key: KEYS[key].read(value, scene) for key, value in given.items()}
+
+
+def mismatches(expected: Mapping[str, Any], simulation: Simulation) -> list[Mismatch]:
+    compared = (Mismatch(key, value, KEYS[key].observe(simulation, value)) for key, value in expected.items())
+    return [each for each in compared if each.expected != each.found]

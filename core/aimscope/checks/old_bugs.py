@@ -1,0 +1,41 @@
+"""The old bugs that a scene can show. They are found in its checks, so that what is shown is also what is tested."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from aimscope.checks.read_checks import Check
+from aimscope.checks.steps import Change, Expect, Move, SetFocus, Step
+from aimscope.geometry.space import Pose
+from aimscope.scene.aiming import Aim
+from aimscope.scene.model import Scene
+from aimscope.scene.settings import RULES, TODAY, Changes
+
+
+class OldBug(NamedTuple):
+    name: str
+    rules: Changes
+    approach: tuple[Step, ...]
+    """The camera's way to the bug. Some bugs need the player to have looked elsewhere first."""
+    view: Pose
+
+
+def _old_bug(check: Check, scene: Scene) -> OldBug | None:
+    rules: dict[str, float | str] = {}
+    approach: list[Step] = []
+    view = scene.player.pose
+    for step in check.steps:
+        if isinstance(step, Change):
+            rules |= {name: value for name, value in step.changes.items() if name in RULES and value != TODAY[name]}
+        elif isinstance(step, Move):
+            view = step.aim.applied_to(view)
+            approach.append(Move(Aim(*view), refresh=True))
+        elif isinstance(step, SetFocus):
+            approach.append(step)
+        elif isinstance(step, Expect) and rules:
+            return OldBug(check.name, rules, tuple(approach), view)
+    return None
+
+
+def find_old_bugs(checks: Iterable[Check], scene: Scene) -> list[OldBug]:
+    """One for each check that puts an old rule back."""
+    return [bug for check in checks if (bug := _old_bug(check, scene))]

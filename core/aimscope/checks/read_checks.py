@@ -1,0 +1,74 @@
+"""Reads a scene's checks. Anything unknown is an error here, since a check that skips a typo would pass in vain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from aimscope.checks.expectations import read_expectations
+from aimscope.checks.steps import Change, Expect, Move, Press, Release, Send, SetFocus, Step, Wait
+from aimscope.gameplay.clock import to_ticks
+from aimscope.reading.diagnostics import Diagnostic
+from aimscope.reading.nodes import Node
+from aimscope.reading.values import to_boolean, to_text
+from aimscope.scene.aiming import AIM_KEYS, read_aim
+from aimscope.scene.model import Scene
+from aimscope.scene.names import read_name
+from aimscope.scene.settings import RULES, TUNABLES, read_settings
+
+LONGEST_WAIT_S = 3600
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    name: str
+    steps: tuple[Step, ...]
+    step_nodes: tuple[Node, ...]
+
+
+def _key_step(node: Node, step: Step) -> Step:
+    if not node.read(to_boolean):
+        raise node.error('This step takes only true. E goes down with "press" and up with "release".')
+    return step
+
+
+def _wait(node: Node) -> Wait:
+    if node.non_negative() > LONGEST_WAIT_S:
+        raise node.error(f"A wait is at most {LONGEST_WAIT_S} seconds. Shorten it.")
+    return Wait(to_ticks(node.non_negative()))
+
+
+_STEPS: dict[str, Callable[[Node, Scene], Step]] = {
+    "view": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True)), refresh=True),
+    "move": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True))),
+    "setFocus": lambda node, scene: SetFocus(read_name(node, scene)),
+    "tunables": lambda node, _: Change(read_settings(node, TUNABLES, strict=True)),
+    "rules": lambda node, _: Change(read_settings(node, RULES, strict=True)),
+    "press": lambda node, _: _key_step(node, Press()),
+    "release": lambda node, _: _key_step(node, Release()),
+    "wait": lambda node, _: _wait(node),
+    "send": lambda node, scene: Send(read_name(node, scene)),
+    "expect": lambda node, scene: Expect(read_expectations(node, scene)),
+}
+
+
+def _read_step(node: Node, scene: Scene) -> Step:
+    given = node.fields(*_STEPS, strict=True).given
+    if len(given) != 1:
+        raise node.error(f"A step does exactly one thing; found {', '.join(given) or 'none'}. Give each its own {{ }}.")
+    [(kind, value)] = given.items()
+    return _STEPS[kind](value, scene)
+
+
+def _read_check(node: Node, number: int, scene: Scene) -> Check:
+    fields = node.fields("name", "notes", "steps")
+    step_nodes = tuple(fields.require("steps").items())
+    steps = tuple(_read_step(step, scene) for step in step_nodes)
+    if not any(isinstance(step, Expect) for step in steps):
+        raise node.error('This check expects nothing, so it could never fail. Add an "expect" step.', "empty-check")
+    return Check(fields.read("name", to_text, f"check {number}"), steps, step_nodes)
+
+
+def read_checks(scene: Scene, warnings: list[Diagnostic] | None = None) -> list[Check]:
+    if scene.checks is None:
+        return []
+    nodes = scene.checks.reporting_to([] if warnings is None else warnings).items()
+    return [_read_check(node, number, scene) for number, node in enumerate(nodes, 1)]

@@ -1,0 +1,184 @@
+"""Reads one object definition: how it looks, and what the player can do to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from aimscope.definitions.capabilities import Capability, CapabilityReader
+from aimscope.definitions.profiles import PROFILES
+from aimscope.geometry.shapes import Shape, ShapeKind
+from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
+from aimscope.reading.diagnostics import Diagnostic, suggest
+from aimscope.reading.files import forward_slashes
+from aimscope.reading.nodes import Fields, Node, match_name
+from aimscope.reading.values import to_rotator, to_scale, to_text, to_vector
+
+_SECTIONS = ("item", "storage", "animation", "view", "customization", "quest")
+_TOP_KEYS = ("id", "spawnClass", "attachToComponentTag", "actorTags", "actorScale")
+_MESH_KEYS = ("id", "asset", "parent", "transform", "physics", "materials", "kind", "role", "visibility")
+_MESH_KINDS = ("StaticMesh", "SkeletalMesh", "CustomizableSkeletalMesh", "Groom")
+
+
+@dataclass(frozen=True)
+class MeshEntry:
+    id: str
+    asset: str | None
+    parent: int | None
+    transform: Transform
+    profile: str | None
+    """Set where the definition overrides its asset's profile."""
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class TriggerEntry:
+    id: str
+    shape: Shape
+    transform: Transform
+    profile: str
+
+
+@dataclass(frozen=True)
+class Definition:
+    id: str
+    spawn_class: str
+    actor_scale: Vec3
+    meshes: tuple[MeshEntry, ...]
+    triggers: tuple[TriggerEntry, ...]
+    capabilities: tuple[Capability, ...]
+    sections: Mapping[str, Any]
+    findings: tuple[Diagnostic, ...]
+
+    @property
+    def display_name(self) -> str | None:
+        item = self.sections.get("item")
+        key = match_name("displayName", item) if isinstance(item, dict) else None
+        return to_text(item[key]) if item and key and isinstance(item[key], str) and item[key] else None
+
+
+def asset_key(asset: str) -> str:
+    """One spelling for `/Dir/Name`, `/Dir/Name.Name` and the quoted reference that the editor copies."""
+    path = forward_slashes(asset.split("'")[1] if asset.count("'") == 2 else asset).strip('" ').casefold()
+    folder, slash, name = path.rpartition("/")
+    return folder + slash + name.partition(".")[0]
+
+
+def asset_name(asset: str) -> str:
+    return asset_key(asset).rpartition("/")[2]
+
+
+def read_transform(fields: Fields) -> Transform:
+    return Transform(
+        fields.read("location", to_vector, ZERO),
+        fields.read("rotation", to_rotator, ZERO),
+        fields.read("scale", to_scale, ONE),
+    )
+
+
+def read_id(fields: Fields) -> str:
+    node = fields.require("id")
+    name = node.text().strip()
+    if not name or "/" in name:
+        raise node.error('An id cannot be empty or hold a "/". Rename it.')
+    return name
+
+
+def _nested_transform(fields: Fields) -> Transform:
+    node = fields.get("transform")
+    return read_transform(node.fields("location", "rotation", "scale")) if node else Transform()
+
+
+def _profile(node: Node | None, default: str) -> str:
+    if node is None or not node.text():
+        return default
+    if (name := match_name(node.text(), PROFILES)) is None:
+        advice = suggest(node.text(), PROFILES)
+        node.warn(
+            "unknown-profile", f'The profile "{node.text()}" is not one of the engine\'s; using {default}. {advice}'
+        )
+    return name or default
+
+
+def _read_mesh(node: Node, earlier: list[str]) -> MeshEntry:
+    fields = node.fields(*_MESH_KEYS, "animClass", "bindingAsset", "retargetTag")
+    asset = fields.read("asset", to_text, "")
+    kind, visibility, parent = (
+        found if (found := fields.get(key)) and found.text() else None for key in ("kind", "visibility", "parent")
+    )
+    if not asset and not fields.among(("kind", "role")):
+        fields.require("asset")
+
+    profile = None
+    if physics := fields.get("physics"):
+        named = [value for key, value in physics.entries() if key.casefold() == "collisionprofile"]
+        profile = _profile(named[0] if named else None, "PhysicsActor")
+    if kind:
+        skeletal = kind.choice(_MESH_KINDS, "mesh kind") != "StaticMesh"
+    else:
+        skeletal = asset_name(asset).startswith(("sk_", "skm_"))
+    if skeletal or visibility:
+        profile = "NoCollision"
+
+    parent_id = match_name(parent.text(), earlier) if parent else None
+    if parent and parent_id is None:
+        parent.warn("bad-parent", f'"{parent.text()}" is not an earlier mesh, so this one hangs from the root.')
+    return MeshEntry(
+        id=read_id(fields),
+        asset=asset or None,
+        parent=None if parent_id is None else earlier.index(parent_id),
+        transform=_nested_transform(fields),
+        profile=profile,
+        hidden=bool(visibility and visibility.choice(("Hidden", "OwnerOnly", "SkipOwner"), "visibility") == "Hidden"),
+    )
+
+
+def _read_trigger(node: Node) -> TriggerEntry:
+    fields = node.fields("id", "kind", "extent", "radius", "halfHeight", "transform", "collisionProfile", "postProcess")
+    kind = found.choice(("Box", "Sphere", "Capsule"), "trigger kind") if (found := fields.get("kind")) else "Box"
+    radius, half_height = (
+        found.non_negative() if (found := fields.get(key)) else 100.0 for key in ("radius", "halfHeight")
+    )
+    x, y, z = fields.read("extent", to_scale, (100.0, 100.0, 100.0))
+    shapes = {
+        "Box": Shape(ShapeKind.BOX, (abs(x), abs(y), abs(z))),
+        "Sphere": Shape(ShapeKind.SPHERE, (radius, radius, radius)),
+        "Capsule": Shape(ShapeKind.CAPSULE, (radius, radius, half_height)),
+    }
+    profile = _profile(fields.get("collisionProfile"), "OverlapAllDynamic")
+    return TriggerEntry(read_id(fields), shapes[kind], _nested_transform(fields)._replace(scale=ONE), profile)
+
+
+def read_definition(node: Node) -> Definition:
+    """Raises InputError only if the object cannot be placed; lesser faults are kept in its `findings`."""
+    node = node.reporting_to([])
+    fields = node.fields(*_TOP_KEYS, "meshes", "triggers", "capabilities", "sections", *_SECTIONS)
+    ids: list[str] = []
+
+    def note_id(name: str, entry: Node) -> None:
+        if match_name(name, ids):
+            message = f'Two meshes or triggers have the id "{name}". Rename one.'
+            node.findings.append(entry.diagnostic("error", "duplicate-id", message))
+        ids.append(name)
+
+    meshes, triggers = [], []
+    for entry in fields.items("meshes"):
+        meshes.append(_read_mesh(entry, ids))
+        note_id(meshes[-1].id, entry)
+    for entry in fields.items("triggers"):
+        triggers.append(_read_trigger(entry))
+        note_id(triggers[-1].id, entry)
+
+    sections = {name: fields.given[name].value for name in fields.among(_SECTIONS)}
+    if nested := fields.get("sections"):
+        sections |= {name: section.value for name, section in nested.fields(*_SECTIONS).given.items()}
+    capabilities = CapabilityReader(ids, lenient=True).read_all(fields.items("capabilities"))
+    return Definition(
+        id=read_id(fields),
+        spawn_class=fields.read("spawnClass", to_text, ""),
+        actor_scale=fields.read("actorScale", to_scale, ONE),
+        meshes=tuple(meshes),
+        triggers=tuple(triggers),
+        capabilities=capabilities,
+        sections=sections,
+        findings=tuple(node.findings),
+    )

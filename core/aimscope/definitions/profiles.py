@@ -1,0 +1,37 @@
+"""Unreal's collision profiles, as far as interaction and walking care."""
+
+from typing import NamedTuple
+
+GATHERED_TYPES = ("WorldStatic", "WorldDynamic", "PhysicsBody", "Pawn")
+OBJECT_TYPES = (*GATHERED_TYPES, "Vehicle", "Destructible")
+
+
+class Profile(NamedTuple):
+    object_type: str | None
+    """None for no collision at all."""
+    blocks_visibility: bool
+    blocks_pawn: bool
+    unseen: bool = False
+    """A trigger or an invisible wall: the player does not see its collision."""
+
+
+PROFILES = {
+    "NoCollision": Profile(None, False, False),
+    "BlockAll": Profile("WorldStatic", True, True),
+    "BlockAllDynamic": Profile("WorldDynamic", True, True),
+    "OverlapAll": Profile("WorldStatic", False, False, unseen=True),
+    "InvisibleWall": Profile("WorldStatic", False, True, unseen=True),
+    "OverlapAllDynamic": Profile("WorldDynamic", False, False, unseen=True),
+    "InvisibleWallDynamic": Profile("WorldDynamic", False, True, unseen=True),
+    "Trigger": Profile("WorldDynamic", False, False, unseen=True),
+    "IgnoreOnlyPawn": Profile("WorldDynamic", True, False),
+    "OverlapOnlyPawn": Profile("WorldDynamic", True, False),
+    "UI": Profile("WorldDynamic", True, False),
+    "Pawn": Profile("Pawn", False, True),
+    "CharacterMesh": Profile("Pawn", False, False),
+    "Spectator": Profile("Pawn", False, False),
+    "PhysicsActor": Profile("PhysicsBody", True, True),
+    "Ragdoll": Profile("PhysicsBody", False, False),
+    "Vehicle": Profile("Vehicle", True, True),
+    "Destructible": Profile("Destructible", True, True),
+}

@@ -1,0 +1,1 @@
+"""A decision as words, rows, JSON and the game's log line."""

@@ -1,0 +1,44 @@
+"""A decision as `aimscope resolve --json` prints it. These keys are a promise to outside scripts."""
+
+from typing import Any
+
+from aimscope.gameplay.decision import Decision
+from aimscope.targeting.trace import Candidate, Verdict
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _candidate(candidate: Candidate) -> dict[str, Any]:
+    score = candidate.score
+    return {
+        "actor": score.part.actor,
+        "primitive": score.part.primitive,
+        "verdict": str(candidate.verdict),
+        "hitKind": str(score.hit_kind),
+        "point": list(score.point),
+        "hitDistance": score.hit_distance_cm,
+        "distance": score.distance_cm,
+        "aimDot": score.aim_dot,
+        "priority": candidate.priority,
+        "blockedBy": candidate.blocker and candidate.blocker.part.actor,
+    }
+
+
+def decision_json(decision: Decision) -> dict[str, Any]:
+    trace, server = decision.trace, decision.server
+    return {
+        "overlaps": trace.overlaps,
+        "candidates": len(trace.candidates),
+        "aimRejected": trace.count(Verdict.AIM_REJECTED),
+        "losRejected": trace.count(Verdict.LOS_REJECTED),
+        "winner": _text(trace.winner and trace.winner.score.part),
+        "decidedBy": _text(trace.decided_by),
+        "hysteresis": str(trace.hysteresis),
+        "focus": _text(decision.focus and decision.focus.part),
+        "actors": [_candidate(candidate) for candidate in trace.candidates],
+        "server": _text(server and (server.refusal or "accepts")),
+        "serverTarget": _text(server and server.target),
+        "caveats": [str(caveat) for caveat in trace.caveats],
+    }

@@ -1,0 +1,39 @@
+"""The short phrases that the sentence, the table and the overlay share."""
+
+from aimscope.geometry.space import degrees_from_cosine
+from aimscope.scene.world import Part, World
+from aimscope.targeting.trace import Candidate, Caveat, KeepLimit, Trace, Verdict
+
+CAVEATS = {
+    Caveat.EYE_INSIDE_COLLISION: "The eye is inside a candidate's collision. The engine is assumed to hit it at 0 cm.",
+    Caveat.EYE_INSIDE_BOUNDS: "The eye is inside a candidate's bounds. The engine is assumed to hit them at 0 cm.",
+    Caveat.ID_TIEBREAK: "A full tie went to the actor listed first. The game's ids may break it the other way.",
+    Caveat.PLACEHOLDER_GEOMETRY: "A 20 cm cube stands in for a nearby mesh of unknown size.",
+}
+
+
+def name_of(part: Part, world: World) -> str:
+    """The actor alone, unless it has other primitives to tell this one from."""
+    return part.actor if len(world.numbers(part.actor)) == 1 else str(part)
+
+
+def pair(first: float, second: float, decimals: int = 1) -> tuple[str, str]:
+    """Two numbers with enough digits to tell them apart."""
+    while decimals < 6 and first != second and round(first, decimals) == round(second, decimals):
+        decimals += 1
+    return f"{first:.{decimals}f}", f"{second:.{decimals}f}"
+
+
+def cone_degrees(trace: Trace) -> float:
+    return degrees_from_cosine(trace.settings.tunable("MinAimDot"))
+
+
+def measured(limit: KeepLimit, value: float) -> str:
+    return {"cm": f"{value:.1f} cm", "degrees": f"{value:.1f}° off", "aim dot": f"aim dot {value:.3f}"}[limit.measure]
+
+
+def rejection(candidate: Candidate, trace: Trace, world: World) -> str:
+    """Fits after "it is"."""
+    if candidate.verdict is Verdict.LOS_REJECTED and candidate.blocker:
+        return f"hidden by {name_of(candidate.blocker.part, world)}"
+    return f"{pair(candidate.score.degrees_off - cone_degrees(trace), 0)[0]}° outside the aim cone"

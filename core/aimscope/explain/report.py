@@ -1,0 +1,20 @@
+"""A whole decision as text, for the command line and for a failed check."""
+
+from aimscope.explain.phrases import CAVEATS
+from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
+from aimscope.explain.table import table_text
+from aimscope.gameplay.decision import Decision
+from aimscope.scene.settings import describe_changes
+from aimscope.scene.world import World
+
+
+def decision_text(decision: Decision, world: World) -> str:
+    trace = decision.trace
+    lines = [focus_sentence(decision, world), "", table_text(trace, world), ""]
+    lines.append(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
+    if decision.server:
+        lines.append(f"Server: {decision.server.refusal or 'accepts'}.")
+    if differences := trace.settings.differences():
+        lines.append(f"Not today's game: {describe_changes(differences)}.")
+    lines += [f"Caveat {caveat}: {CAVEATS[caveat]}" for caveat in trace.caveats]
+    return "\n".join(lines)

@@ -1,0 +1,26 @@
+"""One refresh from end to end: the trace, the focus that comes of it, and what the server would say."""
+
+from typing import NamedTuple
+
+from aimscope.gameplay.selection import Answer, select_capability
+from aimscope.gameplay.server import ServerCheck, check_on_server
+from aimscope.geometry.space import Pose
+from aimscope.scene.settings import Settings
+from aimscope.targeting.resolver import Resolver
+from aimscope.targeting.trace import Trace
+
+
+class Decision(NamedTuple):
+    trace: Trace
+    focus: Answer | None
+    server: ServerCheck | None
+    """None with no focus, since nothing would be sent."""
+    enabled: bool
+    """False if the scene's features leave the pawn without any focus."""
+
+
+def decide(resolver: Resolver, view: Pose, settings: Settings, incumbent: str | None = None) -> Decision:
+    trace = resolver.resolve(view, settings, incumbent)
+    enabled = "Interaction" in resolver.world.scene.features
+    focus = select_capability(resolver.world, trace.pick.score.part) if trace.pick and enabled else None
+    return Decision(trace, focus, focus and check_on_server(resolver, focus.part, view, settings), enabled)

@@ -1,0 +1,132 @@
+"""Hinges and slides. They move the real geometry, so an open drawer changes what the resolver sees."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope.gameplay.selection import Slot
+from aimscope.geometry.space import ZERO, Transform, along, between
+from aimscope.scene.world import Part, World
+
+_STIFFNESS = 100.0
+_DAMPING = 20.0
+
+
+class Track(NamedTuple):
+    """The path of one moving part. Its value is an angle or a slide's progress."""
+
+    closed: float
+    open: float
+    start: float
+    pose_at: Callable[[float], Transform]
+    settled_within: float
+    settled_speed: float
+    steady_speed: float
+    """Per second, in place of the spring, if above 0."""
+    stops_at_ends: bool
+
+
+class Motion(NamedTuple):
+    value: float
+    opening: bool
+    is_open: bool
+    """Changes only on settling, and the label with it."""
+    velocity: float = 0.0
+    moving: bool = False
+
+
+def _hinge(properties: Mapping[str, Any], authored: Transform) -> Track:
+    pitch, yaw, roll = authored.rotation
+
+    def pose_at(angle: float) -> Transform:
+        return authored._replace(rotation=(pitch, yaw + angle, roll))
+
+    return Track(0.0, properties["OpenAngle"], 0.0, pose_at, 0.5, 0.1, properties["Speed"], stops_at_ends=False)
+
+
+def _slide(properties: Mapping[str, Any], authored: Transform) -> Track:
+    origin = authored.location
+    if properties["OpenPosition"] != ZERO:
+        origin = properties["ClosedPosition"]
+        travel = between(origin, properties["OpenPosition"])
+    elif properties["OpenOffset"] is not None:
+        travel = properties["OpenOffset"]
+    else:
+        direction = properties["SlideDirection"]
+        travel = along(ZERO, direction, properties["OpenDistance"] / (math.hypot(*direction) or 1.0))
+    length = math.hypot(*travel) or 1.0
+    low, high = sorted((properties["MinSlideRatio"], properties["MaxSlideRatio"]))
+    projection = float(np.dot(between(origin, authored.location), travel)) / length**2
+
+    def pose_at(progress: float) -> Transform:
+        return authored._replace(location=along(origin, travel, progress))
+
+    start = min(max(projection, low), high)
+    return Track(low, high, start, pose_at, 0.005, 0.001, properties["Speed"] / length, stops_at_ends=True)
+
+
+_TRACKS = {"Hinged": _hinge, "Sliding": _slide}
+
+
+def _step(motion: Motion, track: Track) -> Motion:
+    target = track.open if motion.opening else track.closed
+    if track.steady_speed > 0:
+        stride = track.steady_speed / TICKS_PER_SECOND
+        velocity, value = 0.0, motion.value + math.copysign(stride, target - motion.value)
+        settled = abs(target - motion.value) <= stride * (1 + 1e-9)
+    else:
+        acceleration = _STIFFNESS * (target - motion.value) - _DAMPING * motion.velocity
+        velocity = motion.velocity + acceleration / TICKS_PER_SECOND
+        value = motion.value + velocity / TICKS_PER_SECOND
+        if track.stops_at_ends:
+            value = min(max(value, track.closed), track.open)
+        settled = abs(target - value) <= track.settled_within and abs(velocity) <= track.settled_speed
+    if settled:
+        return Motion(target, motion.opening, is_open=motion.opening)
+    return motion._replace(value=value, velocity=velocity)
+
+
+class Movers:
+    """Every hinge and slide of a World. `states` holds only those that have been touched, and is never changed in place."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._tracks: dict[Slot, tuple[Part, Track]] = {}
+        self.states: Mapping[Slot, Motion] = {}
+        for actor in world.scene.actors:
+            for position, capability in enumerate(actor.capabilities):
+                if capability.type.name in _TRACKS and capability.target is not None:
+                    authored = actor.primitives[capability.target].transform
+                    track = _TRACKS[capability.type.name](capability.properties, authored)
+                    part = world.part(world.numbers(actor.id)[capability.target])
+                    self._tracks[Slot(actor.id, position)] = (part, track)
+                    if track.pose_at(track.start) != authored:
+                        world.move(part, track.pose_at(track.start))
+
+    def __contains__(self, slot: Slot) -> bool:
+        return slot in self._tracks
+
+    def state(self, slot: Slot) -> Motion:
+        track = self._tracks[slot][1]
+        starts_open = track.start > track.closed if track.stops_at_ends else False
+        return self.states.get(slot) or Motion(track.start, opening=starts_open, is_open=starts_open)
+
+    def toggle(self, slot: Slot) -> None:
+        motion = self.state(slot)
+        self.states = {**self.states, slot: motion._replace(opening=not motion.opening, moving=True)}
+
+    def tick(self) -> None:
+        moved = {slot: _step(each, self._tracks[slot][1]) for slot, each in self.states.items() if each.moving}
+        if moved:
+            self.restore({**self.states, **moved})
+
+    def restore(self, states: Mapping[Slot, Motion]) -> None:
+        before = {slot: self.state(slot).value for slot in (*self.states, *states)}
+        self.states = states
+        for slot, value in before.items():
+            if self.state(slot).value != value:
+                part, track = self._tracks[slot]
+                self._world.move(part, track.pose_at(self.state(slot).value))

@@ -1,0 +1,1 @@
+"""Unreal's space, shapes, and exact ray and closest-point queries over a spatial index."""

@@ -1,0 +1,101 @@
+"""The point of one shape that is closest to a given point."""
+
+import math
+
+from aimscope.geometry.compiled import Record, compiled
+from aimscope.geometry.index import node_after
+from aimscope.geometry.shapes import ShapeKind
+from aimscope.geometry.space import Vec3
+from aimscope.geometry.tables import MeshTables
+from aimscope.geometry.vectors import add, advance, apply, box_reach, clamp, cross, distance, dot, load, sub
+
+NOWHERE = (math.inf, math.inf, math.inf)
+
+
+@compiled
+def nearer(point: Vec3, first: Vec3, second: Vec3) -> Vec3:
+    to_first, to_second = sub(first, point), sub(second, point)
+    return second if dot(to_second, to_second) < dot(to_first, to_first) else first
+
+
+@compiled
+def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
+    edge = sub(b, a)
+    squared = dot(edge, edge)
+    return advance(a, edge, clamp(dot(sub(point, a), edge) / squared, 0.0, 1.0)) if squared > 0.0 else a
+
+
+@compiled
+def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
+    # A stretch changes which point is closest, so this one query cannot be answered in the mesh's space.
+    a = add(load(shape.center), apply(shape.world_from_shape, load(face.a)))
+    b = add(load(shape.center), apply(shape.world_from_shape, load(face.b)))
+    c = add(load(shape.center), apply(shape.world_from_shape, load(face.c)))
+    normal = cross(sub(b, a), sub(c, a))
+    if (
+        dot(cross(sub(b, a), sub(point, a)), normal) > 0.0
+        and dot(cross(sub(c, b), sub(point, b)), normal) > 0.0
+        and dot(cross(sub(a, c), sub(point, c)), normal) > 0.0
+    ):
+        return advance(point, normal, -dot(sub(point, a), normal) / dot(normal, normal))
+    return nearer(point, nearer(point, _on_segment(point, a, b), _on_segment(point, b, c)), _on_segment(point, c, a))
+
+
+@compiled
+def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec3:
+    best = NOWHERE
+    for i in range(tables.meshes[shape.mesh].first_triangle, tables.meshes[shape.mesh].end_triangle):
+        face = tables.triangles[i]
+        if dot(load(face.normal), sub(local, load(face.a))) > 0.0:
+            best = nearer(point, best, _on_face(shape, face, point))
+    return point if best[0] == math.inf else best
+
+
+@compiled
+def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> float:
+    box = tables.nodes[node]
+    if box[0] > box[3]:
+        return math.inf
+    half = ((box[3] - box[0]) / 2, (box[4] - box[1]) / 2, (box[5] - box[2]) / 2)
+    offset = sub(add(load(shape.center), apply(shape.world_from_shape, add(load(box), half))), point)
+    reach = box_reach(shape.world_from_shape, half)
+    gap = (
+        max(abs(offset[0]) - reach[0], 0.0),
+        max(abs(offset[1]) - reach[1], 0.0),
+        max(abs(offset[2]) - reach[2], 0.0),
+    )
+    return math.sqrt(dot(gap, gap))
+
+
+@compiled
+def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
+    entry = tables.meshes[shape.mesh]
+    best, node = NOWHERE, 1
+    while node:
+        if _gap_to_node(tables, shape, entry.first_node + node, point) <= within:
+            if node < entry.capacity:
+                node *= 2
+                continue
+            face = tables.triangles[entry.first_triangle + node - entry.capacity]
+            best = nearer(point, best, _on_face(shape, face, point))
+            within = min(within, distance(point, best))
+        node = node_after(node)
+    return best
+
+
+@compiled
+def closest_on_shape(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
+    """`point` itself if it is inside a solid. Triangles farther than `within` may give NOWHERE."""
+    if shape.kind == ShapeKind.TRIANGLES:
+        return _on_triangles(tables, shape, point, within)
+    local = apply(shape.shape_from_world, sub(point, load(shape.center)))
+    if shape.kind == ShapeKind.HULL:
+        return _on_hull(tables, shape, point, local)
+    x, y, z = load(shape.size)
+    if shape.kind == ShapeKind.BOX:
+        found = (clamp(local[0], -x, x), clamp(local[1], -y, y), clamp(local[2], -z, z))
+    else:
+        on_spine = (0.0, 0.0, clamp(local[2], x - z, z - x))
+        gap = distance(local, on_spine)
+        found = advance(on_spine, sub(local, on_spine), x / gap) if gap > x else local
+    return point if found == local else add(load(shape.center), apply(shape.world_from_shape, found))

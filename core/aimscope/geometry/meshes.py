@@ -1,0 +1,88 @@
+"""Triangle meshes, and the ones that Aimscope builds itself."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from aimscope.geometry.space import Floats, Ints
+
+CYLINDER_SIDES = 32
+_FLAT_HULL_THICKNESS_CM = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """A face (a, b, c) looks along (b - a) x (c - a). Meshes compare by identity, so that users can share one."""
+
+    vertices: Floats
+    faces: Ints
+
+    def corners(self) -> Floats:
+        return self.vertices[self.faces]
+
+    def face_normals(self) -> Floats:
+        """Unit normals; zero for a face with no area."""
+        corners = self.corners()
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+        return np.divide(normals, lengths, out=np.zeros(normals.shape), where=lengths > 0)
+
+
+def convex_hull(points: Floats) -> Mesh:
+    """The hull with its faces outward. Points that span no volume get a hair's thickness."""
+    from scipy.spatial import ConvexHull  # Slow to import, and many scenes have no hull.
+
+    middle = points.mean(axis=0)
+    centred = points - middle
+    for direction in np.linalg.eigh(centred.T @ centred)[1].T:
+        if np.ptp(centred @ direction) < _FLAT_HULL_THICKNESS_CM:
+            hair = direction * _FLAT_HULL_THICKNESS_CM
+            points = np.concatenate([points + hair, points - hair])
+            centred = points - middle
+    hull = ConvexHull(centred, qhull_options="Qt QbB Q12")
+    faces = hull.simplices.astype(np.int64)
+    inward = np.einsum("ij,ij->i", Mesh(centred, faces).face_normals(), centred[faces[:, 0]]) < 0
+    faces[inward] = faces[inward, ::-1]
+    used, faces = np.unique(faces, return_inverse=True)
+    return Mesh(points[used], faces.reshape(-1, 3))
+
+
+def _prism(outline: Floats) -> Mesh:
+    sides = len(outline)
+    vertices = np.concatenate([np.column_stack([outline, np.full(sides, z)]) for z in (-1.0, 1.0)])
+    faces = []
+    for i in range(sides):
+        j = (i + 1) % sides
+        faces += [(i, j, sides + j), (i, sides + j, sides + i)]
+    for i in range(1, sides - 1):
+        faces += [(0, i + 1, i), (sides, sides + i, sides + i + 1)]
+    return Mesh(vertices, np.array(faces, dtype=np.int64))
+
+
+@cache
+def unit_cylinder() -> Mesh:
+    """A prism along Z from -1 to 1, of radius 1, with a corner on +X."""
+    angles = np.arange(CYLINDER_SIDES) * (2 * np.pi / CYLINDER_SIDES)
+    return _prism(np.column_stack([np.cos(angles), np.sin(angles)]).round(15))
+
+
+@cache
+def unit_box() -> Mesh:
+    return _prism(np.array([(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]))
+
+
+@cache
+def unit_sphere(rings: int = 12, sides: int = 24) -> Mesh:
+    """For drawing and picking; collision treats a sphere exactly."""
+    down, around = np.meshgrid(np.linspace(0, np.pi, rings + 1), np.arange(sides) * (2 * np.pi / sides), indexing="ij")
+    vertices = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
+    faces = []
+    for ring in range(rings):
+        for side in range(sides):
+            a, b = ring * sides + side, ring * sides + (side + 1) % sides
+            if ring > 0:
+                faces.append((a, b + sides, b))
+            if ring < rings - 1:
+                faces.append((a, a + sides, b + sides))
+    return Mesh(vertices.reshape(-1, 3), np.array(faces, dtype=np.int64))

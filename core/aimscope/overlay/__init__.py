@@ -1,0 +1,1 @@
+"""A decision as lines, balls, cones and labels: data for any renderer."""

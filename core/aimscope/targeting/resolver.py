@@ -1,0 +1,140 @@
+"""Runs the compiled rules over a World, and writes down what they found as a Trace."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from aimscope.geometry.compiled import Record
+from aimscope.geometry.queries import first_hit
+from aimscope.geometry.space import Pose, as_vec3
+from aimscope.scene.settings import Settings
+from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
+from aimscope.targeting.points import gather
+from aimscope.targeting.rules import apply_hysteresis, find_winner
+from aimscope.targeting.scores import SCORE, Gate, Hit, Parameters, Stickiness, Test
+from aimscope.targeting.trace import (
+    Candidate,
+    Caveat,
+    DecidedBy,
+    HitKind,
+    Hysteresis,
+    KeepLimit,
+    LostOn,
+    RayHit,
+    Score,
+    Trace,
+    Verdict,
+)
+
+_CROSSHAIR_REACH_IN_RADII = 5
+_REJECTIONS = {Gate.FAILED_AIM: Verdict.AIM_REJECTED, Gate.FAILED_SIGHT: Verdict.LOS_REJECTED}
+
+
+def _deciding_step(winner: Record, loser: Record) -> DecidedBy:
+    closeness = DecidedBy.AIM if winner["hit"] == Hit.NONE else DecidedBy.HIT_DISTANCE
+    steps = (DecidedBy.BUCKET, closeness, DecidedBy.DISTANCE, DecidedBy.PRIORITY, DecidedBy.ID)
+    return steps[int(np.argmax(winner["key"] != loser["key"]))]
+
+
+def _keep_limit(winner: Candidate, value: float, parameters: Parameters) -> KeepLimit:
+    if winner.score.hit_kind is not HitKind.NONE:
+        return KeepLimit("cm", value)
+    return KeepLimit("aim dot" if parameters.ratio_hysteresis else "degrees", value)
+
+
+class Resolver:
+    """Owns scratch arrays, so each thread needs its own."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._overlaps = np.zeros(len(world.primitives), dtype=np.int64)
+        self._scores = np.zeros(len(world.primitives), dtype=SCORE)
+
+    def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
+        world, scores, parameters = self.world, self._scores, Parameters.of(settings)
+        overlaps, count = gather(world.space, view.location, parameters.radius, self._overlaps, scores)
+        winner_row = find_winner(world.space, world.priorities, scores, count, view.location, view.forward, parameters)
+        incumbent_number = -1 if incumbent is None else world.scene.actor_numbers[incumbent]
+        stickiness, pick_row, limit = apply_hysteresis(scores, count, winner_row, incumbent_number, parameters)
+
+        by_row = dict(self._candidates(count, winner_row))
+        ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
+        candidates = (*(by_row[row] for row in ranked), *(each for each in by_row.values() if not each.passed))
+        winner = by_row.get(winner_row)
+        decided_by = candidates[1].outranked_by if len(ranked) > 1 else winner and DecidedBy.ONLY_CANDIDATE
+        return Trace(
+            view=view,
+            settings=settings,
+            overlaps=overlaps,
+            candidates=candidates,
+            winner=winner,
+            decided_by=decided_by,
+            incumbent=incumbent,
+            hysteresis=Hysteresis[Stickiness(stickiness).name],
+            keep_limit=winner and _keep_limit(winner, limit, parameters),
+            pick=by_row.get(pick_row),
+            caveats=self._caveats(candidates, decided_by, overlaps),
+            under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
+        )
+
+    def _score(self, row: Record) -> Score:
+        return Score(
+            self.world.part(int(row["primitive"])),
+            HitKind[Hit(row["hit"]).name],
+            int(row["rank"]),
+            as_vec3(row["point"]),
+            float(row["distance"]),
+            float(row["aim_dot"]),
+        )
+
+    def _candidates(self, count: int, winner_row: int) -> Iterator[tuple[int, Candidate]]:
+        scores = self._scores
+        actors, gates = scores["actor"][:count].tolist(), scores["gate"][:count].tolist()
+        for actor, group in groupby(range(count), key=actors.__getitem__):
+            rows = list(group)
+            chosen = next(row for row in rows if gates[row] != Gate.STOOD_ASIDE)
+            score, gate = scores[chosen], Gate(gates[chosen])
+            verdict = Verdict.WINNER if chosen == winner_row else _REJECTIONS.get(gate, Verdict.OUTRANKED)
+            others = [scores[row] for row in rows if row != chosen]
+            blocker = None
+            if gate is Gate.FAILED_SIGHT:
+                blocker = RayHit(self.world.part(int(score["blocker"])), as_vec3(score["blocked_at"]))
+            candidate = Candidate(
+                score=self._score(score),
+                verdict=verdict,
+                priority=int(self.world.priorities[actor]),
+                others=tuple((self._score(other), LostOn[Test(other["lost_on"]).name]) for other in others),
+                sight_skipped=gate is Gate.PASSED_UNCHECKED,
+                blocker=blocker,
+                outranked_by=_deciding_step(scores[winner_row], score) if verdict is Verdict.OUTRANKED else None,
+            )
+            yield chosen, candidate
+
+    def _caveats(
+        self, candidates: tuple[Candidate, ...], decided_by: DecidedBy | None, overlaps: int
+    ) -> tuple[Caveat, ...]:
+        inside = {candidate.score.hit_kind for candidate in candidates if candidate.score.distance_cm == 0}
+        applies = {
+            Caveat.EYE_INSIDE_COLLISION: HitKind.COLLISION in inside,
+            Caveat.EYE_INSIDE_BOUNDS: HitKind.BOUNDS in inside,
+            Caveat.ID_TIEBREAK: decided_by is DecidedBy.ID,
+            Caveat.PLACEHOLDER_GEOMETRY: (
+                self.world.space.bodies["flags"][self._overlaps[:overlaps]] & PLACEHOLDER
+            ).any(),
+        }
+        return tuple(caveat for caveat in Caveat if applies[caveat])
+
+    def _under_crosshair(self, view: Pose, length: float) -> RayHit | None:
+        number, reach = first_hit(self.world.space, BLOCKS_SIGHT, view.location, view.forward, length)
+        return RayHit(self.world.part(number), view.ahead(reach)) if number >= 0 else None
+
+
+def verdict_of(actor_id: str, trace: Trace, world: World) -> Verdict:
+    """The verdict on any actor, candidate or not."""
+    if candidate := trace.candidate(actor_id):
+        return candidate.verdict
+    if not world.actor(actor_id).interactable:
+        return Verdict.NOT_INTERACTABLE
+    gatherable = any(world.has_flag(number, GATHERED) for number in world.numbers(actor_id))
+    return Verdict.OUT_OF_RANGE if gatherable else Verdict.NOT_GATHERED

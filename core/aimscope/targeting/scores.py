@@ -1,0 +1,91 @@
+"""What the compiled rules read and write."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from aimscope.geometry.tables import VECTOR
+from aimscope.scene.settings import Settings
+
+TOLERANCE_CM = 0.0001
+
+
+class Hit(IntEnum):
+    """The hit kinds, by their rank in today's game."""
+
+    NONE = 0
+    BOUNDS = 1
+    COLLISION = 2
+
+
+class Gate(IntEnum):
+    PASSED = 0
+    PASSED_UNCHECKED = 1  # Within the short circuit, so sight was not traced.
+    FAILED_AIM = 2
+    FAILED_SIGHT = 3
+    STOOD_ASIDE = 4  # Another primitive stands for its actor.
+
+
+class Test(IntEnum):
+    """The tests between two primitives of one actor, in order."""
+
+    TARGET_MESH = 1
+    BUCKET = 2
+    HIT_DISTANCE = 3
+    AIM = 4
+    DISTANCE = 5
+    ORDER = 6
+
+
+class Stickiness(IntEnum):
+    NO_INCUMBENT = 0
+    INCUMBENT_LOST = 1
+    SAME_ACTOR = 2
+    CROSS_BUCKET = 3
+    KEPT = 4
+    SWITCHED = 5
+
+
+RANKING_STEPS = 5
+
+SCORE = np.dtype(
+    [
+        ("primitive", "i8"),
+        ("actor", "i8"),
+        ("target_mesh", "i8"),
+        ("closest", VECTOR),  # Its point when the ray misses it, which depends on the eye alone.
+        ("hit", "i8"),
+        ("rank", "i8"),
+        ("point", VECTOR),
+        ("distance", "f8"),
+        ("aim_dot", "f8"),
+        ("gate", "i8"),
+        ("lost_on", "i8"),
+        ("blocker", "i8"),
+        ("blocked_at", VECTOR),
+        ("key", "f8", (RANKING_STEPS,)),  # Lower is better, step by step.
+    ]
+)
+
+
+class Parameters(NamedTuple):
+    radius: float
+    short_circuit: float
+    min_aim_dot: float
+    hysteresis: float
+    test_bounds: bool
+    merge_hits: bool
+    ratio_hysteresis: bool
+
+    @staticmethod
+    def of(settings: Settings) -> "Parameters":
+        return Parameters(
+            settings.radius_cm,
+            settings.tunable("ShortCircuitRadius"),
+            float(np.float32(settings.tunable("MinAimDot"))),
+            settings.tunable("FocusSwitchHysteresis"),
+            settings.rule("ranking") != "no-bounds",
+            settings.rule("ranking") == "merged-hits",
+            settings.rule("hysteresis") == "ratio",
+        )

@@ -1,0 +1,142 @@
+"""The record of one resolve. Tables, overlays, logs and checks are views of it, and work nothing out again."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from aimscope.geometry.space import Pose, Vec3, degrees_from_cosine
+from aimscope.scene.settings import Settings
+from aimscope.scene.world import Part
+
+
+class HitKind(StrEnum):
+    NONE = "None"
+    BOUNDS = "Bounds"
+    COLLISION = "Collision"
+
+
+class Verdict(StrEnum):
+    WINNER = "winner"
+    OUTRANKED = "outranked"
+    AIM_REJECTED = "aim-rejected"
+    LOS_REJECTED = "los-rejected"
+    NOT_INTERACTABLE = "not-interactable"
+    OUT_OF_RANGE = "out-of-range"
+    NOT_GATHERED = "not-gathered"
+
+
+class DecidedBy(StrEnum):
+    ONLY_CANDIDATE = "only-candidate"
+    BUCKET = "bucket"
+    HIT_DISTANCE = "hit-distance"
+    AIM = "aim"
+    DISTANCE = "distance"
+    PRIORITY = "priority"
+    ID = "id"
+
+
+class LostOn(StrEnum):
+    """Why a primitive does not stand for its actor."""
+
+    TARGET_MESH = "target-mesh"
+    BUCKET = "bucket"
+    HIT_DISTANCE = "hit-distance"
+    AIM = "aim"
+    DISTANCE = "distance"
+    ORDER = "order"
+
+
+class Hysteresis(StrEnum):
+    NO_INCUMBENT = "no-incumbent"
+    INCUMBENT_LOST = "incumbent-lost"
+    SAME_ACTOR = "same-actor"
+    CROSS_BUCKET = "cross-bucket"
+    KEPT = "kept"
+    SWITCHED = "switched"
+
+
+class Caveat(StrEnum):
+    EYE_INSIDE_COLLISION = "eye-inside-collision"
+    EYE_INSIDE_BOUNDS = "eye-inside-bounds"
+    ID_TIEBREAK = "id-tiebreak"
+    PLACEHOLDER_GEOMETRY = "placeholder-geometry"
+
+
+class Score(NamedTuple):
+    """How one primitive met the view."""
+
+    part: Part
+    hit_kind: HitKind
+    rank: int
+    point: Vec3
+    distance_cm: float
+    aim_dot: float
+
+    @property
+    def hit_distance_cm(self) -> float | None:
+        return None if self.hit_kind is HitKind.NONE else self.distance_cm
+
+    @property
+    def degrees_off(self) -> float:
+        return degrees_from_cosine(self.aim_dot)
+
+
+class RayHit(NamedTuple):
+    part: Part
+    point: Vec3
+
+
+class Candidate(NamedTuple):
+    """One actor, judged by the primitive in `score`."""
+
+    score: Score
+    verdict: Verdict
+    priority: int
+    others: tuple[tuple[Score, LostOn], ...]
+    sight_skipped: bool
+    blocker: RayHit | None
+    outranked_by: DecidedBy | None
+    """The step on which it lost to the winner."""
+
+    @property
+    def actor(self) -> str:
+        return self.score.part.actor
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict in (Verdict.WINNER, Verdict.OUTRANKED)
+
+
+class KeepLimit(NamedTuple):
+    """The worst that an incumbent in the winner's bucket may score and still be kept."""
+
+    measure: Literal["cm", "degrees", "aim dot"]
+    value: float
+
+    def of(self, score: Score) -> float:
+        return {"cm": score.distance_cm, "degrees": score.degrees_off, "aim dot": score.aim_dot}[self.measure]
+
+
+@dataclass(frozen=True)
+class Trace:
+    view: Pose
+    settings: Settings
+    overlaps: int
+    candidates: tuple[Candidate, ...]
+    """Those that passed the gates, best first, then the rest in scene order."""
+    winner: Candidate | None
+    decided_by: DecidedBy | None
+    incumbent: str | None
+    hysteresis: Hysteresis
+    keep_limit: KeepLimit | None
+    pick: Candidate | None
+    """What goes forward after hysteresis."""
+    caveats: tuple[Caveat, ...]
+    under_crosshair: RayHit | None
+    """The first thing in sight along the view, in reach or not. It decides nothing, and helps to explain a miss."""
+
+    def candidate(self, actor: str | None) -> Candidate | None:
+        return next((candidate for candidate in self.candidates if candidate.actor == actor), None)
+
+    def count(self, verdict: Verdict) -> int:
+        return sum(candidate.verdict is verdict for candidate in self.candidates)
