@@ -16,7 +16,7 @@ from aimscope_app.cli.results import Result, write_junit
 
 
 def _scene_files(arguments: list[str]) -> list[str]:
-    files = []
+    files: list[str] = []
     for argument in arguments:
         if Path(argument).is_dir():
             files += map(str, files_below(Path(argument), SCENE_SUFFIX))

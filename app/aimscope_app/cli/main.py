@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from aimscope_app.cli.common import BAD_INPUT, print_diagnostics
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-_COMMANDS = {"open": open_window.run, "resolve": resolve.run, "check": check.run}
+_COMMANDS: dict[str, Callable[..., None]] = {"open": open_window.run, "resolve": resolve.run, "check": check.run}
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)
 

@@ -21,7 +21,7 @@ class OldBug(NamedTuple):
 
 def _old_bug(check: Check, scene: Scene) -> OldBug | None:
     rules: dict[str, float | str] = {}
-    approach: list[Step] = []
+    approach: list[Step] = [SetFocus(None)]
     view = scene.player.pose
     for step in check.steps:
         if isinstance(step, Change):

@@ -39,7 +39,7 @@ def _wait(node: Node) -> Wait:
 _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
     "view": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True)), refresh=True),
     "move": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True))),
-    "setFocus": lambda node, scene: SetFocus(read_name(node, scene)),
+    "setFocus": lambda node, scene: SetFocus(None if node.value is None else read_name(node, scene)),
     "tunables": lambda node, _: Change(read_settings(node, TUNABLES, strict=True)),
     "rules": lambda node, _: Change(read_settings(node, RULES, strict=True)),
     "press": lambda node, _: _key_step(node, Press()),

@@ -34,11 +34,10 @@ class Move(Step):
 
 @dataclass(frozen=True)
 class SetFocus(Step):
-    name: Name
+    name: Name | None
 
     def run(self, simulation: Simulation) -> None:
-        if part := _part(self.name, simulation.world):
-            simulation.set_focus(part)
+        simulation.set_focus(self.name and _part(self.name, simulation.world))
 
 
 @dataclass(frozen=True)

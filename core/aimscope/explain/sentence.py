@@ -93,22 +93,21 @@ def focus_sentence(decision: Decision, world: World) -> str:
     if trace.pick is None or trace.winner is None:
         return f"Nothing has the focus: {_why_nothing(trace, world)}."
     if focus is None or server is None:
-        picked = name_of(trace.pick.score.part, world)
-        return f"Nothing has the focus: {picked} wins because {_contact(trace.pick.score)}, but it has no capability to offer."
+        picked, why = name_of(trace.pick.score.part, world), _contact(trace.pick.score)
+        return f"Nothing has the focus: {picked} wins because {why}, but it has no capability to offer."
 
+    who, why = f"{name_of(focus.part, world)} has the focus", _why_it_won(trace, trace.winner, world)
     if trace.hysteresis is Hysteresis.KEPT and (limit := trace.keep_limit):
-        sentence = (
-            f"{name_of(focus.part, world)} keeps the focus although {name_of(trace.winner.score.part, world)} ranks first:"
-            f" at {measured(limit, limit.of(trace.pick.score))} it is within hysteresis,"
-            f" which holds it as far as {measured(limit, limit.value)}"
+        who = f"{name_of(focus.part, world)} keeps the focus"
+        why = (
+            f"{name_of(trace.winner.score.part, world)} ranks first, but hysteresis holds on as far as"
+            f" {measured(limit, limit.value)}, and it is at {measured(limit, limit.of(trace.pick.score))}"
         )
-    else:
-        sentence = f"{name_of(focus.part, world)} has the focus: {_why_it_won(trace, trace.winner, world)}"
     if server.refusal:
-        return f"{sentence}; but the server would refuse E: {_refusal(server)}."
-    if server.target and server.target != focus.part and server.own_trace:
-        return f"{sentence}; but the server picks again from the pawn's eyes, and E would go to {server.target}."
-    return f"{sentence}."
+        return f"{who} ({why}), but the server would refuse E: {_refusal(server)}."
+    if server.own_trace and server.target != focus.part:
+        return f"{who} ({why}), but E would go to {server.target}: the server picks again from the pawn's eyes."
+    return f"{who}: {why}."
 
 
 def hysteresis_sentence(trace: Trace) -> str:

@@ -90,7 +90,7 @@ def _step(motion: Motion, track: Track) -> Motion:
 
 
 class Movers:
-    """Every hinge and slide of a World. `states` holds only those that have been touched, and is never changed in place."""
+    """Every hinge and slide of a World. `states` holds those that were touched, and is never changed in place."""
 
     def __init__(self, world: World) -> None:
         self._world = world

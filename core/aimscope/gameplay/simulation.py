@@ -91,8 +91,8 @@ class Simulation:
         self._tell(decision)
         return decision
 
-    def set_focus(self, part: Part) -> None:
-        self._focus_on(select_capability(self.world, part))
+    def set_focus(self, part: Part | None) -> None:
+        self._focus_on(part and select_capability(self.world, part))
 
     def press(self) -> None:
         self.refresh()

@@ -26,7 +26,7 @@ class Mesh:
         corners = self.corners()
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-        return np.divide(normals, lengths, out=np.zeros(normals.shape), where=lengths > 0)
+        return np.asarray(normals / np.where(lengths > 0, lengths, 1.0))
 
 
 def convex_hull(points: Floats) -> Mesh:
@@ -70,19 +70,3 @@ def unit_cylinder() -> Mesh:
 @cache
 def unit_box() -> Mesh:
     return _prism(np.array([(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]))
-
-
-@cache
-def unit_sphere(rings: int = 12, sides: int = 24) -> Mesh:
-    """For drawing and picking; collision treats a sphere exactly."""
-    down, around = np.meshgrid(np.linspace(0, np.pi, rings + 1), np.arange(sides) * (2 * np.pi / sides), indexing="ij")
-    vertices = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
-    faces = []
-    for ring in range(rings):
-        for side in range(sides):
-            a, b = ring * sides + side, ring * sides + (side + 1) % sides
-            if ring > 0:
-                faces.append((a, b + sides, b))
-            if ring < rings - 1:
-                faces.append((a, a + sides, b + sides))
-    return Mesh(vertices.reshape(-1, 3), np.array(faces, dtype=np.int64))

@@ -106,7 +106,7 @@ class Node:
         return self.error(f'The key "{self.path[-1]}" is given twice. Keep one of them.', "duplicate-key")
 
     def fields(self, *keys: str, strict: bool = False) -> "Fields":
-        """The object's values by their keys in any letter case. An unknown key is a warning, or an error if `strict`."""
+        """The object's values, by keys in any letter case. An unknown key is a warning, or an error if `strict`."""
         spellings = _spellings(keys)
         found: dict[str, Node] = {}
         for written, node in self.entries():
@@ -142,9 +142,9 @@ class Fields:
         return node
 
     @overload
-    def read(self, key: str, convert: Callable[[Any], T], default: T) -> T: ...
-    @overload
     def read(self, key: str, convert: Callable[[Any], T], default: None) -> T | None: ...
+    @overload
+    def read(self, key: str, convert: Callable[[Any], T], default: T) -> T: ...
     def read(self, key: str, convert: Callable[[Any], T], default: T | None) -> T | None:
         node = self.get(key)
         return default if node is None else node.read(convert)

@@ -62,7 +62,7 @@ def read_scene(root: Node, path: Path) -> Scene:
     return Scene(
         path=path,
         name=fields.read("name", to_text, "") or path.name.removesuffix(SCENE_SUFFIX),
-        notes="\n".join(line.text() for line in notes.one_or_more()) if notes else "",
+        notes="\n\n".join(paragraph.text() for paragraph in notes.one_or_more()) if notes else "",
         player=_read_player(fields.get("player")),
         settings=Settings().changed(changes),
         features=tuple(name.choice(FEATURES, "feature") for name in features.one_or_more()) if features else FEATURES,

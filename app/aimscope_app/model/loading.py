@@ -1,0 +1,81 @@
+"""Opens scenes off the UI thread, where the first use may also have to compile the resolver."""
+
+import threading
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from aimscope.checks.old_bugs import OldBug, find_old_bugs
+from aimscope.checks.read_checks import Check, read_checks
+from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.walking import Walker
+from aimscope.geometry.rays import ray_triangles
+from aimscope.geometry.space import UP, ZERO
+from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.scene.model import Scene
+from aimscope.scene.read_scene import load_scene
+from aimscope_app.render.models import BOX
+from aimscope_app.render.stage import Stage
+
+
+@dataclass(frozen=True)
+class Loaded:
+    simulation: Simulation
+    stage: Stage
+    walker: Walker
+    checks: list[Check]
+    old_bugs: list[OldBug]
+    warnings: list[Diagnostic]
+
+
+def prepare(source: Scene | Path | str) -> Loaded:
+    """Runs each compiled function once, so that the window never waits for the compiler."""
+    scene = source if isinstance(source, Scene) else load_scene(source)
+    warnings = list(scene.warnings)
+    try:
+        checks = read_checks(scene, warnings)
+    except InputError as error:
+        checks = []
+        warnings.append(error.diagnostic)
+    simulation = Simulation(scene)
+    walker = Walker(simulation.world)
+    walker.walk(scene.player.pose, ZERO)
+    simulation.refresh()
+    simulation.restart()
+    ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
+    return Loaded(simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings)
+
+
+class Loader(QObject):
+    """Only the latest request is answered."""
+
+    loaded = Signal(object)
+    failed = Signal(str)
+    _finished = Signal(int, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._request = 0
+        self._finished.connect(self._deliver)
+
+    def load(self, source: Scene | Path | str) -> None:
+        self._request += 1
+        threading.Thread(target=self._work, args=(self._request, source), daemon=True).start()
+
+    def _work(self, request: int, source: Scene | Path | str) -> None:
+        result: Loaded | str
+        try:
+            result = prepare(source)
+        except InputError as error:
+            result = str(error)
+        except Exception:  # A fault of ours must not leave the window waiting for ever.
+            result = f"Aimscope failed while opening the scene. Please report this:\n{traceback.format_exc()}"
+        with suppress(RuntimeError):  # The window was closed meanwhile.
+            self._finished.emit(request, result)
+
+    def _deliver(self, request: int, result: Loaded | str) -> None:
+        if request == self._request:
+            (self.failed if isinstance(result, str) else self.loaded).emit(result)

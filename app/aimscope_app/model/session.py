@@ -1,0 +1,159 @@
+"""The open scene as it runs, and what the user has chosen to see of it. Every panel and view listens here."""
+
+import math
+from dataclasses import replace
+
+from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
+
+from aimscope.checks.old_bugs import OldBug
+from aimscope.checks.steps import Change, Move, Step
+from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope.gameplay.simulation import Simulation, State
+from aimscope.geometry.space import Pose
+from aimscope.overlay.marks import Layers
+from aimscope.scene.aiming import Aim
+from aimscope.scene.names import Name
+from aimscope.scene.settings import TODAY, Changes
+from aimscope.scene.world import World
+from aimscope_app.model.loading import Loaded
+
+LONGEST_FRAME_S = 0.25
+"""After a longer stall the game goes on from where it was, rather than racing to catch up."""
+
+
+def _same_view(first: Pose, second: Pose) -> bool:
+    return math.dist(first.location, second.location) < 0.01 and math.dist(first.forward, second.forward) < 1e-4
+
+
+class Session(QObject):
+    opened = Signal()
+    frame_began = Signal()
+    picture_changed = Signal()
+    decision_changed = Signal()
+    settings_changed = Signal()
+    layers_changed = Signal()
+    selection_changed = Signal()
+    hidden_changed = Signal()
+    happened = Signal(object)
+    """Each Decision and each Served, also when it is the same as the last."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.is_open = False
+        self.loaded: Loaded
+        self.layers = Layers()
+        self.selection: Name | None = None
+        self.hidden: frozenset[str] = frozenset()
+        self.old_bug: OldBug | None = None
+        self._announced: dict[str, object] = {}
+        self._ticks_owed = 0.0
+        self._stopwatch = QElapsedTimer()
+        self.clock = QTimer(self, interval=1000 // TICKS_PER_SECOND, timerType=Qt.TimerType.PreciseTimer)
+        self.clock.timeout.connect(self._run_frame)
+        for signal in (self.layers_changed, self.selection_changed, self.hidden_changed):
+            signal.connect(self.picture_changed)
+
+    @property
+    def simulation(self) -> Simulation:
+        return self.loaded.simulation
+
+    @property
+    def state(self) -> State:
+        return self.simulation.state
+
+    @property
+    def world(self) -> World:
+        return self.simulation.world
+
+    def open(self, loaded: Loaded) -> None:
+        self.loaded, self.is_open = loaded, True
+        self.selection, self.hidden, self._announced = None, frozenset(), {}
+        self.simulation.listeners.append(self.happened.emit)
+        player = self.simulation.scene.player
+        here = [bug for bug in loaded.old_bugs if _same_view(bug.view, player.pose)]
+        self.old_bug = next(iter(here or loaded.old_bugs), None)
+        self.opened.emit()
+        self.restart()
+        self._stopwatch.start()
+        self.clock.start()
+
+    def restart(self) -> None:
+        """Back to the scene's opening view, with everything closed. Tunables and rules stay."""
+        if not self.is_open:
+            return
+        settings, player = self.state.settings, self.simulation.scene.player
+        self.simulation.restart()
+        self.state.settings = settings
+        # A scene that does not aim its player opens on its old bug, since straight ahead may show nothing.
+        bug = self.old_bug
+        at_bug = bug and (not player.aimed or _same_view(bug.view, player.pose))
+        self.apply(*(bug.approach if bug and at_bug else ()), Move(Aim(), refresh=True))
+
+    def apply(self, *steps: Step) -> None:
+        """The only way in which the window acts on the game."""
+        if self.is_open:
+            for step in steps:
+                step.run(self.simulation)
+            self._announce()
+
+    def move_player(self, view: Pose, *, refresh: bool = False) -> None:
+        self.apply(Move(Aim(*view), refresh))
+
+    def change(self, changes: Changes) -> None:
+        self.apply(Change(changes), Move(Aim(), refresh=True))
+
+    def advance(self, ticks: int) -> None:
+        for _ in range(ticks):
+            self.simulation.tick()
+        self._announce()
+
+    def _run_frame(self) -> None:
+        self.frame_began.emit()
+        self._ticks_owed += min(self._stopwatch.nsecsElapsed() / 1e9, LONGEST_FRAME_S) * TICKS_PER_SECOND
+        self._stopwatch.restart()
+        ticks, self._ticks_owed = divmod(self._ticks_owed, 1)
+        self.advance(int(ticks))
+
+    def _announce(self) -> None:
+        """Signals only what differs, so that a window that nobody touches draws nothing."""
+        state = self.state
+        picture = (state.view, state.settings, state.decision, state.focus, self.simulation.prompt, self.world.revision)
+        for name, value, signal in (
+            ("settings", (state.settings, self.old_bug), self.settings_changed),
+            ("decision", state.decision, self.decision_changed),
+            ("picture", picture, self.picture_changed),
+        ):
+            if self._announced.get(name) != value:
+                self._announced[name] = value
+                signal.emit()
+
+    @property
+    def shows_old_bug(self) -> bool:
+        return self.old_bug is not None and self.old_bug.rules.items() <= self.state.settings.values.items()
+
+    def show_old_bug(self, shown: bool) -> None:
+        if bug := self.old_bug:
+            rules = bug.rules if shown else {name: TODAY[name] for name in bug.rules}
+            approach = bug.approach if _same_view(bug.view, self.state.view) else ()
+            self.apply(Change(rules), *approach, Move(Aim(), refresh=True))
+
+    def go_to_old_bug(self, bug: OldBug) -> None:
+        shown = self.shows_old_bug
+        if shown:
+            self.show_old_bug(False)
+        self.old_bug = bug
+        self.move_player(bug.view)
+        self.show_old_bug(shown)
+
+    def set_layers(self, **changes: int) -> None:
+        self.layers = replace(self.layers, **changes)  # type: ignore[arg-type]
+        self.layers_changed.emit()
+
+    def select(self, name: Name | None) -> None:
+        if name != self.selection:
+            self.selection = name
+            self.selection_changed.emit()
+
+    def set_hidden(self, actors: frozenset[str]) -> None:
+        self.hidden = actors
+        self.hidden_changed.emit()

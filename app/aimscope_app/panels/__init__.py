@@ -1,0 +1,1 @@
+"""The panels around the views. Each reads the Session and asks it for changes."""

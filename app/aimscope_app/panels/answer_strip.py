@@ -1,0 +1,43 @@
+"""The sentence under the views: who has the focus, and why."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+
+from aimscope.explain.phrases import CAVEATS
+from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
+from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import label
+
+_SENTENCE_HEIGHT = 40
+
+
+class AnswerStrip(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.sentence = label(role="sentence", wrap=True)
+        # Room for two lines, so that the views do not jump as the sentence changes in flight.
+        self.sentence.setMinimumHeight(_SENTENCE_HEIGHT)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.hysteresis = label(role="quiet", wrap=True)
+        self.caveats = label(role="caveat", wrap=True)
+        self.caveats.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 6, 12, 4)
+        column.setSpacing(3)
+        for widget in (self.sentence, self.hysteresis, self.caveats):
+            column.addWidget(widget)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        session.decision_changed.connect(self._show_decision)
+
+    def _show_decision(self) -> None:
+        if (decision := self._session.state.decision) is None:
+            self.sentence.setText("Nothing has been resolved yet.")
+            self.hysteresis.clear()
+            self.caveats.hide()
+            return
+        trace = decision.trace
+        self.sentence.setText(focus_sentence(decision, self._session.world))
+        self.hysteresis.setText(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
+        self.caveats.setText("\n".join(f"Unverified: {CAVEATS[caveat]}" for caveat in trace.caveats))
+        self.caveats.setVisible(bool(trace.caveats))

@@ -1,0 +1,35 @@
+"""A message above the views that stays until it is closed, and blocks nothing."""
+
+from typing import Literal
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+
+from aimscope_app.panels.widgets import label, set_role
+
+_MOST_LINES = 4
+_LONGEST_LINE = 500
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.full_text = ""
+        self.message = label(wrap=True)
+        copy, close = QPushButton("Copy"), QPushButton("Close")
+        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.full_text))
+        close.clicked.connect(self.hide)
+        row = QHBoxLayout(self)
+        row.addWidget(self.message, 1)
+        row.addWidget(copy)
+        row.addWidget(close)
+        self.hide()
+
+    def tell(self, kind: Literal["error", "warning", "news"], text: str) -> None:
+        self.full_text = text
+        lines = [line[:_LONGEST_LINE] for line in text.splitlines()]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = [f"... and {len(lines) - _MOST_LINES + 1} more lines. Copy gives them all."]
+        self.message.setText("\n".join(lines))
+        set_role(self, kind)
+        self.show()

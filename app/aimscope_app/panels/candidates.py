@@ -1,0 +1,116 @@
+"""The candidate table. Each row opens to the actor's other primitives."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+
+from aimscope.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
+from aimscope.scene.names import Name
+from aimscope.targeting.trace import Verdict
+from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import is_for_the_views, tooltip
+
+_NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
+_COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
+_VERDICT_COLORS = {Verdict.WINNER: "#5fe07a", Verdict.AIM_REJECTED: "#ff8080", Verdict.LOS_REJECTED: "#f0dc50"}
+
+
+class RowItem(QTreeWidgetItem):
+    row: Row | None = None
+
+    def show_row(self, row: Row) -> None:
+        if self.row is None:
+            for column in NUMERIC_COLUMNS:
+                self.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        if row != self.row:
+            self.row = row
+            for column, cell in enumerate(row.cells):
+                self.setText(column, str(cell))
+            for column in (_NAME_COLUMN, _WHY_COLUMN):
+                self.setToolTip(column, tooltip(row.cells[column]))
+            color = _VERDICT_COLORS.get(row.verdict) if row.verdict else None
+            self.setData(_VERDICT_COLUMN, Qt.ItemDataRole.ForegroundRole, QColor(color) if color else None)
+            _fill(self, row.others)
+
+
+def _children(parent: QTreeWidgetItem) -> list[RowItem]:
+    return [child for i in range(parent.childCount()) if isinstance(child := parent.child(i), RowItem)]
+
+
+def _fill(parent: QTreeWidgetItem, rows: Sequence[Row]) -> None:
+    """Items are kept and rewritten, so that the table neither flickers nor scrolls in flight."""
+    while parent.childCount() > len(rows):
+        parent.takeChild(parent.childCount() - 1)
+    while parent.childCount() < len(rows):
+        parent.addChild(RowItem())
+    for item, row in zip(_children(parent), rows, strict=True):
+        item.show_row(row)
+
+
+class CandidateTable(QTreeWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._opened_actors: set[str] = set()
+        self.setAccessibleName("Candidates")
+        self.setHeaderLabels(HEADINGS)
+        self.setTreePosition(_NAME_COLUMN)
+        self.setUniformRowHeights(True)
+        self.setAlternatingRowColors(True)
+        self.setAutoScroll(False)
+        self.header().setSectionsMovable(False)
+        for column, width in enumerate(_COLUMN_WIDTHS):
+            self.setColumnWidth(column, width)
+        for column in NUMERIC_COLUMNS:
+            self.headerItem().setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.itemSelectionChanged.connect(self._select_in_session)
+        self.itemExpanded.connect(lambda item: self._opened_actors.add(item.row.part.actor))
+        self.itemCollapsed.connect(lambda item: self._opened_actors.discard(item.row.part.actor))
+        session.opened.connect(self._opened_actors.clear)
+        session.decision_changed.connect(self._show_decision)
+        session.selection_changed.connect(self._reveal_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show_decision()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_for_the_views(event):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_decision(self) -> None:
+        if not (self.isVisible() and self._session.is_open):
+            return
+        decision = self._session.state.decision
+        with QSignalBlocker(self):
+            _fill(self.invisibleRootItem(), candidate_rows(decision.trace, self._session.world) if decision else [])
+            for item in _children(self.invisibleRootItem()):
+                item.setExpanded(item.row is not None and item.row.part.actor in self._opened_actors)
+        self._mark_selection()
+
+    def _mark_selection(self) -> RowItem | None:
+        name, found = self._session.selection, None
+        for top in _children(self.invisibleRootItem()):
+            if name and top.row and top.row.part.actor == name.actor:
+                found = next(
+                    (item for item in (top, *_children(top)) if item.row and item.row.part.answers_to(name)), None
+                )
+        with QSignalBlocker(self):
+            self.clearSelection()
+            if found:
+                self.setCurrentItem(found)
+                found.setSelected(True)
+        return found
+
+    def _reveal_selection(self) -> None:
+        if item := self._mark_selection():
+            self.scrollToItem(item)
+
+    def _select_in_session(self) -> None:
+        for item in self.selectedItems():
+            if isinstance(item, RowItem) and item.row:
+                self._session.select(Name(item.row.part.actor, item.row.part.primitive))

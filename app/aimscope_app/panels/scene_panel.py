@@ -1,0 +1,49 @@
+"""The scene's name and notes, and the switch that puts its old bug back."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from aimscope.scene.settings import describe_changes
+from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
+
+
+class ScenePanel(ScrollingPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.title = label(role="title", wrap=True)
+        self.notes = label(wrap=True)
+        self.switch = QCheckBox("Show the old bug")
+        self.switch.setProperty("role", "switch")
+        self.spots = label(wrap=True)
+        self.spots.setTextFormat(Qt.TextFormat.RichText)
+        self.spots.setTextInteractionFlags(
+            Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+        )
+        for widget in (self.title, self.switch, self.notes, self.spots):
+            self.column.addWidget(widget)
+        self.column.addStretch()
+        self.column.setSpacing(8)
+        self.switch.hide()
+        self.switch.clicked.connect(session.show_old_bug)
+        self.spots.linkActivated.connect(lambda number: session.go_to_old_bug(session.loaded.old_bugs[int(number)]))
+        session.opened.connect(self._show_scene)
+        session.settings_changed.connect(self._show_switch)
+
+    def _show_scene(self) -> None:
+        scene, bugs = self._session.world.scene, self._session.loaded.old_bugs
+        self.title.setText(scene.name)
+        self.notes.setText(scene.notes)
+        self.notes.setVisible(bool(scene.notes))
+        self.spots.setText(
+            "<br>".join(f'<a href="{i}">Go to: {html.escape(bug.name)}</a>' for i, bug in enumerate(bugs))
+        )
+        self.switch.setVisible(bool(bugs))
+
+    def _show_switch(self) -> None:
+        if bug := self._session.old_bug:
+            self.switch.setChecked(self._session.shows_old_bug)
+            self.switch.setToolTip(tooltip(f"Sets {describe_changes(bug.rules)}."))

@@ -1,0 +1,74 @@
+"""Small pieces that several panels use."""
+
+import html
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
+
+from aimscope.overlay.marks import Stroke
+from aimscope_app.render.renderer import BACKGROUND
+
+SWATCH_SIZE = QSize(28, 14)
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Always plain text, so that markup in a user's names shows as written."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    if wrap:
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        widget.setMinimumWidth(1)  # Or one long word would force the window wider.
+    return widget
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def caption(text: str) -> str:
+    """For buttons and menus, where an ampersand would mark a shortcut."""
+    return text.replace("&", "&&").replace("\n", " ").replace("\t", " ")
+
+
+def swatch(*strokes: Stroke) -> QIcon:
+    """A sample of how a layer is drawn."""
+    pixmap = QPixmap(SWATCH_SIZE * 2)
+    pixmap.setDevicePixelRatio(2)
+    pixmap.fill(QColor.fromRgbF(*BACKGROUND))
+    painter = QPainter(pixmap)
+    for i, stroke in enumerate(strokes, 1):
+        pen = QPen(QColor.fromRgbF(*stroke.color), 2, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+        if stroke.dash:
+            pen.setDashPattern([max(stroke.dash / 3, 1), stroke.gap / 4])
+        painter.setPen(pen)
+        y = round(SWATCH_SIZE.height() * i / (len(strokes) + 1))
+        painter.drawLine(QPointF(3, y), QPointF(SWATCH_SIZE.width() - 3, y))
+    painter.end()
+    return QIcon(pixmap)
+
+
+def is_for_the_views(event: QKeyEvent) -> bool:
+    """A list would take letters for its own search, and E would not reach the game."""
+    return event.text().isalnum()
+
+
+class ScrollingPanel(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        content = QWidget()
+        self.column = QVBoxLayout(content)
+        self.column.setContentsMargins(12, 6, 12, 8)
+        self.column.setSpacing(6)
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

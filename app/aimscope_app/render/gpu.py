@@ -1,0 +1,128 @@
+"""Thin wrappers around the OpenGL objects that the renderer uses. Each lives and dies with one context."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+from OpenGL.GL import shaders
+
+from aimscope.bundled import RESOURCES
+from aimscope.geometry.space import Vec3
+from aimscope_app.render.instances import INSTANCE_FLOATS, TRANSLATION, Batch
+from aimscope_app.render.models import Model, Wire
+
+
+class Program:
+    def __init__(self, vertex: str, fragment: str, define: str = "") -> None:
+        self._id = GL.glCreateProgram()
+        for name, kind in ((f"{vertex}.vert", GL.GL_VERTEX_SHADER), (f"{fragment}.frag", GL.GL_FRAGMENT_SHADER)):
+            version, _, body = (RESOURCES / "shaders" / name).read_text(encoding="utf-8").partition("\n")
+            source = f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
+            GL.glAttachShader(self._id, shaders.compileShader(source, kind))
+        GL.glLinkProgram(self._id)
+        if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
+            raise RuntimeError(f"The {fragment} shader did not link: {GL.glGetProgramInfoLog(self._id)!r}")
+        self._locations: dict[str, int] = {}
+
+    def use(self, **uniforms: Any) -> None:
+        GL.glUseProgram(self._id)
+        for name, value in uniforms.items():
+            if name not in self._locations:
+                self._locations[name] = GL.glGetUniformLocation(self._id, name)
+            if isinstance(value, np.ndarray):
+                GL.glUniformMatrix4fv(self._locations[name], 1, GL.GL_TRUE, value.astype(np.float32))
+            elif isinstance(value, tuple):
+                getattr(GL, f"glUniform{len(value)}f")(self._locations[name], *value)
+            else:
+                GL.glUniform1f(self._locations[name], float(value))
+
+
+def _describe_attributes(first: int, sizes: tuple[int, ...], per_instance: bool) -> None:
+    for i, size in enumerate(sizes):
+        GL.glEnableVertexAttribArray(first + i)
+        offset = ctypes.c_void_p(4 * sum(sizes[:i]))
+        GL.glVertexAttribPointer(first + i, size, GL.GL_FLOAT, GL.GL_FALSE, 4 * sum(sizes), offset)
+        GL.glVertexAttribDivisor(first + i, int(per_instance))
+
+
+class Buffers:
+    """Uploads each model once, and draws a batch of it in one call."""
+
+    def __init__(self) -> None:
+        self._uploaded: dict[Model | Wire, tuple[int, int, int]] = {}
+        self._empty = GL.glGenVertexArrays(1)
+
+    def _upload(self, source: Model | Wire) -> tuple[int, int, int]:
+        array, (vertices, instances) = GL.glGenVertexArrays(1), GL.glGenBuffers(2)
+        GL.glBindVertexArray(array)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, vertices)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, source.vertices.nbytes, source.vertices, GL.GL_STATIC_DRAW)
+        _describe_attributes(0, (3, 3, source.vertices.shape[1] - 6), per_instance=False)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, instances)
+        _describe_attributes(3, (4,) * (INSTANCE_FLOATS // 4), per_instance=True)
+        return array, vertices, instances
+
+    def draw(self, batch: Batch, origin: Vec3) -> None:
+        if not len(batch.instances) or not len(batch.source.vertices):
+            return
+        if batch.source not in self._uploaded:
+            self._uploaded[batch.source] = self._upload(batch.source)
+        array, _, buffer = self._uploaded[batch.source]
+        instances = batch.instances.astype(np.float32)
+        instances[:, TRANSLATION] = batch.instances[:, TRANSLATION] - origin
+        GL.glBindVertexArray(array)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, instances.nbytes, instances, GL.GL_STREAM_DRAW)
+        GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, len(batch.source.vertices), len(instances))
+
+    def draw_rectangle(self) -> None:
+        GL.glBindVertexArray(self._empty)
+        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+
+    def clear(self) -> None:
+        for array, *buffers in self._uploaded.values():
+            GL.glDeleteVertexArrays(1, [array])
+            GL.glDeleteBuffers(2, buffers)
+        self._uploaded.clear()
+
+
+def make_texture(width: int, height: int, internal: int, layout: int, pixels: bytes | None = None) -> int:
+    texture = GL.glGenTextures(1)
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, layout, GL.GL_UNSIGNED_BYTE, pixels)
+    for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_LINEAR)
+    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
+    return int(texture)
+
+
+class Surface:
+    """A framebuffer with depth. Without `samples`, its colour can be read as `texture`."""
+
+    def __init__(self, samples: int = 0) -> None:
+        self.id = GL.glGenFramebuffers(1)
+        self.texture = 0
+        self._samples = samples
+        self._size = (0, 0)
+        self._color, self._depth = GL.glGenRenderbuffers(2)
+
+    def _attach(self, buffer: int, internal: int, attachment: int) -> None:
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, internal, *self._size)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, buffer)
+
+    def bind(self, width: int, height: int) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        GL.glViewport(0, 0, width, height)
+        if self._size == (width, height):
+            return
+        self._size = (width, height)
+        self._attach(self._depth, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
+        if self._samples:
+            self._attach(self._color, GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)
+        else:
+            GL.glDeleteTextures([self.texture])
+            self.texture = make_texture(width, height, GL.GL_RGBA8, GL.GL_RGBA)
+            GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self.texture, 0)

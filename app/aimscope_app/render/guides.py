@@ -1,0 +1,99 @@
+"""What is drawn besides the scene's looks: the floor grid, collision, bounds and the pawn."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+
+from aimscope.gameplay.pawn import pawn_center
+from aimscope.geometry.shapes import ShapeKind
+from aimscope.geometry.space import ONE, Floats, Ints, as_vec3, rotation_matrix
+from aimscope.overlay import marks
+from aimscope.overlay.marks import Stroke, faded
+from aimscope.scene.model import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.world import GATHERED, INTERACTABLE
+from aimscope_app.render.instances import Batch, batch, segment_matrices, stroked
+from aimscope_app.render.models import BOX, CYLINDER, SEGMENT, Model
+from aimscope_app.render.shot import Shot
+from aimscope_app.render.stage import Stage
+
+COLLISION_STROKE = Stroke(marks.COLLISION, 1.8)
+BOUNDS_STROKE = Stroke(marks.BOUNDS, 1.6, dash=6.0, gap=5.0)
+GHOST_STROKE = Stroke((0.75, 0.8, 0.9, 0.22), 1.0)
+_VOLUME_STROKE = Stroke((0.62, 0.85, 0.62, 0.7), 1.2)
+_SCENERY_COLLISION_STROKE = Stroke(faded(marks.COLLISION, 0.5), 1.0)
+
+_GRID_STEP_CM = 100.0
+_GRID_CELLS = 10
+_GUIDE_RANGE_CM = 1500.0
+
+
+@lru_cache(maxsize=1)
+def _grid_around(x: float, y: float, z: float) -> Batch:
+    steps = range(-_GRID_CELLS, _GRID_CELLS + 1)
+    starts = np.array([(i, j, 0.0) for i in steps for j in steps])
+    starts, ends = np.concatenate([starts, starts]), np.concatenate([starts + axis for axis in np.eye(3)[:2]])
+    opacity = 0.2 * (1 - np.linalg.norm(starts + ends, axis=1) / 2 / _GRID_CELLS)
+    shown = opacity > 0
+    colors = np.column_stack([np.tile((0.85, 0.9, 1.0), (shown.sum(), 1)), opacity[shown]])
+    matrices = segment_matrices(*(points[shown] * _GRID_STEP_CM + (x, y, z) for points in (starts, ends)))
+    return batch(SEGMENT, matrices, colors, (1.0, 0.0, 0.0, 0.0))
+
+
+def floor_grid(shot: Shot) -> Batch:
+    x, y = (round(value / _GRID_STEP_CM) * _GRID_STEP_CM for value in shot.state.view.location[:2])
+    return _grid_around(x, y, shot.stage.grid_height)
+
+
+def placed_collision(stage: Stage, primitives: Ints) -> dict[Model, Floats]:
+    """Read from the arrays that the resolver reads, so what is drawn is what is hit."""
+    space, found = stage.world.space, defaultdict(list)
+    for number in primitives.tolist():
+        placed = space.shapes[space.bodies["first_shape"][number] : space.bodies["end_shape"][number]]
+        for shape, row in zip(stage.world.primitives[number].geometry.collision, placed, strict=True):
+            model, scale = stage.model_maker.fitted(shape.kind, ONE if shape.mesh else as_vec3(row["size"]), shape.mesh)
+            found[model].append(np.column_stack([row["world_from_shape"] * scale, row["center"]]))
+    return {model: np.array(matrices) for model, matrices in found.items()}
+
+
+def collision_wires(stage: Stage, primitives: Ints, stroke: Stroke) -> list[Batch]:
+    return [stroked(model.wire, matrices, stroke) for model, matrices in placed_collision(stage, primitives).items()]
+
+
+def collision_and_bounds(shot: Shot) -> tuple[list[Batch], list[Batch]]:
+    """The wires that may be hidden, and those that show faintly through things: they lie inside what they describe."""
+    stage, bodies = shot.stage, shot.stage.world.space.bodies
+    if not (shot.layers.collision or shot.layers.bounds or len(stage.volumes)):
+        return [], []
+    gaps = np.maximum(np.abs(bodies["bounds_center"] - shot.state.view.location) - bodies["bounds_extent"], 0)
+    gap = np.linalg.norm(gaps, axis=1)
+    near = shot.shown_primitives() & (gap <= max(_GUIDE_RANGE_CM, shot.state.settings.radius_cm))
+    in_reach = gap <= 1.25 * shot.state.settings.radius_cm
+    interactable = bodies["flags"] & INTERACTABLE != 0
+
+    plain, showing_through = collision_wires(stage, stage.volumes[near[stage.volumes]], _VOLUME_STROKE), []
+    if shot.layers.collision:
+        plain += collision_wires(stage, np.flatnonzero(near & ~interactable), _SCENERY_COLLISION_STROKE)
+        plain += collision_wires(stage, np.flatnonzero(near & interactable & ~in_reach), COLLISION_STROKE)
+        showing_through += collision_wires(stage, np.flatnonzero(near & interactable & in_reach), COLLISION_STROKE)
+    if shot.layers.bounds:
+        # Only these are ever tested by their bounds.
+        tested = bodies[near & interactable & (bodies["flags"] & GATHERED != 0)]
+        boxes = np.concatenate(
+            [tested["bounds_extent"][:, np.newaxis] * np.eye(3), tested["bounds_center"][..., None]], axis=2
+        )
+        plain.append(stroked(BOX.wire, boxes, BOUNDS_STROKE))
+    return plain, showing_through
+
+
+def pawn_figure(shot: Shot) -> tuple[list[Batch], Batch]:
+    """The camera, which is solid, and the capsule, which is seen through."""
+    view = shot.state.view
+    turn = rotation_matrix(view.rotation)
+    body = np.column_stack([turn * (4.5, 3.0, 3.2), view.ahead(-7.5)])
+    lens = np.column_stack([turn @ rotation_matrix((90.0, 0.0, 0.0)) * (2.3, 2.3, 1.6), view.ahead(-1.6)])
+    size = (PAWN_RADIUS_CM, PAWN_RADIUS_CM, PAWN_HALF_HEIGHT_CM)
+    model, scale = shot.stage.model_maker.fitted(ShapeKind.CAPSULE, size, None)
+    capsule = np.column_stack([np.diag(scale), pawn_center(shot.stage.world.scene.player, view)])
+    camera = [batch(BOX, body[None], (0.9, 0.92, 0.95, 1.0)), batch(CYLINDER, lens[None], (0.2, 0.22, 0.26, 1.0))]
+    return camera, batch(model, capsule[None], (0.55, 0.72, 1.0, 0.2))

@@ -1,0 +1,88 @@
+"""Batches of instances: the one form in which anything reaches the GPU.
+
+An instance is 20 floats: a 3x4 matrix by rows, a colour, and four style values that each shader reads in its own way.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aimscope.geometry.space import Floats, Ints
+from aimscope.overlay.marks import Ball, Line, Ring, Stroke
+from aimscope_app.render.models import CIRCLE, SEGMENT, Model, Wire
+from aimscope_app.render.stage import Stage
+
+INSTANCE_FLOATS = 20
+TRANSLATION = slice(3, 12, 4)
+
+
+class Batch(NamedTuple):
+    source: Model | Wire
+    instances: Floats
+
+
+def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: ArrayLike = 0.0) -> Batch:
+    instances = np.empty((len(matrices), INSTANCE_FLOATS))
+    instances[:, :12], instances[:, 12:16], instances[:, 16:] = matrices.reshape(-1, 12), colors, styles
+    if isinstance(source, Model) and source.regular:
+        instances[np.linalg.det(matrices[:, :, :3]) < 0, 0:12:4] *= -1
+    return Batch(source, instances)
+
+
+def stroke_style(stroke: Stroke) -> tuple[float, float, float, float]:
+    return (stroke.width, stroke.dash, stroke.gap, 0.0)
+
+
+def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
+    return batch(wire, matrices, stroke.color, stroke_style(stroke))
+
+
+def _by_model(stage: Stage, rows: Ints) -> Iterable[tuple[Model, Ints]]:
+    models = stage.model[rows]
+    return ((stage.models[model], rows[models == model]) for model in np.unique(models))
+
+
+def solid_pieces(stage: Stage, rows: Ints) -> list[Batch]:
+    return [
+        batch(model, stage.matrix[same], stage.color[same], stage.style[same]) for model, same in _by_model(stage, rows)
+    ]
+
+
+def wire_pieces(stage: Stage, rows: Ints, stroke: Stroke) -> list[Batch]:
+    return [stroked(model.wire, stage.matrix[same], stroke) for model, same in _by_model(stage, rows)]
+
+
+def segment_matrices(starts: ArrayLike, ends: ArrayLike) -> Floats:
+    first, last = np.reshape(starts, (-1, 3)), np.reshape(ends, (-1, 3))
+    matrices = np.zeros((len(first), 3, 4))
+    matrices[:, :, 0], matrices[:, :, 3] = last - first, first
+    return matrices
+
+
+def _each_stroked(wire: Wire, matrices: Floats, strokes: Sequence[Stroke]) -> Batch:
+    styles = np.reshape([stroke_style(stroke) for stroke in strokes], (-1, 4))
+    return batch(wire, matrices, np.reshape([stroke.color for stroke in strokes], (-1, 4)), styles)
+
+
+def lines(marks: Sequence[Line]) -> Batch:
+    matrices = segment_matrices([line.start for line in marks], [line.end for line in marks])
+    return _each_stroked(SEGMENT, matrices, [line.stroke for line in marks])
+
+
+def balls(marks: Sequence[Ball]) -> Batch:
+    """A ball is a line of no length, which its round caps make a dot; each gets a dark rim."""
+    rims = [Line(ball.center, ball.center, Stroke((0.0, 0.0, 0.0, 0.7), ball.size + 2.5)) for ball in marks]
+    return lines(rims + [Line(ball.center, ball.center, Stroke(ball.color, ball.size)) for ball in marks])
+
+
+def rings(marks: Sequence[Ring]) -> Batch:
+    matrices = np.zeros((len(marks), 3, 4))
+    if marks:
+        normals = np.array([ring.axis for ring in marks])
+        across = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+        across *= ([ring.radius_cm for ring in marks] / np.linalg.norm(across, axis=1))[:, np.newaxis]
+        matrices[:, :, 0], matrices[:, :, 1] = across, np.cross(normals, across)
+        matrices[:, :, 3] = [ring.center for ring in marks]
+    return _each_stroked(CIRCLE, matrices, [ring.stroke for ring in marks])

@@ -1,0 +1,203 @@
+"""The one renderer: a Shot in, pixels out, with one draw call for each model."""
+
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+from OpenGL import GL
+
+from aimscope.geometry.space import ZERO, Floats, Ints
+from aimscope.overlay import marks
+from aimscope.overlay.build import build_overlay
+from aimscope.overlay.marks import Outline, Overlay
+from aimscope_app.render import guides, instances
+from aimscope_app.render.camera import NEAR_CM
+from aimscope_app.render.gpu import Buffers, Program, Surface, make_texture
+from aimscope_app.render.hud import Hud, lay_out_hud
+from aimscope_app.render.instances import Batch
+from aimscope_app.render.models import Model
+from aimscope_app.render.shadows import TO_LIGHT, ShadowMap
+from aimscope_app.render.shot import Shot
+from aimscope_app.render.stage import Stage
+from aimscope_app.render.text import Tag, tag_image
+
+BACKGROUND = (0.105, 0.118, 0.145, 1.0)
+_SAMPLES = 4
+_OUTLINE_WIDTH = 2.0
+_MOST_KEPT_TAGS = 256
+_SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
+_BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+
+
+def _switch(capability: int, on: bool) -> None:
+    (GL.glEnable if on else GL.glDisable)(capability)
+
+
+class Renderer:
+    """Make it, and use it, with one OpenGL 4.1 core context current."""
+
+    def __init__(self) -> None:
+        self.in_software = any(name in GL.glGetString(GL.GL_RENDERER).lower() for name in _SOFTWARE_DRIVERS)
+        self._solids = {False: Program("solid", "solid"), True: Program("solid", "solid", "DRAFT")}
+        self._flat = Program("solid", "flat")
+        self._wire = Program("wire", "wire")
+        self._sprite = Program("rectangle", "sprite")
+        self._outline = Program("rectangle", "outline")
+        self._buffers = Buffers()
+        self._shadows = ShadowMap()
+        self._surfaces = {False: Surface(min(_SAMPLES, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES)))), True: Surface()}
+        self._mask = Surface()
+        self._tag_textures: dict[Tag, int] = {}
+        self._stage: Stage | None = None
+
+    def draw(self, shot: Shot, framebuffer: int, *, draft: bool = False) -> None:
+        """A `draft` goes without antialiasing, which is most of a frame's cost in software."""
+        if shot.stage is not self._stage:
+            self._stage = shot.stage
+            self._buffers.clear()
+        size = (shot.camera.width, shot.camera.height)
+        overlay = build_overlay(shot.state, shot.stage.world, shot.layers)
+        if shot.selection:
+            overlay.outlines.insert(0, Outline(shot.selection, marks.SELECTION))
+
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glFrontFace(GL.GL_CW)  # The space is left-handed.
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        self._draw_scene(shot, overlay, draft)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+        GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+
+        for i, outline in enumerate(overlay.outlines):
+            # Where a later outline shares a primitive, this one is wider, so that both show.
+            covered = any(set(outline.primitives) & set(later.primitives) for later in overlay.outlines[i + 1 :])
+            self._draw_outline(shot, outline, _OUTLINE_WIDTH * (2.5 if covered else 1), framebuffer)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+        self._set_state(depth_test=False, opaque=False)
+        self._draw_wires(shot, [instances.balls(overlay.balls)])
+        self._draw_hud(shot, lay_out_hud(shot, overlay))
+
+    def _set_state(self, *, depth_test: bool, opaque: bool) -> None:
+        _switch(GL.GL_DEPTH_TEST, depth_test)
+        _switch(GL.GL_BLEND, not opaque)
+        GL.glDisable(GL.GL_CULL_FACE)
+        GL.glDepthMask(opaque)
+
+    def _draw_scene(self, shot: Shot, overlay: Overlay, draft: bool) -> None:
+        stage, camera = shot.stage, shot.camera
+        solid, ghosted = shot.solid_and_ghosted()
+        clear = stage.color[solid, 3] < 1
+        opaque, glassy = instances.solid_pieces(stage, solid[~clear]), instances.solid_pieces(stage, solid[clear])
+        if shot.observer:
+            pawn_camera, capsule = guides.pawn_figure(shot)
+            opaque, glassy = opaque + pawn_camera, [*glassy, capsule]
+
+        self._set_state(depth_test=True, opaque=True)
+        shadow_from_offset = self._shadows.update(shot, self._flat, self._buffers)
+        self._surfaces[draft].bind(camera.width, camera.height)
+        GL.glClearColor(*BACKGROUND)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
+        program = self._solids[draft]
+        program.use(
+            clip_from_offset=camera.clip_from_offset(),
+            shadow_from_offset=shadow_from_offset,
+            to_light=TO_LIGHT,
+            pixel_ratio=shot.pixel_ratio,
+        )
+        for batches, is_opaque in ((opaque, True), (glassy, False)):
+            self._set_state(depth_test=True, opaque=is_opaque)
+            for batch in batches:
+                regular = isinstance(batch.source, Model) and batch.source.regular
+                _switch(GL.GL_CULL_FACE, regular)
+                program.use(two_sided=not regular)
+                self._buffers.draw(batch, camera.pose.location)
+
+        plain, showing_through = guides.collision_and_bounds(shot)
+        plain += [guides.floor_grid(shot), *instances.wire_pieces(stage, ghosted, guides.GHOST_STROKE)]
+        rings, rays = instances.rings(overlay.rings), instances.lines(overlay.lines)
+        self._set_state(depth_test=False, opaque=False)
+        self._draw_wires(shot, [*showing_through, rings], opacity=0.3)
+        self._draw_wires(shot, [rays], opacity=0.5)
+        self._set_state(depth_test=True, opaque=False)
+        self._draw_wires(shot, [*plain, *showing_through, rings, rays])
+
+    def _draw_wires(self, shot: Shot, batches: Iterable[Batch], opacity: float = 1.0) -> None:
+        camera = shot.camera
+        self._wire.use(
+            clip_from_offset=camera.clip_from_offset(),
+            viewport=(camera.width, camera.height),
+            pixel_ratio=shot.pixel_ratio,
+            depth_pull=0.994,
+            nearest=NEAR_CM * 1.01,
+            opacity=opacity,
+        )
+        for batch in batches:
+            self._buffers.draw(batch, camera.pose.location)
+
+    def _screen_box(self, shot: Shot, rows: Ints, margin: float) -> tuple[int, int, int, int] | None:
+        """Left, top, width and height around those pieces; None if they are out of view."""
+        stage, camera = shot.stage, shot.camera
+        if not camera.sees(stage.center[rows], stage.radius[rows]).any():
+            return None
+        corners: Floats = stage.center[rows, np.newaxis] + _BOX_CORNERS @ stage.half_axes[rows].transpose(0, 2, 1)
+        pixels, size = camera.project(corners.reshape(-1, 3)), (camera.width, camera.height)
+        if np.isnan(pixels).any():
+            return (0, 0, *size)
+        left, top = np.clip(pixels.min(axis=0) - margin, 0, size).astype(int).tolist()
+        right, bottom = np.clip(pixels.max(axis=0) + margin, 0, size).astype(int).tolist()
+        return (left, top, right - left, bottom - top)
+
+    def _draw_outline(self, shot: Shot, outline: Outline, width: float, framebuffer: int) -> None:
+        """Only its own actor hides it: a closed drawer shows its front, and a target behind a wall still shows."""
+        stage, camera = shot.stage, shot.camera
+        own = stage.pieces_of(stage.world.numbers(stage.world.part(outline.primitives[0]).actor))
+        outlined = np.isin(stage.primitive[own], outline.primitives)
+        reach = width * shot.pixel_ratio
+        if not outlined.any():
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+            self._set_state(depth_test=False, opaque=False)
+            self._draw_wires(
+                shot, guides.collision_wires(stage, np.array(outline.primitives), marks.Stroke(outline.color, width))
+            )
+        if (box := self._screen_box(shot, own[outlined], reach + 2 * shot.pixel_ratio + 1)) is None:
+            return
+
+        self._mask.bind(camera.width, camera.height)
+        self._set_state(depth_test=True, opaque=True)
+        GL.glClearColor(0, 0, 0, 0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        for rows, value in ((own[~outlined], 0.0), (own[outlined], 1.0)):
+            self._flat.use(clip_from_offset=camera.clip_from_offset(), value=value)
+            for batch in instances.solid_pieces(stage, rows):
+                self._buffers.draw(batch, camera.pose.location)
+
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+        self._set_state(depth_test=False, opaque=False)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._mask.texture)
+        self._outline.use(
+            rectangle=box,
+            viewport=(camera.width, camera.height),
+            color=outline.color,
+            width=reach,
+            rim_width=1.3 * shot.pixel_ratio,
+        )
+        self._buffers.draw_rectangle()
+
+    def _draw_hud(self, shot: Shot, hud: Hud) -> None:
+        width, height = shot.camera.width, shot.camera.height
+        clip_from_pixel = np.array([[2 / width, 0, 0, -1], [0, -2 / height, 0, 1], [0, 0, 0, 0], [0, 0, 0, 1]])
+        self._wire.use(clip_from_offset=clip_from_pixel, depth_pull=1.0, nearest=0.0, opacity=1.0)
+        self._buffers.draw(instances.lines(hud.lines), ZERO)
+
+        if len(self._tag_textures) > _MOST_KEPT_TAGS:
+            GL.glDeleteTextures(list(self._tag_textures.values()))
+            self._tag_textures.clear()
+        GL.glBlendFuncSeparate(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        for tag, place in hud.tags:
+            if tag not in self._tag_textures:
+                pixels = bytes(tag_image(tag).constBits())
+                self._tag_textures[tag] = make_texture(place.width(), place.height(), GL.GL_RGBA8, GL.GL_RGBA, pixels)
+            GL.glBindTexture(GL.GL_TEXTURE_2D, self._tag_textures[tag])
+            self._sprite.use(rectangle=(place.x(), place.y(), place.width(), place.height()), viewport=(width, height))
+            self._buffers.draw_rectangle()

@@ -1,0 +1,59 @@
+"""Shadows from one high light, which show what stands on what. Walls and ceilings cast none, so rooms stay lit."""
+
+import numpy as np
+from OpenGL import GL
+
+from aimscope.geometry.space import ZERO, Floats, Vec3, along, as_vec3, axes
+from aimscope_app.render.gpu import Buffers, Program, make_texture
+from aimscope_app.render.instances import solid_pieces
+from aimscope_app.render.shot import Shot
+
+_LIGHT = axes((-58.0, 32.0, 0.0))
+TO_LIGHT = along(ZERO, _LIGHT[0], -1.0)
+
+_TEXELS = 2048
+_REACH_CM = 900.0
+_DEPTH_CM = 1500.0
+_CELL_CM = 225.0
+
+
+def _clip_from_offset(center_offset: Floats) -> Floats:
+    forward, right, up = np.array(_LIGHT)
+    matrix = np.eye(4)
+    matrix[:3, :3] = right / _REACH_CM, up / _REACH_CM, forward / _DEPTH_CM
+    matrix[:3, 3] = -matrix[:3, :3] @ center_offset
+    return matrix
+
+
+class ShadowMap:
+    """Covers the player's surroundings, and is drawn again only when they change."""
+
+    def __init__(self) -> None:
+        self.texture = make_texture(_TEXELS, _TEXELS, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_BORDER)
+        GL.glTexParameterfv(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_BORDER_COLOR, (1.0, 1.0, 1.0, 1.0))
+        self._framebuffer = GL.glGenFramebuffers(1)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_TEXTURE_2D, self.texture, 0)
+        GL.glDrawBuffer(GL.GL_NONE)
+        GL.glReadBuffer(GL.GL_NONE)
+        self._drawn_for: object = None
+
+    def update(self, shot: Shot, flat: Program, buffers: Buffers) -> Floats:
+        """Gives the matrix from offsets to the shot's camera into the map."""
+        stage, light = shot.stage, np.array(_LIGHT)
+        # Whole texels in the light's own axes, so that shadows do not crawl when the map moves on.
+        center: Vec3 = as_vec3(np.round(light @ shot.state.view.location / _CELL_CM) * _CELL_CM @ light)
+        if (subject := (stage, stage.world.revision, center, shot.hidden)) != self._drawn_for:
+            self._drawn_for = subject
+            near = np.linalg.norm(stage.center - center, axis=1) < stage.radius + _DEPTH_CM
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+            GL.glViewport(0, 0, _TEXELS, _TEXELS)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+            flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
+            casters = np.flatnonzero(near & stage.casts_shadow & shot.shown_primitives()[stage.primitive])
+            for batch in solid_pieces(stage, casters):
+                buffers.draw(batch, center)
+        return _clip_from_offset(np.subtract(center, shot.camera.pose.location))

@@ -1,0 +1,76 @@
+"""What one picture shows, and which pieces of the stage it takes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from aimscope.gameplay.simulation import Prompt, State
+from aimscope.geometry.space import ZERO, Ints, along, between
+from aimscope.overlay.marks import Layers
+from aimscope_app.render.camera import Camera
+from aimscope_app.render.stage import Stage
+
+_CLEARANCE_CM = 4.0
+
+
+@dataclass(frozen=True)
+class Shot:
+    stage: Stage
+    state: State
+    prompt: Prompt | None
+    camera: Camera
+    observer: bool
+    layers: Layers
+    pixel_ratio: float = 1.0
+    hidden: frozenset[str] = frozenset()
+    """Actors left out of the picture. They stay in the game."""
+    selection: tuple[int, ...] = ()
+    caption: str = ""
+
+    def shown_primitives(self) -> np.ndarray:
+        return self.stage.shown_primitives(self.hidden)
+
+    def solid_and_ghosted(self) -> tuple[Ints, Ints]:
+        """The pieces in view. The ghosted ones would hide the action from the observer."""
+        stage = self.stage
+        stage.follow_world()
+        rows = np.flatnonzero(self.shown_primitives()[stage.primitive] & self.camera.sees(stage.center, stage.radius))
+        if not self.observer:
+            return rows, rows[:0]
+        ghosted = np.isin(stage.primitive[rows], stage.primitive[[*self._slabs_between(rows), *self._in_the_way(rows)]])
+        return rows[~ghosted], rows[ghosted]
+
+    def _slabs_between(self, rows: Ints) -> list[int]:
+        """Walls and ceilings that have the observer on one side and the player on the other."""
+        stage = self.stage
+        slabs = rows[stage.is_slab[rows]]
+        spans = stage.half_axes[slabs].transpose(0, 2, 1)
+        widest = np.take_along_axis(spans, np.linalg.norm(spans, axis=2).argsort(axis=1)[:, 1:, np.newaxis], axis=1)
+        normals = np.cross(widest[:, 0], widest[:, 1])
+        observer, player = (
+            np.einsum("ij,ij->i", normals, location - stage.center[slabs])
+            for location in (self.camera.pose.location, self.state.view.location)
+        )
+        return list(slabs[observer * player < 0])
+
+    def _in_the_way(self, rows: Ints) -> list[int]:
+        """Whatever stands on a line from the observer to the eye or to the pick, and is not itself in the running."""
+        stage, decision, origin = self.stage, self.state.decision, self.camera.pose.location
+        passed = [each for each in decision.trace.candidates if each.passed] if decision else []
+        subjects = [stage.world.scene.actor_numbers[each.actor] for each in passed]
+        others = rows[~np.isin(stage.world.space.bodies["owner"][stage.primitive[rows]], subjects)]
+        pick = decision.trace.pick if decision else None
+        found = []
+        for point in (self.state.view.location, *([pick.score.point] if pick else [])):
+            length = math.dist(origin, point)
+            if length > _CLEARANCE_CM:
+                direction = along(ZERO, between(origin, point), 1 / length)
+                found += [row for _, row in stage.pieces_on_ray(others, origin, direction, length - _CLEARANCE_CM)]
+        return found
+
+    def primitive_at(self, x: float, y: float) -> int | None:
+        """What a click on that pixel means. It passes through ghosts."""
+        direction = self.camera.direction_at(x, y)
+        hits = self.stage.pieces_on_ray(self.solid_and_ghosted()[0], self.camera.pose.location, direction, 1e9)
+        return int(self.stage.primitive[hits[0][1]]) if hits else None

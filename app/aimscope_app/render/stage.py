@@ -1,0 +1,135 @@
+"""Everything visible in a World, as one table with a row for each visual shape."""
+
+import zlib
+
+import numpy as np
+
+from aimscope.gameplay.pawn import pawn_center
+from aimscope.geometry.rays import MISS, ray_triangles
+from aimscope.geometry.shapes import Color
+from aimscope.geometry.space import Floats, Ints, Vec3, as_vec3, rotation_matrix
+from aimscope.scene.model import PAWN_HALF_HEIGHT_CM, Actor, Geometry
+from aimscope.scene.world import INTERACTABLE, PLACEHOLDER, World
+from aimscope_app.render.models import Model, Models
+
+_SCENERY: Color = (0.56, 0.58, 0.62, 1.0)
+_INTERACTABLES: tuple[Color, ...] = (
+    (0.72, 0.55, 0.38, 1.0),
+    (0.42, 0.58, 0.72, 1.0),
+    (0.52, 0.64, 0.46, 1.0),
+    (0.7, 0.48, 0.46, 1.0),
+    (0.58, 0.52, 0.7, 1.0),
+    (0.72, 0.66, 0.42, 1.0),
+)
+_SHORTEST_WALL_CM = 220.0
+
+
+def _default_color(actor: Actor, primitive: int) -> Color:
+    if not actor.interactable:
+        return _SCENERY
+    red, green, blue, _ = _INTERACTABLES[zlib.crc32(actor.id.encode()) % len(_INTERACTABLES)]
+    targets = {capability.target for capability in actor.capabilities} - {None}
+    shade = 0.72 if targets and primitive not in targets else 1.0
+    return (red * shade, green * shade, blue * shade, 1.0)
+
+
+class Stage:
+    """A visual shape stretches exactly, as a mesh does in the engine, whatever its collision does."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.model_maker = Models()
+        self.models: list[Model] = []
+        numbers: dict[Model, int] = {}
+        known: dict[int, list[tuple[int, Floats, Color | None]]] = {}
+
+        def pieces_of(geometry: Geometry) -> list[tuple[int, Floats, Color | None]]:
+            if id(geometry) not in known:
+                known[id(geometry)] = []
+                for shape in () if geometry.unseen else geometry.visual:
+                    model, scale = self.model_maker.fitted(shape.kind, shape.size, shape.mesh)
+                    matrix = np.column_stack([rotation_matrix(shape.rotation) * scale, shape.location])
+                    known[id(geometry)].append((numbers.setdefault(model, len(numbers)), matrix, shape.color))
+            return known[id(geometry)]
+
+        rows = []
+        for actor in world.scene.actors:
+            for own, number in enumerate(world.numbers(actor.id)):
+                geometry = actor.primitives[own].geometry
+                for model, matrix, color in pieces_of(geometry):
+                    rows.append((number, model, matrix, color or geometry.color or _default_color(actor, own)))
+        self.models = list(numbers)
+        self.primitive: Ints = np.array([row[0] for row in rows], dtype=np.int64)
+        self.model: Ints = np.array([row[1] for row in rows], dtype=np.int64)
+        self._local = np.array([row[2] for row in rows]).reshape(-1, 3, 4)
+        self.color: Floats = np.array([row[3] for row in rows]).reshape(-1, 4)
+
+        flags = world.space.bodies["flags"][self.primitive]
+        self.volumes: Ints = np.flatnonzero(
+            [each.geometry.unseen and bool(each.geometry.collision) for each in world.primitives]
+        )
+        """The primitives that are only collision: triggers and invisible walls."""
+
+        self.matrix: Floats = np.zeros((len(rows), 3, 4))
+        self.center: Floats = np.zeros((len(rows), 3))
+        self.half_axes: Floats = np.zeros((len(rows), 3, 3))
+        """The columns span the turned box around each piece."""
+        self.radius: Floats = np.zeros(len(rows))
+        self._model_boxes = np.array([(model.center, model.half) for model in self.models]).reshape(-1, 2, 3)
+        self._shown: tuple[frozenset[str] | None, np.ndarray] = (None, np.empty(0, dtype=bool))
+        self._revision = -1
+        self.follow_world()
+
+        thin, middle, long = np.sort(np.linalg.norm(self.half_axes, axis=1), axis=1).T
+        self.is_slab = (flags & INTERACTABLE == 0) & (thin <= middle / 3) & (2 * long >= _SHORTEST_WALL_CM)
+        """Walls, floors and ceilings."""
+        of_a_wall = np.isin(self.primitive, self.primitive[self.is_slab])
+        self.casts_shadow = ~of_a_wall & (self.color[:, 3] > 0.6)
+        # A wall is often several boxes, whose edges would show as seams.
+        self.style: Floats = np.column_stack([flags & PLACEHOLDER != 0, of_a_wall, np.zeros((len(rows), 2))])
+        self.grid_height = self._grid_height()
+
+    def _grid_height(self) -> float:
+        player = self.world.scene.player
+        feet = pawn_center(player, player.pose)[2] - PAWN_HALF_HEIGHT_CM
+        zero_is_a_floor = feet > -50 and (self.center[:, 2] - self.radius).min(initial=np.inf) < 250
+        return 0.0 if zero_is_a_floor or abs(feet) <= 50 else feet
+
+    def follow_world(self) -> None:
+        if self._revision == self.world.revision:
+            return
+        rows = np.flatnonzero(self.world.moved_at[self.primitive] > self._revision)
+        self._revision = self.world.revision
+        frames = self.world.frames.placed[self.primitive[rows]]
+        matrix = (frames["rotation"] * frames["scale"][:, np.newaxis, :]) @ self._local[rows]
+        matrix[:, :, 3] += frames["location"]
+        boxes = self._model_boxes[self.model[rows]]
+        self.matrix[rows] = matrix
+        self.center[rows] = matrix[:, :, 3] + np.einsum("nij,nj->ni", matrix[:, :, :3], boxes[:, 0])
+        self.half_axes[rows] = matrix[:, :, :3] * boxes[:, 1, np.newaxis, :]
+        self.radius[rows] = np.linalg.norm(np.abs(self.half_axes[rows]).sum(axis=2), axis=1)
+
+    def shown_primitives(self, hidden_actors: frozenset[str]) -> np.ndarray:
+        if hidden_actors is not self._shown[0]:
+            hidden = [self.world.scene.actor_numbers[actor] for actor in hidden_actors]
+            self._shown = (hidden_actors, ~np.isin(self.world.space.bodies["owner"], hidden))
+        return self._shown[1]
+
+    def pieces_of(self, primitives: range) -> Ints:
+        return np.arange(*np.searchsorted(self.primitive, (primitives.start, primitives.stop)))
+
+    def pieces_on_ray(self, among: Ints, origin: Vec3, direction: Vec3, length: float) -> list[tuple[float, int]]:
+        """The distance to each piece that the ray meets, and its row, nearest first."""
+        offsets = self.center[among] - origin
+        nearest = np.clip(offsets @ direction, 0, length)[:, np.newaxis] * direction
+        near = among[np.linalg.norm(offsets - nearest, axis=1) <= self.radius[among]]
+        # The nudge keeps a piece that is scaled flat invertible.
+        inverses = np.linalg.pinv(self.matrix[near, :, :3] + np.eye(3) * 1e-7)
+        hits = []
+        for row, inverse in zip(near.tolist(), inverses, strict=True):
+            start, heading = as_vec3(inverse @ (origin - self.matrix[row, :, 3])), as_vec3(inverse @ direction)
+            model = self.models[self.model[row]]
+            reach = ray_triangles(model.tables, 0, start, heading, length, not model.regular)
+            if reach != MISS and reach <= length:
+                hits.append((reach, row))
+        return sorted(hits)

@@ -1,0 +1,160 @@
+"""Turns one view's keys and mouse into camera movement, with the habits of Unreal's editor."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QElapsedTimer, QObject, QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from aimscope.checks.steps import Press, Release
+from aimscope.geometry.space import ZERO, Pose, along, axes
+from aimscope_app.model.session import LONGEST_FRAME_S
+from aimscope_app.viewport.bindings import INTERACT, MOVEMENT, TURNING, key_of
+from aimscope_app.viewport.flight import WALKING_SPEED_CM_S, Glide, heading, orbited, turned
+from aimscope_app.viewport.pointer import Pointer
+from aimscope_app.viewport.rigs import Rig
+
+_BUTTON = Qt.MouseButton
+_TURN_PIXELS_PER_S = 220.0
+_SECONDS_PER_PIXEL = 0.003
+_SECONDS_PER_NOTCH = 0.1
+
+
+class Navigator(QObject):
+    clicked = Signal(QPointF)
+    playing_changed = Signal(bool)
+    speed_changed = Signal(float)
+
+    def __init__(self, view: QWidget, rig: Rig, pose: Callable[[], Pose]) -> None:
+        super().__init__(view)
+        self._view, self._rig, self._pose, self._session = view, rig, pose, rig.session
+        self._held: set[int] = set()
+        self._buttons = _BUTTON.NoButton
+        self._orbit_distance_cm = 0.0
+        self._pointer = Pointer(view)
+        self._glide = Glide()
+        self._stopwatch = QElapsedTimer()
+        self._stopwatch.start()
+        self.playing = False
+        self._session.frame_began.connect(self._catch_up)
+
+    def set_playing(self, playing: bool) -> None:
+        if playing == self.playing or not self._session.is_open:
+            return
+        self.playing = playing
+        self._view.setMouseTracking(playing)
+        if playing:
+            self._view.setFocus()
+            self._view.grabMouse(Qt.CursorShape.BlankCursor)
+            self._pointer.begin(None)
+            self._rig.move_to(self._session.loaded.walker.walk(self._pose(), ZERO))
+        else:
+            self._view.releaseMouse()
+            self._pointer.end()
+        self.playing_changed.emit(playing)
+
+    def let_go(self) -> None:
+        """The releases of held keys will go elsewhere now."""
+        self._held.clear()
+
+    def key_pressed(self, event: QKeyEvent) -> bool:
+        key = key_of(event)
+        flying = bool(self._buttons & _BUTTON.RightButton) and not self.playing
+        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+            return False
+        if key == INTERACT and not flying:
+            if not event.isAutoRepeat():
+                self._session.apply(Press())
+        elif key in TURNING or (key in MOVEMENT and (flying or not MOVEMENT[key][2])):
+            self._catch_up()
+            self._held.add(key)
+        elif key == Qt.Key.Key_Escape and self.playing:
+            self.set_playing(False)
+        elif key == Qt.Key.Key_Escape:
+            self._session.select(None)
+        else:
+            return False
+        return True
+
+    def key_released(self, event: QKeyEvent) -> bool:
+        key = key_of(event)
+        if not event.isAutoRepeat():
+            self._catch_up()
+            if key == INTERACT and key not in self._held:
+                self._session.apply(Release())
+            self._held.discard(key)
+        return key in MOVEMENT or key in TURNING
+
+    def _catch_up(self) -> None:
+        """Moves by the time since the last call. Keys call it too, so that a tap between two frames counts."""
+        seconds = min(self._stopwatch.nsecsElapsed() / 1e9, LONGEST_FRAME_S)
+        self._stopwatch.restart()
+        if not self._session.is_open or (not self._held and self._glide.velocity == ZERO):
+            return
+        pose, wish = self._pose(), ZERO
+        slowly = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        for key in self._held:
+            if key in TURNING:
+                pixels = _TURN_PIXELS_PER_S * seconds * (0.15 if slowly else 1.0)
+                pose = turned(pose, TURNING[key][0] * pixels, TURNING[key][1] * pixels)
+            else:
+                wish = along(wish, MOVEMENT[key])
+        speed = WALKING_SPEED_CM_S if self.playing else self._glide.speed_cm_s
+        movement = self._glide.advance(heading(pose, wish, level=self.playing), speed, seconds)
+        if self.playing:
+            self._rig.move_to(self._session.loaded.walker.walk(pose, movement))
+        else:
+            self._rig.move_to(pose._replace(location=along(pose.location, movement)))
+
+    def mouse_pressed(self, event: QMouseEvent) -> None:
+        if self._buttons == _BUTTON.NoButton and not self.playing and self._session.is_open:
+            self._pointer.begin(event.globalPosition())
+            self._orbit_distance_cm = self._rig.pivot_distance_cm(self._pose())
+        self._buttons = event.buttons()
+
+    def mouse_released(self, event: QMouseEvent) -> None:
+        self._buttons = event.buttons()
+        if event.button() == _BUTTON.RightButton:
+            self._held -= {key for key, direction in MOVEMENT.items() if direction[2]}
+        if self._buttons == _BUTTON.NoButton and not self.playing and self._session.is_open:
+            if event.button() == _BUTTON.LeftButton and self._pointer.travel < QApplication.startDragDistance():
+                self.clicked.emit(event.position())
+            self._view.unsetCursor()
+            self._pointer.end()
+
+    def mouse_moved(self, event: QMouseEvent) -> None:
+        if not self._session.is_open or (self._buttons == _BUTTON.NoButton and not self.playing):
+            return
+        movement = self._pointer.movement(event.globalPosition())
+        if (
+            self._buttons == _BUTTON.LeftButton
+            and not self.playing
+            and self._pointer.travel < QApplication.startDragDistance()
+        ):
+            return
+        if not self.playing:
+            self._view.setCursor(Qt.CursorShape.BlankCursor)
+        self._pointer.keep_inside()
+        if not movement.isNull():
+            self._rig.move_to(self._dragged(self._pose(), movement.x(), movement.y(), event.modifiers()))
+
+    def _dragged(self, pose: Pose, right: float, down: float, modifiers: Qt.KeyboardModifier) -> Pose:
+        stride = self._glide.speed_cm_s * _SECONDS_PER_PIXEL
+        if self.playing or self._buttons == _BUTTON.RightButton:
+            return turned(pose, right, down)
+        if self._buttons != _BUTTON.LeftButton:
+            _, sideways, up = axes(pose.rotation)
+            return pose._replace(location=along(along(pose.location, sideways, right * stride), up, -down * stride))
+        if modifiers & Qt.KeyboardModifier.AltModifier:
+            return orbited(pose, self._orbit_distance_cm, right, down)
+        onward = heading(pose, (-down * stride, 0.0, 0.0), level=True)
+        return turned(pose._replace(location=along(pose.location, onward)), right, 0.0)
+
+    def wheel_turned(self, event: QWheelEvent) -> None:
+        notches = event.angleDelta().y() / 120
+        if self._buttons & _BUTTON.RightButton:
+            self._glide.change_speed(notches)
+            self.speed_changed.emit(self._glide.speed_cm_s)
+        elif self._session.is_open and not self.playing:
+            pose = self._pose()
+            self._rig.move_to(pose._replace(location=pose.ahead(notches * self._glide.speed_cm_s * _SECONDS_PER_NOTCH)))

@@ -1,0 +1,76 @@
+"""The two cameras that a view can look through."""
+
+import math
+
+from PySide6.QtCore import QObject, Signal
+
+from aimscope.geometry.space import Pose
+from aimscope_app.model.session import Session
+from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, action_center, following_camera
+
+
+class Rig(QObject):
+    changed = Signal()
+    is_observer: bool
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+
+    def camera(self, width: int, height: int) -> Camera:
+        raise NotImplementedError
+
+    def move_to(self, pose: Pose) -> None:
+        raise NotImplementedError
+
+    def pivot_distance_cm(self, pose: Pose) -> float:
+        """How far ahead the point lies that the camera orbits."""
+        raise NotImplementedError
+
+
+class PlayerRig(Rig):
+    is_observer = False
+
+    def camera(self, width: int, height: int) -> Camera:
+        return Camera(self.session.state.view, self.session.world.scene.player.fov_degrees, width, height)
+
+    def move_to(self, pose: Pose) -> None:
+        self.session.move_player(pose)
+
+    def pivot_distance_cm(self, pose: Pose) -> float:
+        decision = self.session.state.decision
+        seen = decision.trace.under_crosshair if decision else None
+        return math.dist(pose.location, seen.point) if seen else self.session.state.settings.radius_cm
+
+
+class ObserverRig(Rig):
+    """Follows the player until it is flown."""
+
+    is_observer = True
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(session, parent)
+        self._pose: Pose | None = None
+        self.framed_distance_cm: float | None = None
+        session.opened.connect(self.follow)
+
+    @property
+    def follows(self) -> bool:
+        return self._pose is None
+
+    def follow(self) -> None:
+        self._pose = self.framed_distance_cm = None
+        self.changed.emit()
+
+    def camera(self, width: int, height: int) -> Camera:
+        if self._pose is None:
+            return following_camera(self.session.state.view, self.session.state.settings.radius_cm, width, height)
+        return Camera(self._pose, OBSERVER_FOV_DEGREES, width, height)
+
+    def move_to(self, pose: Pose) -> None:
+        self._pose = pose
+        self.changed.emit()
+
+    def pivot_distance_cm(self, pose: Pose) -> float:
+        state = self.session.state
+        return self.framed_distance_cm or math.dist(pose.location, action_center(state.view, state.settings.radius_cm))

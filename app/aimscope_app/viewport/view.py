@@ -1,0 +1,112 @@
+"""One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
+
+from OpenGL import GL
+from pyqtgraph.opengl import GLViewWidget
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
+
+from aimscope.scene.names import Name
+from aimscope_app.render.camera import Camera
+from aimscope_app.render.context import is_usable
+from aimscope_app.render.renderer import BACKGROUND, Renderer
+from aimscope_app.render.shot import Shot
+from aimscope_app.viewport.navigation import Navigator
+from aimscope_app.viewport.rigs import Rig
+
+_REFINE_AFTER_MS = 200
+_MOST_STALE_ERRORS = 8
+
+
+class View(GLViewWidget):  # type: ignore[misc]
+    def __init__(self, rig: Rig) -> None:
+        super().__init__()
+        self.rig = rig
+        self.session = rig.session
+        self.navigator = Navigator(self, rig, lambda: self.camera().pose)
+        self.frames_drawn = 0
+        self._renderer: Renderer | None = None
+        self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
+        self._refine.timeout.connect(self.update)
+        self.setMinimumSize(200, 150)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setAccessibleName("Observer view" if rig.is_observer else "Player view")
+        for signal in (self.session.picture_changed, rig.changed, self.navigator.playing_changed):
+            signal.connect(self._redraw)
+        self.navigator.clicked.connect(self._select_at)
+
+    def camera(self) -> Camera:
+        ratio = self.devicePixelRatioF()
+        return self.rig.camera(int(self.width() * ratio + 0.5), int(self.height() * ratio + 0.5))
+
+    def shot(self) -> Shot:
+        session = self.session
+        selected = session.world.parts(session.selection) if session.selection else []
+        caption = (
+            "Playing · Esc to leave" if self.navigator.playing else "Observer" if self.rig.is_observer else "Player"
+        )
+        return Shot(
+            stage=session.loaded.stage,
+            state=session.state,
+            prompt=session.simulation.prompt,
+            camera=self.camera(),
+            observer=self.rig.is_observer,
+            layers=session.layers,
+            pixel_ratio=self.devicePixelRatioF(),
+            hidden=session.hidden,
+            selection=tuple(part.number for part in selected),
+            caption=caption,
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._refine.isActive()
+
+    def _redraw(self) -> None:
+        # Without a graphics card, frames in motion are drafts, and one fine frame follows.
+        if self._renderer and self._renderer.in_software:
+            self._refine.start()
+        self.update()
+
+    def _select_at(self, position: QPointF) -> None:
+        number = self.shot().primitive_at(*(position * self.devicePixelRatioF()).toTuple())
+        self.session.select(None if number is None else Name(*self.session.world.part(number)[:2]))
+
+    def initializeGL(self) -> None:
+        self._renderer = Renderer() if is_usable(self.context()) else None
+
+    def paintGL(self) -> None:
+        for _ in range(_MOST_STALE_ERRORS):  # Qt may leave errors behind, which PyOpenGL would blame on our next call.
+            if GL.glGetError() == GL.GL_NO_ERROR:
+                break
+        if self._renderer and self.session.is_open:
+            self._renderer.draw(self.shot(), self.defaultFramebufferObject(), draft=not self.is_settled)
+            self.frames_drawn += 1
+        else:
+            GL.glClearColor(*BACKGROUND)
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+
+    def enterEvent(self, event: QEvent) -> None:
+        # Keys go to the view under the pointer, unless the user is typing.
+        if not isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
+            self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.navigator.key_pressed(event))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self.navigator.key_released(event))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self.navigator.mouse_pressed(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.navigator.mouse_released(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.navigator.mouse_moved(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.navigator.wheel_turned(event)

@@ -1,0 +1,93 @@
+"""The player's view and the observer's, side by side."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+
+from aimscope.checks.steps import Release
+from aimscope.geometry.space import as_vec3
+from aimscope_app.model.session import Session
+from aimscope_app.render.camera import framing
+from aimscope_app.viewport.rigs import ObserverRig, PlayerRig
+from aimscope_app.viewport.view import View
+
+MODES = ("Player", "Observer", "Both")
+_SMALLEST_FRAMED_RADIUS_CM = 25.0
+
+
+class Views(QSplitter):
+    mode_changed = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.mode = "Both"
+        self.observer_rig = ObserverRig(session, self)
+        self.player = View(PlayerRig(session, self))
+        self.observer = View(self.observer_rig)
+        self.addWidget(self.player)
+        self.addWidget(self.observer)
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(3)
+        self.setSizes([1000, 1000])
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._focus_moved)
+
+    @property
+    def leading(self) -> View:
+        """The view that gets the keys when neither has the focus."""
+        return self.observer if self.mode == "Observer" else self.player
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        self.player.setVisible(mode != "Observer")
+        self.observer.setVisible(mode != "Player")
+        self.mode_changed.emit(mode)
+
+    def swap(self) -> None:
+        """Takes the other camera: its view if only one is shown, else its keys."""
+        if self.mode != "Both":
+            self.set_mode("Player" if self.mode == "Observer" else "Observer")
+            self.leading.setFocus()
+        else:
+            (self.player if self.observer.hasFocus() else self.observer).setFocus()
+
+    def play(self, playing: bool) -> None:
+        if playing and self.mode == "Observer":
+            self.set_mode("Both")
+        self.player.navigator.set_playing(playing)
+
+    def follow_player(self, follows: bool) -> None:
+        if follows:
+            self.observer_rig.follow()
+        elif self._session.is_open:
+            self.observer_rig.move_to(self.observer.camera().pose)
+
+    def frame_selection(self) -> None:
+        """Moves the observer wherever it is shown, since moving the player would change the answer."""
+        session = self._session
+        if session.selection is None or not (parts := session.world.parts(session.selection)):
+            return
+        bodies = session.world.space.bodies[[part.number for part in parts]]
+        low = (bodies["bounds_center"] - bodies["bounds_extent"]).min(axis=0)
+        high = (bodies["bounds_center"] + bodies["bounds_extent"]).max(axis=0)
+        center, radius = (
+            as_vec3((low + high) / 2),
+            max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM),
+        )
+        view = self.player if self.mode == "Player" else self.observer
+        pose = framing(center, radius * 1.2, view.camera())
+        view.rig.move_to(pose)
+        if view is self.observer:
+            self.observer_rig.framed_distance_cm = math.dist(pose.location, center)
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        for view in (self.player, self.observer):
+            view.navigator.let_go()
+        if new is not self.player:
+            self.play(False)
+        if new not in (self.player, self.observer) and self._session.is_open and self._session.state.hold:
+            self._session.apply(Release())

@@ -1,0 +1,40 @@
+"""The sheet on F1. Its shortcuts come from the menus themselves, so it cannot fall behind them."""
+
+from collections.abc import Iterable
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from aimscope_app.panels.widgets import label
+from aimscope_app.viewport.bindings import CONTROLS
+
+
+def _section(title: str, rows: Iterable[tuple[str, str]]) -> QFormLayout:
+    form = QFormLayout()
+    form.setHorizontalSpacing(16)
+    form.addRow(label(title, "title"))
+    for keys, meaning in rows:
+        form.addRow(label(keys, "quiet"), label(meaning))
+    return form
+
+
+class ControlsSheet(QDialog):
+    def __init__(self, actions: Iterable[QAction], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Controls")
+        native = QKeySequence.SequenceFormat.NativeText
+        shortcuts = [
+            (action.shortcut().toString(native), action.iconText())
+            for action in actions
+            if not action.shortcut().isEmpty()
+        ]
+        columns = QHBoxLayout()
+        columns.setSpacing(36)
+        columns.addLayout(_section("In either view", CONTROLS))
+        columns.addLayout(_section("Anywhere", shortcuts))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 16, 20, 16)
+        layout.addLayout(columns)
+        layout.addWidget(buttons)

@@ -1,0 +1,161 @@
+"""The menus and the tool bar."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QSizePolicy
+
+from aimscope.bundled import DEFAULT_SCENE, SCENE_SUFFIX, bundled_scenes
+from aimscope.geometry.space import Pose
+from aimscope.scene.settings import TODAY
+from aimscope_app.model.preferences import Preferences
+from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import caption, label, set_role
+from aimscope_app.viewport.views import MODES
+from aimscope_app.window.controls_sheet import ControlsSheet
+from aimscope_app.window.workspace import Workspace
+
+
+class Menus:
+    """`actions` holds each command by its text, without the mnemonic."""
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        session: Session,
+        workspace: Workspace,
+        preferences: Preferences,
+        open_scene: Callable[[Path | str], None],
+    ) -> None:
+        self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
+        self._open_scene = open_scene
+        self._bookmarks: dict[tuple[Path, int], Pose] = {}
+        self.actions: dict[str, QAction] = {}
+        self._file_menu(window.menuBar().addMenu("&File"))
+        self._view_menu(window.menuBar().addMenu("&View"))
+        self._game_menu(window.menuBar().addMenu("&Game"))
+        scenes = window.menuBar().addMenu("&Scenes")
+        for name in sorted(bundled_scenes(), key=lambda name: name != DEFAULT_SCENE):
+            self._add(scenes, name.replace("-", " ").capitalize(), partial(open_scene, bundled_scenes()[name]))
+        help_menu = window.menuBar().addMenu("&Help")
+        self._add(help_menu, "&Controls", self._show_controls, "F1")
+        self._add(help_menu, "&About Aimscope", self._show_about)
+        self._tool_bar()
+        for digit in range(10):
+            QShortcut(QKeySequence(f"Ctrl+{digit}"), window).activated.connect(partial(self._set_bookmark, digit))
+            QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(self._go_to_bookmark, digit))
+
+    def _add(self, menu: QMenu, text: str, run: Callable[[], object], shortcut: str = "") -> QAction:
+        action = menu.addAction(text)
+        action.setShortcut(QKeySequence(shortcut))
+        action.setToolTip(f"{action.iconText()} ({shortcut})" if shortcut else action.iconText())
+        action.triggered.connect(lambda: run())
+        self.actions[action.iconText()] = action
+        return action
+
+    def _add_switch(self, menu: QMenu, text: str, run: Callable[[bool], object], shortcut: str = "") -> QAction:
+        action: QAction = self._add(menu, text, lambda: run(action.isChecked()), shortcut)
+        action.setCheckable(True)
+        return action
+
+    def _file_menu(self, menu: QMenu) -> None:
+        self._add(menu, "&Open...", self._ask_for_scene, "Ctrl+O")
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._fill_recent)
+        self._add(menu, "Re&load", self._reload, "F5")
+        menu.addSeparator()
+        self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+    def _view_menu(self, menu: QMenu) -> None:
+        session, views, outliner = self._session, self._workspace.views, self._workspace.outliner
+        modes = QActionGroup(menu)
+        for mode in MODES:
+            modes.addAction(self._add(menu, mode, partial(views.set_mode, mode))).setCheckable(True)
+        views.mode_changed.connect(lambda mode: self.actions[mode].setChecked(True))
+        self._add(menu, "&Swap player and observer", views.swap, "F8")
+        follow = self._add_switch(menu, "Observer follows &player", views.follow_player, "Shift+F")
+        views.observer_rig.changed.connect(lambda: follow.setChecked(views.observer_rig.follows))
+        menu.addSeparator()
+        collision = self._add_switch(menu, "Show &collision", lambda on: session.set_layers(collision=on), "Alt+C")
+        bounds = self._add_switch(menu, "Show &bounds", lambda on: session.set_layers(bounds=on), "Alt+B")
+        session.layers_changed.connect(lambda: collision.setChecked(session.layers.collision))
+        session.layers_changed.connect(lambda: bounds.setChecked(session.layers.bounds))
+        menu.addSeparator()
+        self._add(menu, "&Frame selection", views.frame_selection, "F")
+        self._add(menu, "&Hide selection", outliner.hide_selection, "H")
+        self._add(menu, "&Isolate selection", outliner.isolate_selection, "Shift+H")
+        self._add(menu, "Show &all", outliner.show_all, "Ctrl+H")
+        menu.addSeparator()
+        menu.addActions([dock.toggleViewAction() for dock in self._workspace.docks])
+        self._add(menu, "&Reset layout", self._workspace.reset)
+
+    def _game_menu(self, menu: QMenu) -> None:
+        session, views = self._session, self._workspace.views
+        play = self._add_switch(menu, "&Play", views.play, "Alt+P")
+        views.player.navigator.playing_changed.connect(play.setChecked)
+        self._add(menu, "&Restart", session.restart, "Ctrl+R")
+        self._add(menu, "Show or hide the old &bug", lambda: session.show_old_bug(not session.shows_old_bug), "B")
+        self._add(menu, "Reset to &today's game", lambda: session.change(TODAY))
+
+    def _tool_bar(self) -> None:
+        bar = self._window.addToolBar("Tools")
+        bar.setObjectName("tools")
+        bar.setMovable(False)
+        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        for group in (MODES, ("Play", "Restart"), ("Observer follows player",)):
+            bar.addActions([self.actions[name] for name in group])
+            bar.addSeparator()
+        self.rules_mark = label()
+        self.rules_mark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.rules_mark.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.rules_mark.setContentsMargins(0, 0, 8, 0)
+        bar.addWidget(self.rules_mark)
+        bar.addAction(self.actions["Reset to today's game"])
+        self._session.settings_changed.connect(self._mark_rules)
+
+    def _mark_rules(self) -> None:
+        count = len(self._session.state.settings.differences())
+        self.rules_mark.setText(
+            f"● {count} {'change' if count == 1 else 'changes'} from today's game"
+            if count
+            else "Rules as in today's game"
+        )
+        set_role(self.rules_mark, "changed" if count else "quiet")
+        self.actions["Reset to today's game"].setEnabled(bool(count))
+
+    def _ask_for_scene(self) -> None:
+        folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
+        kinds = f"Scenes (*{SCENE_SUFFIX});;JSON (*.json);;All files (*)"
+        if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, kinds)[0]:
+            self._open_scene(Path(file))
+
+    def _reload(self) -> None:
+        if self._session.is_open:
+            self._open_scene(self._session.world.scene.path)
+
+    def _fill_recent(self) -> None:
+        self.recent.clear()
+        for file in self._preferences.recent_files():
+            self.recent.addAction(caption(file), partial(self._open_scene, Path(file)))
+        if self.recent.isEmpty():
+            self.recent.addAction("No recent files").setEnabled(False)
+
+    def _set_bookmark(self, digit: int) -> None:
+        if self._session.is_open:
+            self._bookmarks[self._session.world.scene.path, digit] = self._session.state.view
+            self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", 5000)
+
+    def _go_to_bookmark(self, digit: int) -> None:
+        if self._session.is_open and (view := self._bookmarks.get((self._session.world.scene.path, digit))):
+            self._session.move_player(view, refresh=True)
+
+    def _show_controls(self) -> None:
+        (self._window.findChild(ControlsSheet) or ControlsSheet(self.actions.values(), self._window)).show()
+
+    def _show_about(self) -> None:
+        text = f"Aimscope {version('aimscope')}\nWhy did the game pick that object, and what do I change?"
+        QMessageBox.about(self._window, "About Aimscope", text)

@@ -1,0 +1,92 @@
+"""Where the views and panels stand in the window."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
+
+from aimscope_app.model.session import Session
+from aimscope_app.panels.answer_strip import AnswerStrip
+from aimscope_app.panels.banner import Banner
+from aimscope_app.panels.candidates import CandidateTable
+from aimscope_app.panels.draw_panel import DrawPanel
+from aimscope_app.panels.log_panel import LogPanel
+from aimscope_app.panels.outliner import Outliner
+from aimscope_app.panels.rules_panel import RulesPanel
+from aimscope_app.panels.scene_panel import ScenePanel
+from aimscope_app.viewport.views import Views
+
+_AREA = Qt.DockWidgetArea
+
+
+def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget()
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
+
+
+class Workspace:
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        self._window = window
+        self.banner = Banner()
+        self.views = Views(session)
+        self.answer = AnswerStrip(session)
+        self.scene = ScenePanel(session)
+        self.draw = DrawPanel(session)
+        self.rules = RulesPanel(session)
+        self.outliner = Outliner(session)
+        self.candidates = CandidateTable(session)
+        self.log = LogPanel(session)
+
+        center = QWidget()
+        column = QVBoxLayout(center)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.banner)
+        column.addWidget(self.views, 1)
+        column.addWidget(self.answer)
+        window.setCentralWidget(center)
+        for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
+            window.setCorner(corner, _AREA.RightDockWidgetArea)
+
+        self.tabs = {
+            "side": _tabs({"Draw": self.draw, "Rules": self.rules, "Outliner": self.outliner}),
+            "bottom": _tabs({"Candidates": self.candidates, "Log": self.log}),
+        }
+        self.docks = [
+            self._dock("scene", "Scene notes", self.scene, _AREA.RightDockWidgetArea),
+            self._dock("side", "Side panels", self.tabs["side"], _AREA.RightDockWidgetArea),
+            self._dock("bottom", "Bottom panels", self.tabs["bottom"], _AREA.BottomDockWidgetArea),
+        ]
+        self.outliner.frame_wanted.connect(self.views.frame_selection)
+        self.draw.debug.toggled.connect(self._set_logging)
+        self.draw.debug.clicked.connect(lambda ticked: self.bring_forward(self.log if ticked else self.candidates))
+
+    def _dock(self, name: str, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(title)
+        dock.setObjectName(name)  # Stored layouts know it by this.
+        dock.setWidget(content)
+        dock.setTitleBarWidget(QWidget())
+        self._window.addDockWidget(area, dock)
+        return dock
+
+    def _set_logging(self, logging: bool) -> None:
+        self.log.logging = logging
+
+    def bring_forward(self, panel: QWidget) -> None:
+        for dock in self.docks:
+            tabs = dock.widget()
+            if isinstance(tabs, QTabWidget) and tabs.indexOf(panel) >= 0:
+                dock.show()
+                tabs.setCurrentWidget(panel)
+
+    def reset(self) -> None:
+        scene, side, bottom = self.docks
+        for dock in self.docks:
+            dock.show()
+        height = self._window.height()
+        self._window.resizeDocks([scene], [320], Qt.Orientation.Horizontal)
+        self._window.resizeDocks(
+            [scene, side, bottom], [height * 42 // 100, height * 48 // 100, height * 22 // 100], Qt.Orientation.Vertical
+        )
+        self.views.set_mode("Both")
+        self.views.setSizes([1000, 1000])

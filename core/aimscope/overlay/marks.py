@@ -1,0 +1,90 @@
+"""The things that an overlay is made of, and its colours. Widths and dashes are in pixels."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from aimscope.geometry.shapes import Color
+from aimscope.geometry.space import Vec3
+
+# The game's own four.
+CYAN: Color = (0.0, 1.0, 1.0, 1.0)
+GREEN: Color = (0.1, 1.0, 0.2, 1.0)
+RED: Color = (1.0, 0.15, 0.15, 1.0)
+YELLOW: Color = (1.0, 0.95, 0.0, 1.0)
+
+WHITE: Color = (1.0, 1.0, 1.0, 1.0)
+OUTRANKED: Color = (0.78, 0.82, 0.88, 1.0)
+SERVER: Color = (1.0, 0.25, 0.8, 1.0)
+SELECTION: Color = (0.25, 0.6, 1.0, 1.0)
+COLLISION: Color = (0.68, 0.5, 1.0, 1.0)
+BOUNDS: Color = (1.0, 0.6, 0.15, 1.0)
+CONE: Color = (0.6, 0.78, 1.0, 1.0)
+SHORT_CIRCUIT: Color = (1.0, 0.68, 0.62, 1.0)
+BAND: Color = (0.55, 1.0, 0.78, 1.0)
+
+
+class Stroke(NamedTuple):
+    color: Color
+    width: float = 1.5
+    dash: float = 0.0
+    gap: float = 0.0
+
+
+class Line(NamedTuple):
+    start: Vec3
+    end: Vec3
+    stroke: Stroke
+
+
+class Ball(NamedTuple):
+    center: Vec3
+    color: Color
+    size: float = 9.0
+
+
+class Ring(NamedTuple):
+    center: Vec3
+    axis: Vec3
+    radius_cm: float
+    stroke: Stroke
+
+
+class Label(NamedTuple):
+    anchor: Vec3
+    text: str
+    color: Color
+
+
+class Outline(NamedTuple):
+    primitives: tuple[int, ...]
+    color: Color
+
+
+@dataclass
+class Overlay:
+    """Labels are in order of importance: where they crowd, the later ones give way."""
+
+    lines: list[Line] = field(default_factory=list)
+    balls: list[Ball] = field(default_factory=list)
+    rings: list[Ring] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    outlines: list[Outline] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """What to draw. `draw` is the value of `alis.Interaction.Draw`."""
+
+    draw: int = 1
+    collision: bool = False
+    bounds: bool = False
+    cone: bool = False
+    short_circuit: bool = False
+    rays: bool = False
+    ranks: bool = False
+    blockers: bool = False
+    band: bool = False
+
+
+def faded(color: Color, opacity: float) -> Color:
+    return (color[0], color[1], color[2], opacity)

@@ -1,0 +1,39 @@
+#version 410 core
+in vec3 v_offset;
+in vec3 v_normal;
+in vec3 v_edge;
+flat in vec4 v_color;
+flat in float v_hatched;
+
+uniform vec3 to_light;
+uniform mat4 shadow_from_offset;
+uniform sampler2DShadow shadow_map;
+uniform float pixel_ratio;
+uniform float two_sided;
+
+out vec4 fragment;
+
+float sunlight(vec3 normal) {
+    vec3 spot = (shadow_from_offset * vec4(v_offset + normal * 1.5, 1.0)).xyz * 0.5 + 0.5;
+#ifdef DRAFT
+    return texture(shadow_map, spot);
+#else
+    return 0.25 * (textureOffset(shadow_map, spot, ivec2(1, 0)) + textureOffset(shadow_map, spot, ivec2(-1, 0))
+                 + textureOffset(shadow_map, spot, ivec2(0, 1)) + textureOffset(shadow_map, spot, ivec2(0, -1)));
+#endif
+}
+
+void main() {
+    vec3 normal = normalize(v_normal);
+    float facing = -dot(normal, normalize(v_offset));
+    if (two_sided > 0.5 && facing < 0.0) normal = -normal;
+
+    vec3 ambient = mix(vec3(0.50, 0.48, 0.46), vec3(0.59, 0.61, 0.66), normal.z * 0.5 + 0.5);
+    float sun = max(dot(normal, to_light), 0.0) * sunlight(normal);
+    vec3 lit = v_color.rgb * (ambient + vec3(0.36, 0.34, 0.29) * sun + 0.2 * abs(facing));
+
+    vec3 pixels_from_edge = v_edge / max(fwidth(v_edge), 1e-6);
+    float inside = clamp(min(pixels_from_edge.x, min(pixels_from_edge.y, pixels_from_edge.z)) / pixel_ratio, 0.0, 1.0);
+    float stripe = step(0.5, fract((gl_FragCoord.x + gl_FragCoord.y) / (12.0 * pixel_ratio)));
+    fragment = vec4(lit * mix(0.68, 1.0, inside) * (1.0 - 0.45 * v_hatched * stripe), v_color.a);
+}
