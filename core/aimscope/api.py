@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from aimscope.checks.read_checks import read_checks
-from aimscope.checks.runner import run_check
 from aimscope.explain.as_json import decision_json
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
@@ -44,16 +42,7 @@ class OpenScene:
         for name, value in Node(dict(settings or {}), "settings").entries():
             applied = applied.changed(read_setting(name, value))
         incumbent = None if focus is None else read_name(Node(focus, "focus"), scene).actor
-        self._simulation.restart()
         return decision_json(decide(self._simulation.resolver, aim.applied_to(scene.player.pose), applied, incumbent))
-
-    def check(self) -> list[dict[str, Any]]:
-        """Runs the scene's checks. Gives `{"name", "passed", "failure"}` for each; `failure` is text or None."""
-        results = []
-        for check in read_checks(self._simulation.scene):
-            failure = run_check(check, self._simulation)
-            results.append({"name": check.name, "passed": failure is None, "failure": failure and str(failure)})
-        return results
 
 
 def open_scene(scene: str | Path) -> OpenScene:

@@ -1,6 +1,6 @@
 """Sliders for the tunables and a switch for each rule. Whatever differs from today's game is marked."""
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
 from aimscope.geometry.space import degrees_from_cosine
@@ -16,6 +16,21 @@ _SLIDERS = {
     "FocusSwitchHysteresis": (0.0, 0.95, 2),
     "TraceIntervalSeconds": (0.05, 1.0, 2),
 }
+
+
+class _WheelGuard(QObject):
+    """Scrolling the panel must not change whatever passes under the pointer."""
+
+    def __init__(self, control: QWidget) -> None:
+        super().__init__(control)
+        control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        control.installEventFilter(self)
+
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and isinstance(control, QWidget) and not control.hasFocus():
+            event.ignore()
+            return True
+        return False
 
 
 def _mark(title: QLabel, name: str, settings: Settings) -> None:
@@ -50,6 +65,7 @@ class TunableRow(QWidget):
         grid.addWidget(self.slider, 1, 0)
         grid.addWidget(self.box, 1, 1)
         for control in (self.slider, self.box):
+            _WheelGuard(control)
             control.setAccessibleName(name)
             control.setToolTip(f"{tunable.meaning}.")
         self.slider.valueChanged.connect(lambda steps: session.change({name: steps / self._steps_per_unit}))
@@ -71,6 +87,7 @@ class RuleRow(QWidget):
         self._name = name
         self.title, self._meaning = label(), label(role="quiet", wrap=True)
         self.choice = QComboBox()
+        _WheelGuard(self.choice)
         self.choice.setAccessibleName(name)
         self.choice.setFixedWidth(180)
         self.choice.addItems(list(RULES[name]))

@@ -12,6 +12,7 @@ from aimscope_app.viewport.bindings import CONTROLS
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> QFormLayout:
     form = QFormLayout()
     form.setHorizontalSpacing(16)
+    form.setVerticalSpacing(5)
     form.addRow(label(title, "title"))
     for keys, meaning in rows:
         form.addRow(label(keys, "quiet"), label(meaning))

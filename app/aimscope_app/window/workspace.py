@@ -86,7 +86,7 @@ class Workspace:
         height = self._window.height()
         self._window.resizeDocks([scene], [320], Qt.Orientation.Horizontal)
         self._window.resizeDocks(
-            [scene, side, bottom], [height * 42 // 100, height * 48 // 100, height * 22 // 100], Qt.Orientation.Vertical
+            [scene, side, bottom], [290, height - 380, height * 22 // 100], Qt.Orientation.Vertical
         )
         self.views.set_mode("Both")
         self.views.setSizes([1000, 1000])

@@ -29,7 +29,9 @@ def cone_degrees(trace: Trace) -> float:
 
 
 def measured(limit: KeepLimit, value: float) -> str:
-    return {"cm": f"{value:.1f} cm", "degrees": f"{value:.1f}° off", "aim dot": f"aim dot {value:.3f}"}[limit.measure]
+    if limit.measure == "aim dot":
+        return f"{degrees_from_cosine(value):.1f}° off (aim dot {value:.3f})"
+    return f"{value:.1f} cm" if limit.measure == "cm" else f"{value:.1f}° off"
 
 
 def rejection(candidate: Candidate, trace: Trace, world: World) -> str:

@@ -1,0 +1,140 @@
+"""Sets up whatever is missing, then runs or tests Aimscope. It needs only Python 3.11 or newer.
+
+python dev.py run [ARGUMENTS]    the window, or any aimscope command
+python dev.py test [ARGUMENTS]   the tests; arguments go to pytest
+python dev.py lint               ruff, mypy and import-linter
+python dev.py setup              only the set-up
+"""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+
+# What Qt's X11 and Wayland plugins link to, and Mesa, which also draws where there is no graphics card.
+WINDOW_PACKAGES = """
+    libdbus-1-3 libegl1 libegl-mesa0 libfontconfig1 libfreetype6 libgl1 libgl1-mesa-dri libglib2.0-0 libglx-mesa0
+    libwayland-client0 libwayland-cursor0 libwayland-egl1 libx11-xcb1 libxcb-cursor0 libxcb-glx0 libxcb-icccm4
+    libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-render0 libxcb-shape0 libxcb-shm0
+    libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 fonts-dejavu-core
+"""
+TEST_PACKAGES = "xvfb xdotool"
+WARM_UP = "from aimscope_app.model.loading import prepare; prepare('dresser')"
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def call(*command: object, folder: Path | None = ROOT, setting_up: bool = False) -> None:
+    """Ends with the command's status if it fails. Set-up keeps off standard output, which may be read as JSON."""
+    status = subprocess.call([str(word) for word in command], cwd=folder, stdout=sys.stderr if setting_up else None)
+    if status:
+        sys.exit(status)
+
+
+def has_display() -> bool:
+    return not sys.platform.startswith("linux") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def missing_packages(wanted: list[str]) -> list[str]:
+    if not (shutil.which("dpkg-query") and shutil.which("apt-get")):
+        return []
+    listing = subprocess.check_output(["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n"], text=True)
+    # Newer releases add "t64" to some names.
+    installed = {line.split()[1].removesuffix("t64") for line in listing.splitlines() if line.startswith("installed ")}
+    return [package for package in wanted if package not in installed]
+
+
+def way_to_root() -> list[str] | None:
+    if sys.platform != "win32" and os.geteuid() == 0:
+        return []
+    if shutil.which("sudo") and subprocess.call(["sudo", "-v" if sys.stdin.isatty() else "-nv"]) == 0:
+        return ["sudo"]
+    return None
+
+
+def install_system_packages(wanted: list[str], *, needed: bool) -> None:
+    if not (PYTHON.exists() or importlib.util.find_spec("ensurepip")):
+        wanted, needed = [*wanted, f"python3.{sys.version_info.minor}-venv"], True
+    if not (missing := missing_packages(wanted)):
+        return
+    say(f"Installing system packages: {' '.join(missing)}")
+    if (prefix := way_to_root()) is None:
+        command = f"sudo apt-get update && sudo apt-get install -y {' '.join(missing)}"
+        say(f"That needs root. Run this once:\n\n    {command}\n")
+        if needed:
+            sys.exit(2)
+        return
+    apt = [*prefix, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.call([*apt, "update"], stdout=sys.stderr)  # One broken source need not stop the install.
+    call(*apt, "install", "-y", "--no-install-recommends", *missing, setting_up=True)
+
+
+def install_python_packages(*, for_development: bool) -> None:
+    stamp = ENVIRONMENT / "aimscope-installed.txt"
+    state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    target = ".[dev]" if for_development else "."
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() in (f"{state} {target}", f"{state} .[dev]"):
+        return
+    if not shutil.which("pip", path=PROGRAMS):
+        say(f"Creating a virtual environment in {ENVIRONMENT}")
+        call(sys.executable, "-m", "venv", ENVIRONMENT, setting_up=True)
+    say("Installing Python packages. The first time takes a minute or two.")
+    call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target, setting_up=True)
+    say("Compiling the resolver.")
+    call(PYTHON, "-c", WARM_UP, setting_up=True)
+    stamp.write_text(f"{state} {target}")
+
+
+def run(arguments: list[str]) -> None:
+    install_system_packages(WINDOW_PACKAGES.split(), needed=has_display())
+    install_python_packages(for_development=False)
+    if not arguments and not has_display():
+        say("There is no display, so no window can open. Here is the dresser, explained in text.")
+        for title, options in (("Today's game", []), ("\nWith the old bug", ["--set", "server=re-resolve"])):
+            print(f"{title}:", flush=True)
+            call(PYTHON, "-m", "aimscope_app", "resolve", "dresser", *options)
+    else:
+        call(PYTHON, "-m", "aimscope_app", *arguments, folder=None)
+
+
+def setup(_: list[str]) -> None:
+    install_system_packages(f"{WINDOW_PACKAGES} {TEST_PACKAGES}".split(), needed=True)
+    install_python_packages(for_development=True)
+
+
+def test(arguments: list[str]) -> None:
+    setup([])
+    call(PYTHON, "-m", "pytest", *arguments)
+
+
+def lint(_: list[str]) -> None:
+    setup([])
+    for program, *arguments in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
+        call(PROGRAMS / program, *arguments)
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file is the first that an old Python meets)
+        sys.exit("Aimscope needs Python 3.11 or newer. Install it from python.org, and run this again.")
+    commands = {"run": run, "test": test, "lint": lint, "setup": setup}
+    if len(sys.argv) < 2 or sys.argv[1] not in commands:
+        say(__doc__)
+        sys.exit(2)
+    try:
+        commands[sys.argv[1]](sys.argv[2:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Small scenes, written briefly."""
+
+import json
+from pathlib import Path
+
+from aimscope.gameplay.simulation import Simulation
+from aimscope.reading.nodes import Node
+from aimscope.reading.source import Source
+from aimscope.scene.read_scene import read_scene
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
+AT_ORIGIN = {"location": [0, 0, 0], "rotation": [0, 0, 0], "cameraOffset": [0, 0, 0]}
+
+
+def capability(kind="Custom", scope="body", **properties):
+    return {"type": kind, "scope": [scope], "properties": {name: str(value) for name, value in properties.items()}}
+
+
+def scenery(name, location, shape=None, **geometry):
+    primitive = {"id": "body", "collision": [shape or {"box": [10, 10, 10]}], **geometry}
+    return {"id": name, "location": location, "primitives": [primitive]}
+
+
+def target(name, location, shape=None, capabilities=None, **geometry):
+    return {**scenery(name, location, shape, **geometry), "capabilities": capabilities or [capability()]}
+
+
+def scene(*actors, **keys):
+    return {"format": 1, "player": AT_ORIGIN, "actors": list(actors), **keys}
+
+
+def read(document):
+    source = Source(json.dumps(document, indent=1), "test.scene.json")
+    return read_scene(Node(source.value, source), Path("test.scene.json"))
+
+
+def simulate(*actors, **keys):
+    return Simulation(read(scene(*actors, **keys)))
+
+
+def run_ticks(simulation, count):
+    for _ in range(count):
+        simulation.tick()
+
+
+_SOUND = json.dumps(scene(target("Box", [100, 0, 0]), target("Other", [100, 50, 0])), indent=1)
+_LINES = _SOUND.splitlines()
+
+
+def _line_of(text):
+    return next(number for number, line in enumerate(_LINES, 1) if text in line)
+
+
+BROKEN_SCENES = {
+    "truncated": ("\n".join(_LINES[:30]), [":30:", "cut short"]),
+    "wrong type": (_SOUND.replace("100", '"far"', 1), [f":{_line_of('100') - 1}:", "actors[0].location", '"far"']),
+    "NaN": (_SOUND.replace("100", "NaN", 1), [f":{_line_of('100') - 1}:", "actors[0].location", "NaN"]),
+    "missing definition": (
+        '{"format": 1,\n"actors": [\n{"id": "A", "definition": "Ghost"}]}',
+        [":3:", "actors[0].definition", '"Ghost"'],
+    ),
+    "duplicate id": (_SOUND.replace('"Other"', '"Box"'), [f":{_line_of('Other')}:", "actors[1].id", "already used"]),
+}
+"""Each fault's text, and what its message must hold."""

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write_scene(tmp_path):
+    """Writes a scene, given as a dict, text or bytes, and gives its path."""
+
+    def write(content, name="test.scene.json"):
+        if isinstance(content, dict):
+            content = json.dumps(content, indent=1)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def aimscope(capsys):
+    """Runs the command in this process. Gives its exit status, standard output and standard error."""
+    from aimscope_app.cli.main import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return ended.value.code, *capsys.readouterr()
+
+    return run
