@@ -1,4 +1,8 @@
 import json
+import os
+import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -31,5 +35,18 @@ def aimscope(capsys):
         with pytest.raises(SystemExit) as ended:
             main([str(argument) for argument in arguments])
         return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def headless():
+    """As `aimscope`, but in a process of its own with no display, as commands that draw need."""
+
+    def run(*arguments, **variables):
+        environment = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|_PLATFORM", name)}
+        command = [sys.executable, "-m", "aimscope_app", *map(str, arguments)]
+        done = subprocess.run(command, env=environment | variables, capture_output=True, text=True, errors="replace")
+        return done.returncode, done.stdout, done.stderr
 
     return run

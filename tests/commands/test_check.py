@@ -28,9 +28,9 @@ def checked(*steps, name="a check"):
 
 
 @pytest.mark.parametrize("folder", [CASES, ROOT / "scenes"])
-def test_the_cases_and_the_bundled_scenes_pass(aimscope, folder):
+def test_the_cases_and_the_bundled_scenes_pass(headless, folder):
     count = sum(len(json.loads(path.read_text("utf-8"))["checks"]) for path in folder.rglob("*.scene.json"))
-    status, out, err = aimscope("check", folder)
+    status, out, err = headless("check", folder)
     assert (status, out.splitlines()[-1], err) == (0, f"{count} passed, 0 failed", "")
 
 
@@ -71,6 +71,11 @@ def test_each_expectation_can_fail_and_shows_the_table(aimscope, write_scene, ke
         ([{"press": False}], "only true"),
         ([{"press": True, "release": True}], "exactly one"),
         ([{"wait": 1e8}], "at most"),
+        ([{"screenshot": "../outside"}], "cannot name a file"),
+        ([{"screenshot": "NUL"}], "cannot name a file"),
+        ([{"screenshot": "a"}, {"screenshot": {"name": "A"}}], "also taken"),
+        ([{"screenshot": {"name": "a", "size": [9000, 10]}}], "16 to 4096"),
+        ([{"screenshot": {"name": "a", "layers": ["bonds"]}}], '"bounds"'),
     ],
 )
 def test_a_faulty_check_is_bad_input_and_never_a_pass(aimscope, write_scene, steps, words):

@@ -57,8 +57,8 @@ def test_the_refresh_counts_from_time_zero():
     simulation, ticks = facing(capability()), []
     run_ticks(simulation, 4)
     simulation.refresh()
-    simulation.listeners.append(lambda event: ticks.append(simulation.state.tick))
-    run_ticks(simulation, 24)
+    with simulation.heard_by(lambda event: ticks.append(simulation.state.tick)):
+        run_ticks(simulation, 24)
     assert ticks == [9, 18, 27]
 
 

@@ -79,7 +79,7 @@ def test_a_slider_changes_the_answer_is_marked_and_resets(app):
 def test_one_switch_shows_the_old_bug(launch, name, today, old):
     app = launch(name)
     for expected in (today, old, today):
-        app.session.advance(30)
+        app.session.playback.advance(30)
         assert app.focus == expected
         app.click(app.panels.scene.switch)
 
@@ -94,7 +94,7 @@ def test_the_dressers_other_face_is_a_link_away(app):
 def test_debug_logs_each_resolve(app):
     assert app.panels.log.toPlainText() == ""
     app.click(app.panels.draw.debug)
-    app.session.advance(27)
+    app.session.playback.advance(27)
     assert app.panels.log.isVisible()
     assert app.panels.log.toPlainText().count("winner=Dresser hitKind=Collision") >= 3
 

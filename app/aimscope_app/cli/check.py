@@ -1,10 +1,13 @@
 """`aimscope check`"""
 
+import sys
 import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +15,11 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
 from aimscope.reading.files import files_below
 from aimscope_app.cli import common
-from aimscope_app.cli.results import Result, write_junit
+from aimscope_app.cli.html_report import write_report
+from aimscope_app.cli.results import Result, summary, write_junit
+
+if TYPE_CHECKING:
+    from aimscope.checks.pictures import Painter
 
 
 def _scene_files(arguments: list[str]) -> list[str]:
@@ -25,9 +32,13 @@ def _scene_files(arguments: list[str]) -> list[str]:
     return list(dict.fromkeys(files))
 
 
-def _run_scene(file: str) -> Iterator[Result]:
+def _run_scene(
+    file: str, assignments: list[str] | None, paint: "Painter", update: bool
+) -> Iterator[tuple[Result, float]]:
+    """Each result, with the share of the scene that it stands for."""
+    from aimscope.checks.pictures import picture_folder
     from aimscope.checks.read_checks import read_checks
-    from aimscope.checks.runner import run_check
+    from aimscope.checks.runner import Runner
     from aimscope.gameplay.simulation import Simulation
 
     warnings: list[Diagnostic] = []
@@ -35,37 +46,74 @@ def _run_scene(file: str) -> Iterator[Result]:
         scene = common.load_and_warn(file)
         checks = read_checks(scene, warnings)
     except InputError as error:
-        common.print_diagnostics([error.diagnostic])
-        yield Result(file, "the scene can be read", error=error.diagnostic)
+        yield Result(file, "the scene can be read", error=error.diagnostic), 1.0
         return
     common.print_diagnostics(warnings)
-    if checks:
-        simulation = Simulation(scene)
-        for check in checks:
-            started = time.perf_counter()
-            failure = run_check(check, simulation)
-            yield Result(file, check.name, time.perf_counter() - started, failure)
+    if not checks:
+        return
+    simulation = Simulation(replace(scene, settings=common.chosen_settings(scene, assignments)))
+    for check in checks:
+        started, runner = time.perf_counter(), Runner(simulation, paint, picture_folder(scene.path))
+        try:
+            failures = tuple(runner.run(check, approve=update))
+            result = Result(file, check.name, time.perf_counter() - started, failures, approved=tuple(runner.approved))
+        except InputError as error:
+            result = Result(file, check.name, error=error.diagnostic)
+        yield result, 1 / len(checks)
+
+
+@contextmanager
+def _progress(scenes: int) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # A bar is for people. It would litter a log, and it reflows whatever is printed above it.
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Checking", total=scenes)
+        yield lambda done: bar.update(task, completed=done, refresh=True)
+
+
+def _print(result: Result) -> None:
+    if result.error:
+        common.print_diagnostics([result.error])
+    print(f"{result.status:5} {result.scene}: {result.name}")
+    for detail in (*(f"approved {path}" for path in result.approved), *(f"{each}\n" for each in result.failures)):
+        print(textwrap.indent(detail, " " * 6))
 
 
 def run(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Scenes, folders of them, or bundled names.")],
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write them as DIR/index.html.")] = None,
+    update: Annotated[bool, typer.Option("--update", help="Approve new and changed screenshots.")] = False,
+    assignments: common.SetOption = None,
 ) -> None:
     """Run the checks of scenes."""
-    results = []
-    for file in _scene_files(paths):
-        for result in _run_scene(file):
-            results.append(result)
-            print(f"{result.status:5} {result.scene}: {result.name}")
-            if result.failure:
-                print(textwrap.indent(f"{result.failure}\n", " " * 6))
+    from aimscope_app.render.photographer import Photographer
+
+    if update and assignments:
+        raise input_error(
+            "Pictures taken under --set would not be the scene's own. Leave one of the two out.", "--update"
+        )
+    results, files, paint = [], _scene_files(paths), Photographer()
+    with _progress(len(files)) as show_progress:
+        for number, file in enumerate(files):
+            done = float(number)
+            for result, share in _run_scene(file, assignments, paint, update):
+                results.append(result)
+                _print(result)
+                show_progress(done := done + share)
     if not results:
         message = f'There are no checks to run. Name scenes that have "checks", or folders of *{SCENE_SUFFIX} files.'
         raise input_error(message, ", ".join(paths))
 
-    failed = sum(result.status != "ok" for result in results)
-    print(f"{len(results) - failed} passed, {failed} failed")
+    print(summary(results))
     if junit:
         write_junit(results, junit)
-    if failed:
+    if report:
+        write_report(results, report / "index.html")
+    if any(result.status != "ok" for result in results):
         raise typer.Exit(common.BAD_INPUT if any(result.error for result in results) else common.FAILED)

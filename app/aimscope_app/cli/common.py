@@ -19,6 +19,7 @@ BAD_INPUT = 2
 SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")]
 AtOption = Annotated[str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location, in cm.")]
 RotOption = Annotated[str | None, typer.Option("--rot", metavar="P,Y,R", help="The camera's pitch, yaw and roll.")]
+FocusOption = Annotated[str | None, typer.Option("--focus", metavar="ACTOR", help="Who had the focus before.")]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tunable or a rule. May be repeated.")
 ]

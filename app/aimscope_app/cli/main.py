@@ -9,13 +9,18 @@ from typing import Annotated
 import typer
 
 from aimscope.reading.diagnostics import InputError
-from aimscope_app.cli import check, open_window, resolve
+from aimscope_app.cli import check, open_window, render, resolve
 from aimscope_app.cli.common import BAD_INPUT, print_diagnostics
 
 app = typer.Typer(
     add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-_COMMANDS: dict[str, Callable[..., None]] = {"open": open_window.run, "resolve": resolve.run, "check": check.run}
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "open": open_window.run,
+    "resolve": resolve.run,
+    "check": check.run,
+    "render": render.run,
+}
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_command)
 

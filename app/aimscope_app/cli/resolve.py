@@ -43,7 +43,7 @@ def run(
     scene_argument: common.SceneArgument,
     at: common.AtOption = None,
     rot: common.RotOption = None,
-    focus: Annotated[str | None, typer.Option(metavar="ACTOR", help="The actor in focus before this resolve.")] = None,
+    focus: common.FocusOption = None,
     assignments: common.SetOption = None,
     views: Annotated[str | None, typer.Option(metavar="FILE", help="Resolve each JSON line of FILE, or of -.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each resolve.")] = False,

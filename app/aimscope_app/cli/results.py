@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from aimscope.reading.diagnostics import Diagnostic, input_error
+from aimscope.reading.diagnostics import Diagnostic
+from aimscope.reading.writing import write_file
 
 if TYPE_CHECKING:
     from aimscope.checks.runner import Failure
@@ -20,18 +21,24 @@ class Result:
     scene: str
     name: str
     seconds: float = 0.0
-    failure: "Failure | None" = None
+    failures: "tuple[Failure, ...]" = ()
     error: Diagnostic | None = None
+    approved: tuple[Path, ...] = ()
 
     @property
     def status(self) -> str:
-        return "ERROR" if self.error else "FAIL" if self.failure else "ok"
+        return "ERROR" if self.error else "FAIL" if self.failures else "ok"
+
+
+def summary(results: list[Result]) -> str:
+    passed = sum(result.status == "ok" for result in results)
+    return f"{passed} passed, {len(results) - passed} failed"
 
 
 def _counts(results: list[Result]) -> dict[str, str]:
     return {
         "tests": str(len(results)),
-        "failures": str(sum(result.failure is not None for result in results)),
+        "failures": str(sum(bool(result.failures) for result in results)),
         "errors": str(sum(result.error is not None for result in results)),
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
@@ -46,16 +53,11 @@ def write_junit(results: list[Result], path: Path) -> None:
             case = ElementTree.SubElement(
                 suite, "testcase", classname=scene, name=result.name, time=f"{result.seconds:.3f}"
             )
-            if result.failure:
-                ElementTree.SubElement(case, "failure", message="; ".join(result.failure.faults)).text = str(
-                    result.failure
-                )
+            if result.failures:
+                message = "; ".join(fault for failure in result.failures for fault in failure.faults)
+                ElementTree.SubElement(case, "failure", message=message).text = "\n\n".join(map(str, result.failures))
             if result.error:
                 ElementTree.SubElement(case, "error", message=result.error.message).text = str(result.error)
     ElementTree.indent(root)
     text = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n', encoding="utf-8")
-    except OSError as error:
-        raise input_error(f"Cannot write this file ({error.strerror}). Choose another place.", path) from None
+    write_file(path, f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode())

@@ -23,6 +23,8 @@ from aimscope_app.render.stage import Stage
 
 @dataclass(frozen=True)
 class Loaded:
+    path: Path
+    """Where the scene is saved: its own path, until a copy is made."""
     simulation: Simulation
     stage: Stage
     walker: Walker
@@ -46,7 +48,9 @@ def prepare(source: Scene | Path | str) -> Loaded:
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
-    return Loaded(simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings)
+    return Loaded(
+        scene.path, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings
+    )
 
 
 class Loader(QObject):

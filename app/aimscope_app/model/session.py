@@ -2,20 +2,23 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from aimscope.checks.old_bugs import OldBug
-from aimscope.checks.steps import Change, Move, Step
+from aimscope.checks.read_checks import Check
+from aimscope.checks.steps import REFRESH, Change, Step
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation, State
 from aimscope.geometry.space import Pose
 from aimscope.overlay.marks import Layers
-from aimscope.scene.aiming import Aim
 from aimscope.scene.names import Name
 from aimscope.scene.settings import TODAY, Changes
 from aimscope.scene.world import World
+from aimscope.timeline.recording import camera_step
 from aimscope_app.model.loading import Loaded
+from aimscope_app.model.playback import Playback
 
 LONGEST_FRAME_S = 0.25
 """After a longer stall the game goes on from where it was, rather than racing to catch up."""
@@ -34,13 +37,15 @@ class Session(QObject):
     layers_changed = Signal()
     selection_changed = Signal()
     hidden_changed = Signal()
-    happened = Signal(object)
-    """Each Decision and each Served, also when it is the same as the last."""
+    checks_changed = Signal()
+    state_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.is_open = False
         self.loaded: Loaded
+        self.playback = Playback(self)
+        self.playback.moved.connect(self._announce)
         self.layers = Layers()
         self.selection: Name | None = None
         self.hidden: frozenset[str] = frozenset()
@@ -68,60 +73,68 @@ class Session(QObject):
     def open(self, loaded: Loaded) -> None:
         self.loaded, self.is_open = loaded, True
         self.selection, self.hidden, self._announced = None, frozenset(), {}
-        self.simulation.listeners.append(self.happened.emit)
+        self.playback.begin(self.simulation)
         player = self.simulation.scene.player
         here = [bug for bug in loaded.old_bugs if _same_view(bug.view, player.pose)]
         self.old_bug = next(iter(here or loaded.old_bugs), None)
         self.opened.emit()
+        self.checks_changed.emit()
         self.restart()
         self._stopwatch.start()
         self.clock.start()
 
     def restart(self) -> None:
-        """Back to the scene's opening view, with everything closed. Tunables and rules stay."""
+        """Back to the scene's opening view, with everything closed and a new recording. Tunables and rules stay."""
         if not self.is_open:
             return
         settings, player = self.state.settings, self.simulation.scene.player
         self.simulation.restart()
         self.state.settings = settings
+        self.playback.begin(self.simulation)
         # A scene that does not aim its player opens on its old bug, since straight ahead may show nothing.
         bug = self.old_bug
         at_bug = bug and (not player.aimed or _same_view(bug.view, player.pose))
-        self.apply(*(bug.approach if bug and at_bug else ()), Move(Aim(), refresh=True))
+        self.apply(*(bug.approach if bug and at_bug else ()), REFRESH)
+
+    def note_saved(self, path: Path, checks: list[Check]) -> None:
+        self.loaded = replace(self.loaded, path=path, checks=checks)
+        self.checks_changed.emit()
 
     def apply(self, *steps: Step) -> None:
         """The only way in which the window acts on the game."""
         if self.is_open:
-            for step in steps:
-                step.run(self.simulation)
-            self._announce()
+            self.playback.apply(*steps)
 
     def move_player(self, view: Pose, *, refresh: bool = False) -> None:
-        self.apply(Move(Aim(*view), refresh))
+        self.apply(camera_step(view, refresh=refresh))
 
     def change(self, changes: Changes) -> None:
-        self.apply(Change(changes), Move(Aim(), refresh=True))
-
-    def advance(self, ticks: int) -> None:
-        for _ in range(ticks):
-            self.simulation.tick()
-        self._announce()
+        if self.is_open:
+            self.playback.change(changes)
 
     def _run_frame(self) -> None:
         self.frame_began.emit()
         self._ticks_owed += min(self._stopwatch.nsecsElapsed() / 1e9, LONGEST_FRAME_S) * TICKS_PER_SECOND
         self._stopwatch.restart()
         ticks, self._ticks_owed = divmod(self._ticks_owed, 1)
-        self.advance(int(ticks))
+        self.playback.advance(int(ticks))
 
     def _announce(self) -> None:
         """Signals only what differs, so that a window that nobody touches draws nothing."""
         state = self.state
-        picture = (state.view, state.settings, state.decision, state.focus, self.simulation.prompt, self.world.revision)
+        picture = (
+            state.view,
+            state.settings,
+            state.decision,
+            state.focus,
+            self.simulation.prompt,
+            self.playback.caption,
+        )
         for name, value, signal in (
             ("settings", (state.settings, self.old_bug), self.settings_changed),
             ("decision", state.decision, self.decision_changed),
-            ("picture", picture, self.picture_changed),
+            ("state", (state.served, self.playback.paused, self.playback.is_live), self.state_changed),
+            ("picture", (*picture, self.simulation.movers.states), self.picture_changed),
         ):
             if self._announced.get(name) != value:
                 self._announced[name] = value
@@ -134,10 +147,13 @@ class Session(QObject):
     def show_old_bug(self, shown: bool) -> None:
         if bug := self.old_bug:
             rules = bug.rules if shown else {name: TODAY[name] for name in bug.rules}
-            approach = bug.approach if _same_view(bug.view, self.state.view) else ()
-            self.apply(Change(rules), *approach, Move(Aim(), refresh=True))
+            if self.playback.is_live and _same_view(bug.view, self.state.view):
+                self.apply(Change(rules), *bug.approach, REFRESH)
+            else:
+                self.change(rules)
 
     def go_to_old_bug(self, bug: OldBug) -> None:
+        self.playback.go_live()
         shown = self.shows_old_bug
         if shown:
             self.show_old_bug(False)

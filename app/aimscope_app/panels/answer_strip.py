@@ -1,7 +1,7 @@
 """The sentence under the views: who has the focus, and why."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from aimscope.explain.phrases import CAVEATS
 from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
@@ -27,7 +27,6 @@ class AnswerStrip(QWidget):
         column.setSpacing(3)
         for widget in (self.sentence, self.hysteresis, self.caveats):
             column.addWidget(widget)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         session.decision_changed.connect(self._show_decision)
 
     def _show_decision(self) -> None:

@@ -7,14 +7,13 @@ from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from aimscope.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
-from aimscope.scene.names import Name
 from aimscope.targeting.trace import Verdict
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import is_for_the_views, tooltip
+from aimscope_app.panels.widgets import BAD, GOOD, is_for_the_views, tooltip
 
 _NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
 _COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
-_VERDICT_COLORS = {Verdict.WINNER: "#5fe07a", Verdict.AIM_REJECTED: "#ff8080", Verdict.LOS_REJECTED: "#f0dc50"}
+_VERDICT_COLORS = {Verdict.WINNER: GOOD, Verdict.AIM_REJECTED: BAD, Verdict.LOS_REJECTED: "#f0dc50"}
 
 
 class RowItem(QTreeWidgetItem):
@@ -113,4 +112,4 @@ class CandidateTable(QTreeWidget):
     def _select_in_session(self) -> None:
         for item in self.selectedItems():
             if isinstance(item, RowItem) and item.row:
-                self._session.select(Name(item.row.part.actor, item.row.part.primitive))
+                self._session.select(item.row.part.name)

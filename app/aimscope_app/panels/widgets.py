@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 from aimscope.overlay.marks import Stroke
 from aimscope_app.render.renderer import BACKGROUND
 
+GOOD, BAD, CHANGED = "#5fe07a", "#ff8080", "#ffbf4d"
 SWATCH_SIZE = QSize(28, 14)
 
 

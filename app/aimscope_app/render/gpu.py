@@ -126,3 +126,8 @@ class Surface:
             GL.glDeleteTextures([self.texture])
             self.texture = make_texture(width, height, GL.GL_RGBA8, GL.GL_RGBA)
             GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self.texture, 0)
+
+    def pixels(self) -> bytes:
+        """RGBA, with the bottom row first."""
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
+        return bytes(GL.glReadPixels(0, 0, *self._size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE))

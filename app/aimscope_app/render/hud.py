@@ -64,21 +64,21 @@ class _Layout:
             place.moveBottomLeft(self._frame.bottomLeft() + QPoint(self._margin, -self._margin))
             self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), place)
 
-    def crosshair_and_prompt(self) -> None:
+    def crosshair(self) -> None:
         for stroke in (Stroke((0.0, 0.0, 0.0, 0.6), 3.5), Stroke(marks.WHITE, 1.5)):
             for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
                 self._around_center([(7 * dx, 7 * dy), (12 * dx, 12 * dy)], stroke)
         self._keep_clear(self._frame.width() / 2, self._frame.height() / 2, 18)
-        if (prompt := self._shot.prompt) is None:
-            return
-        if prompt.progress is not None:
+        if (prompt := self._shot.prompt) and prompt.progress is not None:
             for share, stroke in (
                 (1.0, Stroke((0.1, 0.1, 0.12, 1.0), 6.0)),
                 (prompt.progress, Stroke(marks.WHITE, 4.0)),
             ):
                 angles = np.linspace(0, 2 * math.pi * share, 33)
                 self._around_center([(22 * math.sin(angle), -22 * math.cos(angle)) for angle in angles], stroke)
-        tag = self._tag(prompt.text, 16)
+
+    def prompt(self, text: str) -> None:
+        tag = self._tag(text, 16)
         place = tag_image(tag).rect()
         place.moveCenter(QPoint(self._frame.width() // 2, round(self._frame.height() * 0.8)))
         self._put(tag, place)
@@ -125,6 +125,8 @@ def lay_out_hud(shot: Shot, overlay: Overlay) -> Hud:
     layout = _Layout(shot)
     layout.captions()
     if not shot.observer:
-        layout.crosshair_and_prompt()
+        layout.crosshair()
+    if shot.prompt:
+        layout.prompt(shot.prompt.text)
     layout.labels(overlay)
     return layout.hud

@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, Q
 from aimscope.bundled import RESOURCES
 from aimscope.geometry.shapes import Color
 
-_OUTLINE_PIXELS = 100
+_OUTLINE_PIXELS = 2816
+"""The font's own units to the em. At that size its outlines need no scaling, and so no rounding."""
 _PLATE = QColor(14, 16, 20, 220)
 
 
@@ -59,7 +60,7 @@ def tag_image(tag: Tag) -> QImage:
     painter.scale(scale, scale)
     color = QColor.fromRgbF(*tag.color)
     painter.setBrush(color)
-    painter.setPen(QPen(color, 2))
+    painter.setPen(QPen(color, _OUTLINE_PIXELS / 50))
     painter.drawPath(glyphs)
     painter.end()
     return image

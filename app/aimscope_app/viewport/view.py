@@ -3,10 +3,9 @@
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
-from aimscope.scene.names import Name
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.renderer import BACKGROUND, Renderer
@@ -25,6 +24,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.frames_drawn = 0
+        self.is_alone = False
         self._renderer: Renderer | None = None
         self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
         self._refine.timeout.connect(self.update)
@@ -43,25 +43,28 @@ class View(GLViewWidget):  # type: ignore[misc]
     def shot(self) -> Shot:
         session = self.session
         selected = session.world.parts(session.selection) if session.selection else []
-        caption = (
-            "Playing · Esc to leave" if self.navigator.playing else "Observer" if self.rig.is_observer else "Player"
-        )
+        caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
         return Shot(
             stage=session.loaded.stage,
             state=session.state,
-            prompt=session.simulation.prompt,
+            prompt=session.simulation.prompt if self.is_alone or not self.rig.is_observer else None,
             camera=self.camera(),
             observer=self.rig.is_observer,
             layers=session.layers,
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.hidden,
             selection=tuple(part.number for part in selected),
-            caption=caption,
+            caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
         )
 
     @property
     def is_settled(self) -> bool:
         return not self._refine.isActive()
+
+    def fine_picture(self) -> QImage:
+        self._refine.stop()
+        picture: QImage = self.grabFramebuffer()
+        return picture
 
     def _redraw(self) -> None:
         # Without a graphics card, frames in motion are drafts, and one fine frame follows.
@@ -71,7 +74,7 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def _select_at(self, position: QPointF) -> None:
         number = self.shot().primitive_at(*(position * self.devicePixelRatioF()).toTuple())
-        self.session.select(None if number is None else Name(*self.session.world.part(number)[:2]))
+        self.session.select(None if number is None else self.session.world.part(number).name)
 
     def initializeGL(self) -> None:
         self._renderer = Renderer() if is_usable(self.context()) else None

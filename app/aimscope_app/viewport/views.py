@@ -34,6 +34,7 @@ class Views(QSplitter):
         self.setSizes([1000, 1000])
         application = QApplication.instance()
         assert isinstance(application, QApplication)
+        session.state_changed.connect(self._leave_play_when_paused)
         application.focusChanged.connect(self._focus_moved)
 
     @property
@@ -43,6 +44,7 @@ class Views(QSplitter):
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
+        self.player.is_alone = self.observer.is_alone = mode != "Both"
         self.player.setVisible(mode != "Observer")
         self.observer.setVisible(mode != "Player")
         self.mode_changed.emit(mode)
@@ -56,9 +58,15 @@ class Views(QSplitter):
             (self.player if self.observer.hasFocus() else self.observer).setFocus()
 
     def play(self, playing: bool) -> None:
+        if playing and self._session.is_open:
+            self._session.playback.go_live()
         if playing and self.mode == "Observer":
             self.set_mode("Both")
         self.player.navigator.set_playing(playing)
+
+    def _leave_play_when_paused(self) -> None:
+        if not self._session.playback.is_live:
+            self.play(False)
 
     def follow_player(self, follows: bool) -> None:
         if follows:
@@ -89,5 +97,10 @@ class Views(QSplitter):
             view.navigator.let_go()
         if new is not self.player:
             self.play(False)
-        if new not in (self.player, self.observer) and self._session.is_open and self._session.state.hold:
+        if (
+            new not in (self.player, self.observer)
+            and self._session.is_open
+            and self._session.state.hold
+            and self._session.playback.is_live
+        ):
             self._session.apply(Release())

@@ -1,5 +1,6 @@
 """The main window: it opens scenes, takes dropped files, and remembers how it was left."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -8,12 +9,14 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
 
 from aimscope.bundled import SCENES
 from aimscope.overlay.marks import Layers
+from aimscope.reading.diagnostics import InputError
 from aimscope.scene.model import Scene
 from aimscope_app.model.loading import Loaded, Loader
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.menus import Menus
+from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.workspace import Workspace
 
@@ -33,7 +36,10 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self, self.session)
         self.status = StatusBar(self.session)
         self.setStatusBar(self.status)
-        self.menus = Menus(self, self.session, self.workspace, preferences, self.open_scene)
+        self._screenshots = Screenshots(self, self.session, self.workspace, preferences)
+        self.menus = Menus(self, self.session, self.workspace, preferences, self._screenshots, self.open_scene)
+        self._once_open: Callable[[], None] | None = None
+        self.session.checks_changed.connect(self._name_the_file)
         self.loader = Loader(self)
         self.loader.loaded.connect(self._show_scene)
         self.loader.failed.connect(self._show_failure)
@@ -45,18 +51,30 @@ class MainWindow(QMainWindow):
             view.navigator.speed_changed.connect(self._show_speed)
         views.leading.setFocus()
 
-    def open_scene(self, source: Scene | Path | str) -> None:
+    def open_scene(self, source: Scene | Path | str, then: Callable[[], None] | None = None) -> None:
         """The open scene stays until the new one is ready, and for good if it cannot be read."""
-        self.status.set_busy(f"Opening {source.path.name if isinstance(source, Scene) else Path(source).name}...")
+        path = source.path if isinstance(source, Scene) else Path(source)
+        if path.suffix.casefold() == ".png" and then is None:
+            try:
+                self._screenshots.return_to(path, self.open_scene)
+            except InputError as error:
+                self.workspace.banner.tell("error", str(error))
+            return
+        self._once_open = then
+        self.status.set_busy(f"Opening {path.name}...")
         self.loader.load(source)
 
+    def _name_the_file(self) -> None:
+        path = self.session.loaded.path
+        self.setWindowTitle(f"{path.name} - Aimscope")
+        if path.parent != SCENES:
+            self._preferences.note_recent_file(path)
+
     def _show_scene(self, loaded: Loaded) -> None:
-        scene = loaded.simulation.scene
         self.status.set_busy(None)
         self.session.open(loaded)
-        self.setWindowTitle(f"{scene.path.name} - Aimscope")
-        if scene.path.parent != SCENES:
-            self._preferences.note_recent_file(scene.path)
+        if self._once_open:
+            self._once_open()
         if loaded.warnings:
             self.workspace.banner.tell("warning", "\n".join(map(str, loaded.warnings)))
         else:

@@ -17,6 +17,8 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import caption, label, set_role
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.controls_sheet import ControlsSheet
+from aimscope_app.window.save_check import SaveCheckDialog
+from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.workspace import Workspace
 
 
@@ -29,15 +31,17 @@ class Menus:
         session: Session,
         workspace: Workspace,
         preferences: Preferences,
+        screenshots: Screenshots,
         open_scene: Callable[[Path | str], None],
     ) -> None:
         self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
-        self._open_scene = open_scene
+        self._screenshots, self._open_scene = screenshots, open_scene
         self._bookmarks: dict[tuple[Path, int], Pose] = {}
         self.actions: dict[str, QAction] = {}
         self._file_menu(window.menuBar().addMenu("&File"))
         self._view_menu(window.menuBar().addMenu("&View"))
         self._game_menu(window.menuBar().addMenu("&Game"))
+        self._timeline_menu(window.menuBar().addMenu("&Timeline"))
         scenes = window.menuBar().addMenu("&Scenes")
         for name in sorted(bundled_scenes(), key=lambda name: name != DEFAULT_SCENE):
             self._add(scenes, name.replace("-", " ").capitalize(), partial(open_scene, bundled_scenes()[name]))
@@ -45,6 +49,11 @@ class Menus:
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
         self._tool_bar()
+        always = ("Open", "Quit", "Controls", "About Aimscope", *(action.iconText() for action in scenes.actions()))
+        for name, action in self.actions.items():
+            if name not in always:
+                action.setEnabled(False)
+                session.opened.connect(partial(action.setEnabled, True))
         for digit in range(10):
             QShortcut(QKeySequence(f"Ctrl+{digit}"), window).activated.connect(partial(self._set_bookmark, digit))
             QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(self._go_to_bookmark, digit))
@@ -67,6 +76,10 @@ class Menus:
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
         self._add(menu, "Re&load", self._reload, "F5")
+        menu.addSeparator()
+        self._add(menu, "&Save as check...", self._save_as_check, "Ctrl+K")
+        self._add(menu, "Save a scree&nshot...", self._screenshots.save, "F9")
+        self._add(menu, "&Copy a screenshot", self._screenshots.copy, "Shift+F9")
         menu.addSeparator()
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
@@ -101,12 +114,58 @@ class Menus:
         self._add(menu, "Show or hide the old &bug", lambda: session.show_old_bug(not session.shows_old_bug), "B")
         self._add(menu, "Reset to &today's game", lambda: session.change(TODAY))
 
+    def _timeline_menu(self, menu: QMenu) -> None:
+        playback, workspace = self._session.playback, self._workspace
+        shown = self.actions["Timeline"] = workspace.timeline_dock.toggleViewAction()
+        shown.setShortcut(QKeySequence("T"))
+        menu.addAction(shown)
+        pause = self._add_switch(menu, "&Pause", playback.set_paused, "P")
+        steps = [
+            self._add(menu, "P&revious change", partial(playback.jump_to_focus_change, -1), "["),
+            self._add(menu, "Tick &back", partial(playback.step, -1), ","),
+            self._add(menu, "Tick &on", partial(playback.step, 1), "."),
+            self._add(menu, "&Next change", partial(playback.jump_to_focus_change, 1), "]"),
+        ]
+        ways_back = [
+            self._add(menu, "Go &live", playback.go_live, "L"),
+            self._add(menu, "&Fly on from here", playback.take_over),
+        ]
+        ways_back[1].setToolTip("Goes live from this moment, and drops what was recorded after it.")
+        workspace.timeline.add_buttons([[pause], steps, ways_back, [self.actions["Save as check"]]])
+        for action in (pause, *steps):
+            action.triggered.connect(workspace.show_timeline)
+
+        def show_state() -> None:
+            pause.setChecked(playback.paused)
+            for action in ways_back:
+                action.setEnabled(not playback.is_live)
+
+        self._session.state_changed.connect(show_state)
+
+    def _save_as_check(self) -> None:
+        playback, workspace = self._session.playback, self._workspace
+        if playback.is_rerunning:
+            self._window.statusBar().showMessage(
+                "The flight is still being run again. Try once more in a moment.", 4000
+            )
+            return
+        was_live = playback.is_live
+        playback.set_paused(True)
+        dialog = SaveCheckDialog(self._session, workspace.checking, workspace.timeline.ruler.range, self._window)
+        dialog.saved.connect(
+            lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
+        )
+        dialog.saved.connect(lambda: workspace.bring_forward(workspace.checks))
+        if was_live:
+            dialog.finished.connect(playback.go_live)
+        dialog.open()
+
     def _tool_bar(self) -> None:
         bar = self._window.addToolBar("Tools")
         bar.setObjectName("tools")
         bar.setMovable(False)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for group in (MODES, ("Play", "Restart"), ("Observer follows player",)):
+        for group in (MODES, ("Play", "Restart", "Timeline"), ("Observer follows player",)):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
         self.rules_mark = label()
@@ -129,13 +188,13 @@ class Menus:
 
     def _ask_for_scene(self) -> None:
         folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
-        kinds = f"Scenes (*{SCENE_SUFFIX});;JSON (*.json);;All files (*)"
+        kinds = f"Scenes (*{SCENE_SUFFIX});;Screenshots (*.png);;All files (*)"
         if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, kinds)[0]:
             self._open_scene(Path(file))
 
     def _reload(self) -> None:
         if self._session.is_open:
-            self._open_scene(self._session.world.scene.path)
+            self._open_scene(self._session.loaded.path)
 
     def _fill_recent(self) -> None:
         self.recent.clear()

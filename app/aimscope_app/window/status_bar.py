@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from aimscope.explain.sentence import served_sentence
-from aimscope.gameplay.simulation import Served
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
 
 _HINT = "Hold the right button to look, WASD to fly, E to interact. F1 lists the controls."
+_LOOKING_BACK = "The player stays put while you look back. Press L to go live, or choose Fly on from here."
 
 
 class StatusBar(QStatusBar):
@@ -25,7 +25,8 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self._busy)
         self.addPermanentWidget(self._pose)
         self._busy.hide()
-        session.happened.connect(self._note)
+        session.state_changed.connect(self._show_news)
+        session.playback.refused.connect(lambda: self.showMessage(_LOOKING_BACK, 4000))
         session.picture_changed.connect(self._show_pose)
 
     @property
@@ -36,9 +37,12 @@ class StatusBar(QStatusBar):
         self._busy.setVisible(text is not None)
         self.news.setText(text or _HINT)
 
-    def _note(self, event: object) -> None:
-        if isinstance(event, Served):
-            self.news.setText(served_sentence(event))
+    def _show_news(self) -> None:
+        served = self._session.state.served
+        if not self.is_busy:
+            self.news.setText(served_sentence(served) if served else _HINT)
+        if self._session.playback.is_live and self.currentMessage() == _LOOKING_BACK:
+            self.clearMessage()
 
     def _show_pose(self) -> None:
         if self._session.is_open:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from aimscope.bundled import RESOURCES
+from aimscope_app.panels.widgets import CHANGED
 from aimscope_app.render.text import font_family
 
 _ROLE = QPalette.ColorRole
@@ -41,5 +42,5 @@ def apply_theme(application: QApplication) -> None:
     font.setPixelSize(13)
     application.setFont(font)
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(icons=(RESOURCES / "icons").as_posix(), changed="#ffbf4d"))
+    application.setStyleSheet(sheet.substitute(icons=(RESOURCES / "icons").as_posix(), changed=CHANGED))
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "aimscope.svg")))

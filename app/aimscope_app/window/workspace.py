@@ -3,15 +3,18 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
+from aimscope_app.model.checking import Checking
 from aimscope_app.model.session import Session
 from aimscope_app.panels.answer_strip import AnswerStrip
 from aimscope_app.panels.banner import Banner
 from aimscope_app.panels.candidates import CandidateTable
+from aimscope_app.panels.checks_panel import ChecksPanel
 from aimscope_app.panels.draw_panel import DrawPanel
 from aimscope_app.panels.log_panel import LogPanel
 from aimscope_app.panels.outliner import Outliner
 from aimscope_app.panels.rules_panel import RulesPanel
 from aimscope_app.panels.scene_panel import ScenePanel
+from aimscope_app.panels.timeline.panel import TimelinePanel
 from aimscope_app.viewport.views import Views
 
 _AREA = Qt.DockWidgetArea
@@ -36,6 +39,9 @@ class Workspace:
         self.outliner = Outliner(session)
         self.candidates = CandidateTable(session)
         self.log = LogPanel(session)
+        self.checking = Checking(session)
+        self.checks = ChecksPanel(session, self.checking)
+        self.timeline = TimelinePanel(session)
 
         center = QWidget()
         column = QVBoxLayout(center)
@@ -50,15 +56,20 @@ class Workspace:
 
         self.tabs = {
             "side": _tabs({"Draw": self.draw, "Rules": self.rules, "Outliner": self.outliner}),
-            "bottom": _tabs({"Candidates": self.candidates, "Log": self.log}),
+            "bottom": _tabs({"Candidates": self.candidates, "Log": self.log, "Checks": self.checks}),
         }
         self.docks = [
             self._dock("scene", "Scene notes", self.scene, _AREA.RightDockWidgetArea),
             self._dock("side", "Side panels", self.tabs["side"], _AREA.RightDockWidgetArea),
             self._dock("bottom", "Bottom panels", self.tabs["bottom"], _AREA.BottomDockWidgetArea),
         ]
+        self.timeline_dock = self._dock("timeline", "Timeline", self.timeline, _AREA.BottomDockWidgetArea)
+        window.splitDockWidget(self.docks[-1], self.timeline_dock, Qt.Orientation.Vertical)
+        self.timeline_dock.hide()
+        self.timeline_dock.toggleViewAction().triggered.connect(self._make_room_for_timeline)
+        self.checking.failed.connect(lambda message: self.banner.tell("error", message))
         self.outliner.frame_wanted.connect(self.views.frame_selection)
-        self.draw.debug.toggled.connect(self._set_logging)
+        self.draw.debug.toggled.connect(self.log.set_logging)
         self.draw.debug.clicked.connect(lambda ticked: self.bring_forward(self.log if ticked else self.candidates))
 
     def _dock(self, name: str, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
@@ -69,8 +80,18 @@ class Workspace:
         self._window.addDockWidget(area, dock)
         return dock
 
-    def _set_logging(self, logging: bool) -> None:
-        self.log.logging = logging
+    def show_timeline(self) -> None:
+        if self.timeline_dock.isHidden():
+            self.timeline_dock.toggleViewAction().trigger()
+
+    def _make_room_for_timeline(self, shown: bool) -> None:
+        height = self._window.height()
+        if shown:
+            self._window.resizeDocks(
+                [self.docks[-1], self.timeline_dock], [height * 14 // 100, height * 25 // 100], Qt.Orientation.Vertical
+            )
+        else:
+            self._window.resizeDocks([self.docks[-1]], [height * 22 // 100], Qt.Orientation.Vertical)
 
     def bring_forward(self, panel: QWidget) -> None:
         for dock in self.docks:
@@ -83,6 +104,7 @@ class Workspace:
         scene, side, bottom = self.docks
         for dock in self.docks:
             dock.show()
+        self.timeline_dock.hide()
         height = self._window.height()
         self._window.resizeDocks([scene], [320], Qt.Orientation.Horizontal)
         self._window.resizeDocks(

@@ -67,7 +67,7 @@ def _executed(node: Node, scene: Scene) -> list[str]:
         owner, colon, written = item.text().rpartition(":")
         if not colon:
             raise item.error(f'Expected "Actor:Type" or "Actor/targetMesh:Type", found "{written}".')
-        kind = Node(written, item.origin, item.findings, item.path).choice(CAPABILITY_TYPES, "capability type")
+        kind = item.choice(CAPABILITY_TYPES, "capability type", written=written)
         runs.append(f"{read_name(item, scene, owner)}:{kind}")
     return runs
 
@@ -87,7 +87,7 @@ def _of_last_resolve(observe: Callable[[Trace, Simulation, Any], Any]) -> Observ
 
 
 KEYS: dict[str, Key] = {
-    "focus": Key(_or_null(_name), lambda sim, name: _named_like(sim.state.focus and sim.state.focus.part, name)),
+    "focus": Key(_or_null(_name), lambda sim, name: _named_like(sim.focus_part, name)),
     "winner": Key(
         _or_null(_name),
         _of_last_resolve(lambda trace, _, name: _named_like(trace.winner and trace.winner.score.part, name)),

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from aimscope.checks.expectations import read_expectations
-from aimscope.checks.steps import Change, Expect, Move, Press, Release, Send, SetFocus, Step, Wait
+from aimscope.checks.read_screenshot import read_screenshot
+from aimscope.checks.steps import Change, Expect, Move, Press, Release, Screenshot, Send, SetFocus, Step, Wait
 from aimscope.gameplay.clock import to_ticks
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
@@ -46,6 +47,7 @@ _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
     "release": lambda node, _: _key_step(node, Release()),
     "wait": lambda node, _: _wait(node),
     "send": lambda node, scene: Send(read_name(node, scene)),
+    "screenshot": lambda node, _: read_screenshot(node),
     "expect": lambda node, scene: Expect(read_expectations(node, scene)),
 }
 
@@ -62,7 +64,7 @@ def _read_check(node: Node, number: int, scene: Scene) -> Check:
     fields = node.fields("name", "notes", "steps")
     step_nodes = tuple(fields.require("steps").items())
     steps = tuple(_read_step(step, scene) for step in step_nodes)
-    if not any(isinstance(step, Expect) for step in steps):
+    if not any(isinstance(step, Expect | Screenshot) for step in steps):
         raise node.error('This check expects nothing, so it could never fail. Add an "expect" step.', "empty-check")
     return Check(fields.read("name", to_text, f"check {number}"), steps, step_nodes)
 
@@ -71,4 +73,10 @@ def read_checks(scene: Scene, warnings: list[Diagnostic] | None = None) -> list[
     if scene.checks is None:
         return []
     nodes = scene.checks.reporting_to([] if warnings is None else warnings).items()
-    return [_read_check(node, number, scene) for number, node in enumerate(nodes, 1)]
+    checks = [_read_check(node, number, scene) for number, node in enumerate(nodes, 1)]
+    pictures: dict[str, Node] = {}
+    for check in checks:
+        for step, node in zip(check.steps, check.step_nodes, strict=True):
+            if isinstance(step, Screenshot) and (first := pictures.setdefault(step.name.casefold(), node)) is not node:
+                raise node.error(f'The screenshot "{step.name}" is also taken at {first.place}. Rename one of them.')
+    return checks

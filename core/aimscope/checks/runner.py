@@ -1,10 +1,12 @@
 """Runs checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from aimscope.checks.expectations import mismatches
+from aimscope.checks.pictures import Painter, PictureFault, compare_picture
 from aimscope.checks.read_checks import Check
-from aimscope.checks.steps import Expect
+from aimscope.checks.steps import Expect, Screenshot
 from aimscope.explain.report import decision_text
 from aimscope.gameplay.simulation import Simulation
 
@@ -16,19 +18,50 @@ class Failure:
     place: str
     faults: tuple[str, ...]
     explanation: str
+    picture: PictureFault | None = None
 
     def __str__(self) -> str:
         return "\n".join((f"{self.place}: step {self.step + 1}", *self.faults, "", self.explanation))
 
 
-def run_check(check: Check, simulation: Simulation) -> Failure | None:
-    """Restarts the simulation, and leaves it at the first step that fails."""
-    simulation.restart()
-    for number, step in enumerate(check.steps):
-        step.run(simulation)
-        if isinstance(step, Expect) and (faults := mismatches(step.expected, simulation)):
-            decision = simulation.state.decision
-            explanation = decision_text(decision, simulation.world) if decision else "Nothing has been resolved yet."
-            place = check.step_nodes[number].diagnostic("error", "", "").place
-            return Failure(number, place, tuple(map(str, faults)), explanation)
-    return None
+@dataclass
+class Runner:
+    simulation: Simulation
+    paint: Painter
+    pictures: Path
+    approved: list[Path] = field(default_factory=list)
+    """The pictures that it has written."""
+
+    def judge(self, check: Check, number: int) -> Failure | None:
+        """Whether one step holds for the simulation as it stands."""
+        step, simulation, picture = check.steps[number], self.simulation, None
+        faults = tuple(map(str, mismatches(step.expected, simulation))) if isinstance(step, Expect) else ()
+        if isinstance(step, Screenshot):
+            picture = compare_picture(self.pictures / f"{step.name}.png", self.paint(simulation, step))
+            faults = (str(picture),) if picture else ()
+        if not faults:
+            return None
+        decision = simulation.state.decision
+        explanation = decision_text(decision, simulation.world) if decision else "Nothing has been resolved yet."
+        return Failure(number, check.step_nodes[number].place, faults, explanation, picture)
+
+    def run(self, check: Check, *, approve: bool = False) -> list[Failure]:
+        """Restarts the simulation and plays the check.
+
+        It goes on past a changed picture, so that a report has them all, and stops at an expectation that fails.
+        Pictures are approved only if every expectation holds.
+        """
+        self.simulation.restart()
+        failures = []
+        for number, step in enumerate(check.steps):
+            step.run(self.simulation)
+            if failure := self.judge(check, number):
+                failures.append(failure)
+                if failure.picture is None:
+                    return failures
+        if not approve:
+            return failures
+        for picture in filter(None, (failure.picture for failure in failures)):
+            picture.approve()
+            self.approved.append(picture.path)
+        return []

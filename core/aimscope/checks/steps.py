@@ -1,24 +1,33 @@
-"""The steps of a check. The window drives the simulation through the same ones."""
+"""The steps of a check. The window drives the simulation through the same ones, so a flight is already a check."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation
-from aimscope.scene.aiming import Aim
+from aimscope.overlay.marks import LAYER_NAMES, Layers
+from aimscope.scene.aiming import AIM_KEYS, Aim
 from aimscope.scene.names import Name
-from aimscope.scene.settings import Changes
-from aimscope.scene.world import TARGET_MESH, Part, World
+from aimscope.scene.settings import RULES, Changes
+
+PICTURE_SIZE = (1280, 720)
+CAMERAS = ("observer", "player")
 
 
-def _part(name: Name, world: World) -> Part | None:
-    """A bare actor stands for its first target mesh, or else its first primitive."""
-    return max(world.parts(name), key=lambda part: world.has_flag(part.number, TARGET_MESH), default=None)
+def _plain(value: float | str) -> float | str:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class Step:
+    __slots__ = ()
+
     def run(self, simulation: Simulation) -> None:
         """A step that only looks at the simulation leaves it alone."""
+
+    def written(self) -> list[dict[str, Any]]:
+        """As a scene file has it."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +40,23 @@ class Move(Step):
         if self.refresh:
             simulation.refresh()
 
+    def written(self) -> list[dict[str, Any]]:
+        aim = {key: list(map(_plain, value)) for key, value in zip(AIM_KEYS, self.aim, strict=True) if value}
+        return [{"view" if self.refresh else "move": aim}]
+
+
+REFRESH = Move(Aim(), refresh=True)
+
 
 @dataclass(frozen=True)
 class SetFocus(Step):
     name: Name | None
 
     def run(self, simulation: Simulation) -> None:
-        simulation.set_focus(self.name and _part(self.name, simulation.world))
+        simulation.set_focus(self.name and simulation.world.leading_part(self.name))
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{"setFocus": self.name and str(self.name)}]
 
 
 @dataclass(frozen=True)
@@ -47,17 +66,29 @@ class Change(Step):
     def run(self, simulation: Simulation) -> None:
         simulation.change(self.changes)
 
+    def written(self) -> list[dict[str, Any]]:
+        groups: dict[str, dict[str, float | str]] = {}
+        for name, value in self.changes.items():
+            groups.setdefault("rules" if name in RULES else "tunables", {})[name] = _plain(value)
+        return [{key: values} for key, values in groups.items()]
+
 
 @dataclass(frozen=True)
 class Press(Step):
     def run(self, simulation: Simulation) -> None:
         simulation.press()
 
+    def written(self) -> list[dict[str, Any]]:
+        return [{"press": True}]
+
 
 @dataclass(frozen=True)
 class Release(Step):
     def run(self, simulation: Simulation) -> None:
         simulation.release()
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{"release": True}]
 
 
 @dataclass(frozen=True)
@@ -68,15 +99,38 @@ class Wait(Step):
         for _ in range(self.ticks):
             simulation.tick()
 
+    def written(self) -> list[dict[str, Any]]:
+        # Two decimals are off by at most 0.3 of a tick, so they read back as the same one.
+        return [{"wait": _plain(round(self.ticks / TICKS_PER_SECOND, 2))}]
+
 
 @dataclass(frozen=True)
 class Send(Step):
     name: Name
 
     def run(self, simulation: Simulation) -> None:
-        simulation.serve(_part(self.name, simulation.world))
+        simulation.serve(simulation.world.leading_part(self.name))
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{"send": str(self.name)}]
 
 
 @dataclass(frozen=True)
 class Expect(Step):
     expected: Mapping[str, Any]
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{"expect": dict(self.expected)}]
+
+
+@dataclass(frozen=True)
+class Screenshot(Step):
+    name: str
+    camera: str
+    size: tuple[int, int]
+    layers: Layers
+
+    def written(self) -> list[dict[str, Any]]:
+        shown = [written for written, name in LAYER_NAMES.items() if getattr(self.layers, name)]
+        options = {"camera": self.camera, "size": list(self.size), "draw": self.layers.draw, "layers": shown}
+        return [{"screenshot": {"name": self.name, **options}}]

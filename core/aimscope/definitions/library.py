@@ -74,7 +74,6 @@ class Library:
             self._read[key] = read_definition(first)
             reference.findings.extend(self._read[key].findings)
             for other in others:
-                used = first.diagnostic("error", "", "").place
-                message = f'The id "{written}" is taken by {used}, which is used instead. Rename one.'
+                message = f'The id "{written}" is taken by {first.place}, which is used instead. Rename one.'
                 reference.findings.append(other.diagnostic("error", "duplicate-id", message))
         return self._read[key]

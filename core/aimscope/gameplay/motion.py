@@ -114,6 +114,11 @@ class Movers:
         starts_open = track.start > track.closed if track.stops_at_ends else False
         return self.states.get(slot) or Motion(track.start, opening=starts_open, is_open=starts_open)
 
+    def displaced(self, actors: frozenset[str]) -> dict[object, float]:
+        """The value of each of those actors' parts that is not where it started."""
+        moved = ((slot, motion.value) for slot, motion in self.states.items() if slot.actor in actors)
+        return {slot: value for slot, value in moved if value != self._tracks[slot][1].start}
+
     def toggle(self, slot: Slot) -> None:
         motion = self.state(slot)
         self.states = {**self.states, slot: motion._replace(opening=not motion.opening, moving=True)}

@@ -1,8 +1,9 @@
 """The game in fixed ticks: the same input gives the same run every time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from aimscope.gameplay.behaviours import BEHAVIOURS, Offer
 from aimscope.gameplay.clock import to_ticks
@@ -40,6 +41,9 @@ class Served(NamedTuple):
     outcome: Outcome
 
 
+Event: TypeAlias = Decision | Served
+
+
 @dataclass
 class State:
     """All that changes in a run. Its values are never changed in place, so a shallow copy is a snapshot."""
@@ -64,7 +68,24 @@ class Simulation:
         self.resolver = Resolver(self.world)
         self.movers = Movers(self.world)
         self.state = State(scene.player.pose, scene.settings)
-        self.listeners: list[Callable[[Decision | Served], None]] = []
+        self._listener: Callable[[Event], None] | None = None
+
+    @contextmanager
+    def heard_by(self, listener: Callable[[Event], None]) -> Iterator[None]:
+        previous, self._listener = self._listener, listener
+        try:
+            yield
+        finally:
+            self._listener = previous
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Puts everything back afterwards."""
+        snapshot = self.snapshot()
+        try:
+            yield
+        finally:
+            self.restore(snapshot)
 
     def snapshot(self) -> State:
         return replace(self.state, motions=self.movers.states)
@@ -135,6 +156,10 @@ class Simulation:
             self._send(target)
 
     @property
+    def focus_part(self) -> Part | None:
+        return self.state.focus and self.state.focus.part
+
+    @property
     def prompt(self) -> Prompt | None:
         state = self.state
         if state.hold:
@@ -160,6 +185,6 @@ class Simulation:
         else:
             self.serve(part)
 
-    def _tell(self, event: Decision | Served) -> None:
-        for listener in self.listeners:
-            listener(event)
+    def _tell(self, event: Event) -> None:
+        if self._listener:
+            self._listener(event)

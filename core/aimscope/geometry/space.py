@@ -51,7 +51,7 @@ def between(start: Vec3, end: Vec3) -> Vec3:
     return along(end, start, -1.0)
 
 
-def as_vec3(values: Floats) -> Vec3:
+def as_vec3(values: Floats | Vec3) -> Vec3:
     return (float(values[0]), float(values[1]), float(values[2]))
 
 

@@ -86,5 +86,18 @@ class Layers:
     band: bool = False
 
 
+LAYER_NAMES = {
+    "collision": "collision",
+    "bounds": "bounds",
+    "cone": "cone",
+    "shortCircuit": "short_circuit",
+    "rays": "rays",
+    "ranks": "ranks",
+    "blockers": "blockers",
+    "band": "band",
+}
+"""As files spell them, and their field in Layers."""
+
+
 def faded(color: Color, opacity: float) -> Color:
     return (color[0], color[1], color[2], opacity)

@@ -49,6 +49,13 @@ def read_text(path: Path) -> str:
         raise input_error(message, path, code="unreadable") from None
 
 
+def uses_crlf(path: Path) -> bool:
+    try:
+        return b"\r" in path.read_bytes()
+    except OSError:
+        return False
+
+
 def forward_slashes(written: str) -> str:
     return written.translate(_UNESCAPE)
 

@@ -14,21 +14,22 @@ def _has_listed_items(key: str, value: Any) -> bool:
     return isinstance(value, dict) and any(_has_listed_items(*entry) for entry in value.items())
 
 
-def _lay_out(key: str, value: Any, indent: str, prefix: str) -> str:
+def indented(key: str, value: Any, indent: str, prefix: str) -> str:
+    """The lines of the value under `key`, the first starting with `prefix`."""
     flat = json.dumps(value, ensure_ascii=False)
     fits = len(indent + prefix + flat) < _WIDTH and indent and not _has_listed_items(key, value)
     if fits or not value or not isinstance(value, dict | list):
         return f"{indent}{prefix}{flat}"
     inner = indent + _INDENT
     if isinstance(value, list):
-        brackets, items = "[]", [_lay_out("", item, inner, "") for item in value]
+        brackets, items = "[]", [indented("", item, inner, "") for item in value]
     else:
         brackets = "{}"
         items = [
-            _lay_out(name, item, inner, f"{json.dumps(name, ensure_ascii=False)}: ") for name, item in value.items()
+            indented(name, item, inner, f"{json.dumps(name, ensure_ascii=False)}: ") for name, item in value.items()
         ]
     return "\n".join((f"{indent}{prefix}{brackets[0]}", ",\n".join(items), f"{indent}{brackets[1]}"))
 
 
 def format_json(value: Any) -> str:
-    return _lay_out("", value, "", "") + "\n"
+    return indented("", value, "", "") + "\n"

@@ -56,6 +56,10 @@ class Node:
             return Diagnostic(severity, code, message, self.origin, None, path)
         return Diagnostic(severity, code, message, self.origin.file, self.origin.line_of(self.path), path)
 
+    @property
+    def place(self) -> str:
+        return self.diagnostic("error", "", "").place
+
     def error(self, message: str, code: str = "bad-value") -> InputError:
         return InputError(self.diagnostic("error", code, message))
 
@@ -76,8 +80,9 @@ class Node:
             raise self.error(f"Expected 0 or more, found {show(self.value)}.")
         return number
 
-    def choice(self, names: Collection[str], what: str, code: str = "bad-value") -> str:
-        written = self.text()
+    def choice(self, names: Collection[str], what: str, code: str = "bad-value", written: str | None = None) -> str:
+        """One of `names`: this value, or `written` if that is only a part of it."""
+        written = self.text() if written is None else written
         if (name := match_name(written, names)) is None:
             raise self.error(f'There is no {what} "{written}". {suggest(written, names)}', code)
         return name

@@ -52,6 +52,7 @@ class Source:
         self.file = file
         self.has_comments = False
         self._text = text
+        self._written_length = len(text)
         self._first_line = first_line
         self._children: dict[int, dict[str | int, int]] = {}
         try:
@@ -117,9 +118,20 @@ class Source:
                 position = self._skip(_DECODER.raw_decode(self._text, position)[1])
         return self._children[start]
 
-    def line_of(self, path: ValuePath) -> int:
-        """Found only when asked for, so that a sound file pays nothing."""
+    def _position_of(self, path: ValuePath) -> int:
         position = self._skip(0)
         for step in path:
             position = self._children_at(position).get(step, position)
-        return self._line_at(position)
+        return position
+
+    def line_of(self, path: ValuePath) -> int:
+        """Found only when asked for, so that a sound file pays nothing."""
+        return self._line_at(self._position_of(path))
+
+    def last_item(self, path: ValuePath) -> tuple[int, int] | None:
+        """Where a list's or object's last item ends, and where it closes; None if the text cannot say."""
+        children = self._children_at(self._position_of(path))
+        if not children or len(self._text) != self._written_length:
+            return None
+        end = _DECODER.raw_decode(self._text, max(children.values()))[1]
+        return end, self._skip(end)

@@ -31,6 +31,10 @@ class Part(NamedTuple):
     def __str__(self) -> str:
         return f"{self.actor}/{self.primitive}"
 
+    @property
+    def name(self) -> Name:
+        return Name(self.actor, self.primitive)
+
     def answers_to(self, name: Name) -> bool:
         return self.actor == name.actor and name.primitive in (None, self.primitive)
 
@@ -89,6 +93,10 @@ class World:
 
     def parts(self, name: Name) -> list[Part]:
         return [part for part in map(self.part, self.numbers(name.actor)) if part.answers_to(name)]
+
+    def leading_part(self, name: Name) -> Part | None:
+        """A bare actor stands for its first target mesh, or else its first primitive."""
+        return max(self.parts(name), key=lambda part: self.has_flag(part.number, TARGET_MESH), default=None)
 
     def has_flag(self, number: int, flag: int) -> bool:
         return bool(self.space.bodies["flags"][number] & flag)

@@ -11,11 +11,12 @@ from aimscope.geometry.space import Pose, as_vec3
 from aimscope.scene.settings import Settings
 from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
 from aimscope.targeting.points import gather
-from aimscope.targeting.rules import apply_hysteresis, find_winner
+from aimscope.targeting.rules import apply_hysteresis, find_winner, keep_limit
 from aimscope.targeting.scores import SCORE, Gate, Hit, Parameters, Stickiness, Test
 from aimscope.targeting.trace import (
     Candidate,
     Caveat,
+    Contest,
     DecidedBy,
     HitKind,
     Hysteresis,
@@ -53,8 +54,9 @@ class Resolver:
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
-        overlaps, count = gather(world.space, view.location, parameters.radius, self._overlaps, scores)
-        winner_row = find_winner(world.space, world.priorities, scores, count, view.location, view.forward, parameters)
+        eye = as_vec3(view.location)
+        overlaps, count = gather(world.space, eye, parameters.radius, self._overlaps, scores)
+        winner_row = find_winner(world.space, world.priorities, scores, count, eye, view.forward, parameters)
         incumbent_number = -1 if incumbent is None else world.scene.actor_numbers[incumbent]
         stickiness, pick_row, limit = apply_hysteresis(scores, count, winner_row, incumbent_number, parameters)
 
@@ -73,6 +75,7 @@ class Resolver:
             incumbent=incumbent,
             hysteresis=Hysteresis[Stickiness(stickiness).name],
             keep_limit=winner and _keep_limit(winner, limit, parameters),
+            contest=self._contest({row: by_row[row] for row in ranked}, incumbent, parameters),
             pick=by_row.get(pick_row),
             caveats=self._caveats(candidates, decided_by, overlaps),
             under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
@@ -111,6 +114,17 @@ class Resolver:
             )
             yield chosen, candidate
 
+    def _contest(self, ranked: dict[int, Candidate], incumbent: str | None, parameters: Parameters) -> Contest | None:
+        holder = next((candidate for candidate in ranked.values() if candidate.actor == incumbent), None)
+        if holder is None:
+            return None
+        for row, rival in ranked.items():
+            if rival is not holder and rival.score.rank == holder.score.rank:
+                return Contest(
+                    holder.score, rival.score, _keep_limit(rival, keep_limit(self._scores, row, parameters), parameters)
+                )
+        return Contest(holder.score, None, None)
+
     def _caveats(
         self, candidates: tuple[Candidate, ...], decided_by: DecidedBy | None, overlaps: int
     ) -> tuple[Caveat, ...]:
@@ -126,7 +140,7 @@ class Resolver:
         return tuple(caveat for caveat in Caveat if applies[caveat])
 
     def _under_crosshair(self, view: Pose, length: float) -> RayHit | None:
-        number, reach = first_hit(self.world.space, BLOCKS_SIGHT, view.location, view.forward, length)
+        number, reach = first_hit(self.world.space, BLOCKS_SIGHT, as_vec3(view.location), view.forward, length)
         return RayHit(self.world.part(number), view.ahead(reach)) if number >= 0 else None
 
 

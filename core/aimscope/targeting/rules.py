@@ -101,8 +101,9 @@ def _degrees_off(aim_dot: float) -> float:
 
 
 @compiled
-def keep_limit(winner: Record, parameters: Parameters) -> float:
+def keep_limit(scores: Table, row: int, parameters: Parameters) -> float:
     """The worst that an incumbent may score and stay: centimetres, an aim dot under `ratio`, or else degrees."""
+    winner = scores[row]
     if winner.hit != Hit.NONE:
         return float(winner.distance * (1.0 + parameters.hysteresis))
     if parameters.ratio_hysteresis:
@@ -115,7 +116,7 @@ def apply_hysteresis(
     scores: Table, count: int, winner: int, incumbent_actor: int, parameters: Parameters
 ) -> tuple[int, int, float]:
     """The Stickiness, the row that goes forward (or -1), and the winner's `keep_limit`."""
-    limit = keep_limit(scores[winner], parameters) if winner >= 0 else math.nan
+    limit = keep_limit(scores, winner, parameters) if winner >= 0 else math.nan
     if incumbent_actor < 0:
         return Stickiness.NO_INCUMBENT.value, winner, limit
     row = -1

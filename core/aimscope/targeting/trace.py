@@ -117,6 +117,14 @@ class KeepLimit(NamedTuple):
         return {"cm": score.distance_cm, "degrees": score.degrees_off, "aim dot": score.aim_dot}[self.measure]
 
 
+class Contest(NamedTuple):
+    """An incumbent that passed the gates, and the best other candidate of its bucket with the limit that it sets."""
+
+    incumbent: Score
+    challenger: Score | None
+    limit: KeepLimit | None
+
+
 @dataclass(frozen=True)
 class Trace:
     view: Pose
@@ -129,6 +137,7 @@ class Trace:
     incumbent: str | None
     hysteresis: Hysteresis
     keep_limit: KeepLimit | None
+    contest: Contest | None
     pick: Candidate | None
     """What goes forward after hysteresis."""
     caveats: tuple[Caveat, ...]

@@ -1,0 +1,1 @@
+"""The timeline: who had the focus when, and the scores behind it."""

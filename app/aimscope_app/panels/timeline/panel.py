@@ -1,0 +1,85 @@
+"""The timeline's buttons, lanes and plot together."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QVBoxLayout, QWidget
+
+from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope.scene.settings import describe_changes
+from aimscope_app.model.session import Session
+from aimscope_app.panels.timeline.lanes import MARKS, Lanes
+from aimscope_app.panels.timeline.ruler import Ruler
+from aimscope_app.panels.timeline.scores import CURVES, ScorePlot
+from aimscope_app.panels.widgets import label, set_role
+
+_LIVE_REFRESH_MS = 200
+
+
+def _legend() -> str:
+    samples = {Qt.PenStyle.SolidLine: "——", Qt.PenStyle.DotLine: "·····", Qt.PenStyle.DashLine: "– – –"}
+    entries = [*MARKS.items(), *((name, (samples[style], color)) for name, (color, style) in CURVES.items())]
+    return " &nbsp; ".join(f'<span style="color: {color}">{sign}</span> {name}' for name, (sign, color) in entries)
+
+
+class TimelinePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.ruler = Ruler(session.playback, self)
+        self.lanes = Lanes(session, self.ruler)
+        self.plot = ScorePlot(session.playback, self.ruler)
+        self.note = label(role="quiet")
+        self._bar = QToolBar()
+        legend = label(_legend(), "legend")
+        legend.setTextFormat(Qt.TextFormat.RichText)
+        for text in (self.note, legend):
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            text.setIndent(10)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 2)
+        column.setSpacing(0)
+        for widget in (self._bar, self.note, self.lanes, self.plot, legend):
+            column.addWidget(widget, widget is self.plot)
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.refresh)
+        session.playback.moved.connect(self._refresh_soon)
+        self.ruler.changed.connect(self.refresh)
+
+    def add_buttons(self, groups: Iterable[Iterable[QAction]]) -> None:
+        for group in groups:
+            self._bar.addActions(list(group))
+            self._bar.addSeparator()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _refresh_soon(self) -> None:
+        if self.isVisible() and not self._soon.isActive():
+            self._soon.start(_LIVE_REFRESH_MS if self._session.playback.is_live else 0)
+
+    def refresh(self) -> None:
+        if self._session.is_open:
+            self.ruler.follow()
+            self.lanes.refresh()
+            self.plot.refresh()
+            self.note.setText(self._describe())
+            set_role(self.note, "caveat" if self._session.playback.what_if_changes else "quiet")
+
+    def _describe(self) -> str:
+        playback = self._session.playback
+        if playback.what_if_changes:
+            count = len(playback.what_if_differences)
+            found = (
+                f"{count} {'difference' if count == 1 else 'differences'}, marked in red" if count else "no difference"
+            )
+            progress = "flying it again..." if playback.is_rerunning else found
+            return f"What if {describe_changes(playback.what_if_changes)}: {progress}"
+        if chosen := self.ruler.range:
+            return "Range from {:.2f} s to {:.2f} s, for Save as check.".format(
+                *(tick / TICKS_PER_SECOND for tick in chosen)
+            )
+        if playback.is_live:
+            return "Recording. Drag to scrub, Shift + drag to mark a range, wheel to zoom, right button to pan."
+        return f"Tick {playback.tick}. Change a tunable or a rule now to fly the same flight again under it."

@@ -1,0 +1,61 @@
+"""The incumbent's and the challenger's score, against the threshold that decides between them."""
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+
+from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope_app.model.playback import Playback
+from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
+from aimscope_app.panels.widgets import CHANGED, GOOD
+
+CURVES = {
+    "incumbent": (GOOD, Qt.PenStyle.SolidLine),
+    "challenger": ("#7db4ff", Qt.PenStyle.DotLine),
+    "threshold": (CHANGED, Qt.PenStyle.DashLine),
+}
+_AXIS_TITLES = {"cm": "hit cm", "degrees": "° off aim"}
+
+
+class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
+    """Ray hits are scored in centimetres and the rest in degrees, so it plots whichever applies at the playhead."""
+
+    def __init__(self, playback: Playback, ruler: Ruler) -> None:
+        super().__init__(enableMenu=False)
+        self._playback, self._ruler = playback, ruler
+        self.setAccessibleName("Scores")
+        self.setBackground(self.palette().base().color())
+        self.setMinimumHeight(70)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        plot = self.getPlotItem()
+        plot.layout.setContentsMargins(0, 4, 0, 0)
+        plot.hideButtons()
+        plot.getAxis("left").setWidth(MARGIN)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).setTextPen(self.palette().placeholderText().color())
+            plot.getAxis(side).enableAutoSIPrefix(False)
+            plot.getAxis(side).setStyle(maxTickLevel=0)
+        self.curves = {
+            name: plot.plot(pen=pyqtgraph.mkPen(color, width=2, style=style), connect="finite")
+            for name, (color, style) in CURVES.items()
+        }
+        self._playhead = plot.addLine(x=0, pen=self.palette().text().color())
+        self.viewport().installEventFilter(ruler)
+
+    def refresh(self) -> None:
+        ruler, now = self._ruler, self._playback.tick
+        samples = [
+            each for each in self._playback.shown.lane.samples if -60 <= each.tick - ruler.start <= ruler.span + 60
+        ]
+        unit = min(((abs(each.tick - now), each.unit) for each in samples if each.unit), default=(0, "cm"))[1]
+        # A score holds until the next resolve, so each is drawn as a step.
+        edges = np.array([*(each.tick for each in samples), self._playback.shown.last_tick]) / TICKS_PER_SECOND
+        highest = 1.0
+        for name, curve in self.curves.items():
+            values = np.array([getattr(each, name) if each.unit == unit else None for each in samples], dtype=float)
+            curve.setData(np.repeat(edges, 2)[1:-1], np.repeat(values, 2))
+            highest = max(highest, np.nanmax(values, initial=0))
+        self.setLabel("left", _AXIS_TITLES[unit])
+        seconds = (ruler.start / TICKS_PER_SECOND, (ruler.start + ruler.span) / TICKS_PER_SECOND)
+        self.setRange(xRange=seconds, yRange=(0, highest * 1.1), padding=0)
+        self._playhead.setValue(now / TICKS_PER_SECOND)

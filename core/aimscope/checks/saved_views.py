@@ -1,0 +1,93 @@
+"""PNG files that carry the view they show. The chunk's name and its keys are stored by users: only add to them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from aimscope.checks.pictures import png_bytes
+from aimscope.checks.read_screenshot import read_picture_options
+from aimscope.checks.steps import Screenshot
+from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.space import Pose
+from aimscope.overlay.marks import Layers
+from aimscope.reading.diagnostics import input_error
+from aimscope.reading.files import forward_slashes
+from aimscope.reading.nodes import Node
+from aimscope.reading.source import Source
+from aimscope.reading.values import to_text
+from aimscope.scene.aiming import AIM_KEYS, read_aim
+from aimscope.scene.settings import TODAY, Changes, read_settings
+
+_CHUNK = "aimscope"
+
+
+@dataclass(frozen=True)
+class SavedView:
+    scene_name: str
+    scene_file: str
+    """Without its folder: a picture that is passed around tells nothing of its author's disk."""
+    player: Pose
+    focus: str | None
+    settings: Changes
+    layers: Layers
+    observer: Pose | None = None
+    """None while it follows the player."""
+
+    @staticmethod
+    def of(simulation: Simulation, file: Path, layers: Layers, observer: Pose | None = None) -> "SavedView":
+        state, focus = simulation.state, simulation.focus_part
+        return SavedView(
+            simulation.scene.name,
+            file.name,
+            state.view,
+            str(focus) if focus else None,
+            state.settings.values,
+            layers,
+            observer,
+        )
+
+
+def png_with_view(picture: Image.Image, view: SavedView) -> bytes:
+    drawn = Screenshot("", "", (0, 0), view.layers).written()[0]["screenshot"]
+    content = {
+        "scene": view.scene_name,
+        "file": view.scene_file,
+        "player": view.player._asdict(),
+        "observer": view.observer and view.observer._asdict(),
+        "focus": view.focus,
+        "settings": dict(view.settings),
+        "draw": drawn["draw"],
+        "layers": drawn["layers"],
+    }
+    chunks = PngInfo()
+    chunks.add_text(_CHUNK, json.dumps(content))
+    return png_bytes(picture, pnginfo=chunks)
+
+
+def read_saved_view(path: Path) -> SavedView:
+    try:
+        with Image.open(path, formats=["PNG"]) as picture:
+            text = picture.info.get(_CHUNK)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise input_error("This cannot be read as a PNG. Save the screenshot again.", path) from None
+    if not isinstance(text, str):
+        raise input_error("This picture carries no view. Use one that Aimscope saved; chat tools often strip it.", path)
+    keys = ("scene", "file", "player", "observer", "focus", "settings", "draw", "layers")
+    fields = Node(Source(text, str(path)).value, str(path)).fields(*keys)
+
+    def pose(node: Node) -> Pose:
+        return read_aim(node.fields(*AIM_KEYS)).applied_to(Pose())
+
+    observer = fields.get("observer")
+    return SavedView(
+        scene_name=fields.require("scene").text(),
+        scene_file=forward_slashes(fields.require("file").text()).rpartition("/")[2].rpartition(":")[2],
+        player=pose(fields.require("player")),
+        focus=fields.read("focus", to_text, None),
+        settings=read_settings(fields.get("settings"), TODAY),
+        layers=read_picture_options(fields).layers,
+        observer=pose(observer) if observer else None,
+    )

@@ -1,0 +1,38 @@
+"""Writes a file whole or not at all."""
+
+import os
+import shutil
+import stat
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from aimscope.reading.diagnostics import input_error
+
+
+def is_read_only(path: Path) -> bool:
+    """Also for root, whom the system would let overwrite a file that source control has locked."""
+    return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Writes beside the file and then renames, so a full disk or a crash leaves the old one as it was."""
+    draft = path.parent / f".aimscope-{uuid.uuid4().hex[:12]}.tmp"
+    try:
+        if is_read_only(path):
+            raise input_error("This file is read-only. Check it out of source control, or choose another.", path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.is_file():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    except OSError as error:
+        raise input_error(
+            f"Cannot write this file ({error.strerror}). Free some space, or choose another place.", path
+        ) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,196 @@
+"""A stretch of a recording as steps, with expectations filled in from what happened. It is not yet short."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from aimscope.checks.steps import Change, Expect, Move, Press, Release, SetFocus, Step, Wait
+from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.decision import Decision
+from aimscope.gameplay.simulation import Event, Served, Simulation
+from aimscope.geometry.space import Pose
+from aimscope.scene.settings import Settings
+from aimscope.targeting.trace import Hysteresis
+from aimscope.timeline.recording import Deed, Recording, camera_step
+
+_LONGEST_GAP_TICKS = {False: to_ticks(3), True: to_ticks(30)}
+"""Between the deeds of the lead-in, by whether the draft is exact."""
+
+
+class Item(NamedTuple):
+    step: Step
+    optional: bool = False
+
+
+class Stretch(NamedTuple):
+    """From the moment at `first` to that at `last`."""
+
+    first: int
+    last: int
+    for_a_picture: bool
+
+
+@dataclass(frozen=True)
+class SameParts(Step):
+    """Requires those actors' moving parts to stand as they did. It guides the shortening, and is never written."""
+
+    actors: frozenset[str]
+    values: Mapping[object, float]
+
+    @staticmethod
+    def as_in(simulation: Simulation, actors: frozenset[str]) -> "SameParts":
+        return SameParts(actors, simulation.movers.displaced(actors))
+
+
+class _Draft:
+    """In an `exact` one the timer refreshes the focus, as it did in flight; otherwise `view` steps do."""
+
+    def __init__(self, simulation: Simulation, exact: bool) -> None:
+        self.items: list[Item] = []
+        self.watching = False
+        """Until then, steps only set the stage: nothing is expected of them, and any may be dropped."""
+        self._simulation = simulation
+        self._exact = exact
+        self._tick = simulation.state.tick
+        self._settings = simulation.scene.settings
+        self._expected: dict[str, Any] | None = None
+        self._runs_before = 0
+
+    def _add(self, step: Step, tick: int | None = None, *, optional: bool = False) -> None:
+        tick = self._simulation.state.tick if tick is None else tick
+        if tick > self._tick:
+            self.items.append(Item(Wait(tick - self._tick), optional=True))
+            self._tick = tick
+        self.items.append(Item(step, optional or not self.watching))
+
+    def _set(self, settings: Settings) -> None:
+        changes = {name: value for name, value in settings.values.items() if value != self._settings.values[name]}
+        if changes:
+            self._add(Change(changes))
+        self._settings = settings
+
+    def lead_in(self, deeds: list[Deed]) -> None:
+        """The steps that bring a fresh scene to the simulation as it stands."""
+        state, elapsed = self._simulation.state, 0
+        for deed, following in zip(deeds, [*(deed.tick for deed in deeds[1:]), state.tick], strict=False):
+            gap = Wait(min(following - deed.tick, _LONGEST_GAP_TICKS[self._exact]))
+            self._set(deed.settings)
+            for step in (camera_step(deed.view), deed.step, gap):
+                self._add(step)
+            elapsed += gap.ticks
+        self._set(state.settings)
+        if self._exact:  # The timer counts from time 0.
+            self._add(Wait((state.tick - elapsed) % to_ticks(state.settings.tunable("TraceIntervalSeconds"))))
+        self._add(SetFocus(state.focus and state.focus.part.name))
+
+    def start_watching(self, actors: frozenset[str]) -> None:
+        state, own = self._simulation.state, self._simulation.scene.settings.values
+        self.watching, self._runs_before = True, len(state.executed)
+        # Changes made so far may be dropped; those that the stretch was flown under must stay.
+        self._add(Change({name: value for name, value in state.settings.values.items() if value != own[name]}))
+        self._add(SameParts.as_in(self._simulation, actors))
+        if state.decision and not self._exact:
+            self._note_view(state.decision.trace.view)
+
+    def _focus_expectation(self) -> dict[str, Any]:
+        state = self._simulation.state
+        expected: dict[str, Any] = {"focus": state.focus and str(state.focus.part)}
+        trace = state.decision.trace if state.decision else None
+        if trace and trace.hysteresis is Hysteresis.KEPT and trace.winner:
+            expected["winner"] = str(trace.winner.score.part)
+        return expected
+
+    def _note_view(self, view: Pose, *, by_timer: bool = False) -> None:
+        """After a resolve. Only one that changed something is sure to stay in the check."""
+        expected = self._focus_expectation()
+        news = self.watching and expected != self._expected
+        if self._exact and by_timer:
+            self._add(camera_step(view), self._simulation.state.tick - 1, optional=not news)
+        elif news or self._exact:
+            self._add(camera_step(view, refresh=True), optional=not news)
+        if news:
+            self._add(Expect(expected))
+            self._expected = expected
+
+    def _heard(self, act: Callable[[Simulation], None]) -> set[type]:
+        events: list[Event] = []
+        with self._simulation.heard_by(events.append):
+            act(self._simulation)
+        return set(map(type, events))
+
+    def _note_outcome(self) -> None:
+        state = self._simulation.state
+        if self.watching and state.served:
+            runs = list(state.executed[self._runs_before :])
+            self._add(Expect({"server": str(state.served.outcome), "executed": runs}))
+
+    def play_tick(self) -> None:
+        heard, state = self._heard(Simulation.tick), self._simulation.state
+        if Served in heard:
+            self._add(camera_step(state.view), state.tick - 1, optional=True)
+        if Decision in heard:
+            self._note_view(state.view, by_timer=True)
+        if Served in heard:
+            self._note_outcome()
+
+    def play_input(self, step: Step) -> None:
+        heard, state = self._heard(step.run), self._simulation.state
+        if isinstance(step, Change):
+            self._set(state.settings)
+        elif not isinstance(step, Move):
+            if not isinstance(step, Release | SetFocus):
+                self._add(camera_step(state.view))
+            self._add(step)
+        elif step.refresh:
+            self._note_view(state.view)
+        if Served in heard:
+            self._note_outcome()
+
+    def finish(self, actors: frozenset[str], for_a_picture: bool) -> None:
+        state, prompt = self._simulation.state, self._simulation.prompt
+        if state.decision and not self._exact:
+            self._add(camera_step(state.decision.trace.view, refresh=True), optional=not for_a_picture)
+        self._add(Expect({**self._focus_expectation(), "prompt": prompt and prompt.text}))
+        if for_a_picture:
+            self._add(SameParts.as_in(self._simulation, actors))
+
+
+def _actors_that_matter(recording: Recording, stretch: Stretch) -> frozenset[str]:
+    if stretch.for_a_picture:
+        return frozenset(recording.simulation.scene.actor_numbers)
+    actors: set[str] = set()
+    for tick in (stretch.first, stretch.last):
+        recording.seek(tick)
+        if decision := recording.simulation.state.decision:
+            actors |= {candidate.actor for candidate in decision.trace.candidates}
+    return frozenset(actors)
+
+
+def _before_any_press_under_way(recording: Recording, tick: int) -> int:
+    recording.rewind(tick)
+    while tick > recording.first_tick and (recording.simulation.state.hold or recording.simulation.state.in_flight):
+        earlier = range(tick - 1, recording.first_tick, -1)
+        tick = next((each for each in earlier if Press() in recording.inputs_at(each)), recording.first_tick)
+        recording.rewind(tick)
+    return tick
+
+
+def draft_stretch(recording: Recording, stretch: Stretch, run_up_ticks: int | None) -> list[Item]:
+    """With a run-up it is exact, and replays that much of the flight before the stretch too."""
+    actors = _actors_that_matter(recording, stretch)
+    start = _before_any_press_under_way(recording, max(stretch.first - (run_up_ticks or 0), recording.first_tick))
+    deeds = recording.rewind(start)
+    draft = _Draft(recording.simulation, exact=run_up_ticks is not None)
+    draft.lead_in(deeds)
+    for tick in range(start, stretch.last + 1):
+        if tick > start:
+            draft.play_tick()
+        # A range includes a press at its first tick; a single view shows what came of it.
+        if tick == stretch.first < stretch.last and Press() in recording.inputs_at(tick):
+            draft.start_watching(actors)
+        for step in recording.inputs_at(tick):
+            draft.play_input(step)
+        if tick == stretch.first and not draft.watching:
+            draft.start_watching(actors)
+    draft.finish(actors, stretch.for_a_picture)
+    return draft.items

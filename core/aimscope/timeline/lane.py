@@ -1,0 +1,135 @@
+"""What a timeline shows of a recording: who had the focus, each resolve's numbers, and marks."""
+
+from collections import deque
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from aimscope.explain.log_line import log_line
+from aimscope.explain.sentence import hysteresis_sentence, served_sentence
+from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.server import Outcome
+from aimscope.gameplay.simulation import Served
+from aimscope.geometry.space import degrees_from_cosine
+from aimscope.scene.world import Part
+from aimscope.targeting.trace import Hysteresis, Trace
+
+FLICKER_TICKS = to_ticks(0.5)
+
+
+class MarkKind(StrEnum):
+    KEPT = "kept"
+    SWITCHED = "switched"
+    FLICKER = "flicker"
+    PRESS = "press"
+    HANDLED = "handled"
+    REFUSED = "not handled"
+
+
+class Mark(NamedTuple):
+    tick: int
+    kind: MarkKind
+    text: str
+
+
+class FocusChange(NamedTuple):
+    tick: int
+    part: Part | None
+
+
+class Sample(NamedTuple):
+    """One resolve. Its scores are in `unit`, and lower is better."""
+
+    tick: int
+    log_line: str
+    unit: str | None = None
+    incumbent: float | None = None
+    challenger: float | None = None
+    threshold: float | None = None
+
+
+def _sample(tick: int, trace: Trace) -> Sample:
+    if (contest := trace.contest) is None:
+        return Sample(tick, log_line(trace))
+    incumbent, challenger, limit = contest
+    threshold = limit and (degrees_from_cosine(limit.value) if limit.measure == "aim dot" else limit.value)
+    if incumbent.hit_distance_cm is None:
+        return Sample(
+            tick, log_line(trace), "degrees", incumbent.degrees_off, challenger and challenger.degrees_off, threshold
+        )
+    return Sample(tick, log_line(trace), "cm", incumbent.distance_cm, challenger and challenger.distance_cm, threshold)
+
+
+class Lane:
+    def __init__(self, tick: int, focus: Part | None) -> None:
+        self.focus_changes = deque([FocusChange(tick, focus)])
+        self.samples: deque[Sample] = deque()
+        self.marks: deque[Mark] = deque()
+
+    def note_resolve(self, tick: int, trace: Trace) -> None:
+        self.samples.append(_sample(tick, trace))
+        if trace.hysteresis in (Hysteresis.KEPT, Hysteresis.SWITCHED):
+            self.marks.append(Mark(tick, MarkKind(trace.hysteresis), hysteresis_sentence(trace)))
+
+    def note_served(self, served: Served) -> None:
+        kind = MarkKind.HANDLED if served.outcome is Outcome.HANDLED else MarkKind.REFUSED
+        self.marks.append(Mark(served.tick, kind, served_sentence(served)))
+
+    def note_focus(self, tick: int, part: Part | None) -> None:
+        changes = self.focus_changes
+        if changes[-1].part == part:
+            return
+        if changes[-1].tick == tick:  # A focus that did not last one tick was never seen.
+            changes.pop()
+            self.marks = deque(mark for mark in self.marks if mark[:2] != (tick, MarkKind.FLICKER))
+            if changes and changes[-1].part == part:
+                return
+        if part and len(changes) > 1 and changes[-2].part == part and tick - changes[-1].tick <= FLICKER_TICKS:
+            self.marks.append(
+                Mark(tick, MarkKind.FLICKER, f"{part}, {changes[-1].part or 'nothing'}, {part} within half a second.")
+            )
+        changes.append(FocusChange(tick, part))
+
+    def forget_before(self, tick: int) -> None:
+        while len(self.focus_changes) > 1 and self.focus_changes[1].tick <= tick:
+            self.focus_changes.popleft()
+        series: deque[Any]
+        for series in (self.samples, self.marks):
+            while series and series[0].tick < tick:
+                series.popleft()
+
+    def forget_after(self, tick: int) -> None:
+        series: deque[Any]
+        for series in (self.focus_changes, self.samples, self.marks):
+            while series and series[-1].tick > tick:
+                series.pop()
+
+    def bands(self, last_tick: int) -> Iterator[tuple[int, int, Part]]:
+        """The first tick, the tick after the last, and who had the focus."""
+        for change, following in pairwise([*self.focus_changes, FocusChange(last_tick + 1, None)]):
+            if change.part:
+                yield change.tick, following.tick, change.part
+
+
+def differences(first: Lane, second: Lane, last_tick: int) -> list[tuple[int, int]]:
+    """The stretches in which the focus differs, and the ticks at which the server's answer does."""
+    changes = sorted(
+        (change.tick, side, change.part) for side, lane in enumerate((first, second)) for change in lane.focus_changes
+    )
+    focus: list[Part | None] = [None, None]
+    spans = []
+    for (tick, side, part), following in pairwise([*changes, (last_tick + 1, 0, None)]):
+        focus[side] = part
+        if focus[0] != focus[1] and following[0] > tick:
+            spans.append((tick, following[0]))
+    answers = [
+        {mark for mark in lane.marks if mark.kind in (MarkKind.HANDLED, MarkKind.REFUSED)} for lane in (first, second)
+    ]
+    spans += [(mark.tick, mark.tick + 1) for mark in answers[0] ^ answers[1]]
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(merged.pop()[1], end)
+        merged.append((start, end))
+    return merged

@@ -1,0 +1,124 @@
+"""Turns a stretch of a recording into the shortest check that is found to do the same.
+
+Every shortening is tried on the simulation, so the check that comes out has been seen to pass.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from aimscope.checks.expectations import mismatches
+from aimscope.checks.steps import Change, Expect, Move, Screenshot, Step, Wait
+from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.space import Vec3
+from aimscope.reading.diagnostics import input_error
+from aimscope.scene.aiming import Aim
+from aimscope.timeline.draft import Item, SameParts, Stretch, draft_stretch
+from aimscope.timeline.recording import KEPT_TICKS, Recording
+
+_TIME_TO_SETTLE = Wait(to_ticks(2))
+_MOST_RESOLVES_SPENT_SHORTENING = 5000
+
+
+def _rounded(items: list[Item], decimals: int) -> list[Item]:
+    def short(values: Vec3 | None) -> Vec3 | None:
+        return values and (round(values[0], decimals), round(values[1], decimals), round(values[2], decimals))
+
+    return [
+        item._replace(step=Move(Aim(*map(short, item.step.aim)), item.step.refresh))
+        if isinstance(item.step, Move)
+        else item
+        for item in items
+    ]
+
+
+class _Trials:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._resolves = 0
+
+    def _count(self, _: object) -> None:
+        self._resolves += 1
+
+    def play(self, items: list[Item]) -> list[Step] | None:
+        """The steps to write, or None if they do not do what the flight did."""
+        simulation, steps = self._simulation, []
+        runs_before: tuple[str, ...] | None = None
+        simulation.restart()
+        with simulation.heard_by(self._count):
+            for step, _ in items:
+                step.run(simulation)
+                if isinstance(step, SameParts):
+                    runs_before = simulation.state.executed if runs_before is None else runs_before
+                    if step != SameParts.as_in(simulation, step.actors):
+                        return None
+                    continue
+                if isinstance(step, Expect) and "executed" in step.expected:
+                    # The draft lists the stretch's own runs; a check counts those of its lead-in too.
+                    step = Expect({**step.expected, "executed": [*(runs_before or ()), *step.expected["executed"]]})
+                if isinstance(step, Expect) and mismatches(step.expected, simulation):
+                    return None
+                steps.append(step)
+        return steps
+
+    def _better(self, items: list[Item], trial: list[Item]) -> list[Item]:
+        affordable = self._resolves < _MOST_RESOLVES_SPENT_SHORTENING
+        return trial if affordable and len(trial) <= len(items) and self.play(trial) is not None else items
+
+    def shorten(self, items: list[Item]) -> list[Item]:
+        items = self._better(items, [item for item in items if not item.optional])
+        size = len(items)
+        while size > 1:
+            size = (size + 1) // 2
+            for start in reversed(range(0, len(items), size)):
+                if any(item.optional for item in items[start : start + size]):
+                    kept = [item for item in items[start : start + size] if not item.optional]
+                    items = self._better(items, items[:start] + kept + items[start + size :])
+        for i, (step, _) in enumerate(items):
+            if isinstance(step, Wait) and step.ticks > _TIME_TO_SETTLE.ticks:
+                items = self._better(items, [*items[:i], Item(_TIME_TO_SETTLE), *items[i + 1 :]])
+        return items
+
+
+def _tidied(steps: list[Step]) -> Iterator[Step]:
+    """Joins neighbours of one kind, and leaves out what a camera step would not change."""
+    joined: list[Step] = []
+    for step in steps:
+        if step in (Wait(0), Change({})):
+            continue
+        match joined[-1:], step:
+            case [Wait(before)], Wait(ticks):
+                joined[-1] = Wait(before + ticks)
+            case [Change(changes)], Change(later):
+                joined[-1] = Change({**changes, **later})
+            case [Expect(expected)], Expect(more):
+                joined[-1] = Expect({**expected, **more})
+            case [Move(refresh=False)], Move():
+                joined[-1] = step
+            case _:
+                joined.append(step)
+    placed = Aim()
+    for step in joined:
+        if isinstance(step, Move):
+            news = Aim(*(None if new == old else new for new, old in zip(step.aim, placed, strict=True)))
+            placed = step.aim
+            if step.refresh or news != Aim():
+                yield Move(news, step.refresh)
+        else:
+            yield step
+
+
+def check_from(
+    recording: Recording, first: int, last: int, name: str, picture: Screenshot | None = None
+) -> dict[str, Any]:
+    """As a scene file has it. With `first == last` it is the one view. The simulation is left as it was."""
+    simulation = recording.simulation
+    with simulation.borrowed():
+        for run_up_ticks in (None, to_ticks(5), 2 * KEPT_TICKS):
+            draft = draft_stretch(recording, Stretch(first, last, for_a_picture=picture is not None), run_up_ticks)
+            for items in (_rounded(draft, 1), _rounded(draft, 3), draft):
+                if _Trials(simulation).play(items) is not None:
+                    trials = _Trials(simulation)
+                    steps = [*_tidied(trials.play(trials.shorten(items)) or []), *([picture] if picture else [])]
+                    return {"name": name, "steps": [written for step in steps for written in step.written()]}
+    raise input_error("No check was found that plays this stretch the same way again. Start the range earlier.")

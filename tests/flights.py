@@ -1,0 +1,41 @@
+"""Seeded random flights."""
+
+from aimscope.checks.steps import REFRESH, Change, Press, Release
+from aimscope.geometry.space import Pose
+from aimscope.timeline.recording import camera_step
+
+CHANGES = [
+    {"server": "re-resolve"},
+    {"server": "validate"},
+    {"hysteresis": "ratio"},
+    {"MinAimDot": 0.7},
+    {"TraceIntervalSeconds": 0.1},
+]
+
+
+def random_input(chance, simulation):
+    """For one tick: mostly a drifting camera that stays near the opening view, and now and then a key or a setting."""
+    view, home = simulation.state.view, simulation.scene.player.pose
+    steps = []
+    if chance.random() < 0.7:
+        drift = [
+            tuple(
+                now + (start - now) * 0.01 + chance.gauss(0, spread) for now, start, spread in zip(*each, strict=True)
+            )
+            for each in zip(view, home, [(2, 2, 0.3), (1.5, 2.5, 0)], strict=True)
+        ]
+        steps.append(camera_step(Pose(*drift)))
+    roll = chance.random()
+    if roll < 0.035:
+        steps.append(Press() if roll < 0.015 else Release())
+    elif roll < 0.039:
+        steps += [Change(chance.choice(CHANGES)), REFRESH]
+    return steps
+
+
+def fly(recording, chance, ticks, each_moment=lambda: None):
+    for _ in range(ticks):
+        recording.tick()
+        for step in random_input(chance, recording.simulation):
+            recording.apply(step)
+        each_moment()
