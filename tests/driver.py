@@ -38,7 +38,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
     def open(self, scene):
-        self.window.open_scene(scene)
+        self.window.documents.open(scene)
         self.until(lambda: not self.window.status.is_busy)
         return self
 

@@ -25,7 +25,7 @@ WRITTEN = """{
 def with_check(path, destination=None):
     document = SceneDocument(path)
     document.move_to(destination or path)
-    document.add_check(CHECK)
+    document.append("checks", CHECK)
     document.save()
     return document
 

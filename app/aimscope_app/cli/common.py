@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,7 @@ BAD_INPUT = 2
 SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")]
 AtOption = Annotated[str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location, in cm.")]
 RotOption = Annotated[str | None, typer.Option("--rot", metavar="P,Y,R", help="The camera's pitch, yaw and roll.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 FocusOption = Annotated[str | None, typer.Option("--focus", metavar="ACTOR", help="Who had the focus before.")]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tunable or a rule. May be repeated.")
@@ -36,6 +38,13 @@ def load_and_warn(argument: str) -> "Scene":
     scene = load_scene(argument)
     print_diagnostics(scene.warnings)
     return scene
+
+
+def content_paths(arguments: list[str]) -> list[Path]:
+    """Folders, files, and bundled scenes by name."""
+    from aimscope.scene.read_scene import locate_scene
+
+    return [Path(argument) if Path(argument).is_dir() else locate_scene(argument) for argument in arguments]
 
 
 def chosen_view(scene: "Scene", at: str | None, rot: str | None) -> "Pose":

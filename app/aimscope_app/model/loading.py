@@ -5,6 +5,7 @@ import traceback
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
@@ -16,15 +17,16 @@ from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.scene.model import Scene
-from aimscope.scene.read_scene import load_scene
+from aimscope.scene.origin import Origin, open_file
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
+
+SceneSource: TypeAlias = Path | str | tuple[Origin, Scene]
 
 
 @dataclass(frozen=True)
 class Loaded:
-    path: Path
-    """Where the scene is saved: its own path, until a copy is made."""
+    origin: Origin
     simulation: Simulation
     stage: Stage
     walker: Walker
@@ -32,10 +34,16 @@ class Loaded:
     old_bugs: list[OldBug]
     warnings: list[Diagnostic]
 
+    @property
+    def path(self) -> Path:
+        return self.origin.path
 
-def prepare(source: Scene | Path | str) -> Loaded:
+
+def prepare(source: SceneSource | Origin) -> Loaded:
     """Runs each compiled function once, so that the window never waits for the compiler."""
-    scene = source if isinstance(source, Scene) else load_scene(source)
+    if isinstance(source, Origin):
+        source = (source, source.scene())
+    origin, scene = source if isinstance(source, tuple) else open_file(source)
     warnings = list(scene.warnings)
     try:
         checks = read_checks(scene, warnings)
@@ -48,9 +56,7 @@ def prepare(source: Scene | Path | str) -> Loaded:
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
-    return Loaded(
-        scene.path, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings
-    )
+    return Loaded(origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings)
 
 
 class Loader(QObject):
@@ -65,11 +71,11 @@ class Loader(QObject):
         self._request = 0
         self._finished.connect(self._deliver)
 
-    def load(self, source: Scene | Path | str) -> None:
+    def load(self, source: SceneSource | Origin) -> None:
         self._request += 1
         threading.Thread(target=self._work, args=(self._request, source), daemon=True).start()
 
-    def _work(self, request: int, source: Scene | Path | str) -> None:
+    def _work(self, request: int, source: SceneSource | Origin) -> None:
         result: Loaded | str
         try:
             result = prepare(source)

@@ -8,12 +8,14 @@ from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from aimscope.checks.old_bugs import OldBug
 from aimscope.checks.read_checks import Check
-from aimscope.checks.steps import REFRESH, Change, Step
+from aimscope.checks.steps import REFRESH, Change, Command, Step
 from aimscope.gameplay.clock import TICKS_PER_SECOND
-from aimscope.gameplay.simulation import Simulation, State
+from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.state import State
 from aimscope.geometry.space import Pose
 from aimscope.overlay.marks import Layers
 from aimscope.scene.names import Name
+from aimscope.scene.origin import Origin
 from aimscope.scene.settings import TODAY, Changes
 from aimscope.scene.world import World
 from aimscope.timeline.recording import camera_step
@@ -38,6 +40,7 @@ class Session(QObject):
     selection_changed = Signal()
     hidden_changed = Signal()
     checks_changed = Signal()
+    population_changed = Signal()
     state_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -94,10 +97,10 @@ class Session(QObject):
         # A scene that does not aim its player opens on its old bug, since straight ahead may show nothing.
         bug = self.old_bug
         at_bug = bug and (not player.aimed or _same_view(bug.view, player.pose))
-        self.apply(*(bug.approach if bug and at_bug else ()), REFRESH)
+        self.apply(Command("waitInDialogue"), *(bug.approach if bug and at_bug else ()), REFRESH)
 
     def note_saved(self, path: Path, checks: list[Check]) -> None:
-        self.loaded = replace(self.loaded, path=path, checks=checks)
+        self.loaded = replace(self.loaded, origin=Origin(path), checks=checks)
         self.checks_changed.emit()
 
     def apply(self, *steps: Step) -> None:
@@ -133,8 +136,13 @@ class Session(QObject):
         for name, value, signal in (
             ("settings", (state.settings, self.old_bug), self.settings_changed),
             ("decision", state.decision, self.decision_changed),
-            ("state", (state.served, self.playback.paused, self.playback.is_live), self.state_changed),
-            ("picture", (*picture, self.simulation.movers.states), self.picture_changed),
+            ("population", (state.spawned, state.removed), self.population_changed),
+            (
+                "state",
+                (state.served, state.memory, state.engaged, self.playback.paused, self.playback.is_live),
+                self.state_changed,
+            ),
+            ("picture", (*picture, self.simulation.movers.states, state.spawned, state.removed), self.picture_changed),
         ):
             if self._announced.get(name) != value:
                 self._announced[name] = value

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from aimscope.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
 from aimscope.targeting.trace import Verdict
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, GOOD, is_for_the_views, tooltip
+from aimscope_app.panels.widgets import BAD, GOOD, Tree, tooltip
 
 _NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
 _COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
@@ -48,7 +48,7 @@ def _fill(parent: QTreeWidgetItem, rows: Sequence[Row]) -> None:
         item.show_row(row)
 
 
-class CandidateTable(QTreeWidget):
+class CandidateTable(Tree):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -74,12 +74,6 @@ class CandidateTable(QTreeWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._show_decision()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if is_for_the_views(event):
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
 
     def _show_decision(self) -> None:
         if not (self.isVisible() and self._session.is_open):

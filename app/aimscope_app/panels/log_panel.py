@@ -2,11 +2,12 @@
 
 from itertools import islice
 
-from PySide6.QtGui import QFontDatabase, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
 from aimscope.timeline.lane import Sample
 from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import fixed_font
 
 _MOST_LINES = 1000
 
@@ -21,9 +22,7 @@ class LogPanel(QPlainTextEdit):
         self.setPlaceholderText(
             "Tick alis.Interaction.Debug in the Draw panel to get the game's log line for each resolve."
         )
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPixelSize(12)
-        self.setFont(font)
+        self.setFont(fixed_font())
         session.playback.moved.connect(self._catch_up)
 
     def set_logging(self, logging: bool) -> None:

@@ -50,6 +50,7 @@ class Outliner(QWidget):
         self.isolate_button.clicked.connect(self.isolate_selection)
         self.show_button.clicked.connect(self.show_all)
         session.opened.connect(self._show_scene)
+        session.population_changed.connect(self._show_population)
         session.selection_changed.connect(self._show_selection)
         session.hidden_changed.connect(self._enable_buttons)
         self._enable_buttons()
@@ -60,14 +61,17 @@ class Outliner(QWidget):
 
     def isolate_selection(self) -> None:
         if name := self._session.selection:
-            self._session.set_hidden(frozenset(self._session.world.scene.actor_numbers) - {name.actor})
+            self._session.set_hidden(frozenset(self._session.world.actor_numbers) - {name.actor})
 
     def show_all(self) -> None:
         self._session.set_hidden(frozenset())
 
     def _show_scene(self) -> None:
-        self.model.forget_scene()
+        self._show_population()
         self.search.clear()
+
+    def _show_population(self) -> None:
+        self.model.forget_scene()
         self._fill()
 
     def _fill(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QGuiApplication
 
-from aimscope.scene.model import Actor
+from aimscope.scene.actors import Actor
 from aimscope.scene.names import Name
 from aimscope_app.model.session import Session
 
@@ -35,7 +35,7 @@ class OutlinerModel(QAbstractItemModel):
 
     def search(self, text: str) -> None:
         """Keeps the actors that have every word in their own, a primitive's or a capability's name."""
-        actors = list(self._session.world.scene.actors) if self._session.is_open else []
+        actors = self._session.world.present_actors() if self._session.is_open else []
         if wanted := text.casefold().split():
             if self._words is None:
                 names = ((actor.id, _kinds(actor), *(each.id for each in actor.primitives)) for actor in actors)

@@ -3,8 +3,8 @@
 import html
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QLabel, QScrollArea, QTreeWidget, QVBoxLayout, QWidget
 
 from aimscope.overlay.marks import Stroke
 from aimscope_app.render.renderer import BACKGROUND
@@ -61,6 +61,20 @@ def swatch(*strokes: Stroke) -> QIcon:
 def is_for_the_views(event: QKeyEvent) -> bool:
     """A list would take letters for its own search, and E would not reach the game."""
     return event.text().isalnum()
+
+
+class Tree(QTreeWidget):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if is_for_the_views(event):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
+def fixed_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setPixelSize(12)
+    return font
 
 
 class ScrollingPanel(QScrollArea):

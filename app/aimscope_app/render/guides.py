@@ -10,7 +10,7 @@ from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import ONE, Floats, Ints, as_vec3, rotation_matrix
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Stroke, faded
-from aimscope.scene.model import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
 from aimscope.scene.world import GATHERED, INTERACTABLE
 from aimscope_app.render.instances import Batch, batch, segment_matrices, stroked
 from aimscope_app.render.models import BOX, CYLINDER, SEGMENT, Model

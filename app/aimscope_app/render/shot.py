@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aimscope.gameplay.simulation import Prompt, State
-from aimscope.geometry.space import ZERO, Ints, along, between
+from aimscope.gameplay.state import Prompt, State
+from aimscope.geometry.space import ZERO, Ints, Vec3, along, between
 from aimscope.overlay.marks import Layers
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.stage import Stage
@@ -58,7 +58,7 @@ class Shot:
         """Whatever stands on a line from the observer to the eye or to the pick, and is not itself in the running."""
         stage, decision, origin = self.stage, self.state.decision, self.camera.pose.location
         passed = [each for each in decision.trace.candidates if each.passed] if decision else []
-        subjects = [stage.world.scene.actor_numbers[each.actor] for each in passed]
+        subjects = [stage.world.actor_numbers[each.actor] for each in passed]
         others = rows[~np.isin(stage.world.space.bodies["owner"][stage.primitive[rows]], subjects)]
         pick = decision.trace.pick if decision else None
         found = []
@@ -68,6 +68,13 @@ class Shot:
                 direction = along(ZERO, between(origin, point), 1 / length)
                 found += [row for _, row in stage.pieces_on_ray(others, origin, direction, length - _CLEARANCE_CM)]
         return found
+
+    def surface_at(self, x: float, y: float) -> Vec3:
+        """Where something dropped on that pixel lands: on what is seen there, else on the grid, else just ahead."""
+        origin, direction = self.camera.pose.location, self.camera.direction_at(x, y)
+        hits = self.stage.pieces_on_ray(self.solid_and_ghosted()[0], origin, direction, 1e9)
+        to_grid = (self.stage.grid_height - origin[2]) / direction[2] if direction[2] else -1.0
+        return along(origin, direction, hits[0][0] if hits else to_grid if 0 < to_grid < 1500 else 150.0)
 
     def primitive_at(self, x: float, y: float) -> int | None:
         """What a click on that pixel means. It passes through ghosts."""

@@ -8,7 +8,7 @@ from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.rays import MISS, ray_triangles
 from aimscope.geometry.shapes import Color
 from aimscope.geometry.space import Floats, Ints, Vec3, as_vec3, rotation_matrix
-from aimscope.scene.model import PAWN_HALF_HEIGHT_CM, Actor, Geometry
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, Actor, Geometry
 from aimscope.scene.world import INTERACTABLE, PLACEHOLDER, World
 from aimscope_app.render.models import Model, Models
 
@@ -39,7 +39,11 @@ class Stage:
     def __init__(self, world: World) -> None:
         self.world = world
         self.model_maker = Models()
-        self.models: list[Model] = []
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        world = self.world
+        self._primitive_count = len(world.primitives)
         numbers: dict[Model, int] = {}
         known: dict[int, list[tuple[int, Floats, Color | None]]] = {}
 
@@ -53,7 +57,7 @@ class Stage:
             return known[id(geometry)]
 
         rows = []
-        for actor in world.scene.actors:
+        for actor in world.actors:
             for own, number in enumerate(world.numbers(actor.id)):
                 geometry = actor.primitives[own].geometry
                 for model, matrix, color in pieces_of(geometry):
@@ -64,7 +68,7 @@ class Stage:
         self._local = np.array([row[2] for row in rows]).reshape(-1, 3, 4)
         self.color: Floats = np.array([row[3] for row in rows]).reshape(-1, 4)
 
-        flags = world.space.bodies["flags"][self.primitive]
+        flags = world.flags_when_present[self.primitive]
         self.volumes: Ints = np.flatnonzero(
             [each.geometry.unseen and bool(each.geometry.collision) for each in world.primitives]
         )
@@ -98,6 +102,8 @@ class Stage:
     def follow_world(self) -> None:
         if self._revision == self.world.revision:
             return
+        if self._primitive_count != len(self.world.primitives):
+            self._lay_out()
         rows = np.flatnonzero(self.world.moved_at[self.primitive] > self._revision)
         self._revision = self.world.revision
         frames = self.world.frames.placed[self.primitive[rows]]
@@ -110,10 +116,11 @@ class Stage:
         self.radius[rows] = np.linalg.norm(np.abs(self.half_axes[rows]).sum(axis=2), axis=1)
 
     def shown_primitives(self, hidden_actors: frozenset[str]) -> np.ndarray:
+        self.follow_world()
         if hidden_actors is not self._shown[0]:
-            hidden = [self.world.scene.actor_numbers[actor] for actor in hidden_actors]
+            hidden = [self.world.actor_numbers[actor] for actor in hidden_actors]
             self._shown = (hidden_actors, ~np.isin(self.world.space.bodies["owner"], hidden))
-        return self._shown[1]
+        return np.asarray(self._shown[1] & self.world.present)
 
     def pieces_of(self, primitives: range) -> Ints:
         return np.arange(*np.searchsorted(self.primitive, (primitives.start, primitives.stop)))

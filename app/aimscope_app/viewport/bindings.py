@@ -38,7 +38,7 @@ CONTROLS = (
     ("E", "Interact, while the right button is up"),
     ("Esc", "Leave Play mode, or clear the selection"),
     ("Ctrl + 0 to 9", "Set a bookmark at the player's view"),
-    ("0 to 9", "Go to a bookmark"),
+    ("0 to 9", "Go to a bookmark, or choose in a dialogue or a container"),
 )
 
 _KEYS_BY_POSITION = (Qt.Key.Key_Q, Qt.Key.Key_W, Qt.Key.Key_E, Qt.Key.Key_A, Qt.Key.Key_S, Qt.Key.Key_D)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
 
+from aimscope.geometry.space import Vec3
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.renderer import BACKGROUND, Renderer
@@ -71,6 +72,9 @@ class View(GLViewWidget):  # type: ignore[misc]
         if self._renderer and self._renderer.in_software:
             self._refine.start()
         self.update()
+
+    def surface_at(self, position: QPointF) -> Vec3:
+        return self.shot().surface_at(*(position * self.devicePixelRatioF()).toTuple())
 
     def _select_at(self, position: QPointF) -> None:
         number = self.shot().primitive_at(*(position * self.devicePixelRatioF()).toTuple())

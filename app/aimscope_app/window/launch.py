@@ -10,10 +10,10 @@ from aimscope.bundled import DEFAULT_SCENE
 from aimscope_app.render.platform import match_opengl_to_qt
 
 if TYPE_CHECKING:
-    from aimscope.scene.model import Scene
+    from aimscope_app.model.loading import SceneSource
 
 
-def launch(source: "Scene | str") -> int:
+def launch(source: "SceneSource") -> int:
     match_opengl_to_qt()
     from PySide6.QtGui import QOpenGLContext
     from PySide6.QtWidgets import QApplication, QMessageBox
@@ -42,8 +42,10 @@ def launch(source: "Scene | str") -> int:
         )
 
     sys.excepthook = report
+    # Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds.
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.open_scene(source)
+    window.documents.open(source)
     window.show()
     return application.exec()
 

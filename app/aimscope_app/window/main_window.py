@@ -1,22 +1,19 @@
-"""The main window: it opens scenes, takes dropped files, and remembers how it was left."""
+"""The main window: it takes what is dropped on it, and remembers how it was left."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
 
-from aimscope.bundled import SCENES
 from aimscope.overlay.marks import Layers
-from aimscope.reading.diagnostics import InputError
-from aimscope.scene.model import Scene
-from aimscope_app.model.loading import Loaded, Loader
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
+from aimscope_app.panels.definitions_browser import DEFINITION_MIME_TYPE
+from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
+from aimscope_app.window.documents import Documents
 from aimscope_app.window.menus import Menus
-from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.workspace import Workspace
 
@@ -34,15 +31,11 @@ class MainWindow(QMainWindow):
         self._preferences = preferences
         self.session = Session(self)
         self.workspace = Workspace(self, self.session)
-        self.status = StatusBar(self.session)
+        self.status = StatusBar(self.session, self.workspace.console)
         self.setStatusBar(self.status)
-        self._screenshots = Screenshots(self, self.session, self.workspace, preferences)
-        self.menus = Menus(self, self.session, self.workspace, preferences, self._screenshots, self.open_scene)
-        self._once_open: Callable[[], None] | None = None
-        self.session.checks_changed.connect(self._name_the_file)
-        self.loader = Loader(self)
-        self.loader.loaded.connect(self._show_scene)
-        self.loader.failed.connect(self._show_failure)
+        self.documents = Documents(self, self.session, self.workspace, self.status, preferences)
+        self.menus = Menus(self, self.session, self.workspace, preferences, self.documents)
+        self.workspace.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
         self.setWindowTitle("Aimscope")
         self._take_all_drops()
         self._restore()
@@ -50,39 +43,6 @@ class MainWindow(QMainWindow):
         for view in (views.player, views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
         views.leading.setFocus()
-
-    def open_scene(self, source: Scene | Path | str, then: Callable[[], None] | None = None) -> None:
-        """The open scene stays until the new one is ready, and for good if it cannot be read."""
-        path = source.path if isinstance(source, Scene) else Path(source)
-        if path.suffix.casefold() == ".png" and then is None:
-            try:
-                self._screenshots.return_to(path, self.open_scene)
-            except InputError as error:
-                self.workspace.banner.tell("error", str(error))
-            return
-        self._once_open = then
-        self.status.set_busy(f"Opening {path.name}...")
-        self.loader.load(source)
-
-    def _name_the_file(self) -> None:
-        path = self.session.loaded.path
-        self.setWindowTitle(f"{path.name} - Aimscope")
-        if path.parent != SCENES:
-            self._preferences.note_recent_file(path)
-
-    def _show_scene(self, loaded: Loaded) -> None:
-        self.status.set_busy(None)
-        self.session.open(loaded)
-        if self._once_open:
-            self._once_open()
-        if loaded.warnings:
-            self.workspace.banner.tell("warning", "\n".join(map(str, loaded.warnings)))
-        else:
-            self.workspace.banner.hide()
-
-    def _show_failure(self, message: str) -> None:
-        self.status.set_busy(None)
-        self.workspace.banner.tell("error", message)
 
     def _show_speed(self, speed_cm_s: float) -> None:
         self.status.showMessage(f"Flying speed: {speed_cm_s:.0f} cm/s", 2000)
@@ -93,17 +53,24 @@ class MainWindow(QMainWindow):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
 
+    def _view_under(self, event: QDropEvent) -> View | None:
+        child = self.childAt(event.position().toPoint())
+        return child if isinstance(child, View) else None
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_files(event):
+        if _dropped_files(event) or event.mimeData().hasFormat(DEFINITION_MIME_TYPE):
             event.acceptProposedAction()
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        event.acceptProposedAction()
+        event.setAccepted(bool(_dropped_files(event) or self._view_under(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
         if files := _dropped_files(event):
-            event.acceptProposedAction()
-            self.open_scene(files[0])
+            self.documents.open(files[0])
+        elif view := self._view_under(event):
+            name = bytes(event.mimeData().data(DEFINITION_MIME_TYPE).data()).decode(errors="replace")
+            self.documents.place(name, view, view.mapFrom(self, event.position()))
 
     def _is_typing(self) -> bool:
         return isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
@@ -137,14 +104,19 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences, workspace = self._preferences, self.workspace
+        if not self.documents.may_discard():
+            event.ignore()
+            return
         self.session.clock.stop()
+        workspace.content.cancel()
+        workspace.checking.stop()
         workspace.views.play(False)
         preferences.store("window/geometry", self.saveGeometry())
         preferences.store("window/docks", self.saveState())
         preferences.store("window/views", workspace.views.saveState())
         preferences.store("window/mode", workspace.views.mode)
         for name, tabs in workspace.tabs.items():
-            preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()))
+            preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()).partition(" (")[0])
         preferences.store_layers(self.session.layers)
         preferences.store("layers/debug", workspace.draw.debug.isChecked())
         super().closeEvent(event)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QSizePolicy
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy
 
-from aimscope.bundled import DEFAULT_SCENE, SCENE_SUFFIX, bundled_scenes
+from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.geometry.space import Pose
 from aimscope.scene.settings import TODAY
 from aimscope_app.model.preferences import Preferences
@@ -17,8 +17,8 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import caption, label, set_role
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.controls_sheet import ControlsSheet
+from aimscope_app.window.documents import Documents
 from aimscope_app.window.save_check import SaveCheckDialog
-from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.workspace import Workspace
 
 
@@ -31,11 +31,10 @@ class Menus:
         session: Session,
         workspace: Workspace,
         preferences: Preferences,
-        screenshots: Screenshots,
-        open_scene: Callable[[Path | str], None],
+        documents: Documents,
     ) -> None:
         self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
-        self._screenshots, self._open_scene = screenshots, open_scene
+        self._documents = documents
         self._bookmarks: dict[tuple[Path, int], Pose] = {}
         self.actions: dict[str, QAction] = {}
         self._file_menu(window.menuBar().addMenu("&File"))
@@ -44,12 +43,19 @@ class Menus:
         self._timeline_menu(window.menuBar().addMenu("&Timeline"))
         scenes = window.menuBar().addMenu("&Scenes")
         for name in sorted(bundled_scenes(), key=lambda name: name != DEFAULT_SCENE):
-            self._add(scenes, name.replace("-", " ").capitalize(), partial(open_scene, bundled_scenes()[name]))
+            self._add(scenes, name.replace("-", " ").capitalize(), partial(documents.open, bundled_scenes()[name]))
         help_menu = window.menuBar().addMenu("&Help")
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
         self._tool_bar()
-        always = ("Open", "Quit", "Controls", "About Aimscope", *(action.iconText() for action in scenes.actions()))
+        always = (
+            "Open",
+            "Open a content folder",
+            "Quit",
+            "Controls",
+            "About Aimscope",
+            *(action.iconText() for action in scenes.actions()),
+        )
         for name, action in self.actions.items():
             if name not in always:
                 action.setEnabled(False)
@@ -72,14 +78,17 @@ class Menus:
         return action
 
     def _file_menu(self, menu: QMenu) -> None:
-        self._add(menu, "&Open...", self._ask_for_scene, "Ctrl+O")
+        self._add(menu, "&Open...", self._documents.ask_for_scene, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
-        self._add(menu, "Re&load", self._reload, "F5")
+        self._add(menu, "Open a content &folder...", self._documents.ask_for_folder)
+        self._add(menu, "&Save", self._documents.save, "Ctrl+S")
+        self._add(menu, "&Undo placing", self._documents.undo_placing, "Ctrl+Z")
+        self._add(menu, "Re&load", self._documents.reload, "F5")
         menu.addSeparator()
-        self._add(menu, "&Save as check...", self._save_as_check, "Ctrl+K")
-        self._add(menu, "Save a scree&nshot...", self._screenshots.save, "F9")
-        self._add(menu, "&Copy a screenshot", self._screenshots.copy, "Shift+F9")
+        self._add(menu, "Save as chec&k...", self._save_as_check, "Ctrl+K")
+        self._add(menu, "Save a scree&nshot...", self._documents.screenshots.save, "F9")
+        self._add(menu, "&Copy a screenshot", self._documents.screenshots.copy, "Shift+F9")
         menu.addSeparator()
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
@@ -112,6 +121,7 @@ class Menus:
         views.player.navigator.playing_changed.connect(play.setChecked)
         self._add(menu, "&Restart", session.restart, "Ctrl+R")
         self._add(menu, "Show or hide the old &bug", lambda: session.show_old_bug(not session.shows_old_bug), "B")
+        self._add(menu, "&Console", self._workspace.console.setFocus, "`")
         self._add(menu, "Reset to &today's game", lambda: session.change(TODAY))
 
     def _timeline_menu(self, menu: QMenu) -> None:
@@ -186,20 +196,10 @@ class Menus:
         set_role(self.rules_mark, "changed" if count else "quiet")
         self.actions["Reset to today's game"].setEnabled(bool(count))
 
-    def _ask_for_scene(self) -> None:
-        folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
-        kinds = f"Scenes (*{SCENE_SUFFIX});;Screenshots (*.png);;All files (*)"
-        if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, kinds)[0]:
-            self._open_scene(Path(file))
-
-    def _reload(self) -> None:
-        if self._session.is_open:
-            self._open_scene(self._session.loaded.path)
-
     def _fill_recent(self) -> None:
         self.recent.clear()
         for file in self._preferences.recent_files():
-            self.recent.addAction(caption(file), partial(self._open_scene, Path(file)))
+            self.recent.addAction(caption(file), partial(self._documents.open, Path(file)))
         if self.recent.isEmpty():
             self.recent.addAction("No recent files").setEnabled(False)
 
@@ -209,6 +209,8 @@ class Menus:
             self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", 5000)
 
     def _go_to_bookmark(self, digit: int) -> None:
+        if self._workspace.cards.choose(digit):
+            return
         if self._session.is_open and (view := self._bookmarks.get((self._session.world.scene.path, digit))):
             self._session.move_player(view, refresh=True)
 

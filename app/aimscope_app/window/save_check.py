@@ -1,47 +1,35 @@
 """Save as check: from a view or a stretch of the flight to a check in the scene file."""
 
 import json
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
-    QMessageBox,
     QPlainTextEdit,
     QRadioButton,
     QWidget,
 )
 
-from aimscope.bundled import SCENE_SUFFIX, SCENES
-from aimscope.checks.pictures import copy_pictures, unused_picture_name
-from aimscope.checks.read_checks import read_checks
+from aimscope.checks.pictures import unused_picture_name
 from aimscope.checks.steps import CAMERAS, PICTURE_SIZE, Screenshot
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
-from aimscope.reading.diagnostics import InputError, input_error
-from aimscope.reading.writing import is_read_only
-from aimscope.scene.document import SceneDocument
+from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.to_check import check_from
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import label
+from aimscope_app.panels.widgets import fixed_font, label
+from aimscope_app.window.saving import choose_destination, save_scene
 
 _DEFAULT_STRETCH_TICKS = to_ticks(15)
-
-
-def _belongs_to_aimscope(path: Path) -> bool:
-    return path.resolve().parent == SCENES.resolve()
 
 
 class SaveCheckDialog(QDialog):
@@ -66,7 +54,7 @@ class SaveCheckDialog(QDialog):
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
         self.preview = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
-        self.preview.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.preview.setFont(fixed_font())
         self.problem = label(role="caveat", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
 
@@ -122,51 +110,18 @@ class SaveCheckDialog(QDialog):
             self.preview.clear()
             self.problem.setText(error.diagnostic.message)
 
-    def _destination(self) -> Path | None:
-        path = self._session.loaded.path
-        if not (_belongs_to_aimscope(path) or is_read_only(path) or is_read_only(path.parent)):
-            return path
-        title = "This scene cannot be changed. Save a copy"
-        chosen = QFileDialog.getSaveFileName(self, title, str(Path.home() / path.name), f"Scenes (*{SCENE_SUFFIX})")[0]
-        if not chosen:
-            return None
-        # Folders are searched for this ending. Adding it must not overwrite a file that the dialog never asked about.
-        copy = Path(re.sub(r"(?i)(\.scene)?(\.json)?$", "", chosen, count=1) + SCENE_SUFFIX)
-        if _belongs_to_aimscope(copy) or (copy != Path(chosen) and copy.exists()):
-            raise input_error(
-                "That file is already there, or is one of Aimscope's own. Choose another name or folder.", copy
-            )
-        return copy
-
-    def _agrees_to_lose_comments(self) -> bool:
-        question = "The file has to be written out afresh, which loses its comments. Save all the same?"
-        answers = QMessageBox.StandardButton
-        return (
-            QMessageBox.question(self, "Save as check", question, answers.Save | answers.Cancel, answers.Cancel)
-            == answers.Save
-        )
-
     def _save(self) -> None:
         self._soon.stop()
         session, source = self._session, self._session.loaded.path
         try:
-            if (destination := self._destination()) is None:
+            if (destination := choose_destination(session, self)) is None:
                 return
             self._write_steps(unused_picture_name(self.name.text(), [source, destination], session.loaded.checks))
-            if self._check is None:
+            if self._check is None or not save_scene(session, self, destination, self._check):
                 return
-            document = SceneDocument(source)
-            document.move_to(destination)
-            document.add_check(self._check)
-            checks = read_checks(replace(session.world.scene, checks=document.checks()))
-            if document.lost_comments and not self._agrees_to_lose_comments():
-                return
-            copy_pictures(source, destination)
-            document.save()
         except InputError as error:
             self.problem.setText(str(error))
             return
-        session.note_saved(destination, checks)
         self.saved.emit(destination)
-        self._checking.run(checks[-1], approve=True)
+        self._checking.run(session.loaded.checks[-1], approve=True)
         self.accept()

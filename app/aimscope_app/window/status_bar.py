@@ -1,6 +1,6 @@
 """The status bar: a hint, what the last E did, and where the player stands."""
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from aimscope.explain.sentence import served_sentence
 from aimscope_app.model.session import Session
@@ -11,7 +11,7 @@ _LOOKING_BACK = "The player stays put while you look back. Press L to go live, o
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, console: QWidget) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
         self.news = label(_HINT, "quiet")
@@ -24,6 +24,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.news, 1)
         self.addPermanentWidget(self._busy)
         self.addPermanentWidget(self._pose)
+        self.addPermanentWidget(console)
         self._busy.hide()
         session.state_changed.connect(self._show_news)
         session.playback.refused.connect(lambda: self.showMessage(_LOOKING_BACK, 4000))

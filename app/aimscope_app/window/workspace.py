@@ -4,14 +4,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from aimscope_app.model.checking import Checking
+from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
 from aimscope_app.panels.answer_strip import AnswerStrip
 from aimscope_app.panels.banner import Banner
 from aimscope_app.panels.candidates import CandidateTable
 from aimscope_app.panels.checks_panel import ChecksPanel
+from aimscope_app.panels.console import Console
+from aimscope_app.panels.definitions_browser import DefinitionsBrowser
 from aimscope_app.panels.draw_panel import DrawPanel
+from aimscope_app.panels.events import EventsPanel
+from aimscope_app.panels.game_cards import GameCards
 from aimscope_app.panels.log_panel import LogPanel
 from aimscope_app.panels.outliner import Outliner
+from aimscope_app.panels.player_panel import PlayerPanel
+from aimscope_app.panels.problems import ProblemsPanel
 from aimscope_app.panels.rules_panel import RulesPanel
 from aimscope_app.panels.scene_panel import ScenePanel
 from aimscope_app.panels.timeline.panel import TimelinePanel
@@ -42,6 +49,13 @@ class Workspace:
         self.checking = Checking(session)
         self.checks = ChecksPanel(session, self.checking)
         self.timeline = TimelinePanel(session)
+        self.events = EventsPanel(session)
+        self.player = PlayerPanel(session)
+        self.cards = GameCards(session)
+        self.content = Content(session)
+        self.definitions = DefinitionsBrowser(self.content)
+        self.problems = ProblemsPanel(session, self.content)
+        self.console = Console(session, self.draw.debug)
 
         center = QWidget()
         column = QVBoxLayout(center)
@@ -55,8 +69,24 @@ class Workspace:
             window.setCorner(corner, _AREA.RightDockWidgetArea)
 
         self.tabs = {
-            "side": _tabs({"Draw": self.draw, "Rules": self.rules, "Outliner": self.outliner}),
-            "bottom": _tabs({"Candidates": self.candidates, "Log": self.log, "Checks": self.checks}),
+            "side": _tabs(
+                {
+                    "Draw": self.draw,
+                    "Rules": self.rules,
+                    "Outliner": self.outliner,
+                    "Player": self.player,
+                    "Definitions": self.definitions,
+                }
+            ),
+            "bottom": _tabs(
+                {
+                    "Candidates": self.candidates,
+                    "Events": self.events,
+                    "Log": self.log,
+                    "Checks": self.checks,
+                    "Problems": self.problems,
+                }
+            ),
         }
         self.docks = [
             self._dock("scene", "Scene notes", self.scene, _AREA.RightDockWidgetArea),
@@ -68,6 +98,11 @@ class Workspace:
         self.timeline_dock.hide()
         self.timeline_dock.toggleViewAction().triggered.connect(self._make_room_for_timeline)
         self.checking.failed.connect(lambda message: self.banner.tell("error", message))
+        self.cards.lie_over(self.views.player)
+        self.views.mode_changed.connect(lambda: self.cards.lie_over(self.views.leading))
+        self.console.left.connect(lambda: self.views.leading.setFocus())
+        self.problems.definition_chosen.connect(self.definitions.reveal)
+        self.content.changed.connect(self._count_problems)
         self.outliner.frame_wanted.connect(self.views.frame_selection)
         self.draw.debug.toggled.connect(self.log.set_logging)
         self.draw.debug.clicked.connect(lambda ticked: self.bring_forward(self.log if ticked else self.candidates))
@@ -79,6 +114,10 @@ class Workspace:
         dock.setTitleBarWidget(QWidget())
         self._window.addDockWidget(area, dock)
         return dock
+
+    def _count_problems(self) -> None:
+        tabs, count = self.tabs["bottom"], len(self.content.findings)
+        tabs.setTabText(tabs.indexOf(self.problems), f"Problems ({count:,})" if count else "Problems")
 
     def show_timeline(self) -> None:
         if self.timeline_dock.isHidden():
@@ -106,7 +145,7 @@ class Workspace:
             dock.show()
         self.timeline_dock.hide()
         height = self._window.height()
-        self._window.resizeDocks([scene], [320], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([scene], [336], Qt.Orientation.Horizontal)
         self._window.resizeDocks(
             [scene, side, bottom], [290, height - 380, height * 22 // 100], Qt.Orientation.Vertical
         )

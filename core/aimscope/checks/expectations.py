@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.features.inventory import bag_of, open_container
 from aimscope.gameplay.server import Outcome
 from aimscope.gameplay.simulation import Simulation
-from aimscope.reading.nodes import Node
-from aimscope.reading.values import to_integer
+from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.values import to_integer, to_number
 from aimscope.scene.model import Scene
-from aimscope.scene.names import Name, read_name
+from aimscope.scene.names import Name, read_item_name, read_name
 from aimscope.scene.world import Part
 from aimscope.targeting.resolver import verdict_of
 from aimscope.targeting.trace import DecidedBy, HitKind, Hysteresis, Trace, Verdict
+
+_ATTRIBUTE_TOLERANCE = 0.000001
 
 Reader = Callable[[Node, Scene], Any]
 Observer = Callable[[Simulation, Any], Any]
@@ -72,6 +75,28 @@ def _executed(node: Node, scene: Scene) -> list[str]:
     return runs
 
 
+def _inventory(node: Node, scene: Scene) -> dict[str, int]:
+    quantities = {read_item_name(value, scene, name): value.read(to_integer) for name, value in node.entries()}
+    return {name: quantity for name, quantity in quantities.items() if quantity}
+
+
+def _attributes_like(simulation: Simulation, expected: Mapping[str, float]) -> dict[str, float]:
+    """The totals, where each that is near enough to the expected one is given as that. A total of 0 may be left out."""
+    totals = {match_name(tag, expected) or tag: total for tag, total in bag_of(simulation).attributes.items()}
+    near = {
+        tag: abs(totals.get(tag, 0.0) - expected.get(tag, 0.0)) <= _ATTRIBUTE_TOLERANCE for tag in (*expected, *totals)
+    }
+    return {
+        tag: expected[tag] if is_near else totals.get(tag, 0.0)
+        for tag, is_near in near.items()
+        if tag in expected or not is_near
+    }
+
+
+def _actor(node: Node, scene: Scene) -> str:
+    return read_name(node, scene).actor
+
+
 def _named_like(part: Part | None, expected: str | None) -> str | None:
     if part is None:
         return None
@@ -112,6 +137,9 @@ KEYS: dict[str, Key] = {
     ),
     "executed": Key(_executed, lambda sim, _: list(sim.state.executed)),
     "broadcasts": Key(lambda node, _: node.read(to_integer), lambda sim, _: sim.state.broadcasts),
+    "inventory": Key(_inventory, lambda sim, _: bag_of(sim).totals()),
+    "attributes": Key(lambda node, _: {tag: total.read(to_number) for tag, total in node.entries()}, _attributes_like),
+    "container": Key(_or_null(_actor), lambda sim, _: open_container(sim)),
 }
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from aimscope.checks.expectations import read_expectations
 from aimscope.checks.read_screenshot import read_screenshot
-from aimscope.checks.steps import Change, Expect, Move, Press, Release, Screenshot, Send, SetFocus, Step, Wait
+from aimscope.checks.steps import Change, Command, Expect, Move, Press, Release, Screenshot, Send, SetFocus, Step, Wait
 from aimscope.gameplay.clock import to_ticks
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
-from aimscope.reading.values import to_boolean, to_text
+from aimscope.reading.values import to_boolean, to_integer, to_text
 from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.model import Scene
-from aimscope.scene.names import read_name
+from aimscope.scene.names import read_item_name, read_name
 from aimscope.scene.settings import RULES, TUNABLES, read_settings
 
 LONGEST_WAIT_S = 3600
@@ -27,7 +28,7 @@ class Check:
 
 def _key_step(node: Node, step: Step) -> Step:
     if not node.read(to_boolean):
-        raise node.error('This step takes only true. E goes down with "press" and up with "release".')
+        raise node.error('This step takes only true. To let go of E, write {"release": true}.')
     return step
 
 
@@ -35,6 +36,16 @@ def _wait(node: Node) -> Wait:
     if node.non_negative() > LONGEST_WAIT_S:
         raise node.error(f"A wait is at most {LONGEST_WAIT_S} seconds. Shorten it.")
     return Wait(to_ticks(node.non_negative()))
+
+
+def _choose(node: Node, _: Scene) -> Command:
+    if node.read(to_integer) < 1:
+        raise node.error("Options count from 1.")
+    return Command("choose", node.read(to_integer))
+
+
+def _item_command(name: str, node: Node, scene: Scene) -> Command:
+    return Command(name, read_item_name(node, scene))
 
 
 _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
@@ -47,6 +58,11 @@ _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
     "release": lambda node, _: _key_step(node, Release()),
     "wait": lambda node, _: _wait(node),
     "send": lambda node, scene: Send(read_name(node, scene)),
+    "choose": _choose,
+    **{name: partial(_item_command, name) for name in ("take", "drop", "use", "equip", "unequip")},
+    "closeContainer": lambda node, _: _key_step(node, Command("closeContainer")),
+    "continue": lambda node, _: _key_step(node, Command("continue")),
+    "waitInDialogue": lambda node, _: Command("waitInDialogue", node.read(to_boolean)),
     "screenshot": lambda node, _: read_screenshot(node),
     "expect": lambda node, scene: Expect(read_expectations(node, scene)),
 }

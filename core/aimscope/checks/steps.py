@@ -109,10 +109,24 @@ class Send(Step):
     name: Name
 
     def run(self, simulation: Simulation) -> None:
-        simulation.serve(simulation.world.leading_part(self.name))
+        simulation.hand_to_server(simulation.world.leading_part(self.name))
 
     def written(self) -> list[dict[str, Any]]:
         return [{"send": str(self.name)}]
+
+
+@dataclass(frozen=True)
+class Command(Step):
+    """The player's command to a feature, such as `take` or `choose`."""
+
+    name: str
+    argument: str | int | bool = True
+
+    def run(self, simulation: Simulation) -> None:
+        simulation.perform(self.name, self.argument)
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{self.name: self.argument}]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Reads the capabilities of a definition or of a scene's actor."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 from aimscope.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Targets
-from aimscope.reading.diagnostics import InputError, Severity, suggest
+from aimscope.definitions.sections import ITEM_KEYS, STORAGE_KEYS
+from aimscope.reading.diagnostics import suggest
 from aimscope.reading.nodes import Node, match_name
 
 
@@ -17,6 +18,9 @@ class Capability:
     type: CapabilityType
     properties: Mapping[str, Any]
     target: int | None = None
+    scope: str = "actor"
+    places: Mapping[str, Node] = field(default_factory=dict, compare=False)
+    """Where each property that was given stands."""
 
     @property
     def priority(self) -> int:
@@ -32,6 +36,20 @@ ACTOR_INTERFACE = Capability(CAPABILITY_TYPES["Custom"], _defaults(CAPABILITY_TY
 """What an actor marked `interactable` answers with."""
 
 
+def _unknown_property(capability_type: CapabilityType, written: str) -> tuple[str, str]:
+    sections = {"item": (*ITEM_KEYS, "effects"), "storage": STORAGE_KEYS}
+    for section in sorted(sections, reverse=capability_type.name == "LootContainer"):
+        if match_name(written, sections[section]) or match_name(written.removeprefix("b"), sections[section]):
+            return (
+                "layer-contract",
+                f'"{written}" is data, not a property of {capability_type.name}. Move it to the "{section}" section.',
+            )
+    return (
+        "unknown-property",
+        f'{capability_type.name} has no property "{written}". {suggest(written, capability_type.properties)}',
+    )
+
+
 class CapabilityReader:
     """A `lenient` reader notes a fault and goes on without the faulty part, as the game does with a definition."""
 
@@ -40,20 +58,20 @@ class CapabilityReader:
         self._lenient = lenient
 
     def read_all(self, nodes: list[Node]) -> tuple[Capability, ...]:
-        capabilities: list[Capability] = []
+        read: list[tuple[Capability, Node]] = []
         for node in nodes:
             with self._tolerating(node):
-                capabilities += self._read(node)
-        return tuple(capabilities)
+                read += [(capability, node) for capability in self._read(node)]
+        moving = [each for each, _ in read if each.type.name in ("Hinged", "Sliding") and each.target is not None]
+        for lock, node in read:
+            if lock.type.name == "Lockable" and lock.target is None and moving:
+                mesh = self._mesh_ids[moving[0].target or 0]
+                message = f'"{mesh}" answers before a lock on the whole actor, so it opens although locked.'
+                node.warn("lock-bypassed", f'{message} Give the lock "scope": ["{mesh}"].')
+        return tuple(capability for capability, _ in read)
 
-    @contextmanager
-    def _tolerating(self, node: Node) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            if not self._lenient:
-                raise
-            node.findings.append(error.diagnostic)
+    def _tolerating(self, node: Node) -> AbstractContextManager[None]:
+        return node.tolerating() if self._lenient else nullcontext()
 
     def _read(self, node: Node) -> list[Capability]:
         fields = node.fields("type", "scope", "properties")
@@ -75,30 +93,30 @@ class CapabilityReader:
         capabilities = []
         for entry in scope.one_or_more():
             with self._tolerating(entry):
-                capabilities.append(Capability(capability_type, properties, self._target(capability_type, entry)))
+                named = entry.choice(["actor", *self._mesh_ids], "scope", "bad-scope")
+                capabilities.append(
+                    Capability(capability_type, properties, self._target(capability_type, named), named, given)
+                )
         return capabilities
 
     def _given_properties(self, capability_type: CapabilityType, node: Node | None) -> dict[str, Node]:
         given: dict[str, Node] = {}
         accepted = capability_type.properties
         for written, value in node.entries() if node else ():
-            name = match_name(written, accepted) if capability_type.interactable else written
-            if name is None and written[:1] in "bB":
-                name = match_name(written[1:], accepted)
+            name = capability_type.property_named(written) if capability_type.interactable else written
             if name is None:
-                message = f'{capability_type.name} has no property "{written}". {suggest(written, accepted)}'
-                severity: Severity = "error" if self._lenient else "warning"
-                value.findings.append(value.diagnostic(severity, "unknown-property", message))
+                value.note_error(*_unknown_property(capability_type, written))
                 continue
             if name in given:
                 raise value.repeated_key()
             if name in accepted and accepted[name].dropped:
-                value.warn("dropped-property", f"{name} works here, but the game's current build refuses it.")
+                value.warn(
+                    "dropped-property", f"{name} works here, but the game's current build refuses it. Remove it."
+                )
             given[name] = value
         return given
 
-    def _target(self, capability_type: CapabilityType, scope: Node) -> int | None:
-        name = scope.choice(["actor", *self._mesh_ids], "scope", "bad-scope")
+    def _target(self, capability_type: CapabilityType, name: str) -> int | None:
         if capability_type.targets is Targets.NO_MESH:
             return None
         if name != "actor":

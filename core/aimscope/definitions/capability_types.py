@@ -6,7 +6,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from aimscope.geometry.space import ZERO
-from aimscope.reading.values import to_boolean, to_integer, to_number, to_text, to_vector
+from aimscope.reading.nodes import match_name
+from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
 
 
 class Property(NamedTuple):
@@ -32,6 +33,12 @@ class CapabilityType:
     interactable: bool = True
     fault: Callable[[Mapping[str, Any]], str | None] = lambda properties: None
     """Says what is wrong with properties that are each readable."""
+
+    def property_named(self, written: str) -> str | None:
+        """In any letter case; a boolean's name may carry Unreal's `b`."""
+        return match_name(written, self.properties) or (
+            match_name(written[1:], self.properties) if written[:1] in "bB" else None
+        )
 
 
 def _unused(names: str) -> dict[str, Property]:
@@ -72,7 +79,7 @@ _NOT_INTERACTABLE = (
 )
 
 _TYPES = (
-    CapabilityType("Pickup", {"InitialQuantity": Property(to_integer, 1), "PickupTime": Property(to_number, 0.0)}),
+    CapabilityType("Pickup", {"InitialQuantity": Property(to_quantity, 1), "PickupTime": Property(to_number, 0.0)}),
     CapabilityType(
         "LootContainer",
         {

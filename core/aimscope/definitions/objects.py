@@ -6,9 +6,10 @@ from typing import Any
 
 from aimscope.definitions.capabilities import Capability, CapabilityReader
 from aimscope.definitions.profiles import PROFILES
+from aimscope.definitions.sections import Item, Storage, read_item, read_storage
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
-from aimscope.reading.diagnostics import Diagnostic, suggest
+from aimscope.reading.diagnostics import suggest
 from aimscope.reading.files import forward_slashes
 from aimscope.reading.nodes import Fields, Node, match_name
 from aimscope.reading.values import to_rotator, to_scale, to_text, to_vector
@@ -27,7 +28,9 @@ class MeshEntry:
     transform: Transform
     profile: str | None
     """Set where the definition overrides its asset's profile."""
-    hidden: bool
+    kind: str
+    role: str
+    visibility: str
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,13 @@ class Definition:
     triggers: tuple[TriggerEntry, ...]
     capabilities: tuple[Capability, ...]
     sections: Mapping[str, Any]
-    findings: tuple[Diagnostic, ...]
+    item: Item | None
+    storage: Storage | None
+    actor_tags: tuple[str, ...]
 
     @property
-    def display_name(self) -> str | None:
-        item = self.sections.get("item")
-        key = match_name("displayName", item) if isinstance(item, dict) else None
-        return to_text(item[key]) if item and key and isinstance(item[key], str) and item[key] else None
+    def display_name(self) -> str:
+        return self.item.display_name if self.item else ""
 
 
 def asset_key(asset: str) -> str:
@@ -99,12 +102,20 @@ def _profile(node: Node | None, default: str) -> str:
     return name or default
 
 
+def _lenient_choice(node: Node | None, names: tuple[str, ...], what: str) -> str:
+    chosen = ""
+    if node and node.value:
+        with node.tolerating():
+            chosen = node.choice(names, what)
+    return chosen
+
+
 def _read_mesh(node: Node, earlier: list[str]) -> MeshEntry:
     fields = node.fields(*_MESH_KEYS, "animClass", "bindingAsset", "retargetTag")
     asset = fields.read("asset", to_text, "")
-    kind, visibility, parent = (
-        found if (found := fields.get(key)) and found.text() else None for key in ("kind", "visibility", "parent")
-    )
+    kind = _lenient_choice(fields.get("kind"), _MESH_KINDS, "mesh kind")
+    visibility = _lenient_choice(fields.get("visibility"), ("Hidden", "OwnerOnly", "SkipOwner"), "visibility")
+    parent = fields.get("parent") if fields.read("parent", to_text, "") else None
     if not asset and not fields.among(("kind", "role")):
         fields.require("asset")
 
@@ -112,23 +123,25 @@ def _read_mesh(node: Node, earlier: list[str]) -> MeshEntry:
     if physics := fields.get("physics"):
         named = [value for key, value in physics.entries() if key.casefold() == "collisionprofile"]
         profile = _profile(named[0] if named else None, "PhysicsActor")
-    if kind:
-        skeletal = kind.choice(_MESH_KINDS, "mesh kind") != "StaticMesh"
-    else:
-        skeletal = asset_name(asset).startswith(("sk_", "skm_"))
-    if skeletal or visibility:
+    kind = kind or ("SkeletalMesh" if asset_name(asset).startswith(("sk_", "skm_")) else "StaticMesh")
+    if kind != "StaticMesh" or visibility:
         profile = "NoCollision"
 
     parent_id = match_name(parent.text(), earlier) if parent else None
     if parent and parent_id is None:
-        parent.warn("bad-parent", f'"{parent.text()}" is not an earlier mesh, so this one hangs from the root.')
+        parent.warn(
+            "bad-parent",
+            f'"{parent.text()}" is not an earlier mesh, so this one hangs from the root. List the parent first.',
+        )
     return MeshEntry(
         id=read_id(fields),
         asset=asset or None,
         parent=None if parent_id is None else earlier.index(parent_id),
         transform=_nested_transform(fields),
         profile=profile,
-        hidden=bool(visibility and visibility.choice(("Hidden", "OwnerOnly", "SkipOwner"), "visibility") == "Hidden"),
+        kind=kind,
+        role=fields.tolerate("role", to_text, ""),
+        visibility=visibility,
     )
 
 
@@ -149,15 +162,13 @@ def _read_trigger(node: Node) -> TriggerEntry:
 
 
 def read_definition(node: Node) -> Definition:
-    """Raises InputError only if the object cannot be placed; lesser faults are kept in its `findings`."""
-    node = node.reporting_to([])
+    """Raises InputError only if the object cannot be placed; lesser faults go to the node's findings."""
     fields = node.fields(*_TOP_KEYS, "meshes", "triggers", "capabilities", "sections", *_SECTIONS)
     ids: list[str] = []
 
     def note_id(name: str, entry: Node) -> None:
         if match_name(name, ids):
-            message = f'Two meshes or triggers have the id "{name}". Rename one.'
-            node.findings.append(entry.diagnostic("error", "duplicate-id", message))
+            entry.note_error("duplicate-id", f'Two meshes or triggers have the id "{name}". Rename one.')
         ids.append(name)
 
     meshes, triggers = [], []
@@ -168,17 +179,49 @@ def read_definition(node: Node) -> Definition:
         triggers.append(_read_trigger(entry))
         note_id(triggers[-1].id, entry)
 
-    sections = {name: fields.given[name].value for name in fields.among(_SECTIONS)}
-    if nested := fields.get("sections"):
-        sections |= {name: section.value for name, section in nested.fields(*_SECTIONS).given.items()}
-    capabilities = CapabilityReader(ids, lenient=True).read_all(fields.items("capabilities"))
-    return Definition(
+    sections = {name: fields.given[name] for name in fields.among(_SECTIONS)}
+    item, storage, listed = None, None, []
+    actor_tags: tuple[str, ...] = ()
+    with node.tolerating():
+        if nested := fields.get("sections"):
+            given = nested.fields(*_SECTIONS)
+            sections |= {name: given.given[name] for name in given.among(_SECTIONS)}
+    with node.tolerating():
+        item = read_item(sections["item"]) if "item" in sections else None
+    with node.tolerating():
+        storage = read_storage(sections["storage"]) if "storage" in sections else None
+    with node.tolerating():
+        actor_tags = tags.tags() if (tags := fields.get("actorTags")) else ()
+    with node.tolerating():
+        listed = fields.items("capabilities")
+    definition = Definition(
         id=read_id(fields),
         spawn_class=fields.read("spawnClass", to_text, ""),
         actor_scale=fields.read("actorScale", to_scale, ONE),
         meshes=tuple(meshes),
         triggers=tuple(triggers),
-        capabilities=capabilities,
-        sections=sections,
-        findings=tuple(node.findings),
+        capabilities=CapabilityReader(ids[: len(meshes)], lenient=True).read_all(listed),
+        sections={name: section.value for name, section in sections.items()},
+        item=item,
+        storage=storage,
+        actor_tags=actor_tags,
     )
+    _note_missing_parts(definition, fields)
+    return definition
+
+
+def _note_missing_parts(definition: Definition, fields: Fields) -> None:
+    kinds, listed = {each.type.name for each in definition.capabilities}, fields.get("capabilities") or fields.node
+    for kind, section in (("Pickup", "item"), ("LootContainer", "storage")):
+        if kind in kinds and section not in definition.sections:
+            listed.warn("missing-section", f'{kind} reads the "{section}" section, and there is none. Add it.')
+    if "Custom" in kinds and not fields.node.path:
+        listed.note_error(
+            "unknown-capability", "The game has no Custom capability: it exists only in scenes. Remove it."
+        )
+    for mesh, node in zip(definition.meshes, fields.items("meshes"), strict=True):
+        if (mesh.role or mesh.visibility) and "SkeletalAssembly" not in kinds:
+            node.note_error(
+                "skeletal-assembly",
+                f'"{mesh.id}" has a role or visibility, which needs the SkeletalAssembly capability. Add it.',
+            )

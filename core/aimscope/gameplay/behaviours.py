@@ -1,41 +1,50 @@
 """What each type of capability offers in the prompt, and does when the server runs it."""
 
 import re
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from aimscope.gameplay.motion import Movers
+from aimscope.definitions.capabilities import Capability
+from aimscope.gameplay.game import Game
 from aimscope.gameplay.selection import Answer, Slot
-from aimscope.scene.world import World
-
-
-class Game(Protocol):
-    world: World
-    movers: Movers
+from aimscope.gameplay.service import ActorEvent
 
 
 class Offer(NamedTuple):
     label: str
     hold_s: float = 0.0
     active_label: str = ""
+    """Shown during the hold; the label itself if empty."""
 
 
 class Behaviour:
     def offer(self, answer: Answer, game: Game) -> Offer:
-        raise NotImplementedError
+        return Offer("Interact")
 
     def interact(self, answer: Answer, game: Game) -> bool:
-        """Whether it handled the interaction."""
+        """Whether it handled the interaction. Only then does the server broadcast it."""
         return True
+
+    def act(self, action: str, slot: Slot, game: Game) -> bool:
+        """Whether it knew that action of a dialogue, such as `lock.unlock`."""
+        return False
+
+
+def spaced(name: str) -> str:
+    letters = name.replace("_", " ")
+    steps = zip(f" {letters}", letters, strict=False)
+    return re.sub(" +", " ", "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in steps)).strip()
+
+
+def _raise_event(name: str, actor: str, game: Game) -> None:
+    game.remark("actor event", f"{name} on {actor}.")
+    if not game.publish(ActorEvent(name, actor)):
+        game.remark("features", "No feature took it up.")
 
 
 class Pickup(Behaviour):
     def offer(self, answer: Answer, game: Game) -> Offer:
         actor = game.world.actor(answer.part.actor)
-        name = actor.definition and actor.definition.display_name
-        if not name:
-            letters = (actor.definition or actor).id.replace("_", " ")
-            steps = zip(f" {letters}", letters, strict=False)
-            name = re.sub(" +", " ", "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in steps)).strip()
+        name = (actor.definition and actor.definition.display_name) or spaced((actor.definition or actor).id)
         return Offer(f"Pick up {name}", answer.capability.properties["PickupTime"], "Picking up...")
 
 
@@ -44,36 +53,54 @@ class LootContainer(Behaviour):
         properties = answer.capability.properties
         return Offer(properties["InteractionLabel"], properties["SearchTimeSeconds"], "Searching...")
 
+    def interact(self, answer: Answer, game: Game) -> bool:
+        if already_open := (answer.part.actor, "LootContainer") in game.state.engaged:
+            game.remark("effect", "It is open already.")
+        return not already_open
+
 
 class Moving(Behaviour):
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer("Close" if answer.slot in game.movers and game.movers.state(answer.slot).is_open else "Open")
 
     def interact(self, answer: Answer, game: Game) -> bool:
-        if answer.slot in game.movers:
-            game.movers.toggle(answer.slot)
+        self.act("motion.toggle", answer.slot, game)
         return True
+
+    def act(self, action: str, slot: Slot, game: Game) -> bool:
+        if slot not in game.movers or action not in ("motion.toggle", "motion.open", "motion.close"):
+            return False
+        if action == "motion.toggle" or game.movers.state(slot).opening != (action == "motion.open"):
+            game.movers.toggle(slot)
+            game.remark("effect", f"{slot.actor} starts to {'open' if game.movers.state(slot).opening else 'close'}.")
+        return True
+
+
+def _starts_locked(capability: Capability) -> bool:
+    properties = capability.properties
+    if properties["DefaultLocked"] is not None:
+        return bool(properties["DefaultLocked"])
+    return bool(properties["LockTag"]) and not properties["IsUnlocked"]
 
 
 class Lockable(Behaviour):
-    def _locked(self, answer: Answer) -> bool:
-        properties = answer.capability.properties
-        if properties["DefaultLocked"] is not None:
-            return bool(properties["DefaultLocked"])
-        return bool(properties["LockTag"]) and not properties["IsUnlocked"]
-
     def offer(self, answer: Answer, game: Game) -> Offer:
-        return Offer("Unlock" if self._locked(answer) else "Interact")
+        return Offer("Unlock" if game.recall(answer.slot, _starts_locked(answer.capability)) else "Interact")
 
     def interact(self, answer: Answer, game: Game) -> bool:
-        if self._locked(answer):
+        if game.recall(answer.slot, _starts_locked(answer.capability)):
+            _raise_event("lock.access_denied", answer.slot.actor, game)
             return False
         for position, capability in enumerate(game.world.actor(answer.slot.actor).capabilities):
             slot = Slot(answer.slot.actor, position)
-            if slot in game.movers and capability.target == answer.capability.target:
-                game.movers.toggle(slot)
+            if capability.target == answer.capability.target and Moving().act("motion.toggle", slot, game):
                 break
         return True
+
+    def act(self, action: str, slot: Slot, game: Game) -> bool:
+        if known := action in ("lock.lock", "lock.unlock"):
+            game.remember(slot, action == "lock.lock")
+        return known
 
 
 class Dialogue(Behaviour):
@@ -81,13 +108,14 @@ class Dialogue(Behaviour):
         return Offer("Talk")
 
     def interact(self, answer: Answer, game: Game) -> bool:
-        return False
+        talking = (answer.part.actor, "Dialogue") in game.state.engaged
+        _raise_event("dialogue.dismissed" if talking else "dialogue.requested", answer.part.actor, game)
+        return talking
 
 
 class Custom(Behaviour):
     def offer(self, answer: Answer, game: Game) -> Offer:
-        properties = answer.capability.properties
-        return Offer(properties["Label"], properties["HoldSeconds"], properties["Label"])
+        return Offer(answer.capability.properties["Label"], answer.capability.properties["HoldSeconds"])
 
 
 BEHAVIOURS: dict[str, Behaviour] = {
@@ -99,3 +127,10 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "Dialogue": Dialogue(),
     "Custom": Custom(),
 }
+
+
+def act_on(actor: str, action: str, game: Game) -> bool:
+    """Gives the action to each of the actor's capabilities. Whether any knew it."""
+    kinds = [capability.type.name for capability in game.world.actor(actor).capabilities]
+    knew = [BEHAVIOURS[kind].act(action, Slot(actor, i), game) for i, kind in enumerate(kinds) if kind in BEHAVIOURS]
+    return any(knew)

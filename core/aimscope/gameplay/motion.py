@@ -9,6 +9,7 @@ import numpy as np
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.selection import Slot
 from aimscope.geometry.space import ZERO, Transform, along, between
+from aimscope.scene.actors import Actor
 from aimscope.scene.world import Part, World
 
 _STIFFNESS = 100.0
@@ -96,15 +97,18 @@ class Movers:
         self._world = world
         self._tracks: dict[Slot, tuple[Part, Track]] = {}
         self.states: Mapping[Slot, Motion] = {}
-        for actor in world.scene.actors:
-            for position, capability in enumerate(actor.capabilities):
-                if capability.type.name in _TRACKS and capability.target is not None:
-                    authored = actor.primitives[capability.target].transform
-                    track = _TRACKS[capability.type.name](capability.properties, authored)
-                    part = world.part(world.numbers(actor.id)[capability.target])
-                    self._tracks[Slot(actor.id, position)] = (part, track)
-                    if track.pose_at(track.start) != authored:
-                        world.move(part, track.pose_at(track.start))
+        for actor in world.actors:
+            self.adopt(actor)
+
+    def adopt(self, actor: Actor) -> None:
+        for position, capability in enumerate(actor.capabilities):
+            if capability.type.name in _TRACKS and capability.target is not None:
+                authored = actor.primitives[capability.target].transform
+                track = _TRACKS[capability.type.name](capability.properties, authored)
+                part = self._world.part(self._world.numbers(actor.id)[capability.target])
+                self._tracks[Slot(actor.id, position)] = (part, track)
+                if track.pose_at(track.start) != authored:
+                    self._world.move(part, track.pose_at(track.start))
 
     def __contains__(self, slot: Slot) -> bool:
         return slot in self._tracks

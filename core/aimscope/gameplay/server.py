@@ -33,6 +33,8 @@ class ServerCheck(NamedTuple):
     limit_cm: float
     own_trace: Trace | None
     """The old server's own resolve."""
+    asked_about: Part | None = None
+    """The primitive that selection ran from."""
 
 
 def check_on_server(resolver: Resolver, sent: Part | None, view: Pose, settings: Settings) -> ServerCheck:
@@ -41,7 +43,7 @@ def check_on_server(resolver: Resolver, sent: Part | None, view: Pose, settings:
     if settings.rule("server") == "re-resolve":
         own_trace = resolver.resolve(pawn_eyes(player, view), settings)
         target = own_trace.pick.score.part if own_trace.pick else None
-    if target is None:
+    if target is None or not world.holds(target.actor):
         return ServerCheck(Outcome.NO_TARGET, None, None, None, limit, own_trace)
 
     actor = world.actor(target.actor)
@@ -54,4 +56,4 @@ def check_on_server(resolver: Resolver, sent: Part | None, view: Pose, settings:
         refusal = Outcome.NOT_INTERACTABLE
     elif answer is None:
         refusal = Outcome.NO_CAPABILITY
-    return ServerCheck(refusal, answer.part if answer else target, answer, distance, limit, own_trace)
+    return ServerCheck(refusal, answer.part if answer else target, answer, distance, limit, own_trace, target)

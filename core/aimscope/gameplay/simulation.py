@@ -1,101 +1,29 @@
 """The game in fixed ticks: the same input gives the same run every time."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
-
 from aimscope.gameplay.behaviours import BEHAVIOURS, Offer
-from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.gameplay.decision import Decision, decide
-from aimscope.gameplay.motion import Motion, Movers
-from aimscope.gameplay.selection import Answer, Slot, select_capability
-from aimscope.gameplay.server import Outcome, ServerCheck, check_on_server
+from aimscope.gameplay.game import Game
+from aimscope.gameplay.narration import server_stages
+from aimscope.gameplay.registry import start_features
+from aimscope.gameplay.selection import Answer, select_capability
+from aimscope.gameplay.server import Outcome, check_on_server
+from aimscope.gameplay.service import Interaction, KeyPressed, PromptChanged
+from aimscope.gameplay.state import Hold, InFlight, Prompt, Served
 from aimscope.geometry.space import Pose
 from aimscope.scene.model import Scene
-from aimscope.scene.settings import Changes, Settings
-from aimscope.scene.world import Part, World
+from aimscope.scene.settings import Changes
+from aimscope.scene.world import Part
 from aimscope.targeting.resolver import Resolver
 
 _SHORTEST_HOLD_S = 0.0001
 
 
-class Hold(NamedTuple):
-    target: Part
-    label: str
-    started: int
-    ticks: int
-
-
-class Prompt(NamedTuple):
-    text: str
-    progress: float | None = None
-
-
-class Served(NamedTuple):
-    """A pair that reached the server, and what came of it."""
-
-    tick: int
-    sent: Part | None
-    check: ServerCheck
-    outcome: Outcome
-
-
-Event: TypeAlias = Decision | Served
-
-
-@dataclass
-class State:
-    """All that changes in a run. Its values are never changed in place, so a shallow copy is a snapshot."""
-
-    view: Pose
-    settings: Settings
-    tick: int = 0
-    focus: Answer | None = None
-    decision: Decision | None = None
-    hold: Hold | None = None
-    in_flight: tuple[tuple[int, Part], ...] = ()
-    served: Served | None = None
-    executed: tuple[str, ...] = ()
-    broadcasts: int = 0
-    motions: Mapping[Slot, Motion] = field(default_factory=dict)
-
-
-class Simulation:
+class Simulation(Game):
     def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.world = World(scene)
+        super().__init__(scene)
         self.resolver = Resolver(self.world)
-        self.movers = Movers(self.world)
-        self.state = State(scene.player.pose, scene.settings)
-        self._listener: Callable[[Event], None] | None = None
-
-    @contextmanager
-    def heard_by(self, listener: Callable[[Event], None]) -> Iterator[None]:
-        previous, self._listener = self._listener, listener
-        try:
-            yield
-        finally:
-            self._listener = previous
-
-    @contextmanager
-    def borrowed(self) -> Iterator[None]:
-        """Puts everything back afterwards."""
-        snapshot = self.snapshot()
-        try:
-            yield
-        finally:
-            self.restore(snapshot)
-
-    def snapshot(self) -> State:
-        return replace(self.state, motions=self.movers.states)
-
-    def restore(self, snapshot: State) -> None:
-        self.state = replace(snapshot)
-        self.movers.restore(snapshot.motions)
-
-    def restart(self) -> None:
-        self.restore(State(self.scene.player.pose, self.scene.settings))
+        start_features(self)
 
     def move(self, view: Pose) -> None:
         """The focus waits for the next refresh."""
@@ -116,48 +44,47 @@ class Simulation:
         self._focus_on(part and select_capability(self.world, part))
 
     def press(self) -> None:
-        self.refresh()
         state = self.state
-        if state.focus is None or state.hold is not None:
+        self._begin_story()
+        self.remark("input", "E went down.")
+        if self.publish(KeyPressed()):
             return
-        offer = self._offer(state.focus)
-        if offer.hold_s <= _SHORTEST_HOLD_S:
+        self.refresh()
+        if state.focus is None:
+            self.remark("focus", "Nothing has the focus, so nothing is sent.")
+        elif state.hold is not None:
+            self.remark("hold", "A hold is under way already.")
+        elif (offer := self._offer(state.focus)).hold_s <= _SHORTEST_HOLD_S:
             self._send(state.focus.part)
         else:
-            state.hold = Hold(state.focus.part, offer.active_label, state.tick, max(1, to_ticks(offer.hold_s)))
+            ticks = max(1, to_ticks(offer.hold_s))
+            state.hold = Hold(state.focus.part, offer.active_label or offer.label, state.tick, ticks, self._story)
+            self.remark("hold", f"Started on {state.focus.part}; it takes {offer.hold_s:g} s.")
+        self._announce_prompt()
 
     def release(self) -> None:
-        self.state.hold = None
+        self._end_hold("Cancelled", "E was let go")
+        self._announce_prompt()
 
-    def serve(self, sent: Part | None) -> None:
-        """The server's side of an interaction."""
-        state = self.state
-        check = check_on_server(self.resolver, sent, state.view, state.settings)
-        outcome = check.refusal or Outcome.DECLINED
-        if check.refusal is None and check.answer is not None:
-            state.executed += (str(check.answer),)
-            if BEHAVIOURS[check.answer.capability.type.name].interact(check.answer, self):
-                outcome = Outcome.HANDLED
-                state.broadcasts += 1
-        state.served = Served(state.tick, sent, check, outcome)
-        self._tell(state.served)
+    def hand_to_server(self, part: Part | None) -> None:
+        self._begin_story()
+        self.remark("sent", f"{part or 'Nothing'}, straight to the server.")
+        self._serve(part)
 
     def tick(self) -> None:
         state = self.state
         state.tick += 1
         self.movers.tick()
-        while state.in_flight and state.in_flight[0][0] <= state.tick:
-            sent, state.in_flight = state.in_flight[0][1], state.in_flight[1:]
-            self.serve(sent)
+        while state.in_flight and state.in_flight[0].arrives <= state.tick:
+            (_, sent, self._story), state.in_flight = state.in_flight[0], state.in_flight[1:]
+            self._serve(sent)
         if state.tick % to_ticks(state.settings.tunable("TraceIntervalSeconds")) == 0:
             self.refresh()
-        if state.hold and state.tick - state.hold.started >= state.hold.ticks:
-            target, state.hold = state.hold.target, None
-            self._send(target)
-
-    @property
-    def focus_part(self) -> Part | None:
-        return self.state.focus and self.state.focus.part
+        if (hold := state.hold) and state.tick - hold.started >= hold.ticks:
+            self._end_hold("Completed", "the remembered pair goes to the server")
+            self._story = hold.story
+            self._send(hold.target)
+        self._announce_prompt()
 
     @property
     def prompt(self) -> Prompt | None:
@@ -172,19 +99,48 @@ class Simulation:
     def _offer(self, answer: Answer) -> Offer:
         return BEHAVIOURS[answer.capability.type.name].offer(answer, self)
 
+    def _announce_prompt(self) -> None:
+        if self.service.is_wanted(PromptChanged) and (prompt := self.prompt) != self.recall(PromptChanged, None):
+            self.remember(PromptChanged, prompt)
+            self.publish(PromptChanged(prompt))
+
     def _focus_on(self, answer: Answer | None) -> None:
+        super()._focus_on(answer)
         state = self.state
-        state.focus = answer
-        looked_away = state.hold and (answer is None or answer.part != state.hold.target)
-        if looked_away and state.settings.rule("hold") == "cancel-on-look-away":
-            state.hold = None
+        if state.hold and self.focus_part != state.hold.target and state.settings.rule("hold") == "cancel-on-look-away":
+            self._end_hold("Cancelled", f"the focus moved to {self.focus_part or 'nothing'}")
+        self._announce_prompt()
+
+    def _end_hold(self, how: str, why: str) -> None:
+        if hold := self.state.hold:
+            self.state.hold, story, self._story = None, self._story, hold.story
+            held, needed = ((ticks / TICKS_PER_SECOND) for ticks in (self.state.tick - hold.started, hold.ticks))
+            self.remark("hold", f"{how} after {held:.2f} s of {needed:.2f}: {why}.")
+            self._story = story
 
     def _send(self, part: Part) -> None:
-        if delay := to_ticks(self.scene.player.latency_s):
-            self.state.in_flight += ((self.state.tick + delay, part),)
+        delay = to_ticks(self.scene.player.latency_s)
+        self.remark("sent", f"{part}, to arrive in {delay / TICKS_PER_SECOND:.2f} s." if delay else f"{part}.")
+        if delay:
+            self.state.in_flight += (InFlight(self.state.tick + delay, part, self._story),)
         else:
-            self.serve(part)
+            self._serve(part)
 
-    def _tell(self, event: Event) -> None:
-        if self._listener:
-            self._listener(event)
+    def _serve(self, sent: Part | None) -> None:
+        state = self.state
+        check = check_on_server(self.resolver, sent, state.view, state.settings)
+        for stage, text in server_stages(check, self.world):
+            self.remark(stage, text)
+        outcome = check.refusal or Outcome.DECLINED
+        if check.refusal is None and (answer := check.answer):
+            state.executed += (str(answer),)
+            if BEHAVIOURS[answer.capability.type.name].interact(answer, self):
+                outcome = Outcome.HANDLED
+                state.broadcasts += 1
+                self.remark("broadcast", f"({answer.part.actor}, Player)")
+                if not self.publish(Interaction(answer.part.actor)):
+                    self.remark("features", "No feature took it up.")
+        self.remark("outcome", outcome)
+        state.served = Served(state.tick, sent, check, outcome)
+        self._tell(state.served)
+        self._announce_prompt()

@@ -7,7 +7,7 @@ import numpy as np
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.queries import closest_on_body, first_hit, overlap_sphere
 from aimscope.geometry.space import UP, Pose, Vec3, along, between
-from aimscope.scene.model import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
 from aimscope.scene.world import BLOCKS_PAWN, World
 
 _STEP_HEIGHT_CM = 35.0
@@ -21,7 +21,6 @@ _BODY_HEIGHTS_CM = tuple(np.linspace(_STEP_HEIGHT_CM + _GIRTH_CM, 2 * PAWN_HALF_
 class Walker:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._touching = np.zeros(len(world.primitives), dtype=np.int64)
 
     def walk(self, view: Pose, movement: Vec3) -> Pose:
         """The camera after the pawn has tried to move that far, standing on the floor, or on Z = 0 where none is."""
@@ -40,10 +39,10 @@ class Walker:
         return along(knee, UP, -drop) if drop > 0 else feet
 
     def _pushed_clear(self, feet: Vec3) -> Vec3:
-        space = self._world.space
+        space, touching = self._world.space, np.empty(len(self._world.primitives), dtype=np.int64)
         for height in _BODY_HEIGHTS_CM:
-            count = overlap_sphere(space, BLOCKS_PAWN, along(feet, UP, height), _GIRTH_CM, self._touching)
-            for body in self._touching[:count].tolist():
+            count = overlap_sphere(space, BLOCKS_PAWN, along(feet, UP, height), _GIRTH_CM, touching)
+            for body in touching[:count].tolist():
                 center = along(feet, UP, height)
                 x, y, z = between(closest_on_body(space, body, center, _GIRTH_CM, False), center)
                 gap = math.hypot(x, y)

@@ -4,7 +4,7 @@ import math
 
 from aimscope.explain.phrases import cone_degrees, measured, name_of
 from aimscope.gameplay.server import ServerCheck
-from aimscope.gameplay.simulation import State
+from aimscope.gameplay.state import State
 from aimscope.geometry.space import UP, Pose, Vec3, along, axes, degrees_from_cosine
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Ball, Label, Layers, Line, Outline, Overlay, Ring, Stroke, faded

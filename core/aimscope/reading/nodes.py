@@ -1,6 +1,7 @@
 """A JSON value that knows where it stands, so that whatever reads it can report the file, line and path."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, overload
@@ -57,6 +58,14 @@ class Node:
         return Diagnostic(severity, code, message, self.origin.file, self.origin.line_of(self.path), path)
 
     @property
+    def written_path(self) -> str:
+        return format_path(self.path)
+
+    @property
+    def file(self) -> str:
+        return self.origin if isinstance(self.origin, str) else self.origin.file
+
+    @property
     def place(self) -> str:
         return self.diagnostic("error", "", "").place
 
@@ -65,6 +74,18 @@ class Node:
 
     def warn(self, code: str, message: str) -> None:
         self.findings.append(self.diagnostic("warning", code, message))
+
+    def note_error(self, code: str, message: str) -> None:
+        """An error that reading can go on after."""
+        self.findings.append(self.diagnostic("error", code, message))
+
+    @contextmanager
+    def tolerating(self) -> Iterator[None]:
+        """Turns an error into a finding, and goes on after the block."""
+        try:
+            yield
+        except InputError as error:
+            self.findings.append(error.diagnostic)
 
     def read(self, convert: Callable[[Any], T]) -> T:
         try:
@@ -110,7 +131,7 @@ class Node:
     def repeated_key(self) -> InputError:
         return self.error(f'The key "{self.path[-1]}" is given twice. Keep one of them.', "duplicate-key")
 
-    def fields(self, *keys: str, strict: bool = False) -> "Fields":
+    def fields(self, *keys: str, strict: bool = False, passing_over: Collection[str] = ()) -> "Fields":
         """The object's values, by keys in any letter case. An unknown key is a warning, or an error if `strict`."""
         spellings = _spellings(keys)
         found: dict[str, Node] = {}
@@ -119,7 +140,7 @@ class Node:
             if key is None and strict:
                 raise node.error(f'Unknown key "{written}". {suggest(written, keys)}', "unknown-key")
             if key is None:
-                if written != "$schema":
+                if written != "$schema" and written not in passing_over:
                     node.warn("unknown-key", f'Unknown key "{written}" is ignored. {suggest(written, keys)}')
             elif key in found:
                 raise node.repeated_key()
@@ -153,6 +174,14 @@ class Fields:
     def read(self, key: str, convert: Callable[[Any], T], default: T | None) -> T | None:
         node = self.get(key)
         return default if node is None else node.read(convert)
+
+    def tolerate(self, key: str, convert: Callable[[Any], T], default: T) -> T:
+        """As `read`, but a value that cannot be read is a finding, and gives the default."""
+        try:
+            return self.read(key, convert, default)
+        except InputError as error:
+            self.node.findings.append(error.diagnostic)
+            return default
 
     def items(self, key: str) -> list[Node]:
         node = self.get(key)

@@ -9,6 +9,7 @@ from aimscope.geometry.shapes import Color
 from aimscope.geometry.space import Rotator, Vec3
 
 LARGEST_NUMBER = 1e9
+LARGEST_QUANTITY = 100_000
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?f?", re.IGNORECASE)
 _DECIMAL_COMMA = " If a comma is meant as a decimal mark, write a point: 1.5, not 1,5."
@@ -41,6 +42,12 @@ def to_integer(value: Any) -> int:
     if not number.is_integer():
         raise ValueError(f"Expected a whole number, found {show(value)}.")
     return int(number)
+
+
+def to_quantity(value: Any) -> int:
+    if not 0 <= to_integer(value) <= LARGEST_QUANTITY:
+        raise ValueError(f"Expected a quantity from 0 to {LARGEST_QUANTITY:,}, found {show(value)}.")
+    return to_integer(value)
 
 
 def to_boolean(value: Any) -> bool:

@@ -1,70 +1,20 @@
-"""A scene as it was read: plain, unchanging values."""
+"""A scene as it was read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from aimscope.definitions.capabilities import Capability
-from aimscope.definitions.objects import Definition
-from aimscope.definitions.profiles import PROFILES, Profile
-from aimscope.geometry.shapes import Bounds, Color, Shape
-from aimscope.geometry.space import Pose, Transform, Vec3
+from aimscope.geometry.space import Pose, Vec3
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
+from aimscope.scene.actors import Actor
+from aimscope.scene.catalog import Catalog
 from aimscope.scene.settings import Settings
 
-PAWN_RADIUS_CM = 23.0
-PAWN_HALF_HEIGHT_CM = 88.0
 FEATURES = ("Interaction", "Inventory", "Dialogue")
-
-
-@dataclass(frozen=True, slots=True)
-class Geometry:
-    shapes: tuple[Shape, ...] = ()
-    """Collision shapes, which the profile may switch off."""
-    visual: tuple[Shape, ...] = ()
-    bounds: Bounds = field(default_factory=Bounds)
-    profile: Profile = PROFILES["BlockAllDynamic"]
-    color: Color | None = None
-    placeholder: bool = False
-
-    @property
-    def collision(self) -> tuple[Shape, ...]:
-        return self.shapes if self.profile.object_type else ()
-
-    @property
-    def unseen(self) -> bool:
-        """Whether it is a bare volume, which the player looks through."""
-        return not self.visual or (self.profile.unseen and self.visual is self.shapes)
-
-
-@dataclass(frozen=True, slots=True)
-class Primitive:
-    id: str
-    parent: int | None
-    transform: Transform
-    geometry: Geometry
-
-
-@dataclass(frozen=True, slots=True)
-class Actor:
-    id: str
-    transform: Transform
-    primitives: tuple[Primitive, ...]
-    capabilities: tuple[Capability, ...]
-    definition: Definition | None = None
-
-    @property
-    def interactable(self) -> bool:
-        """Whether the resolver's filter keeps it. A definition's actor passes even with nothing to offer."""
-        if self.definition is not None and not self.definition.spawn_class:
-            return True
-        return any(capability.type.interactable for capability in self.capabilities)
-
-    @property
-    def priority(self) -> int:
-        return max((each.priority for each in self.capabilities if each.type.interactable), default=0)
+"""Those that run unless a scene says otherwise."""
+KNOWN_FEATURES = set(FEATURES)
 
 
 @dataclass(frozen=True)
@@ -91,6 +41,7 @@ class Scene:
     features: tuple[str, ...]
     seed: int
     actors: tuple[Actor, ...]
+    catalog: Catalog
     checks: Node | None
     """Read by `aimscope.checks`, so that a faulty check does not keep a designer from the scene."""
     warnings: tuple[Diagnostic, ...]

@@ -1,10 +1,17 @@
 """Names of things in a scene: `Actor`, or `Actor/primitive`."""
 
+import re
+from collections.abc import Callable
+from itertools import count
 from typing import NamedTuple
 
+from aimscope.definitions.sections import bare_id
+from aimscope.geometry.space import Transform
 from aimscope.reading.diagnostics import suggest
 from aimscope.reading.nodes import Node, match_name
 from aimscope.scene.model import Scene
+
+_DROPPED = re.compile(r"(.+)_dropped([1-9]\d*)", re.IGNORECASE)
 
 
 class Name(NamedTuple):
@@ -18,14 +25,33 @@ class Name(NamedTuple):
 def read_name(node: Node, scene: Scene, written: str | None = None) -> Name:
     """The name in `node`, or `written` if that is its key, as the scene spells it."""
     actor_text, slash, primitive_text = (node.text() if written is None else written).partition("/")
-    actor = match_name(actor_text, scene.actor_numbers)
-    if actor is None:
+    if name := match_name(actor_text, scene.actor_numbers):
+        found = scene.actors[scene.actor_numbers[name]]
+    elif (dropped := _DROPPED.fullmatch(actor_text)) and (definition := scene.catalog.library.objects.get(dropped[1])):
+        found = scene.catalog.place(f"{definition.id}_dropped{dropped[2]}", Transform(), definition)
+    else:
         message = f'The scene has no actor "{actor_text}". {suggest(actor_text, scene.actor_numbers)}'
         raise node.error(message, "unknown-name")
+    actor, ids = found.id, [primitive.id for primitive in found.primitives]
     if not slash:
         return Name(actor)
-    ids = [primitive.id for primitive in scene.actors[scene.actor_numbers[actor]].primitives]
     primitive = match_name(primitive_text, ids)
     if primitive is None:
         raise node.error(f'{actor} has no primitive "{primitive_text}". {suggest(primitive_text, ids)}', "unknown-name")
     return Name(actor, primitive)
+
+
+def dropped_name(definition: str, is_taken: Callable[[str], bool]) -> str:
+    return next(name for number in count(1) if not is_taken(name := f"{definition}_dropped{number}"))
+
+
+def read_item_name(node: Node, scene: Scene, written: str | None = None) -> str:
+    """A definition, an actor that can be picked up, or something that the player starts with."""
+    name, library = bare_id(node.text() if written is None else written), scene.catalog.library
+    if name in library.objects:
+        return library.spelling(name)
+    others = [
+        *(actor.id for actor in scene.actors if not actor.definition and actor.capability("Pickup")),
+        *scene.player.inventory,
+    ]
+    return node.choice([*others, *library.objects.ids], "item", "unknown-name", name)

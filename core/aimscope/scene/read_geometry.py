@@ -12,8 +12,8 @@ from aimscope.geometry.space import ONE, ZERO, Floats, Vec3
 from aimscope.reading.files import find_path
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.values import show, to_boolean, to_color, to_integer, to_rotator, to_vector
+from aimscope.scene.actors import Geometry
 from aimscope.scene.mesh_files import CENTIMETRES_PER_UNIT, CONVENTIONS, load_mesh
-from aimscope.scene.model import Geometry
 
 GEOMETRY_KEYS = ("collision", "visual", "bounds", "profile", "objectType", "blocksVisibility", "color")
 _FORMS = ("box", "sphere", "capsule", "cylinder", "convex", "triangles", "mesh")

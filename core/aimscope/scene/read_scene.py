@@ -5,12 +5,14 @@ from pathlib import Path
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.definitions.library import Library
+from aimscope.definitions.sections import bare_id
 from aimscope.reading.diagnostics import input_error, suggest
 from aimscope.reading.nodes import Node, match_name
-from aimscope.reading.values import to_boolean, to_integer, to_number, to_text, to_vector
+from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
 from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.assets import Assets
-from aimscope.scene.model import FEATURES, Player, Scene
+from aimscope.scene.catalog import Catalog
+from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Scene
 from aimscope.scene.read_actors import ActorReader
 from aimscope.scene.read_geometry import GeometryReader
 from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
@@ -37,6 +39,18 @@ def load_scene(argument: str | Path) -> Scene:
     return read_scene(Node.from_file(path), path)
 
 
+def is_scene(root: Node) -> bool:
+    return isinstance(root.value, dict) and any(
+        match_name(key, root.value) for key in ("format", "player", *_CONTENT_KEYS)
+    )
+
+
+def add_definitions(root: Node, path: Path, library: Library) -> None:
+    if (key := match_name("definitions", root.value)) and root.value[key] is not None:
+        for entry in root.child(key).one_or_more():
+            library.add_entry(entry, path.parent)
+
+
 def read_scene(root: Node, path: Path) -> Scene:
     """`path` is where the scene lies, or would lie: other files count from its folder."""
     fields = root.fields(*_KEYS, *_CONTENT_KEYS)
@@ -47,16 +61,16 @@ def read_scene(root: Node, path: Path) -> Scene:
             raise version.error(message, "newer-format")
         if number < 1:
             raise version.error(f"There is no format {number}. Write {FORMAT}.")
-    elif not fields.among(("player", *_CONTENT_KEYS)):
+    elif not is_scene(root):
         message = (
-            'This is not a scene: it has no "actors". To see a definition, list it under a scene\'s "definitions".'
+            'This is not a scene: it has no "actors". To use a definition, list it under a scene\'s "definitions".'
         )
         raise root.error(message, "not-a-scene")
 
-    geometry = GeometryReader(path.parent)
-    definitions = fields.get("definitions")
-    library = Library(definitions.one_or_more() if definitions else [], path.parent)
-    reader = ActorReader(library, Assets(fields.get("assets"), geometry), geometry)
+    geometry, library = GeometryReader(path.parent), Library()
+    add_definitions(root, path, library)
+    catalog = Catalog(library, Assets(fields.get("assets"), geometry))
+    reader = ActorReader(catalog, geometry)
     changes = {**read_settings(fields.get("tunables"), TUNABLES), **read_settings(fields.get("rules"), RULES)}
     features, notes = fields.get("features"), fields.get("notes")
     return Scene(
@@ -65,11 +79,14 @@ def read_scene(root: Node, path: Path) -> Scene:
         notes="\n\n".join(paragraph.text() for paragraph in notes.one_or_more()) if notes else "",
         player=_read_player(fields.get("player")),
         settings=Settings().changed(changes),
-        features=tuple(name.choice(FEATURES, "feature") for name in features.one_or_more()) if features else FEATURES,
+        features=tuple(name.choice(sorted(KNOWN_FEATURES), "feature") for name in features.one_or_more())
+        if features
+        else FEATURES,
         seed=fields.read("seed", to_integer, 0),
         actors=tuple(map(reader.read, fields.items("actors"))),
+        catalog=catalog,
         checks=fields.get("checks"),
-        warnings=tuple(root.findings),
+        warnings=tuple(dict.fromkeys(root.findings)),
     )
 
 
@@ -90,6 +107,6 @@ def _read_player(node: Node | None) -> Player:
         base_eye_height_cm=fields.read("baseEyeHeight", to_number, default.base_eye_height_cm),
         latency_s=latency.non_negative() if latency else default.latency_s,
         highlight=fields.read("highlight", to_boolean, default.highlight),
-        inventory={item: count.read(to_integer) for item, count in inventory.entries()} if inventory else {},
+        inventory={bare_id(item): count.read(to_quantity) for item, count in inventory.entries()} if inventory else {},
         tags=tags.tags() if tags else (),
     )

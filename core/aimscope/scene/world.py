@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aimscope.definitions.profiles import GATHERED_TYPES
-from aimscope.geometry.building import Body, build_space
+from aimscope.geometry.building import Body, build_space, pack_transforms
 from aimscope.geometry.placing import place_bodies
 from aimscope.geometry.space import Transform, rotation_matrix
-from aimscope.scene.model import Actor, Geometry, Primitive, Scene
+from aimscope.scene.actors import Actor, Geometry, Primitive
+from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 
 # The flags of a primitive in the World's arrays.
@@ -68,31 +69,73 @@ def _bodies(actor: Actor, owner: int, first: int) -> list[Body]:
 
 
 class World:
+    """An actor that leaves keeps its place in the arrays, with its flags cleared, so that no number ever changes."""
+
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self._firsts = [0, *accumulate(len(actor.primitives) for actor in scene.actors)]
-        self.primitives: list[Primitive] = [primitive for actor in scene.actors for primitive in actor.primitives]
-        bodies = [body for i, actor in enumerate(scene.actors) for body in _bodies(actor, i, self._firsts[i])]
-        self.space, self.frames = build_space([actor.transform for actor in scene.actors], bodies)
-        self.priorities = np.array([actor.priority for actor in scene.actors], dtype=np.int64)
+        self.actors = list(scene.actors)
+        self.actor_numbers = dict(scene.actor_numbers)
+        self.absent: frozenset[str] = frozenset()
         self.revision = 0
-        """Goes up whenever anything moves."""
+        """Goes up whenever anything moves, comes or goes."""
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        self._firsts = [0, *accumulate(len(actor.primitives) for actor in self.actors)]
+        self.primitives: list[Primitive] = [primitive for actor in self.actors for primitive in actor.primitives]
+        bodies = [body for i, actor in enumerate(self.actors) for body in _bodies(actor, i, self._firsts[i])]
+        self.space, self.frames = build_space([actor.transform for actor in self.actors], bodies)
+        self.flags_when_present = self.space.bodies["flags"].copy()
+        self.priorities = np.array([actor.priority for actor in self.actors], dtype=np.int64)
+        self.present = np.ones(len(bodies), dtype=bool)
         self.moved_at = np.zeros(len(bodies), dtype=np.int64)
         """The revision at which each primitive last moved."""
 
+    def populate(self, spawned: tuple[Actor, ...], removed: frozenset[str]) -> list[Actor]:
+        """Makes it hold the scene's actors and `spawned`, less `removed`. Gives those that are new to it."""
+        if newcomers := [actor for actor in spawned if actor.id not in self.actor_numbers]:
+            self.actor_numbers |= {actor.id: len(self.actors) + i for i, actor in enumerate(newcomers)}
+            self.actors += newcomers
+            poses, self.absent = self.frames.local, frozenset()
+            self._lay_out()
+            self.frames.local[: len(poses)] = poses
+            self._place(range(len(self.primitives)))
+        for actor in spawned:
+            number = self.actor_numbers[actor.id]
+            if self.actors[number].transform != actor.transform:  # Another run dropped it somewhere else.
+                self.actors[number], self.frames.of_owners[number] = actor, pack_transforms([actor.transform])[0]
+                self._place(self.numbers(actor.id))
+
+        unspawned = {actor.id for actor in self.actors[len(self.scene.actors) :]} - {actor.id for actor in spawned}
+        for name in self.absent ^ (absent := removed | unspawned):
+            rows = slice(self.numbers(name).start, self.numbers(name).stop)
+            self.present[rows] = name not in absent
+            self.space.bodies["flags"][rows] = self.flags_when_present[rows] * (name not in absent)
+            self.revision += 1
+        self.absent = absent
+        return newcomers
+
+    def holds(self, actor_id: str) -> bool:
+        return actor_id in self.actor_numbers and actor_id not in self.absent
+
+    def present_actors(self) -> list[Actor]:
+        return [actor for actor in self.actors if actor.id not in self.absent]
+
     def actor(self, actor_id: str) -> Actor:
-        return self.scene.actors[self.scene.actor_numbers[actor_id]]
+        return self.actors[self.actor_numbers[actor_id]]
 
     def numbers(self, actor_id: str) -> range:
         """The numbers of an actor's primitives."""
-        owner = self.scene.actor_numbers[actor_id]
+        owner = self.actor_numbers[actor_id]
         return range(self._firsts[owner], self._firsts[owner + 1])
 
     def part(self, number: int) -> Part:
-        return Part(self.scene.actors[self.space.bodies["owner"][number]].id, self.primitives[number].id, number)
+        return Part(self.actors[self.space.bodies["owner"][number]].id, self.primitives[number].id, number)
 
     def parts(self, name: Name) -> list[Part]:
-        return [part for part in map(self.part, self.numbers(name.actor)) if part.answers_to(name)]
+        """None of an actor that is not in the world."""
+        numbers = self.numbers(name.actor) if self.holds(name.actor) else ()
+        return [part for part in map(self.part, numbers) if part.answers_to(name)]
 
     def leading_part(self, name: Name) -> Part | None:
         """A bare actor stands for its first target mesh, or else its first primitive."""
@@ -104,7 +147,9 @@ class World:
     def move(self, part: Part, local: Transform) -> None:
         """Gives a primitive a new transform under its parent. Its descendants and the index follow."""
         self.frames.local[part.number] = (local.location, rotation_matrix(local.rotation), local.scale)
-        end = self.numbers(part.actor).stop
-        place_bodies(self.space, self.frames, part.number, end, True)
+        self._place(range(part.number, self.numbers(part.actor).stop))
+
+    def _place(self, numbers: range) -> None:
+        place_bodies(self.space, self.frames, numbers.start, numbers.stop, True)
         self.revision += 1
-        self.moved_at[part.number : end] = self.revision
+        self.moved_at[numbers.start : numbers.stop] = self.revision

@@ -49,15 +49,20 @@ class Resolver:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._overlaps = np.zeros(len(world.primitives), dtype=np.int64)
-        self._scores = np.zeros(len(world.primitives), dtype=SCORE)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        self._overlaps = np.zeros(len(self.world.primitives), dtype=np.int64)
+        self._scores = np.zeros(len(self.world.primitives), dtype=SCORE)
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
+        if len(self._scores) != len(self.world.primitives):
+            self._make_room()
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
         eye = as_vec3(view.location)
         overlaps, count = gather(world.space, eye, parameters.radius, self._overlaps, scores)
         winner_row = find_winner(world.space, world.priorities, scores, count, eye, view.forward, parameters)
-        incumbent_number = -1 if incumbent is None else world.scene.actor_numbers[incumbent]
+        incumbent_number = -1 if incumbent is None else world.actor_numbers.get(incumbent, len(world.actors))
         stickiness, pick_row, limit = apply_hysteresis(scores, count, winner_row, incumbent_number, parameters)
 
         by_row = dict(self._candidates(count, winner_row))
@@ -148,6 +153,8 @@ def verdict_of(actor_id: str, trace: Trace, world: World) -> Verdict:
     """The verdict on any actor, candidate or not."""
     if candidate := trace.candidate(actor_id):
         return candidate.verdict
+    if not world.holds(actor_id):
+        return Verdict.NOT_GATHERED
     if not world.actor(actor_id).interactable:
         return Verdict.NOT_INTERACTABLE
     gatherable = any(world.has_flag(number, GATHERED) for number in world.numbers(actor_id))

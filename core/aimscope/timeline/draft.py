@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from aimscope.checks.steps import Change, Expect, Move, Press, Release, SetFocus, Step, Wait
+from aimscope.checks.expectations import KEYS
+from aimscope.checks.steps import Change, Command, Expect, Move, Press, Release, SetFocus, Step, Wait
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
-from aimscope.gameplay.simulation import Event, Served, Simulation
+from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.state import Event, Remark, Served
 from aimscope.geometry.space import Pose
 from aimscope.scene.settings import Settings
 from aimscope.targeting.trace import Hysteresis
@@ -32,14 +34,15 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class SameParts(Step):
-    """Requires those actors' moving parts to stand as they did. It guides the shortening, and is never written."""
+    """Requires those actors to stand, or be gone, as they were. It guides the shortening, and is never written."""
 
     actors: frozenset[str]
     values: Mapping[object, float]
+    gone: frozenset[str]
 
     @staticmethod
     def as_in(simulation: Simulation, actors: frozenset[str]) -> "SameParts":
-        return SameParts(actors, simulation.movers.displaced(actors))
+        return SameParts(actors, simulation.movers.displaced(actors), simulation.state.removed & actors)
 
 
 class _Draft:
@@ -55,6 +58,7 @@ class _Draft:
         self._settings = simulation.scene.settings
         self._expected: dict[str, Any] | None = None
         self._runs_before = 0
+        self._belongings: dict[str, Any] = {}
 
     def _add(self, step: Step, tick: int | None = None, *, optional: bool = False) -> None:
         tick = self._simulation.state.tick if tick is None else tick
@@ -86,6 +90,7 @@ class _Draft:
     def start_watching(self, actors: frozenset[str]) -> None:
         state, own = self._simulation.state, self._simulation.scene.settings.values
         self.watching, self._runs_before = True, len(state.executed)
+        self._belongings = self._observe_belongings()
         # Changes made so far may be dropped; those that the stretch was flown under must stay.
         self._add(Change({name: value for name, value in state.settings.values.items() if value != own[name]}))
         self._add(SameParts.as_in(self._simulation, actors))
@@ -124,6 +129,14 @@ class _Draft:
             runs = list(state.executed[self._runs_before :])
             self._add(Expect({"server": str(state.served.outcome), "executed": runs}))
 
+    def _observe_belongings(self) -> dict[str, Any]:
+        return {key: KEYS[key].observe(self._simulation, {}) for key in ("inventory", "attributes", "container")}
+
+    def _note_belongings(self) -> None:
+        before, self._belongings = self._belongings, self._observe_belongings()
+        if self.watching and (changed := {key: now for key, now in self._belongings.items() if now != before[key]}):
+            self._add(Expect(changed))
+
     def play_tick(self) -> None:
         heard, state = self._heard(Simulation.tick), self._simulation.state
         if Served in heard:
@@ -132,6 +145,7 @@ class _Draft:
             self._note_view(state.view, by_timer=True)
         if Served in heard:
             self._note_outcome()
+            self._note_belongings()
 
     def play_input(self, step: Step) -> None:
         heard, state = self._heard(step.run), self._simulation.state
@@ -139,12 +153,14 @@ class _Draft:
             self._set(state.settings)
         elif not isinstance(step, Move):
             if not isinstance(step, Release | SetFocus):
-                self._add(camera_step(state.view))
-            self._add(step)
+                self._add(camera_step(state.view), optional=isinstance(step, Command))
+            self._add(step, optional=step == Command("continue"))  # A check runs on by itself.
         elif step.refresh:
             self._note_view(state.view)
         if Served in heard:
             self._note_outcome()
+        if Remark in heard:
+            self._note_belongings()
 
     def finish(self, actors: frozenset[str], for_a_picture: bool) -> None:
         state, prompt = self._simulation.state, self._simulation.prompt
@@ -157,7 +173,7 @@ class _Draft:
 
 def _actors_that_matter(recording: Recording, stretch: Stretch) -> frozenset[str]:
     if stretch.for_a_picture:
-        return frozenset(recording.simulation.scene.actor_numbers)
+        return frozenset(recording.simulation.world.actor_numbers)
     actors: set[str] = set()
     for tick in (stretch.first, stretch.last):
         recording.seek(tick)

@@ -10,12 +10,22 @@ from aimscope.explain.log_line import log_line
 from aimscope.explain.sentence import hysteresis_sentence, served_sentence
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.server import Outcome
-from aimscope.gameplay.simulation import Served
+from aimscope.gameplay.state import Remark, Served
 from aimscope.geometry.space import degrees_from_cosine
 from aimscope.scene.world import Part
 from aimscope.targeting.trace import Hysteresis, Trace
 
 FLICKER_TICKS = to_ticks(0.5)
+_STAGES_OF_THE_SERVERS_MARK = (
+    "sent",
+    "server",
+    "capability",
+    "passed over",
+    "effect",
+    "broadcast",
+    "features",
+    "outcome",
+)
 
 
 class MarkKind(StrEnum):
@@ -23,6 +33,7 @@ class MarkKind(StrEnum):
     SWITCHED = "switched"
     FLICKER = "flicker"
     PRESS = "press"
+    EVENT = "event"
     HANDLED = "handled"
     REFUSED = "not handled"
 
@@ -66,6 +77,7 @@ class Lane:
         self.focus_changes = deque([FocusChange(tick, focus)])
         self.samples: deque[Sample] = deque()
         self.marks: deque[Mark] = deque()
+        self.remarks: deque[Remark] = deque()
 
     def note_resolve(self, tick: int, trace: Trace) -> None:
         self.samples.append(_sample(tick, trace))
@@ -75,6 +87,13 @@ class Lane:
     def note_served(self, served: Served) -> None:
         kind = MarkKind.HANDLED if served.outcome is Outcome.HANDLED else MarkKind.REFUSED
         self.marks.append(Mark(served.tick, kind, served_sentence(served)))
+
+    def note_remark(self, remark: Remark) -> None:
+        self.remarks.append(remark)
+        if remark.stage == "input":
+            self.marks.append(Mark(remark.tick, MarkKind.PRESS, remark.text))
+        elif remark.stage not in _STAGES_OF_THE_SERVERS_MARK:
+            self.marks.append(Mark(remark.tick, MarkKind.EVENT, remark.text))
 
     def note_focus(self, tick: int, part: Part | None) -> None:
         changes = self.focus_changes
@@ -95,13 +114,13 @@ class Lane:
         while len(self.focus_changes) > 1 and self.focus_changes[1].tick <= tick:
             self.focus_changes.popleft()
         series: deque[Any]
-        for series in (self.samples, self.marks):
+        for series in (self.samples, self.marks, self.remarks):
             while series and series[0].tick < tick:
                 series.popleft()
 
     def forget_after(self, tick: int) -> None:
         series: deque[Any]
-        for series in (self.focus_changes, self.samples, self.marks):
+        for series in (self.focus_changes, self.samples, self.marks, self.remarks):
             while series and series[-1].tick > tick:
                 series.pop()
 

@@ -7,14 +7,15 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aimscope.checks.steps import Change, Move, Press, Send, Step
+from aimscope.checks.steps import Change, Command, Move, Press, Send, Step
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
-from aimscope.gameplay.simulation import Event, Served, Simulation
+from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.state import Event, Remark, Served
 from aimscope.geometry.space import Pose
 from aimscope.scene.aiming import Aim
 from aimscope.scene.settings import Changes, Settings
-from aimscope.timeline.lane import Lane, Mark, MarkKind
+from aimscope.timeline.lane import Lane
 
 KEPT_TICKS = to_ticks(600)
 _TICKS_PER_KEYFRAME = to_ticks(1)
@@ -59,10 +60,15 @@ class Recording:
         if inputs and _only_moves_the_camera(step) and _only_moves_the_camera(inputs[-1]):
             inputs.pop()
         inputs.append(step)
-        if isinstance(step, Press):
-            self.lane.marks.append(Mark(self.last_tick, MarkKind.PRESS, "E went down."))
+        engaged, served = self.simulation.state.engaged, self.simulation.state.served
         with self.simulation.heard_by(self._hear):
             step.run(self.simulation)
+        if (
+            isinstance(step, Press)
+            and self.simulation.state.served is served
+            and self.simulation.state.engaged != engaged
+        ):
+            self._note_deed(step)  # A feature used the press up, as when it closes a container.
         self.lane.note_focus(self.last_tick, self.simulation.focus_part)
 
     def tick(self) -> None:
@@ -84,15 +90,15 @@ class Recording:
         elif isinstance(event, Served):
             self.lane.note_served(event)
             if event.check.refusal is None and event.check.target:
-                self.deeds.append(
-                    Deed(
-                        state.tick,
-                        state.settings,
-                        state.view,
-                        Send(event.check.target.name),
-                        state.tick in self._inputs,
-                    )
-                )
+                self._note_deed(Send(event.check.target.name))
+        elif isinstance(event, Remark):
+            self.lane.note_remark(event)
+        else:
+            self._note_deed(Command(*event))
+
+    def _note_deed(self, step: Step) -> None:
+        state = self.simulation.state
+        self.deeds.append(Deed(state.tick, state.settings, state.view, step, state.tick in self._inputs))
 
     def rewind(self, tick: int) -> list[Deed]:
         """Puts the simulation at a tick before its input. Gives the deeds done by then."""

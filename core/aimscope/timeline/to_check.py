@@ -9,6 +9,7 @@ from typing import Any
 from aimscope.checks.expectations import mismatches
 from aimscope.checks.steps import Change, Expect, Move, Screenshot, Step, Wait
 from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.space import Vec3
 from aimscope.reading.diagnostics import input_error
@@ -37,8 +38,8 @@ class _Trials:
         self._simulation = simulation
         self._resolves = 0
 
-    def _count(self, _: object) -> None:
-        self._resolves += 1
+    def _count(self, event: object) -> None:
+        self._resolves += isinstance(event, Decision)
 
     def play(self, items: list[Item]) -> list[Step] | None:
         """The steps to write, or None if they do not do what the flight did."""

@@ -16,10 +16,11 @@ MARKS = {
     MarkKind.SWITCHED: ("◆", "#7db4ff"),
     MarkKind.FLICKER: ("⚠", CHANGED),
     MarkKind.PRESS: ("E", "#e3e6ec"),
+    MarkKind.EVENT: ("○", "#c9b0ff"),
     MarkKind.HANDLED: ("✓", GOOD),
     MarkKind.REFUSED: ("✗", BAD),
 }
-_NUDGE = {MarkKind.FLICKER: 11, MarkKind.HANDLED: 11, MarkKind.REFUSED: 11}
+_NUDGE = {MarkKind.EVENT: -10, MarkKind.FLICKER: 11, MarkKind.HANDLED: 11, MarkKind.REFUSED: 11}
 """Pixels to the right, for marks that share a tick with another."""
 _LANE_HEIGHT, _BAND_HEIGHT = 38, 19
 

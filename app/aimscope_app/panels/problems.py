@@ -1,0 +1,123 @@
+"""Every finding about the scene and the content, each shown in its place in its file."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtGui import QColor, QDesktopServices, QTextFormat
+from PySide6.QtWidgets import (
+    QPlainTextEdit,
+    QPushButton,
+    QSplitter,
+    QTextEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.reading.files import read_text
+from aimscope.scene.names import Name
+from aimscope_app.model.content import Content
+from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import BAD, CHANGED, fixed_font, tooltip
+
+_MOST_ROWS = 2000
+_LINES_AROUND = 40
+
+
+class ProblemsPanel(QSplitter):
+    definition_chosen = Signal(str)
+
+    def __init__(self, session: Session, content: Content) -> None:
+        super().__init__()
+        self._session, self._content = session, content
+        self._shown: list[Diagnostic] = []
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Problems")
+        self.tree.setHeaderLabels(["Problem", "Place", "What to do"])
+        self.tree.setRootIsDecorated(False)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setColumnWidth(0, 220)
+        self.tree.setColumnWidth(1, 190)
+        self.source = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.source.setFont(fixed_font())
+        self._open = QPushButton("Open the file in its editor")
+        self._place = QWidget()
+        column = QVBoxLayout(self._place)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.source)
+        column.addWidget(self._open)
+        self.addWidget(self.tree)
+        self.addWidget(self._place)
+        self.setSizes([800, 400])
+        self._place.hide()
+        self.tree.currentItemChanged.connect(self._go_to_place)
+        self._open.clicked.connect(self._open_file)
+        content.changed.connect(self._fill)
+
+    def _fill(self) -> None:
+        findings = sorted(self._content.findings, key=lambda finding: finding.severity)
+        self.tree.clear()
+        self._shown = findings[:_MOST_ROWS]
+        for finding in self._shown:
+            item = QTreeWidgetItem(
+                self.tree, [f"{finding.severity}: {finding.code}", Path(finding.place).name, finding.message]
+            )
+            item.setForeground(0, QColor(BAD if finding.severity == "error" else CHANGED))
+            item.setToolTip(2, tooltip(str(finding)))
+        if len(findings) != len(self._shown) or not findings:
+            QTreeWidgetItem(
+                self.tree,
+                [
+                    "",
+                    "",
+                    f'{len(findings) - _MOST_ROWS:,} more: "aimscope lint" lists them all.'
+                    if findings
+                    else "No problems.",
+                ],
+            )
+
+    def _current(self) -> Diagnostic | None:
+        row = self.tree.currentIndex().row()
+        return self._shown[row] if 0 <= row < len(self._shown) else None
+
+    def _go_to_place(self) -> None:
+        finding, session = self._current(), self._session
+        self._place.setVisible(finding is not None)
+        if finding is None:
+            return
+        self._open.setEnabled(finding.file.casefold().endswith(".json"))  # The system would run some other kinds.
+        in_the_scene = session.is_open and finding.file == str(session.world.scene.path)
+        self._show_source(finding, in_the_scene)
+        if in_the_scene and (actor := re.match(r"(?i)actors\[(\d+)\]", finding.path)):
+            session.select(Name(session.world.scene.actors[int(actor[1])].id))
+        for listing in self._content.listings:
+            node = listing.library.objects.node(listing.id)
+            if node.file == finding.file and f"{finding.path}.".startswith(f"{node.written_path}.".lstrip(".")):
+                self.definition_chosen.emit(listing.id)
+                break
+
+    def _show_source(self, finding: Diagnostic, in_the_scene: bool) -> None:
+        try:
+            text = self._session.loaded.origin.document().text if in_the_scene else read_text(Path(finding.file))
+        except InputError as error:
+            text = str(error)
+        line = finding.line or 1
+        first = max(line - _LINES_AROUND, 1)
+        lines = text.split("\n")[first - 1 : line + _LINES_AROUND]
+        self.source.setPlainText("\n".join(f"{number:5}  {each[:500]}" for number, each in enumerate(lines, first)))
+        cursor = self.source.textCursor()
+        cursor.setPosition(max(self.source.document().findBlockByNumber(line - first).position(), 0))
+        self.source.setTextCursor(cursor)
+        self.source.centerCursor()
+        mark = QTextEdit.ExtraSelection()
+        mark.cursor = cursor
+        mark.format.setBackground(self.palette().highlight())
+        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        self.source.setExtraSelections([mark])
+
+    def _open_file(self) -> None:
+        if finding := self._current():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(finding.file))

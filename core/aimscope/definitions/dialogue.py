@@ -1,0 +1,108 @@
+"""Reads dialogue trees."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from aimscope.definitions.sections import bare_id
+from aimscope.reading.nodes import Fields, Node
+from aimscope.reading.values import to_boolean, to_quantity, to_text
+
+END = "$end"
+
+
+class ItemWanted(NamedTuple):
+    id: str
+    quantity: int = 1
+    by_prefix: bool = False
+
+
+class Action(NamedTuple):
+    written: str
+    verb: str
+    argument: str
+    item: ItemWanted | None
+    node: Node
+
+
+class Condition(NamedTuple):
+    """It asks for an item or for a tag."""
+
+    item: ItemWanted | None
+    tag: str | None
+    node: Node
+
+
+class Option(NamedTuple):
+    text: str
+    next: str
+    condition: Condition | None
+
+
+class Line(NamedTuple):
+    speaker: str
+    text: str
+    actions: tuple[Action, ...]
+    next: str
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True)
+class DialogueTree:
+    id: str
+    start: str
+    lines: Mapping[str, Line]
+
+
+def tree_id(asset: str) -> str:
+    return re.split(r"[./\\]", asset.strip("'\" "))[-1]
+
+
+def _action(node: Node) -> Action:
+    verb, _, argument = (part.strip() for part in node.text().partition(":"))
+    item = None
+    if verb.casefold() in ("inventory.give", "inventory.consume"):
+        name, colon, count = bare_id(argument).partition(":")
+        if not name:
+            raise node.error(f'"{verb}" needs an item, as in "{verb}:Key".')
+        item = ItemWanted(
+            name.removesuffix("*"), node.read(lambda _: to_quantity(count)) if colon else 1, name.endswith("*")
+        )
+    return Action(node.text(), verb.casefold(), argument, item, node)
+
+
+def _condition(node: Node) -> Condition:
+    fields = node.fields("type", "id", "quantity", "exact")
+    wanted = fields.require("id")
+    if fields.require("type").choice(("inventory", "tag"), "condition type") == "tag":
+        return Condition(None, wanted.text(), wanted)
+    by_prefix = not fields.read("exact", to_boolean, True)
+    return Condition(
+        ItemWanted(bare_id(wanted.text()), fields.read("quantity", to_quantity, 1), by_prefix), None, wanted
+    )
+
+
+def read_dialogue_tree(node: Node) -> DialogueTree:
+    fields = node.fields("id", "startNode", "nodes")
+    nodes = dict(fields.require("nodes").entries())
+    names = dict.fromkeys([*nodes, END])
+
+    def following(owner: Fields) -> str:
+        with node.tolerating():
+            return named.choice(names, "dialogue node") if (named := owner.get("next")) and named.text() else END
+        return END
+
+    def option(entry: Node) -> Option:
+        given = entry.fields("text", "next", "condition")
+        condition = given.get("condition")
+        return Option(given.read("text", to_text, ""), following(given), _condition(condition) if condition else None)
+
+    def line(entry: Node) -> Line:
+        given = entry.fields("speaker", "text", "actions", "next", "options")
+        speaker, text = (given.read(key, to_text, "") for key in ("speaker", "text"))
+        actions, options = tuple(map(_action, given.items("actions"))), tuple(map(option, given.items("options")))
+        return Line(speaker, text, actions, following(given), options)
+
+    start = fields.require("startNode").choice(nodes, "dialogue node")
+    return DialogueTree(fields.require("id").text(), start, {name: line(entry) for name, entry in nodes.items()})

@@ -1,0 +1,98 @@
+"""Findings that need more than one file: references, and what a container can hold."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from aimscope.definitions.dialogue import DialogueTree, ItemWanted, tree_id
+from aimscope.definitions.library import Library, Shelf
+from aimscope.definitions.objects import Definition
+from aimscope.definitions.sections import Entry, LootProfile, Storage, bare_id, has_tag
+from aimscope.reading.diagnostics import Diagnostic
+from aimscope.reading.nodes import Node
+
+_ROUNDING = 1e-6
+
+
+class Reference(NamedTuple):
+    shelf: Shelf[Any]
+    name: str
+    what: str
+    node: Node
+
+
+def overflow(storage: Storage, entries: Iterable[Entry], library: Library) -> str | None:
+    """The limit that those entries break. Entries that name no known item are left out."""
+    counts: dict[str, int] = {}
+    for entry in entries:
+        counts[library.spelling(entry.item)] = counts.get(library.spelling(entry.item), 0) + entry.quantity
+    held = [(name, item, count) for name, count in counts.items() if (item := library.item(name))]
+    for name, item, _ in held:
+        if storage.allowed_tags and not any(has_tag(item.tags, tag) for tag in storage.allowed_tags):
+            return f"{name} has none of the allowedTags"
+    totals = (
+        ("maxWeight", storage.max_weight, sum(item.weight * count for _, item, count in held)),
+        ("maxVolume", storage.max_volume, sum(item.volume * count for _, item, count in held)),
+        ("maxCells", storage.max_cells, sum(item.cells * math.ceil(count / item.max_stack) for _, item, count in held)),
+    )
+    broken = (
+        f"they need {total:g}, and {key} is {limit:g}" for key, limit, total in totals if 0 < limit < total - _ROUNDING
+    )
+    return next(broken, None)
+
+
+def _item_reference(item: ItemWanted, node: Node, library: Library) -> Reference:
+    matches = (name for name in library.objects.ids if name.casefold().startswith(item.id.casefold()))
+    name = next(matches, item.id) if item.by_prefix and item.id not in library.objects else item.id
+    return Reference(library.objects, name, "item", node)
+
+
+def _references(content: object, library: Library) -> Iterator[Reference]:
+    if isinstance(content, Definition):
+        storage = content.storage or Storage()
+        yield from (Reference(library.objects, entry.item, "item", entry.node) for entry in storage.seeds)
+        if node := storage.loot_profile:
+            yield Reference(library.profiles, bare_id(node.text()), "loot profile", node)
+        for capability in content.capabilities:
+            if capability.type.name == "Dialogue" and (asset := capability.properties["DialogueTreeAsset"]):
+                yield Reference(library.trees, tree_id(asset), "dialogue tree", capability.places["DialogueTreeAsset"])
+    elif isinstance(content, LootProfile):
+        yield from (Reference(library.objects, entry.item, "item", entry.node) for entry in content.entries)
+    elif isinstance(content, DialogueTree):
+        for line in content.lines.values():
+            for asking in (*line.actions, *(option.condition for option in line.options)):
+                if asking and asking.item:
+                    yield _item_reference(asking.item, asking.node, library)
+            for action in line.actions:
+                if action.verb == "dialogue.set_tree":
+                    yield Reference(library.trees, tree_id(action.argument), "dialogue tree", action.node)
+
+
+def findings_of(shelf: Shelf[Any], name: str, library: Library) -> list[Diagnostic]:
+    content, findings = shelf.get(name), list(shelf.findings(name))
+    for reference in _references(content, library):
+        if reference.name not in reference.shelf:
+            message = f'The {reference.what} "{reference.name}" is not loaded. Add its file, or mend the name.'
+            findings.append(reference.node.diagnostic("warning", "missing-reference", message))
+    storage = content.storage if isinstance(content, Definition) else None
+    if storage and (fault := overflow(storage, storage.seeds, library)):
+        message = (
+            f"The seed entries do not fit: {fault}. The game empties such a container; raise the limit, or seed less."
+        )
+        findings.append(storage.seeds[0].node.diagnostic("warning", "storage-overflow", message))
+    return findings
+
+
+def everything_in(library: Library) -> list[tuple[Shelf[Any], str]]:
+    shelves: tuple[Shelf[Any], ...] = (library.objects, library.trees, library.profiles)
+    return [(shelf, name) for shelf in shelves for name in shelf.ids]
+
+
+def needed_by(name: str, library: Library) -> list[tuple[Shelf[Any], str]]:
+    """A definition, and all the loaded content that it leads to."""
+    found: list[tuple[Shelf[Any], str]] = [(library.objects, name.casefold())]
+    for shelf, each in found:
+        for reference in _references(shelf.get(each), library):
+            if reference.name in reference.shelf and (reference.shelf, reference.name.casefold()) not in found:
+                found.append((reference.shelf, reference.name.casefold()))
+    return found

@@ -1,0 +1,1 @@
+"""Features that subscribe to the interaction service, which knows none of them."""

@@ -1,0 +1,135 @@
+"""The Dialogue feature: conversations, their conditions and their actions."""
+
+import math
+from typing import NamedTuple
+
+from aimscope.definitions.dialogue import END, Action, DialogueTree, Line, Option, tree_id
+from aimscope.definitions.sections import has_tag
+from aimscope.gameplay.behaviours import act_on
+from aimscope.gameplay.game import Game
+from aimscope.gameplay.service import ActorEvent
+from aimscope.reading.nodes import match_name
+from aimscope.scene.actors import Actor
+
+_WAITS = "waitInDialogue"
+
+
+class Conversation(NamedTuple):
+    speaker: str
+    subject: str
+    """The actor that raised the event, on which actions run."""
+    tree: DialogueTree
+    node: str
+
+    @property
+    def line(self) -> Line:
+        return self.tree.lines[self.node]
+
+
+def conversation_of(game: Game) -> Conversation | None:
+    return game.recall(Conversation, None)
+
+
+def unmet_condition(game: Game, option: Option) -> str | None:
+    """What the option needs and the player lacks."""
+    if (condition := option.condition) is None:
+        return None
+    if item := condition.item:
+        return None if game.service.call("inventory.holds", item) else f"{item.quantity} × {item.id}"
+    return None if has_tag(game.scene.player.tags, condition.tag or "") else f"the tag {condition.tag}"
+
+
+class Dialogue:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        game.service.subscribe(ActorEvent, self._on_actor_event)
+        game.service.offer("choose", self._choose)
+        game.service.offer("continue", self._continue)
+        game.service.offer(_WAITS, lambda waits: game.remember(_WAITS, waits))
+
+    def _watched_by(self, watcher: Actor) -> set[str]:
+        """For each of its ActorWatchers, the nearest actor with that tag."""
+        world, watched = self._game.world, set()
+        for capability in watcher.capabilities:
+            if capability.type.name == "ActorWatcher" and (key := match_name("WatchedActorTag", capability.properties)):
+                tag = str(capability.properties[key])
+                tagged = [
+                    each
+                    for each in world.present_actors()
+                    if each.definition and match_name(tag, each.definition.actor_tags)
+                ]
+                if tagged:
+                    watched.add(
+                        min(tagged, key=lambda each: math.dist(each.transform.location, watcher.transform.location)).id
+                    )
+        return watched
+
+    def _on_actor_event(self, event: ActorEvent) -> str | None:
+        world = self._game.world
+        if event.name == "dialogue.dismissed":
+            return self._end()
+        if event.name not in ("dialogue.requested", "lock.access_denied"):
+            return None
+        if world.actor(event.actor).capability("Dialogue"):
+            return self._start(event.actor, event.actor)
+        watchers = (
+            each
+            for each in world.present_actors()
+            if each.capability("Dialogue") and event.actor in self._watched_by(each)
+        )
+        return next((self._start(watcher.id, event.actor) for watcher in watchers), None)
+
+    def _start(self, speaker: str, subject: str) -> str:
+        game, capability = self._game, self._game.world.actor(speaker).capability("Dialogue")
+        if (speaker, "Dialogue") in game.state.engaged:
+            return f"{speaker} is speaking already."
+        name = tree_id(game.recall(("tree", speaker), capability.properties["DialogueTreeAsset"] if capability else ""))
+        if (tree := game.scene.catalog.library.trees.get(name)) is None:
+            return f'{speaker} has nothing to say: the tree "{name}" is not loaded, or cannot be read.'
+        self._end()
+        game.engage(speaker, "Dialogue", True)
+        return f"{speaker} speaks from {tree.id}. {self._enter(Conversation(speaker, subject, tree, tree.start))}"
+
+    def _end(self) -> str:
+        if conversation := conversation_of(self._game):
+            self._game.engage(conversation.speaker, "Dialogue", False)
+            self._game.remember(Conversation, None)
+        return "The conversation ends."
+
+    def _enter(self, conversation: Conversation) -> str:
+        """Runs on through nodes without options, unless the window waits at each, or they lead in a circle."""
+        game, visited, waits = self._game, set(), self._game.recall(_WAITS, False)
+        while conversation.node != END:
+            visited.add(conversation.node)
+            game.remember(Conversation, conversation)
+            for action in conversation.line.actions:
+                game.remark("action", f"{action.written}: {self._run(action, conversation)}")
+            if conversation.line.options or waits or conversation.line.next in visited:
+                return f'It waits at "{conversation.node}".'
+            conversation = conversation._replace(node=conversation.line.next)
+        return self._end()
+
+    def _run(self, action: Action, conversation: Conversation) -> str:
+        game = self._game
+        if action.item:
+            return game.service.call(action.verb, action.item) or "there is no Inventory feature."
+        if action.verb == "dialogue.set_tree":
+            has_its_own = game.world.actor(conversation.subject).capability("Dialogue")
+            game.remember(("tree", conversation.subject if has_its_own else conversation.speaker), action.argument)
+            return "from the next conversation on."
+        return f"done on {conversation.subject}." if act_on(conversation.subject, action.verb, game) else "only logged."
+
+    def _choose(self, number: int) -> str:
+        conversation = conversation_of(self._game)
+        if conversation is None or not 1 <= number <= len(conversation.line.options):
+            return f"Refused: there is no option {number}."
+        option = conversation.line.options[number - 1]
+        if lacking := unmet_condition(self._game, option):
+            return f'Refused: "{option.text}" needs {lacking}.'
+        return f'"{option.text}" {self._enter(conversation._replace(node=option.next))}'
+
+    def _continue(self, _: bool) -> str | None:
+        conversation = conversation_of(self._game)
+        if conversation is None or conversation.line.options:
+            return None
+        return self._enter(conversation._replace(node=conversation.line.next))

@@ -1,0 +1,63 @@
+"""The interaction service: how features hear of interactions without the interaction code knowing any of them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from aimscope.gameplay.state import Prompt
+from aimscope.scene.world import Part
+
+T = TypeVar("T")
+
+
+class Interaction(NamedTuple):
+    """The server's broadcast, after a capability has handled a press."""
+
+    target: str
+    instigator: str = "Player"
+
+
+class FocusChanged(NamedTuple):
+    focus: Part | None
+
+
+class PromptChanged(NamedTuple):
+    prompt: Prompt | None
+
+
+class ActorEvent(NamedTuple):
+    """Such as `lock.access_denied` or `dialogue.requested`."""
+
+    name: str
+    actor: str
+
+
+class KeyPressed(NamedTuple):
+    """E went down. A feature that answers has used the press up."""
+
+
+class InteractionService:
+    def __init__(self) -> None:
+        self.joining = ""
+        """The feature that is subscribing now."""
+        self._subscribers: dict[type, list[tuple[str, Callable[[Any], str | None]]]] = defaultdict(list)
+        self._commands: dict[str, Callable[..., Any]] = {}
+
+    def subscribe(self, kind: type[T], handler: Callable[[T], str | None]) -> None:
+        """A handler returns a sentence on what it did, or None if the event was not for it."""
+        self._subscribers[kind].append((self.joining, handler))
+
+    def is_wanted(self, kind: type) -> bool:
+        return kind in self._subscribers
+
+    def publish(self, event: object) -> list[tuple[str, str]]:
+        """Each feature that answered, with its sentence."""
+        answers = [(feature, handler(event)) for feature, handler in self._subscribers.get(type(event), ())]
+        return [(feature, answer) for feature, answer in answers if answer]
+
+    def offer(self, command: str, run: Callable[..., Any]) -> None:
+        self._commands[command] = run
+
+    def call(self, command: str, *arguments: object) -> Any:
+        """None if no running feature offers it."""
+        return self._commands[command](*arguments) if command in self._commands else None

@@ -1,0 +1,83 @@
+"""All that changes in a run, and what a run tells its listener."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from aimscope.gameplay.decision import Decision
+from aimscope.gameplay.motion import Motion
+from aimscope.gameplay.selection import Answer, Slot
+from aimscope.gameplay.server import Outcome, ServerCheck
+from aimscope.geometry.space import Pose
+from aimscope.scene.actors import Actor
+from aimscope.scene.settings import Settings
+from aimscope.scene.world import Part
+
+
+class Hold(NamedTuple):
+    target: Part
+    label: str
+    started: int
+    ticks: int
+    story: int
+
+
+class InFlight(NamedTuple):
+    arrives: int
+    part: Part
+    story: int
+
+
+class Prompt(NamedTuple):
+    text: str
+    progress: float | None = None
+
+
+class Served(NamedTuple):
+    """A pair that reached the server, and what came of it."""
+
+    tick: int
+    sent: Part | None
+    check: ServerCheck
+    outcome: Outcome
+
+
+class Remark(NamedTuple):
+    """One stage in the story of a press or of a player's command. With latency, stories overlap."""
+
+    tick: int
+    story: int
+    stage: str
+    text: str
+
+
+class Performed(NamedTuple):
+    command: str
+    argument: str | int | bool
+
+
+Event: TypeAlias = Decision | Served | Remark | Performed
+
+
+@dataclass
+class State:
+    """Its values are never changed in place, so a shallow copy is a snapshot."""
+
+    view: Pose
+    settings: Settings
+    tick: int = 0
+    focus: Answer | None = None
+    decision: Decision | None = None
+    hold: Hold | None = None
+    in_flight: tuple[InFlight, ...] = ()
+    served: Served | None = None
+    executed: tuple[str, ...] = ()
+    broadcasts: int = 0
+    stories: int = 0
+    motions: Mapping[Slot, Motion] = field(default_factory=dict)
+    spawned: tuple[Actor, ...] = ()
+    removed: frozenset[str] = frozenset()
+    engaged: frozenset[tuple[str, str]] = frozenset()
+    """Each actor and capability type that a feature has in use, such as an open container."""
+    memory: Mapping[Hashable, Any] = field(default_factory=dict)
+    """What capabilities and features remember."""

@@ -1,0 +1,62 @@
+"""Every finding about scenes and content, for `aimscope lint` and the Problems panel."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from aimscope.bundled import SCENE_SUFFIX
+from aimscope.checks.read_checks import read_checks
+from aimscope.definitions.library import Library, content_files
+from aimscope.definitions.validation import everything_in, findings_of
+from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.reading.files import files_below
+from aimscope.reading.nodes import Node
+from aimscope.scene.read_scene import is_scene, read_scene
+
+
+def lint_library(library: Library) -> list[Diagnostic]:
+    return [
+        *library.unreadable,
+        *(each for shelf, name in everything_in(library) for each in findings_of(shelf, name, library)),
+    ]
+
+
+def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
+    try:
+        scene = read_scene(root, path)
+        findings = [*root.findings, *lint_library(scene.catalog.library)]
+    except InputError as error:
+        return [*root.findings, error.diagnostic]
+    try:
+        read_checks(scene, findings)
+    except InputError as error:
+        findings.append(error.diagnostic)
+    return findings
+
+
+def in_order(findings: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Each once, although a file may have been reached by two paths."""
+    resolved = cache(lambda file: Path(file).resolve())
+    unique = {(resolved(each.file), each.line, each.path, each.code, each.message): each for each in findings}
+    return sorted(unique.values(), key=lambda each: (each.file, each.line or 0))
+
+
+def lint(paths: Iterable[Path]) -> list[Diagnostic]:
+    """Content outside scenes is judged together, as one game's. A named file that is not JSON raises InputError."""
+    library, findings = Library(), []
+    for path in paths:
+        if not path.is_dir():
+            root = Node.from_file(path)
+            if is_scene(root) or path.name.casefold().endswith(SCENE_SUFFIX):
+                findings += _lint_scene(root, path)
+            else:
+                library.add_file(path, named=True)
+            continue
+        for file in content_files(path):
+            library.add_file(file, named=False)
+        for file in files_below(path, SCENE_SUFFIX):
+            try:
+                findings += _lint_scene(Node.from_file(file), file)
+            except InputError as error:
+                findings.append(error.diagnostic)
+    return in_order([*findings, *lint_library(library)])
