@@ -3,6 +3,7 @@
 python dev.py run [ARGUMENTS]    the window, or any aimscope command
 python dev.py test [ARGUMENTS]   the tests; arguments go to pytest
 python dev.py lint               ruff, mypy and import-linter
+python dev.py bench              the benchmarks
 python dev.py setup              only the set-up
 """
 
@@ -123,10 +124,16 @@ def lint(_: list[str]) -> None:
         call(PROGRAMS / program, *arguments)
 
 
+def bench(_: list[str]) -> None:
+    setup([])
+    for script in sorted((ROOT / "benchmarks").glob("*.py")):
+        call(PYTHON, script)
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file is the first that an old Python meets)
         sys.exit("Aimscope needs Python 3.11 or newer. Install it from python.org, and run this again.")
-    commands = {"run": run, "test": test, "lint": lint, "setup": setup}
+    commands = {"run": run, "test": test, "lint": lint, "bench": bench, "setup": setup}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         say(__doc__)
         sys.exit(2)

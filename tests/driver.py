@@ -73,9 +73,11 @@ class Driver:
         QApplication.processEvents()
         return panel
 
-    def drop(self, path, widget):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+    def drop(self, data, widget):
+        """A path, or what a list gave for a drag."""
+        if not isinstance(data, QMimeData):
+            path, data = data, QMimeData()
+            data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
             event = kind(self._at(widget).toPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window.windowHandle(), event)

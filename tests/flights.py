@@ -1,6 +1,7 @@
 """Seeded random flights."""
 
-from aimscope.checks.steps import REFRESH, Change, Press, Release
+from aimscope.checks.steps import REFRESH, Change, Command, Press, Release
+from aimscope.features.inventory import bag_of
 from aimscope.geometry.space import Pose
 from aimscope.timeline.recording import camera_step
 
@@ -30,6 +31,8 @@ def random_input(chance, simulation):
         steps.append(Press() if roll < 0.015 else Release())
     elif roll < 0.039:
         steps += [Change(chance.choice(CHANGES)), REFRESH]
+    elif roll < 0.06 and (carried := list(bag_of(simulation).totals())):
+        steps.append(Command(chance.choice(["drop", "drop", "use"]), chance.choice(carried)))
     return steps
 
 

@@ -58,7 +58,7 @@ def test_an_unknown_asset_is_a_named_placeholder():
 
 def test_faults_in_a_definition_are_reported_and_it_is_placed_anyway():
     capabilities = [capability("Teleport"), capability("Pickup", "actor", PickupTime="soon", Wieght=1)]
-    loaded = placed(meshes=[BODY | {"parent": "later"}], capabilities=capabilities)
+    loaded = placed(meshes=[BODY | {"parent": "later"}], capabilities=capabilities, item={})
     assert {each.code for each in loaded.warnings} == {
         "bad-parent",
         "unknown-capability",

@@ -46,7 +46,9 @@ def tap(recording):
 
 def moment(simulation):
     world = simulation.world
-    return simulation.snapshot(), simulation.prompt, world.frames.placed.tobytes(), world.space.nodes.tobytes()
+    present = {str(world.part(number)): world.frames.placed[number].tobytes() for number in world.present.nonzero()[0]}
+    seen = simulation.resolver.resolve(simulation.state.view, simulation.state.settings)
+    return simulation.snapshot(), simulation.prompt, present, seen
 
 
 def failures_of(written, recording, **rules):

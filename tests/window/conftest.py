@@ -53,7 +53,9 @@ def launch(qtbot, tmp_path):
 
     def open_window(scene="dresser"):
         window = MainWindow(Preferences(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)))
-        qtbot.addWidget(window)
+        qtbot.addWidget(
+            window, before_close_func=lambda closing: setattr(closing.documents, "may_discard", lambda: True)
+        )
         with qtbot.waitActive(window, timeout=20_000):
             window.show()
             window.activateWindow()

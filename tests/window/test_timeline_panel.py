@@ -110,7 +110,7 @@ def test_resuming_replays_and_taking_over_drops_what_came_after(app):
     playback.seek(5)
     app.menu("Fly on from here")
     playback.advance(200)
-    assert (app.state.broadcasts, app.focus, playback.recording.deeds) == (0, "Dresser/drawer_l1", [])
+    assert (app.state.broadcasts, app.focus, list(playback.recording.lane.marks)) == (0, "Dresser/drawer_l1", [])
 
 
 def test_a_change_while_paused_reruns_the_flight_in_a_second_lane(app):

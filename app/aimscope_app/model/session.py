@@ -142,7 +142,11 @@ class Session(QObject):
                 (state.served, state.memory, state.engaged, self.playback.paused, self.playback.is_live),
                 self.state_changed,
             ),
-            ("picture", (*picture, self.simulation.movers.states, state.spawned, state.removed), self.picture_changed),
+            (
+                "picture",
+                (*picture, self.simulation.movers.states, state.spawned, state.removed, state.engaged),
+                self.picture_changed,
+            ),
         ):
             if self._announced.get(name) != value:
                 self._announced[name] = value

@@ -27,16 +27,18 @@ class AnswerStrip(QWidget):
         column.setSpacing(3)
         for widget in (self.sentence, self.hysteresis, self.caveats):
             column.addWidget(widget)
+        session.opened.connect(self.caveats.hide)
         session.decision_changed.connect(self._show_decision)
 
     def _show_decision(self) -> None:
         if (decision := self._session.state.decision) is None:
             self.sentence.setText("Nothing has been resolved yet.")
             self.hysteresis.clear()
-            self.caveats.hide()
+            self.caveats.clear()
             return
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
         self.hysteresis.setText(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
         self.caveats.setText("\n".join(f"Unverified: {CAVEATS[caveat]}" for caveat in trace.caveats))
-        self.caveats.setVisible(bool(trace.caveats))
+        if trace.caveats:  # Its line stays from then on, or the views would jump in flight.
+            self.caveats.show()

@@ -20,17 +20,19 @@ class Console(QLineEdit):
     left = Signal()
 
     def __init__(self, session: Session, debug: QCheckBox) -> None:
-        super().__init__(placeholderText="Console (`)")
+        super().__init__(placeholderText="Console: ` to enter, Esc to leave")
         self._session, self._debug = session, debug
         self._history: list[str] = []
         self._recalled = 0
         self.setAccessibleName("Console")
-        self.setFixedWidth(230)
+        self.setFixedWidth(240)
         lines = [f"{name} {value}" for name, values in _VALUES.items() for value in values]
         completer = QCompleter([*lines, *(f"{name} " for name in TUNABLES)], self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setCompleter(completer)
+        if popup := completer.popup():
+            popup.setStyleSheet("border: 1px solid #667084")
         self.returnPressed.connect(self._submit, Qt.ConnectionType.QueuedConnection)  # After the completer's last word.
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -56,7 +58,6 @@ class Console(QLineEdit):
             self._history.append(self.text())
             self._recalled = len(self._history)
             self.clear()
-            self.left.emit()
 
     def _run(self, written: str, value: str) -> str:
         """With no value, it only says what the value is."""

@@ -21,7 +21,7 @@ from aimscope.reading.files import read_text
 from aimscope.scene.names import Name
 from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, CHANGED, fixed_font, tooltip
+from aimscope_app.panels.widgets import BAD, CHANGED, fixed_font, label, tooltip
 
 _MOST_ROWS = 2000
 _LINES_AROUND = 40
@@ -44,14 +44,16 @@ class ProblemsPanel(QSplitter):
         self.source = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.source.setFont(fixed_font())
         self._open = QPushButton("Open the file in its editor")
+        self._message = label(wrap=True)
         self._place = QWidget()
         column = QVBoxLayout(self._place)
         column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._message)
         column.addWidget(self.source)
         column.addWidget(self._open)
         self.addWidget(self.tree)
         self.addWidget(self._place)
-        self.setSizes([800, 400])
+        self.setSizes([600, 600])
         self._place.hide()
         self.tree.currentItemChanged.connect(self._go_to_place)
         self._open.clicked.connect(self._open_file)
@@ -88,6 +90,7 @@ class ProblemsPanel(QSplitter):
         self._place.setVisible(finding is not None)
         if finding is None:
             return
+        self._message.setText(finding.message)
         self._open.setEnabled(finding.file.casefold().endswith(".json"))  # The system would run some other kinds.
         in_the_scene = session.is_open and finding.file == str(session.world.scene.path)
         self._show_source(finding, in_the_scene)

@@ -45,10 +45,12 @@ class View(GLViewWidget):  # type: ignore[misc]
         session = self.session
         selected = session.world.parts(session.selection) if session.selection else []
         caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
+        prompts = self.is_alone or not self.rig.is_observer
+        covered = session.state.engaged and not session.state.hold  # By a container's or a conversation's card.
         return Shot(
             stage=session.loaded.stage,
             state=session.state,
-            prompt=session.simulation.prompt if self.is_alone or not self.rig.is_observer else None,
+            prompt=session.simulation.prompt if prompts and not covered else None,
             camera=self.camera(),
             observer=self.rig.is_observer,
             layers=session.layers,

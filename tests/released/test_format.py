@@ -1,0 +1,90 @@
+"""Format 1 as users have stored it, and the JSON Schema that describes it."""
+
+import json
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft7Validator
+
+from aimscope.bundled import RESOURCES, bundled_scenes
+from aimscope.checks.read_checks import read_checks
+from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.reading.nodes import Node
+from aimscope.scene.read_scene import load_scene
+from builders import CASES
+
+EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
+SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
+
+
+def test_a_scene_with_every_key_passes_with_its_approved_picture(headless):
+    status, out, err = headless("check", EVERY_KEY)
+    assert (status, out.splitlines()[-1], err) == (0, "2 passed, 0 failed", "")
+
+
+def alternatives(schema):
+    if "$ref" in schema:
+        return alternatives(SCHEMA["definitions"][schema["$ref"].rpartition("/")[2]])
+    return [found for each in schema["anyOf"] for found in alternatives(each)] if "anyOf" in schema else [schema]
+
+
+def schemas_at(path):
+    found = [SCHEMA]
+    for step in path:
+        inner = [
+            each.get("items")
+            if isinstance(step, int)
+            else each.get("properties", {}).get(step, each.get("additionalProperties"))
+            for each in found
+        ]
+        found = [option for each in inner if each for option in alternatives(each)]
+    return found
+
+
+def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch):
+    keys, names, fields, choice = {}, {}, Node.fields, Node.choice
+
+    def noting_keys(node, *known, **options):
+        keys[node.path] = set(known)
+        return fields(node, *known, **options)
+
+    def noting_names(node, known, *arguments, **options):
+        names[node.path] = set(known)
+        return choice(node, known, *arguments, **options)
+
+    monkeypatch.setattr(Node, "fields", noting_keys)
+    monkeypatch.setattr(Node, "choice", noting_names)
+    read_checks(load_scene(EVERY_KEY))
+
+    keys = {path: known for path, known in keys.items() if path[:1] != ("definitions",)}
+    offered = {path: set(schemas_at(path)[-1]["properties"]) - {"$schema"} for path in keys}
+    assert offered == keys
+    enums = {path: set(each["enum"]) - {None} for path in names for each in schemas_at(path) if "enum" in each}
+    assert len(enums) > 15
+    # A test may have registered a feature of its own.
+    assert {path: known for path, known in enums.items() if path[0] != "features"}.items() <= names.items()
+
+
+def test_the_schema_has_each_capabilitys_properties():
+    rules = SCHEMA["definitions"]["capability"]["allOf"]
+    offered = {
+        rule["if"]["properties"]["type"]["const"]: set(rule["then"]["properties"]["properties"]["properties"])
+        for rule in rules
+    }
+    assert offered == {name: set(kind.properties) for name, kind in CAPABILITY_TYPES.items() if kind.interactable}
+
+
+@pytest.mark.parametrize(
+    "path", [EVERY_KEY, *bundled_scenes().values(), *CASES.rglob("*.scene.json")], ids=lambda path: path.name
+)
+def test_the_schema_accepts_sound_scenes(path):
+    Draft7Validator(SCHEMA).validate(json.loads(path.read_text("utf-8")))
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [('"fov"', '"fow"'), ('"Trigger"', '"Triger"'), ("[10, 10, 10]", "[10, 10]"), ('{"sphere": 5}', "{}")],
+)
+def test_the_schema_refuses_faults(sound, faulty):
+    Draft7Validator.check_schema(SCHEMA)
+    assert not Draft7Validator(SCHEMA).is_valid(json.loads(EVERY_KEY.read_text("utf-8").replace(sound, faulty)))
