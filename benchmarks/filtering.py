@@ -57,7 +57,9 @@ def main() -> None:
     view.show()
     field.textChanged.connect(proxy.setFilterFixedString)
     peer = keystroke_ms(field)
-    print(f"filtering {COUNT:,} definitions: {ours:.1f} ms, QSortFilterProxyModel {peer:.1f} ms, ratio {ours / peer:.2f}")
+    print(
+        f"filtering {COUNT:,} definitions: {ours:.1f} ms, QSortFilterProxyModel {peer:.1f} ms, ratio {ours / peer:.2f}"
+    )
 
 
 if __name__ == "__main__":

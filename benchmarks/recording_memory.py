@@ -15,7 +15,9 @@ from aimscope.timeline.recording import Recording, camera_step
 def megabytes_after(recording: Recording, minutes: int) -> float:
     while (tick := recording.last_tick) < to_ticks(60 * minutes):
         recording.tick()
-        recording.apply(camera_step(Pose((240.0, -190 + 60 * math.sin(tick / 97), 161.0), (-35.0, 30 * math.sin(tick / 41), 0.0))))
+        recording.apply(
+            camera_step(Pose((240.0, -190 + 60 * math.sin(tick / 97), 161.0), (-35.0, 30 * math.sin(tick / 41), 0.0)))
+        )
         if tick % to_ticks(10) == 0:
             recording.apply(Press())
             recording.apply(Release())

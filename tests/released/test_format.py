@@ -61,8 +61,7 @@ def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch
     assert offered == keys
     enums = {path: set(each["enum"]) - {None} for path in names for each in schemas_at(path) if "enum" in each}
     assert len(enums) > 15
-    # A test may have registered a feature of its own.
-    assert {path: known for path, known in enums.items() if path[0] != "features"}.items() <= names.items()
+    assert enums.items() <= names.items()
 
 
 def test_the_schema_has_each_capabilitys_properties():

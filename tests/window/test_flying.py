@@ -95,6 +95,14 @@ def test_e_on_a_drawer_under_both_servers(app, old_bug, opened):
     app.until(lambda: app.session.world.frames.placed["location"][number][0] == 94)
 
 
+def test_the_old_bug_shows_also_after_the_drawer_was_opened(app):
+    app.key(Key.Key_E)
+    app.session.playback.advance(120)
+    app.click(app.panels.scene.switch)
+    app.key(Key.Key_E)
+    assert app.state.executed == ("Dresser/drawer_l2:Sliding",)
+
+
 def test_e_reaches_the_game_from_the_table(app):
     table = app.panels.candidates
     app.click(table.viewport(), table.visualItemRect(table.topLevelItem(0)).center())

@@ -70,6 +70,7 @@ def test_edges_one_pixel_off_and_slightly_other_shading_are_forgiven(take, shift
 def test_a_driver_without_antialiasing_is_forgiven(take, monkeypatch):
     approved, draw = take(), renderer.Renderer.draw
     monkeypatch.setattr(renderer.Renderer, "draw", lambda *arguments: draw(*arguments, draft=True))
+    monkeypatch.setattr(renderer, "_DRAFT_SCALE", 1)
     jagged = take()
     assert (np.abs(np.asarray(jagged, dtype=int) - np.asarray(approved)) > 24).sum() > 300
     assert not changed_pixels(approved, jagged).any()

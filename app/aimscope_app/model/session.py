@@ -160,6 +160,8 @@ class Session(QObject):
         if bug := self.old_bug:
             rules = bug.rules if shown else {name: TODAY[name] for name in bug.rules}
             if self.playback.is_live and _same_view(bug.view, self.state.view):
+                if self.state.executed:  # An open drawer or a missing bottle would hide the bug.
+                    self.restart()
                 self.apply(Change(rules), *bug.approach, REFRESH)
             else:
                 self.change(rules)

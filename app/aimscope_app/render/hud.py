@@ -1,12 +1,10 @@
 """What lies flat on the picture: crosshair, prompt, captions, and labels placed so that none covers another."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import filterfalse, islice, pairwise, product
+from itertools import pairwise, product
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QSize
 
 from aimscope.geometry.space import Floats
 from aimscope.overlay import marks
@@ -17,16 +15,29 @@ from aimscope_app.render.text import Tag, tag_image
 
 _NOT_TODAY = (1.0, 0.75, 0.3, 1.0)
 _MOST_LABELS = 40
-_LABEL_DISTANCES = (22, 46, 74, 106)
 _LABEL_DIRECTIONS = ((1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))
+# Where a label may stand, nearest first: its distance from the anchor, and the direction.
+_LABEL_PLACES = np.array([(distance, *way) for distance, way in product((22, 46, 74, 106), _LABEL_DIRECTIONS)])
+_PLACES_TRIED_FOR_A_CLEAR_RAY = 8
 
 
 @dataclass
 class Hud:
-    """In device pixels from the top left."""
+    """In device pixels from the top left. A tag's box is its left, top, width and height."""
 
-    tags: list[tuple[Tag, QRect]] = field(default_factory=list)
+    tags: list[tuple[Tag, tuple[float, ...]]] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
+
+
+def _size(tag: Tag) -> Floats:
+    return np.array((tag_image(tag).width(), tag_image(tag).height()), dtype=float)
+
+
+def _overlap(corners: Floats, size: Floats, boxes: Floats) -> np.ndarray:
+    """For each top left corner, whether a box of that size there meets any of `boxes` (left, top, right, bottom)."""
+    left, top = corners[:, :1], corners[:, 1:]
+    meets = (left < boxes[:, 2]) & (left + size[0] > boxes[:, 0]) & (top < boxes[:, 3]) & (top + size[1] > boxes[:, 1])
+    return np.asarray(meets.any(axis=1))
 
 
 class _Layout:
@@ -34,41 +45,41 @@ class _Layout:
         self.hud = Hud()
         self._shot = shot
         self._ratio = shot.pixel_ratio
-        self._frame = QRect(0, 0, shot.camera.width, shot.camera.height)
+        self._frame = np.array((shot.camera.width, shot.camera.height), dtype=float)
         self._margin = round(8 * self._ratio)
-        self._taken: list[QRect] = []
+        self._taken: Floats = np.empty((0, 4))
 
     def _tag(self, text: str, size: float) -> Tag:
-        return Tag(text, size * self._ratio, self._frame.width() - 2 * self._margin)
+        return Tag(text, size * self._ratio, self._shot.camera.width - 2 * self._margin)
 
-    def _put(self, tag: Tag, place: QRect) -> None:
-        self.hud.tags.append((tag, place))
-        self._taken.append(place.adjusted(-2, -2, 2, 2))
+    def _put(self, tag: Tag, corner: Floats) -> None:
+        corner = np.round(corner)
+        self.hud.tags.append((tag, (*corner.tolist(), *_size(tag).tolist())))
+        self._taken = np.vstack([self._taken, (*(corner - 2), *(corner + _size(tag) + 2))])
 
-    def _keep_clear(self, x: float, y: float, radius: float) -> None:
-        reach = round(radius * self._ratio)
-        self._taken.append(QRect(round(x) - reach, round(y) - reach, 2 * reach, 2 * reach))
+    def _keep_clear(self, points: Floats, radius: float) -> None:
+        self._taken = np.vstack(
+            [self._taken, np.hstack([points - radius * self._ratio, points + radius * self._ratio])]
+        )
 
     def _around_center(self, points: list[tuple[float, float]], stroke: Stroke) -> None:
-        x, y = self._frame.width() / 2, self._frame.height() / 2
+        x, y = (self._frame / 2).tolist()
         placed = [(x + dx * self._ratio, y + dy * self._ratio, 0.0) for dx, dy in points]
         self.hud.lines += [Line(start, end, stroke) for start, end in pairwise(placed)]
 
     def captions(self) -> None:
         if self._shot.caption:
-            tag = self._tag(self._shot.caption, 12)
-            self._put(tag, tag_image(tag).rect().translated(self._margin, self._margin))
+            self._put(self._tag(self._shot.caption, 12), np.full(2, self._margin))
         if differences := self._shot.state.settings.differences():
             tag = self._tag(f"Not today's game: {describe_changes(differences)}", 12)
-            place = tag_image(tag).rect()
-            place.moveBottomLeft(self._frame.bottomLeft() + QPoint(self._margin, -self._margin))
-            self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), place)
+            corner = np.array((self._margin, self._frame[1] - self._margin - _size(tag)[1]))
+            self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), corner)
 
     def crosshair(self) -> None:
         for stroke in (Stroke((0.0, 0.0, 0.0, 0.6), 3.5), Stroke(marks.WHITE, 1.5)):
             for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
                 self._around_center([(7 * dx, 7 * dy), (12 * dx, 12 * dy)], stroke)
-        self._keep_clear(self._frame.width() / 2, self._frame.height() / 2, 18)
+        self._keep_clear(self._frame[np.newaxis] / 2, 18)
         if (prompt := self._shot.prompt) and prompt.progress is not None:
             for share, stroke in (
                 (1.0, Stroke((0.1, 0.1, 0.12, 1.0), 6.0)),
@@ -79,45 +90,33 @@ class _Layout:
 
     def prompt(self, text: str) -> None:
         tag = self._tag(text, 16)
-        place = tag_image(tag).rect()
-        place.moveCenter(QPoint(self._frame.width() // 2, round(self._frame.height() * 0.8)))
-        self._put(tag, place)
+        self._put(tag, self._frame * (0.5, 0.8) - _size(tag) / 2)
 
     def labels(self, overlay: Overlay) -> None:
         camera = self._shot.camera
-        pixels = camera.project(np.reshape([label.anchor for label in overlay.labels], (-1, 3)))
-        in_view = (pixels >= 0).all(axis=1) & (pixels < (camera.width, camera.height)).all(axis=1)
-        shown = np.flatnonzero(in_view)[:_MOST_LABELS]
-        for x, y in pixels[shown]:
-            self._keep_clear(x, y, 9)
-        rays = [np.linspace(line.start, line.end, 24) for line in overlay.lines[:_MOST_LABELS]]
-        on_rays = camera.project(np.reshape(rays, (-1, 3)))
+        # Rounded, so that the last digit of a sum, which differs between machines, cannot move a label.
+        anchors = camera.project(np.reshape([label.anchor for label in overlay.labels], (-1, 3))).round(2)
+        shown = np.flatnonzero(((anchors >= 0) & (anchors < self._frame)).all(axis=1))[:_MOST_LABELS]
+        self._keep_clear(anchors[shown], 9)
+        ends = np.reshape([line[:2] for line in overlay.lines[:_MOST_LABELS]], (-1, 2, 3))
+        on_rays = camera.project(np.linspace(ends[:, 0], ends[:, 1], 24).reshape(-1, 3)).round(2)
         for i in shown:
-            self._label(overlay.labels[i], pixels[i], on_rays)
-
-    def _free_places(self, size: QSize, anchor: Floats) -> Iterator[QRect]:
-        """Nearest first."""
-        for distance, (dx, dy) in product(_LABEL_DISTANCES, _LABEL_DIRECTIONS):
-            left = anchor[0] + dx * distance * self._ratio + (dx - 1) * size.width() / 2
-            top = anchor[1] + dy * distance * self._ratio + (dy - 1) * size.height() / 2
-            place = QRect(QPoint(round(min(max(left, 2), self._frame.width() - size.width() - 2)), round(top)), size)
-            if self._frame.contains(place) and not any(place.intersects(other) for other in self._taken):
-                yield place
+            self._label(overlay.labels[i], anchors[i], np.hstack([on_rays, on_rays]))
 
     def _label(self, label: Label, anchor: Floats, on_rays: Floats) -> None:
-        def covers_a_ray(place: QRect) -> bool:
-            corners = np.array(((place.left(), place.top()), (place.right(), place.bottom())))
-            return bool(((on_rays >= corners[0]) & (on_rays <= corners[1])).all(axis=1).any())
-
         tag = self._tag(label.text, 12)._replace(border=label.color)
-        if places := list(islice(self._free_places(tag_image(tag).size(), anchor), 8)):
-            place = next(filterfalse(covers_a_ray, places), places[0])
-            self._put(tag, place)
-            x, y = anchor
-            end = (min(max(x, place.left() + 2), place.right() - 2), min(max(y, place.top()), place.bottom()), 0.0)
+        size, distances, directions = _size(tag), _LABEL_PLACES[:, :1], _LABEL_PLACES[:, 1:]
+        corners = np.round(anchor + directions * distances * self._ratio + (directions - 1) * size / 2)
+        corners[:, 0] = corners[:, 0].clip(2, self._frame[0] - size[0] - 2)
+        fits = (corners[:, 1] >= 0) & (corners[:, 1] + size[1] <= self._frame[1])
+        free = corners[fits & ~_overlap(corners, size, self._taken)][:_PLACES_TRIED_FOR_A_CLEAR_RAY]
+        if len(free):
+            corner = free[_overlap(free, size, on_rays).argmin()]
+            self._put(tag, corner)
+            start, end = ((x, y, 0.0) for x, y in (anchor, anchor.clip(corner + 1, corner + size - 1)))
             self.hud.lines[:0] = [
-                Line((x, y, 0.0), end, Stroke(faded(label.color, 0.8), 1.0)),
-                Line((x, y, 0.0), (x, y, 0.0), Stroke(label.color, 4.0)),
+                Line(start, end, Stroke(faded(label.color, 0.8), 1.0)),
+                Line(start, start, Stroke(label.color, 4.0)),
             ]
 
 

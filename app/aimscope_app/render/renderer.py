@@ -1,5 +1,6 @@
 """The one renderer: a Shot in, pixels out, with one draw call for each model."""
 
+import math
 from collections.abc import Iterable
 from itertools import product
 
@@ -23,6 +24,7 @@ from aimscope_app.render.text import Tag, tag_image
 
 BACKGROUND = (0.105, 0.118, 0.145, 1.0)
 _SAMPLES = 4
+_DRAFT_SCALE = 0.65
 _OUTLINE_WIDTH = 2.0
 _MOST_KEPT_TAGS = 256
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
@@ -51,7 +53,7 @@ class Renderer:
         self._stage: Stage | None = None
 
     def draw(self, shot: Shot, framebuffer: int, *, draft: bool = False) -> None:
-        """A `draft` goes without antialiasing, which is most of a frame's cost in software."""
+        """A `draft` has fewer pixels and no antialiasing, which are most of a frame's cost in software."""
         if shot.stage is not self._stage:
             self._stage = shot.stage
             self._buffers.clear()
@@ -64,9 +66,13 @@ class Renderer:
         GL.glFrontFace(GL.GL_CW)  # The space is left-handed.
         GL.glDepthFunc(GL.GL_LEQUAL)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        self._draw_scene(shot, overlay, draft)
+        drawn = (math.ceil(size[0] * _DRAFT_SCALE), math.ceil(size[1] * _DRAFT_SCALE)) if draft else size
+        self._draw_scene(shot, overlay, drawn, draft)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
-        GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBlitFramebuffer(
+            0, 0, *drawn, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR if draft else GL.GL_NEAREST
+        )
+        GL.glViewport(0, 0, *size)
 
         for i, outline in enumerate(overlay.outlines):
             # Where a later outline shares a primitive, this one is wider, so that both show.
@@ -83,7 +89,7 @@ class Renderer:
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glDepthMask(opaque)
 
-    def _draw_scene(self, shot: Shot, overlay: Overlay, draft: bool) -> None:
+    def _draw_scene(self, shot: Shot, overlay: Overlay, size: tuple[int, int], draft: bool) -> None:
         stage, camera = shot.stage, shot.camera
         solid, ghosted = shot.solid_and_ghosted()
         clear = stage.color[solid, 3] < 1
@@ -94,7 +100,7 @@ class Renderer:
 
         self._set_state(depth_test=True, opaque=True)
         shadow_from_offset = self._shadows.update(shot, self._flat, self._buffers)
-        self._surfaces[draft].bind(camera.width, camera.height)
+        self._surfaces[draft].bind(*size)
         GL.glClearColor(*BACKGROUND)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
@@ -194,10 +200,12 @@ class Renderer:
             GL.glDeleteTextures(list(self._tag_textures.values()))
             self._tag_textures.clear()
         GL.glBlendFuncSeparate(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        for tag, place in hud.tags:
+        self._sprite.use(viewport=(width, height))
+        for tag, box in hud.tags:
             if tag not in self._tag_textures:
-                pixels = bytes(tag_image(tag).constBits())
-                self._tag_textures[tag] = make_texture(place.width(), place.height(), GL.GL_RGBA8, GL.GL_RGBA, pixels)
+                image = tag_image(tag)
+                pixels = bytes(image.constBits())
+                self._tag_textures[tag] = make_texture(image.width(), image.height(), GL.GL_RGBA8, GL.GL_RGBA, pixels)
             GL.glBindTexture(GL.GL_TEXTURE_2D, self._tag_textures[tag])
-            self._sprite.use(rectangle=(place.x(), place.y(), place.width(), place.height()), viewport=(width, height))
+            self._sprite.use(rectangle=box)
             self._buffers.draw_rectangle()
