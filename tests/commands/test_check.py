@@ -101,3 +101,12 @@ def test_junit_holds_every_result_and_keeps_text_as_text(aimscope, write_scene, 
     assert (status, root.get("tests"), root.get("failures"), root.get("errors")) == (2, "3", "1", "1")
     assert root.find(".//testcase").get("name") == "<b>&\ufffd"
     assert root.find(".//failure").get("message") == 'focus: expected null, found "Box/body"'
+
+
+def test_nothing_can_be_expected_of_a_resolve_that_never_ran(aimscope, write_scene):
+    status, out, _ = aimscope("check", write_scene(checked({"move": {}}, {"expect": {"winner": None}})))
+    assert (status, "no resolve yet" in out) == (1, True)
+
+
+def test_a_name_too_long_for_the_system_is_bad_input(aimscope):
+    assert aimscope("check", "a" * 300)[0] == 2

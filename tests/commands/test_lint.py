@@ -109,6 +109,7 @@ FAULTS_AND_NEAR_MISSES = [
         thing(capability("Dialogue", DialogueTreeAsset="/A/B.Talk")),
     ),
     ("missing-reference", "warning", tree(actions=["inventory.consume:Nu"]), tree(actions=["inventory.consume:Nu*"])),
+    ("missing-reference", "warning", holding(item="Thing"), holding(item="Thing") | {"item": {}}),
     ("missing-section", "warning", thing(capability("Pickup")), thing(capability("Pickup"), sections={"Item": {}})),
     (
         "missing-section",

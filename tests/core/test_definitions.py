@@ -18,6 +18,7 @@ def placed(assets=ASSETS, **definition):
     [
         ({}, "WorldStatic"),
         ({"physics": {}}, "PhysicsBody"),
+        ({"physics": {"collisionProfile": None}}, "PhysicsBody"),
         ({"physics": {"collisionProfile": "Vehicle"}}, "Vehicle"),
         ({"physics": {}, "visibility": "SkipOwner"}, None),
         ({"kind": "Groom"}, None),

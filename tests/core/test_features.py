@@ -138,7 +138,7 @@ def talking(nodes, *content, **keys):
         ({"type": "inventory", "id": "Nu"}, False),
         ({"type": "inventory", "id": "Nu", "exact": False}, True),
         ({"type": "tag", "id": "Quest.Begun"}, True),
-        ({"type": "tag", "id": "Quest.Done"}, False),
+        ({"type": "tag", "id": "Quest"}, False),
     ],
 )
 def test_a_condition_needs_one_stack_or_a_tag(condition, allowed):
@@ -246,3 +246,39 @@ def test_a_press_is_told_stage_by_stage():
     ]
     assert ("passed over", "Custom on body: priority 0, below 2.") in first
     assert second[-2:] == [("server", "312 cm from the pivot, limit 300: too far."), ("outcome", "out-of-range")]
+
+
+def test_a_tie_between_dropped_items_owes_nothing_to_an_earlier_run():
+    twins = [{"id": name, "meshes": BODY, "capabilities": [capability("Pickup")], "item": {}} for name in "AB"]
+    game = game_with(*twins, inventory={"A": 1, "B": 1})
+    for order in ("AB", "BA"):
+        game.restart()
+        for name in order:
+            game.perform("drop", name)
+        assert game.refresh().focus.part.actor == f"{order[0]}_dropped1"
+
+
+def test_attributes_ignore_letter_case():
+    game = game_with({"id": "Pie", "item": {"magnitudes": {"FOOD": 0.4}}}, inventory={"Nut": 1, "Pie": 1})
+    for item in ("Nut", "Pie"):
+        game.perform("use", item)
+    assert bag_of(game).attributes == {"Food": 0.5}
+
+
+def test_the_dialogue_of_the_highest_priority_speaks():
+    louder = capability("Dialogue", DialogueTreeAsset="U", InteractPriority=5)
+    trees = [{"id": name, "startNode": name, "nodes": {name: {"options": [{}]}}} for name in "TU"]
+    game = game_with(SPEAKER | {"capabilities": [*SPEAKER["capabilities"], louder]}, *trees, placed=["Man"])
+    send(game, "Man")
+    assert conversation_of(game).node == "U"
+
+
+def test_what_the_scene_itself_refers_to_is_validated():
+    broken = {
+        "id": "T",
+        "startNode": "a",
+        "nodes": {"a": {"options": [{"condition": {"type": "inventry", "id": "a"}}]}},
+    }
+    actors = [target(name, [0, 0, 0], capabilities=[capability("Dialogue", DialogueTreeAsset=name)]) for name in "TU"]
+    game = simulate(*actors, definitions=[broken, {"id": "Rock"}], player={"inventory": {"Kee": 1, "Rock": 1}})
+    assert sorted(each.code for each in game.scene.warnings) == ["bad-value", *["missing-reference"] * 3]

@@ -144,3 +144,29 @@ def test_walking_stands_on_the_floor_passes_triggers_and_slides_along_walls():
     x, y, z = walker.walk(Pose((0, 0, 250)), (500, 100, 0)).location
     assert 190 < x < 199
     assert (y, z) == pytest.approx((100, 181))
+
+
+def test_a_hinge_and_a_slide_on_one_mesh_add_up_and_restart_together():
+    simulation = facing(
+        capability("Hinged"), capability("Sliding", ClosedPosition="X=0 Y=5 Z=0", OpenPosition="X=9 Y=5 Z=0")
+    )
+    simulation.press()
+    run_ticks(simulation, 30)
+    assert placed_at(simulation) == (100, 5, 0)
+    simulation.restart()
+    assert placed_at(simulation) == (100, 5, 0)
+
+
+def test_a_slide_authored_at_its_minimum_is_closed():
+    slide = capability("Sliding", OpenPosition="X=7 Y=0 Z=0", MinSlideRatio=0.3)
+    drawer = target("Drawer", [100, 0, 0], capabilities=[slide])
+    drawer["primitives"][0]["location"] = [2.1, 0, 0]
+    simulation = simulate(drawer)
+    simulation.refresh()
+    assert simulation.prompt.text == "[E] Open"
+
+
+def test_without_the_interaction_feature_nothing_can_be_put_in_focus():
+    simulation = facing(capability(), features=[])
+    simulation.set_focus(simulation.world.part(0))
+    assert simulation.prompt is None

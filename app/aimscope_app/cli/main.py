@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from aimscope.reading.diagnostics import InputError
+from aimscope.reading.diagnostics import InputError, input_error
 from aimscope_app.cli import check, definitions, lint, open_window, render, resolve
 from aimscope_app.cli.common import BAD_INPUT, print_diagnostics
 
@@ -57,4 +57,9 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="aimscope")
     except InputError as error:
         print_diagnostics([error.diagnostic])
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # Such as a name that is too long for the system even to look at.
+        print_diagnostics(
+            [input_error(f"{error.strerror}. Check the name and your access.", error.filename or "").diagnostic]
+        )
         sys.exit(BAD_INPUT)

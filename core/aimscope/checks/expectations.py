@@ -76,7 +76,11 @@ def _executed(node: Node, scene: Scene) -> list[str]:
 
 
 def _inventory(node: Node, scene: Scene) -> dict[str, int]:
-    quantities = {read_item_name(value, scene, name): value.read(to_integer) for name, value in node.entries()}
+    quantities = {}
+    for written, value in node.entries():
+        if (name := read_item_name(value, scene, written)) in quantities:
+            raise value.repeated_key()
+        quantities[name] = value.read(to_integer)
     return {name: quantity for name, quantity in quantities.items() if quantity}
 
 
@@ -106,7 +110,7 @@ def _named_like(part: Part | None, expected: str | None) -> str | None:
 def _of_last_resolve(observe: Callable[[Trace, Simulation, Any], Any]) -> Observer:
     def observer(simulation: Simulation, expected: Any) -> Any:
         decision = simulation.state.decision
-        return observe(decision.trace, simulation, expected) if decision else None
+        return observe(decision.trace, simulation, expected) if decision else "no resolve yet: add a view step"
 
     return observer
 

@@ -87,7 +87,7 @@ class CapabilityReader:
             if fault := capability_type.fault(properties):
                 raise (fields.get("properties") or node).error(fault)
 
-        scope = given.get("TargetMesh") or fields.get("scope")
+        scope = (given.get("TargetMesh") if capability_type.interactable else None) or fields.get("scope")
         if scope is None or not scope.one_or_more():
             raise (scope or node).error('The scope is empty. Give "scope": ["actor"], or mesh ids.', "bad-scope")
         capabilities = []

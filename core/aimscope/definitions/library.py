@@ -13,7 +13,7 @@ from aimscope.reading.files import files_below, find_path
 from aimscope.reading.nodes import Node, match_name
 
 T = TypeVar("T")
-_DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections")
+_DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections", "startNode", "item", "storage")
 
 
 def content_files(folder: Path) -> Iterator[Path]:
@@ -104,7 +104,7 @@ class Library:
 
     def add_file(self, path: Path, *, named: bool) -> None:
         """A fault in a file that was `named` is raised; one in a file found in a folder is only noted."""
-        if (real := path.resolve()) not in self._files:
+        if (real := path.resolve()) not in self._files and not path.name.casefold().endswith(".schema.json"):
             self._files.add(real)
             try:
                 self._add(Node.from_file(path), named=named)
@@ -122,9 +122,7 @@ class Library:
         elif key := match_name("id", keys):
             (self.trees if match_name("startNode", keys) else self.objects).add(node, node.child(key))
         elif named or any(match_name(key, keys) for key in _DEFINITION_KEYS):
-            raise node.error(
-                'This is not an object definition: it has no "id". Add one, or name another file.', "missing-key"
-            )
+            raise node.error('This has no "id". Add one, or name another file.', "missing-key")
 
     def item(self, name: str) -> Item | None:
         definition = self.objects.get(name)

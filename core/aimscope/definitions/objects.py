@@ -92,7 +92,7 @@ def _nested_transform(fields: Fields) -> Transform:
 
 
 def _profile(node: Node | None, default: str) -> str:
-    if node is None or not node.text():
+    if node is None or not node.value:
         return default
     if (name := match_name(node.text(), PROFILES)) is None:
         advice = suggest(node.text(), PROFILES)

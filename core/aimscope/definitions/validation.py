@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from aimscope.definitions.capabilities import Capability
 from aimscope.definitions.dialogue import DialogueTree, ItemWanted, tree_id
 from aimscope.definitions.library import Library, Shelf
 from aimscope.definitions.objects import Definition
@@ -47,15 +48,36 @@ def _item_reference(item: ItemWanted, node: Node, library: Library) -> Reference
     return Reference(library.objects, name, "item", node)
 
 
+def trees_of(capabilities: Iterable[Capability], library: Library) -> Iterator[Reference]:
+    for capability in capabilities:
+        if capability.type.name == "Dialogue" and (asset := capability.properties["DialogueTreeAsset"]):
+            yield Reference(library.trees, tree_id(asset), "dialogue tree", capability.places["DialogueTreeAsset"])
+
+
+def _broken(reference: Reference, library: Library) -> list[Diagnostic]:
+    what, name = reference.what, reference.name
+    if name not in reference.shelf:
+        message = f'The {what} "{name}" is not loaded. Add its file, or mend the name.'
+    elif what == "item" and (definition := library.objects.get(name)) and "item" not in definition.sections:
+        message = f'"{name}" is not an item: it has no "item" section. Add one, or name another definition.'
+    else:
+        return []
+    return [reference.node.diagnostic("warning", "missing-reference", message)]
+
+
+def findings_behind(reference: Reference, library: Library) -> list[Diagnostic]:
+    """About something that a scene uses, and all that it leads to."""
+    leads_to = needed_by(reference.name, library, reference.shelf) if reference.name in reference.shelf else []
+    return [*_broken(reference, library), *(each for found in leads_to for each in findings_of(*found, library))]
+
+
 def _references(content: object, library: Library) -> Iterator[Reference]:
     if isinstance(content, Definition):
         storage = content.storage or Storage()
         yield from (Reference(library.objects, entry.item, "item", entry.node) for entry in storage.seeds)
         if node := storage.loot_profile:
             yield Reference(library.profiles, bare_id(node.text()), "loot profile", node)
-        for capability in content.capabilities:
-            if capability.type.name == "Dialogue" and (asset := capability.properties["DialogueTreeAsset"]):
-                yield Reference(library.trees, tree_id(asset), "dialogue tree", capability.places["DialogueTreeAsset"])
+        yield from trees_of(content.capabilities, library)
     elif isinstance(content, LootProfile):
         yield from (Reference(library.objects, entry.item, "item", entry.node) for entry in content.entries)
     elif isinstance(content, DialogueTree):
@@ -71,9 +93,7 @@ def _references(content: object, library: Library) -> Iterator[Reference]:
 def findings_of(shelf: Shelf[Any], name: str, library: Library) -> list[Diagnostic]:
     content, findings = shelf.get(name), list(shelf.findings(name))
     for reference in _references(content, library):
-        if reference.name not in reference.shelf:
-            message = f'The {reference.what} "{reference.name}" is not loaded. Add its file, or mend the name.'
-            findings.append(reference.node.diagnostic("warning", "missing-reference", message))
+        findings += _broken(reference, library)
     storage = content.storage if isinstance(content, Definition) else None
     if storage and (fault := overflow(storage, storage.seeds, library)):
         message = (
@@ -88,9 +108,9 @@ def everything_in(library: Library) -> list[tuple[Shelf[Any], str]]:
     return [(shelf, name) for shelf in shelves for name in shelf.ids]
 
 
-def needed_by(name: str, library: Library) -> list[tuple[Shelf[Any], str]]:
-    """A definition, and all the loaded content that it leads to."""
-    found: list[tuple[Shelf[Any], str]] = [(library.objects, name.casefold())]
+def needed_by(name: str, library: Library, start: Shelf[Any] | None = None) -> list[tuple[Shelf[Any], str]]:
+    """A definition or other content, and all the loaded content that it leads to."""
+    found: list[tuple[Shelf[Any], str]] = [(start or library.objects, name.casefold())]
     for shelf, each in found:
         for reference in _references(shelf.get(each), library):
             if reference.name in reference.shelf and (reference.shelf, reference.name.casefold()) not in found:

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from aimscope.definitions.dialogue import END, Action, DialogueTree, Line, Option, tree_id
-from aimscope.definitions.sections import has_tag
 from aimscope.gameplay.behaviours import act_on
 from aimscope.gameplay.game import Game
 from aimscope.gameplay.service import ActorEvent
@@ -36,7 +35,7 @@ def unmet_condition(game: Game, option: Option) -> str | None:
         return None
     if item := condition.item:
         return None if game.service.call("inventory.holds", item) else f"{item.quantity} × {item.id}"
-    return None if has_tag(game.scene.player.tags, condition.tag or "") else f"the tag {condition.tag}"
+    return None if match_name(condition.tag or "", game.scene.player.tags) else f"the tag {condition.tag}"
 
 
 class Dialogue:
@@ -80,7 +79,9 @@ class Dialogue:
         return next((self._start(watcher.id, event.actor) for watcher in watchers), None)
 
     def _start(self, speaker: str, subject: str) -> str:
-        game, capability = self._game, self._game.world.actor(speaker).capability("Dialogue")
+        game = self._game
+        offered = (each for each in game.world.actor(speaker).capabilities if each.type.name == "Dialogue")
+        capability = max(offered, key=lambda each: each.priority, default=None)
         if (speaker, "Dialogue") in game.state.engaged:
             return f"{speaker} is speaking already."
         name = tree_id(game.recall(("tree", speaker), capability.properties["DialogueTreeAsset"] if capability else ""))

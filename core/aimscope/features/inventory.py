@@ -11,6 +11,7 @@ from aimscope.gameplay.game import Game
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.gameplay.service import Interaction, KeyPressed
 from aimscope.geometry.space import UP, Transform, along, axes
+from aimscope.reading.nodes import match_name
 from aimscope.scene.names import dropped_name
 
 _DROP_AHEAD_CM, _DROP_BELOW_CM = 100.0, 50.0
@@ -140,8 +141,11 @@ class Inventory:
         if item.consume_on_use:
             self._consume(ItemWanted(name))
         bag = bag_of(self._game)
-        totals = {tag: bag.attributes.get(tag, 0.0) + amount for tag, amount in item.magnitudes.items()}
-        self._keep(replace(bag, attributes={**bag.attributes, **totals}))
+        totals = dict(bag.attributes)
+        for written, amount in item.magnitudes.items():
+            tag = match_name(written, totals) or written
+            totals[tag] = totals.get(tag, 0.0) + amount
+        self._keep(replace(bag, attributes=totals))
         effects = ", ".join(f"{tag} {amount:+g}" for tag, amount in item.magnitudes.items())
         return f"{name} is used: {effects or 'no effect'}."
 

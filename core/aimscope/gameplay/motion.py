@@ -14,6 +14,7 @@ from aimscope.scene.world import Part, World
 
 _STIFFNESS = 100.0
 _DAMPING = 20.0
+_ROUNDING = 1e-9
 
 
 class Track(NamedTuple):
@@ -22,7 +23,8 @@ class Track(NamedTuple):
     closed: float
     open: float
     start: float
-    pose_at: Callable[[float], Transform]
+    posed: Callable[[Transform, float], Transform]
+    """Sets its own share of a transform, so that a hinge and a slide can move one mesh together."""
     settled_within: float
     settled_speed: float
     steady_speed: float
@@ -42,10 +44,10 @@ class Motion(NamedTuple):
 def _hinge(properties: Mapping[str, Any], authored: Transform) -> Track:
     pitch, yaw, roll = authored.rotation
 
-    def pose_at(angle: float) -> Transform:
-        return authored._replace(rotation=(pitch, yaw + angle, roll))
+    def posed(transform: Transform, angle: float) -> Transform:
+        return transform._replace(rotation=(pitch, yaw + angle, roll))
 
-    return Track(0.0, properties["OpenAngle"], 0.0, pose_at, 0.5, 0.1, properties["Speed"], stops_at_ends=False)
+    return Track(0.0, properties["OpenAngle"], 0.0, posed, 0.5, 0.1, properties["Speed"], stops_at_ends=False)
 
 
 def _slide(properties: Mapping[str, Any], authored: Transform) -> Track:
@@ -62,11 +64,11 @@ def _slide(properties: Mapping[str, Any], authored: Transform) -> Track:
     low, high = sorted((properties["MinSlideRatio"], properties["MaxSlideRatio"]))
     projection = float(np.dot(between(origin, authored.location), travel)) / length**2
 
-    def pose_at(progress: float) -> Transform:
-        return authored._replace(location=along(origin, travel, progress))
+    def posed(transform: Transform, progress: float) -> Transform:
+        return transform._replace(location=along(origin, travel, progress))
 
     start = min(max(projection, low), high)
-    return Track(low, high, start, pose_at, 0.005, 0.001, properties["Speed"] / length, stops_at_ends=True)
+    return Track(low, high, start, posed, 0.005, 0.001, properties["Speed"] / length, stops_at_ends=True)
 
 
 _TRACKS = {"Hinged": _hinge, "Sliding": _slide}
@@ -96,6 +98,7 @@ class Movers:
     def __init__(self, world: World) -> None:
         self._world = world
         self._tracks: dict[Slot, tuple[Part, Track]] = {}
+        self._slots: dict[Part, list[Slot]] = {}
         self.states: Mapping[Slot, Motion] = {}
         for actor in world.actors:
             self.adopt(actor)
@@ -107,15 +110,25 @@ class Movers:
                 track = _TRACKS[capability.type.name](capability.properties, authored)
                 part = self._world.part(self._world.numbers(actor.id)[capability.target])
                 self._tracks[Slot(actor.id, position)] = (part, track)
-                if track.pose_at(track.start) != authored:
-                    self._world.move(part, track.pose_at(track.start))
+                self._slots.setdefault(part, []).append(Slot(actor.id, position))
+                if track.posed(authored, track.start) != authored:
+                    self._pose(part)
+
+    def _pose(self, part: Part) -> None:
+        transform = authored = self._world.primitives[part.number].transform
+        for slot in self._slots[part]:
+            # Of two slides or two hinges on one mesh, the one that has moved has its way.
+            track, value = self._tracks[slot][1], self.state(slot).value
+            if track.posed(authored, value) != authored:
+                transform = track.posed(transform, value)
+        self._world.move(part, transform)
 
     def __contains__(self, slot: Slot) -> bool:
         return slot in self._tracks
 
     def state(self, slot: Slot) -> Motion:
         track = self._tracks[slot][1]
-        starts_open = track.start > track.closed if track.stops_at_ends else False
+        starts_open = track.start > track.closed + _ROUNDING if track.stops_at_ends else False
         return self.states.get(slot) or Motion(track.start, opening=starts_open, is_open=starts_open)
 
     def displaced(self, actors: frozenset[str]) -> dict[object, float]:
@@ -137,5 +150,4 @@ class Movers:
         self.states = states
         for slot, value in before.items():
             if self.state(slot).value != value:
-                part, track = self._tracks[slot]
-                self._world.move(part, track.pose_at(self.state(slot).value))
+                self._pose(self._tracks[slot][0])

@@ -41,7 +41,7 @@ class Simulation(Game):
         return decision
 
     def set_focus(self, part: Part | None) -> None:
-        self._focus_on(part and select_capability(self.world, part))
+        self._focus_on(select_capability(self.world, part) if part and "Interaction" in self.scene.features else None)
 
     def press(self) -> None:
         state = self.state

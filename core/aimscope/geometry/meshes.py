@@ -33,11 +33,12 @@ def convex_hull(points: Floats) -> Mesh:
     """The hull with its faces outward. Points that span no volume get a hair's thickness."""
     from scipy.spatial import ConvexHull  # Slow to import, and many scenes have no hull.
 
+    thinnest = _FLAT_HULL_THICKNESS_CM * max(1.0, np.abs(points).max() / 1000)
     middle = points.mean(axis=0)
     centred = points - middle
     for direction in np.linalg.eigh(centred.T @ centred)[1].T:
-        if np.ptp(centred @ direction) < _FLAT_HULL_THICKNESS_CM:
-            hair = direction * _FLAT_HULL_THICKNESS_CM
+        if np.ptp(centred @ direction) < thinnest:
+            hair = direction * thinnest
             points = np.concatenate([points + hair, points - hair])
             centred = points - middle
     hull = ConvexHull(centred, qhull_options="Qt QbB Q12")

@@ -2,7 +2,7 @@
 
 from aimscope.definitions.capabilities import ACTOR_INTERFACE, CapabilityReader
 from aimscope.definitions.objects import Definition, read_id, read_transform
-from aimscope.definitions.validation import findings_of, needed_by
+from aimscope.definitions.validation import Reference, findings_behind, trees_of
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean
 from aimscope.scene.actors import Actor, Primitive
@@ -40,6 +40,8 @@ class ActorReader:
         ids: dict[str, Node] = {}
         primitives = tuple(self._primitive(entry, ids) for entry in fields.items("primitives"))
         capabilities = CapabilityReader(list(ids), lenient=False).read_all(fields.items("capabilities"))
+        for tree in trees_of(capabilities, self._catalog.library):
+            node.findings += findings_behind(tree, self._catalog.library)
         if fields.read("interactable", to_boolean, False):
             capabilities += (ACTOR_INTERFACE,)
         return Actor(name, transform, primitives, capabilities)
@@ -55,11 +57,11 @@ class ActorReader:
         return Primitive(name, parent, read_transform(fields), self._geometry.read(fields, asset))
 
     def _definition(self, reference: Node) -> Definition:
-        """Reports, once, the findings about it and about what it leads to."""
         library = self._catalog.library
         definition = library.require(reference)
         if definition.id not in self._reported:
             self._reported.add(definition.id)
-            for shelf, name in needed_by(definition.id, library):
-                reference.findings.extend(findings_of(shelf, name, library))
+            reference.findings += findings_behind(
+                Reference(library.objects, definition.id, "object", reference), library
+            )
         return definition

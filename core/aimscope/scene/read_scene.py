@@ -6,6 +6,7 @@ from pathlib import Path
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.definitions.library import Library
 from aimscope.definitions.sections import bare_id
+from aimscope.definitions.validation import Reference, findings_behind
 from aimscope.reading.diagnostics import input_error, suggest
 from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
@@ -40,9 +41,10 @@ def load_scene(argument: str | Path) -> Scene:
 
 
 def is_scene(root: Node) -> bool:
-    return isinstance(root.value, dict) and any(
-        match_name(key, root.value) for key in ("format", "player", *_CONTENT_KEYS)
-    )
+    keys = root.value if isinstance(root.value, dict) else {}
+    if match_name("id", keys) and not match_name("actors", keys):
+        return False
+    return any(match_name(key, keys) for key in ("format", "player", *_CONTENT_KEYS))
 
 
 def add_definitions(root: Node, path: Path, library: Library) -> None:
@@ -77,7 +79,7 @@ def read_scene(root: Node, path: Path) -> Scene:
         path=path,
         name=fields.read("name", to_text, "") or path.name.removesuffix(SCENE_SUFFIX),
         notes="\n\n".join(paragraph.text() for paragraph in notes.one_or_more()) if notes else "",
-        player=_read_player(fields.get("player")),
+        player=_read_player(fields.get("player"), library),
         settings=Settings().changed(changes),
         features=tuple(name.choice(sorted(KNOWN_FEATURES), "feature") for name in features.one_or_more())
         if features
@@ -90,7 +92,7 @@ def read_scene(root: Node, path: Path) -> Scene:
     )
 
 
-def _read_player(node: Node | None) -> Player:
+def _read_player(node: Node | None, library: Library) -> Player:
     default = Player()
     if node is None:
         return default
@@ -99,6 +101,8 @@ def _read_player(node: Node | None) -> Player:
     if not 0 < fov < 180:
         raise fields.require("fov").error(f"The field of view must be between 0 and 180 degrees, found {fov:g}.")
     latency, inventory, tags = fields.get("latency"), fields.get("inventory"), fields.get("tags")
+    for item, count in inventory.entries() if inventory else ():
+        node.findings += findings_behind(Reference(library.objects, bare_id(item), "item", count), library)
     return Player(
         pose=read_aim(fields).applied_to(default.pose),
         aimed=bool(fields.among(("rotation", "lookAt"))),

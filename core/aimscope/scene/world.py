@@ -87,6 +87,8 @@ class World:
         self.space, self.frames = build_space([actor.transform for actor in self.actors], bodies)
         self.flags_when_present = self.space.bodies["flags"].copy()
         self.priorities = np.array([actor.priority for actor in self.actors], dtype=np.int64)
+        self.order = np.arange(len(self.actors), dtype=np.int64)
+        """Each actor's place in this run, which breaks ties. A dropped one may have come at another time in another."""
         self.present = np.ones(len(bodies), dtype=bool)
         self.moved_at = np.zeros(len(bodies), dtype=np.int64)
         """The revision at which each primitive last moved."""
@@ -100,8 +102,9 @@ class World:
             self._lay_out()
             self.frames.local[: len(poses)] = poses
             self._place(range(len(self.primitives)))
-        for actor in spawned:
+        for place, actor in enumerate(spawned, len(self.scene.actors)):
             number = self.actor_numbers[actor.id]
+            self.order[number] = place
             if self.actors[number].transform != actor.transform:  # Another run dropped it somewhere else.
                 self.actors[number], self.frames.of_owners[number] = actor, pack_transforms([actor.transform])[0]
                 self._place(self.numbers(actor.id))

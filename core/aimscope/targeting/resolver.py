@@ -61,13 +61,16 @@ class Resolver:
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
         eye = as_vec3(view.location)
         overlaps, count = gather(world.space, eye, parameters.radius, self._overlaps, scores)
-        winner_row = find_winner(world.space, world.priorities, scores, count, eye, view.forward, parameters)
+        winner_row = find_winner(
+            world.space, world.priorities, world.order, scores, count, eye, view.forward, parameters
+        )
         incumbent_number = -1 if incumbent is None else world.actor_numbers.get(incumbent, len(world.actors))
         stickiness, pick_row, limit = apply_hysteresis(scores, count, winner_row, incumbent_number, parameters)
 
         by_row = dict(self._candidates(count, winner_row))
         ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
-        candidates = (*(by_row[row] for row in ranked), *(each for each in by_row.values() if not each.passed))
+        rejected = sorted(by_row.keys() - ranked, key=lambda row: world.order[scores["actor"][row]])
+        candidates = tuple(by_row[row] for row in (*ranked, *rejected))
         winner = by_row.get(winner_row)
         decided_by = candidates[1].outranked_by if len(ranked) > 1 else winner and DecidedBy.ONLY_CANDIDATE
         return Trace(

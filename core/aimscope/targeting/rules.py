@@ -57,12 +57,12 @@ def _pass_gates(space: Space, score: Record, eye: Vec3, parameters: Parameters) 
 
 
 @compiled
-def _write_ranking_key(score: Record, priority: int) -> None:
+def _write_ranking_key(score: Record, priority: int, place: int) -> None:
     score.key[0] = -score.rank
     score.key[1] = -score.aim_dot if score.hit == Hit.NONE else score.distance
     score.key[2] = score.distance
     score.key[3] = -priority
-    score.key[4] = score.actor
+    score.key[4] = place
 
 
 @compiled
@@ -75,7 +75,14 @@ def _outranks(a: Record, b: Record) -> bool:
 
 @compiled
 def find_winner(
-    space: Space, priorities: Table, scores: Table, count: int, eye: Vec3, forward: Vec3, parameters: Parameters
+    space: Space,
+    priorities: Table,
+    order: Table,
+    scores: Table,
+    count: int,
+    eye: Vec3,
+    forward: Vec3,
+    parameters: Parameters,
 ) -> int:
     """Completes the first `count` scores, which `gather` started for this eye. Gives the winner's row, or -1."""
     winner, first = -1, 0
@@ -88,7 +95,7 @@ def find_winner(
         score = scores[row]
         score.gate = _pass_gates(space, score, eye, parameters)
         if score.gate <= Gate.PASSED_UNCHECKED.value:
-            _write_ranking_key(score, priorities[score.actor])
+            _write_ranking_key(score, priorities[score.actor], order[score.actor])
             if winner < 0 or _outranks(score, scores[winner]):
                 winner = row
         first = end
