@@ -9,7 +9,7 @@ from aimscope_app.cli import common
 
 def run(scene_argument: common.SceneArgument = DEFAULT_SCENE) -> None:
     """Open the window on a scene. The word "open" may be left out."""
-    from aimscope.scene.origin import open_file
+    from aimscope.editing.opening import open_file
     from aimscope_app.render.platform import has_display
 
     origin, scene = open_file(scene_argument)

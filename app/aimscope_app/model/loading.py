@@ -17,11 +17,11 @@ from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.scene.model import Scene
-from aimscope.scene.origin import Origin, open_file
+from aimscope.editing.opening import Origin, open_file
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
 
-SceneSource: TypeAlias = Path | str | tuple[Origin, Scene]
+SceneSource: TypeAlias = Path | str | Origin | tuple[Origin, Scene]
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,11 @@ class Loaded:
     checks: list[Check]
     old_bugs: list[OldBug]
     warnings: list[Diagnostic]
-
-    @property
-    def path(self) -> Path:
-        return self.origin.path
+    path: Path
+    """Where it was last saved: its origin's, until Save As."""
 
 
-def prepare(source: SceneSource | Origin) -> Loaded:
+def prepare(source: SceneSource) -> Loaded:
     """Runs each compiled function once, so that the window never waits for the compiler."""
     if isinstance(source, Origin):
         source = (source, source.scene())
@@ -56,7 +54,7 @@ def prepare(source: SceneSource | Origin) -> Loaded:
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
-    return Loaded(origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings)
+    return Loaded(origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings, origin.path)
 
 
 class Loader(QObject):
@@ -71,11 +69,11 @@ class Loader(QObject):
         self._request = 0
         self._finished.connect(self._deliver)
 
-    def load(self, source: SceneSource | Origin) -> None:
+    def load(self, source: SceneSource) -> None:
         self._request += 1
         threading.Thread(target=self._work, args=(self._request, source), daemon=True).start()
 
-    def _work(self, request: int, source: SceneSource | Origin) -> None:
+    def _work(self, request: int, source: SceneSource) -> None:
         result: Loaded | str
         try:
             result = prepare(source)

@@ -16,6 +16,10 @@ class Preferences:
     def __init__(self, store: QSettings | None = None) -> None:
         self._store = store or QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "aimscope", "aimscope")
 
+    @property
+    def folder(self) -> Path:
+        return Path(self._store.fileName()).parent
+
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default))
 

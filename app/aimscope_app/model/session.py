@@ -15,7 +15,6 @@ from aimscope.gameplay.state import State
 from aimscope.geometry.space import Pose
 from aimscope.overlay.marks import Layers
 from aimscope.scene.names import Name
-from aimscope.scene.origin import Origin
 from aimscope.scene.settings import TODAY, Changes
 from aimscope.scene.world import World
 from aimscope.timeline.recording import camera_step
@@ -24,6 +23,7 @@ from aimscope_app.model.playback import Playback
 
 LONGEST_FRAME_S = 0.25
 """After a longer stall the game goes on from where it was, rather than racing to catch up."""
+_WAIT_IN_DIALOGUE = Command("waitInDialogue")
 
 
 def _same_view(first: Pose, second: Pose) -> bool:
@@ -45,7 +45,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.is_open = False
+        self.is_open = self.carries_on = False
         self.loaded: Loaded
         self.playback = Playback(self)
         self.playback.moved.connect(self._announce)
@@ -73,16 +73,27 @@ class Session(QObject):
     def world(self) -> World:
         return self.simulation.world
 
-    def open(self, loaded: Loaded) -> None:
-        self.loaded, self.is_open = loaded, True
-        self.selection, self.hidden, self._announced = None, frozenset(), {}
+    def open(self, loaded: Loaded, *, carry_on: bool = False) -> None:
+        """A changed scene can `carry_on`: a new run, with the cameras, settings and selection as they were."""
+        earlier, selection = self.loaded.simulation if carry_on else None, self.selection
+        self.loaded, self.is_open, self.carries_on = loaded, True, carry_on
+        scene = self.simulation.scene
+        self.selection, self._announced = None, {}
+        self.hidden = self.hidden.intersection(scene.actor_numbers if carry_on else ())
         self.playback.begin(self.simulation)
-        player = self.simulation.scene.player
-        here = [bug for bug in loaded.old_bugs if _same_view(bug.view, player.pose)]
+        here = [bug for bug in loaded.old_bugs if _same_view(bug.view, scene.player.pose)]
         self.old_bug = next(iter(here or loaded.old_bugs), None)
         self.opened.emit()
         self.checks_changed.emit()
-        self.restart()
+        if earlier:
+            own = earlier.scene.settings.values
+            changes = {name: value for name, value in earlier.state.settings.values.items() if value != own[name]}
+            self.apply(_WAIT_IN_DIALOGUE, Change(changes), camera_step(earlier.state.view, refresh=True))
+            if selection and self.world.holds(selection.actor):
+                self.selection = selection if self.world.parts(selection) else Name(selection.actor)
+        else:
+            self.restart()
+        self.selection_changed.emit()
         self._stopwatch.start()
         self.clock.start()
 
@@ -97,10 +108,10 @@ class Session(QObject):
         # A scene that does not aim its player opens on its old bug, since straight ahead may show nothing.
         bug = self.old_bug
         at_bug = bug and (not player.aimed or _same_view(bug.view, player.pose))
-        self.apply(Command("waitInDialogue"), *(bug.approach if bug and at_bug else ()), REFRESH)
+        self.apply(_WAIT_IN_DIALOGUE, *(bug.approach if bug and at_bug else ()), REFRESH)
 
-    def note_saved(self, path: Path, checks: list[Check]) -> None:
-        self.loaded = replace(self.loaded, origin=Origin(path), checks=checks)
+    def note_checks(self, path: Path, checks: list[Check]) -> None:
+        self.loaded = replace(self.loaded, path=path, checks=checks)
         self.checks_changed.emit()
 
     def apply(self, *steps: Step) -> None:

@@ -1,5 +1,6 @@
 """A message above the views that stays until it is closed, and blocks nothing."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtGui import QGuiApplication
@@ -21,11 +22,26 @@ class Banner(QFrame):
         close.clicked.connect(self.hide)
         row = QHBoxLayout(self)
         row.addWidget(self.message, 1)
+        self.offer = QPushButton()
+        self._accept: Callable[[], object] = self.hide
+        self.offer.clicked.connect(self._take_the_offer)
+        row.addWidget(self.offer)
         row.addWidget(copy)
         row.addWidget(close)
         self.hide()
 
-    def tell(self, kind: Literal["error", "warning", "news"], text: str) -> None:
+    def _take_the_offer(self) -> None:
+        self.hide()
+        self._accept()
+
+    def hide_error(self) -> None:
+        if self.property("role") == "error":
+            self.hide()
+
+    def tell(self, kind: Literal["error", "warning", "news"], text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        caption, self._accept = offer or ("", self.hide)
+        self.offer.setText(caption)
+        self.offer.setVisible(offer is not None)
         self.full_text = text
         lines = [line[:_LONGEST_LINE] for line in text.splitlines()]
         if len(lines) > _MOST_LINES:

@@ -68,7 +68,8 @@ class Outliner(QWidget):
 
     def _show_scene(self) -> None:
         self._show_population()
-        self.search.clear()
+        if not self._session.carries_on:
+            self.search.clear()
 
     def _show_population(self) -> None:
         self.model.forget_scene()

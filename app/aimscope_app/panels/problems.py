@@ -104,7 +104,7 @@ class ProblemsPanel(QSplitter):
 
     def _show_source(self, finding: Diagnostic, in_the_scene: bool) -> None:
         try:
-            text = self._session.loaded.origin.document().text if in_the_scene else read_text(Path(finding.file))
+            text = self._session.loaded.origin.text if in_the_scene else read_text(Path(finding.file))
         except InputError as error:
             text = str(error)
         line = finding.line or 1

@@ -1,5 +1,6 @@
 """Sliders for the tunables and a switch for each rule. Whatever differs from today's game is marked."""
 
+from aimscope_app.panels.widgets import WheelGuard
 from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
@@ -16,21 +17,6 @@ _SLIDERS = {
     "FocusSwitchHysteresis": (0.0, 0.95, 2),
     "TraceIntervalSeconds": (0.05, 1.0, 2),
 }
-
-
-class _WheelGuard(QObject):
-    """Scrolling the panel must not change whatever passes under the pointer."""
-
-    def __init__(self, control: QWidget) -> None:
-        super().__init__(control)
-        control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        control.installEventFilter(self)
-
-    def eventFilter(self, control: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel and isinstance(control, QWidget) and not control.hasFocus():
-            event.ignore()
-            return True
-        return False
 
 
 def _mark(title: QLabel, name: str, settings: Settings) -> None:
@@ -65,7 +51,7 @@ class TunableRow(QWidget):
         grid.addWidget(self.slider, 1, 0)
         grid.addWidget(self.box, 1, 1)
         for control in (self.slider, self.box):
-            _WheelGuard(control)
+            WheelGuard(control)
             control.setAccessibleName(name)
             control.setToolTip(f"{tunable.meaning}.")
         self.slider.valueChanged.connect(lambda steps: session.change({name: steps / self._steps_per_unit}))
@@ -87,7 +73,7 @@ class RuleRow(QWidget):
         self._name = name
         self.title, self._meaning = label(), label(role="quiet", wrap=True)
         self.choice = QComboBox()
-        _WheelGuard(self.choice)
+        WheelGuard(self.choice)
         self.choice.setAccessibleName(name)
         self.choice.setFixedWidth(180)
         self.choice.addItems(list(RULES[name]))

@@ -1,5 +1,6 @@
 """Small pieces that several panels use."""
 
+from PySide6.QtCore import QEvent, QObject
 import html
 
 from PySide6.QtCore import QPointF, QSize, Qt
@@ -75,6 +76,21 @@ def fixed_font() -> QFont:
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setPixelSize(12)
     return font
+
+
+class WheelGuard(QObject):
+    """Scrolling the panel must not change whatever passes under the pointer."""
+
+    def __init__(self, control: QWidget) -> None:
+        super().__init__(control)
+        control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        control.installEventFilter(self)
+
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and isinstance(control, QWidget) and not control.hasFocus():
+            event.ignore()
+            return True
+        return False
 
 
 class ScrollingPanel(QScrollArea):

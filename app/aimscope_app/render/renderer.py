@@ -81,6 +81,9 @@ class Renderer:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
         self._set_state(depth_test=False, opaque=False)
         self._draw_wires(shot, [instances.balls(overlay.balls)])
+        if top := shot.on_top:
+            self._draw_wires(shot, [instances.lines(top.lines), instances.balls(top.balls)])
+            overlay.labels[:0] = top.labels
         self._draw_hud(shot, lay_out_hud(shot, overlay))
 
     def _set_state(self, *, depth_test: bool, opaque: bool) -> None:

@@ -1,5 +1,6 @@
 """What one picture shows, and which pieces of the stage it takes."""
 
+from aimscope.overlay.marks import Overlay
 import math
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Shot:
     """Actors left out of the picture. They stay in the game."""
     selection: tuple[int, ...] = ()
     caption: str = ""
+    on_top: Overlay | None = None
+    """Drawn over everything, as a gizmo is."""
 
     def shown_primitives(self) -> np.ndarray:
         return self.stage.shown_primitives(self.hidden)

@@ -35,6 +35,7 @@ CONTROLS = (
     ("Middle button + mouse", "Pan"),
     ("Alt + left button", "Orbit"),
     ("Click", "Select"),
+    ("Space", "The next gizmo, while Edit is on"),
     ("E", "Interact, while the right button is up"),
     ("Esc", "Leave Play mode, or clear the selection"),
     ("Ctrl + 0 to 9", "Set a bookmark at the player's view"),

@@ -52,11 +52,15 @@ class ObserverRig(Rig):
         super().__init__(session, parent)
         self._pose: Pose | None = None
         self.framed_distance_cm: float | None = None
-        session.opened.connect(self.follow)
+        session.opened.connect(self._follow_in_a_new_scene)
 
     @property
     def follows(self) -> bool:
         return self._pose is None
+
+    def _follow_in_a_new_scene(self) -> None:
+        if not self.session.carries_on:
+            self.follow()
 
     def follow(self) -> None:
         self._pose = self.framed_distance_cm = None

@@ -1,5 +1,6 @@
 """One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
 
+from aimscope_app.viewport.handles import Handles
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -19,9 +20,9 @@ _MOST_STALE_ERRORS = 8
 
 
 class View(GLViewWidget):  # type: ignore[misc]
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, handles: Handles) -> None:
         super().__init__()
-        self.rig = rig
+        self.rig, self._handles = rig, handles
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.frames_drawn = 0
@@ -56,6 +57,7 @@ class View(GLViewWidget):  # type: ignore[misc]
             layers=session.layers,
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.hidden,
+            on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
             selection=tuple(part.number for part in selected),
             caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
         )
@@ -75,11 +77,14 @@ class View(GLViewWidget):  # type: ignore[misc]
             self._refine.start()
         self.update()
 
+    def _pixel(self, position: QPointF) -> tuple[float, float]:
+        return position.x() * self.devicePixelRatioF(), position.y() * self.devicePixelRatioF()
+
     def surface_at(self, position: QPointF) -> Vec3:
-        return self.shot().surface_at(*(position * self.devicePixelRatioF()).toTuple())
+        return self.shot().surface_at(*self._pixel(position))
 
     def _select_at(self, position: QPointF) -> None:
-        number = self.shot().primitive_at(*(position * self.devicePixelRatioF()).toTuple())
+        number = self.shot().primitive_at(*self._pixel(position))
         self.session.select(None if number is None else self.session.world.part(number).name)
 
     def initializeGL(self) -> None:
@@ -102,20 +107,27 @@ class View(GLViewWidget):  # type: ignore[misc]
             self.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.setAccepted(self.navigator.key_pressed(event))
+        if event.key() == Qt.Key.Key_Space and self._handles.shown:
+            self._handles.cycle()
+        else:
+            event.setAccepted(self.navigator.key_pressed(event))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self.navigator.key_released(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
-        self.navigator.mouse_pressed(event)
+        plain_click = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() and not self.navigator.playing
+        if not (plain_click and self.session.is_open and self._handles.grab(self.camera(), self.devicePixelRatioF(), *self._pixel(event.position()))):
+            self.navigator.mouse_pressed(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.navigator.mouse_released(event)
+        if not self._handles.let_go():
+            self.navigator.mouse_released(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.navigator.mouse_moved(event)
+        if not (self.session.is_open and self._handles.drag(self.camera(), *self._pixel(event.position()))):
+            self.navigator.mouse_moved(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.navigator.wheel_turned(event)

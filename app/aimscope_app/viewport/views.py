@@ -1,5 +1,8 @@
 """The player's view and the observer's, side by side."""
 
+from aimscope.geometry.space import Pose, Vec3
+from aimscope_app.model.editor import Editor
+from aimscope_app.viewport.handles import Handles
 import math
 
 import numpy as np
@@ -20,13 +23,14 @@ _SMALLEST_FRAMED_RADIUS_CM = 25.0
 class Views(QSplitter):
     mode_changed = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._session = session
+        session = self._session = editor.session
+        self.handles = Handles(editor, self)
         self.mode = "Both"
         self.observer_rig = ObserverRig(session, self)
-        self.player = View(PlayerRig(session, self))
-        self.observer = View(self.observer_rig)
+        self.player = View(PlayerRig(session, self), self.handles)
+        self.observer = View(self.observer_rig, self.handles)
         self.addWidget(self.player)
         self.addWidget(self.observer)
         self.setChildrenCollapsible(False)
@@ -74,23 +78,29 @@ class Views(QSplitter):
         elif self._session.is_open:
             self.observer_rig.move_to(self.observer.camera().pose)
 
-    def frame_selection(self) -> None:
-        """Moves the observer wherever it is shown, since moving the player would change the answer."""
+    def _selection_sphere(self) -> tuple[Vec3, float] | None:
         session = self._session
         if session.selection is None or not (parts := session.world.parts(session.selection)):
-            return
+            return None
         bodies = session.world.space.bodies[[part.number for part in parts]]
         low = (bodies["bounds_center"] - bodies["bounds_extent"]).min(axis=0)
         high = (bodies["bounds_center"] + bodies["bounds_extent"]).max(axis=0)
-        center, radius = (
-            as_vec3((low + high) / 2),
-            max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM),
-        )
-        view = self.player if self.mode == "Player" else self.observer
-        pose = framing(center, radius * 1.2, view.camera())
-        view.rig.move_to(pose)
-        if view is self.observer:
-            self.observer_rig.framed_distance_cm = math.dist(pose.location, center)
+        return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)
+
+    def frame_selection(self) -> None:
+        """Moves the observer wherever it is shown, since moving the player would change the answer."""
+        if sphere := self._selection_sphere():
+            view = self.player if self.mode == "Player" else self.observer
+            pose = framing(sphere[0], sphere[1] * 1.2, view.camera())
+            view.rig.move_to(pose)
+            if view is self.observer:
+                self.observer_rig.framed_distance_cm = math.dist(pose.location, sphere[0])
+
+    def bring_player_to_selection(self) -> None:
+        if sphere := self._selection_sphere():
+            facing = Pose(sphere[0], (-20.0, self._session.state.view.rotation[1], 0.0))
+            self._session.playback.go_live()
+            self._session.move_player(facing._replace(location=facing.ahead(-sphere[1] - 100)), refresh=True)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         for view in (self.player, self.observer):

@@ -1,50 +1,59 @@
-"""What the window opens, places into and saves. Unsaved placements are never dropped without a question."""
+"""What the window opens, reloads and saves. Unsaved edits are never dropped without a question."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QPointF
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
-from aimscope.checks.steps import REFRESH, Change
+from aimscope.editing.opening import new_scene
 from aimscope.reading.diagnostics import InputError
-from aimscope.scene.names import Name
-from aimscope.scene.origin import Placement, placement
-from aimscope.timeline.recording import camera_step
+from aimscope.reading.files import read_text
+from aimscope.unreal.importing import IMPORTABLE_SUFFIXES
 from aimscope_app.model.loading import Loaded, Loader, SceneSource
 from aimscope_app.model.preferences import Preferences
-from aimscope_app.model.session import Session
-from aimscope_app.viewport.view import View
+from aimscope_app.model.recovery import LostWork, Recovery
+from aimscope_app.model.watching import Watcher
+from aimscope_app.window.editing import Editing
 from aimscope_app.window.saving import ANSWER, choose_destination, save_scene
 from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.workspace import Workspace
 
+_CHANGED_ELSEWHERE = "The scene has changed on disk. Your unsaved edits are kept, and saving will ask before it replaces the file."
+
 
 class Documents(QObject):
-    def __init__(
-        self, window: QMainWindow, session: Session, workspace: Workspace, status: StatusBar, preferences: Preferences
-    ) -> None:
+    def __init__(self, window: QMainWindow, workspace: Workspace, status: StatusBar, preferences: Preferences) -> None:
         super().__init__(window)
-        self._window, self._session, self._workspace = window, session, workspace
-        self._status, self._preferences = status, preferences
-        self.screenshots = Screenshots(window, session, workspace, preferences)
+        self._window, self._workspace, self._status, self._preferences = window, workspace, status, preferences
+        self._editor, self._session = workspace.editor, workspace.editor.session
+        self.screenshots = Screenshots(window, self._session, workspace, preferences)
+        self.editing = Editing(window, workspace)
+        self.recovery = Recovery(self._session, self._editor, preferences.folder / "recovery")
         self._once_open: Callable[[], None] | None = None
+        self._reloading, self._value_when_asked = False, self._editor.value
         self._loader = Loader(self)
         self._loader.loaded.connect(self._show_scene)
         self._loader.failed.connect(self._show_failure)
-        session.checks_changed.connect(self._name_the_file)
-        workspace.definitions.place_wanted.connect(self._place_at_the_crosshair)
+        self._watcher = Watcher(self._session)
+        self._watcher.scene_changed.connect(self._follow_the_file)
+        self._watcher.content_changed.connect(self._follow_the_content)
+        self._editor.changed.connect(self._name_the_file)
+        self._editor.refused.connect(lambda message: workspace.banner.tell("error", message))
+        self._editor.history.indexChanged.connect(workspace.banner.hide_error)
 
     def open(self, source: SceneSource) -> None:
-        """A scene, a definition, a content folder or a screenshot. What cannot be read leaves the open scene alone."""
-        if isinstance(source, tuple):
+        """Any file or folder that Aimscope knows. What cannot be read leaves the open scene alone."""
+        if not isinstance(source, Path | str):
             self._open_scene(source)
         elif (path := Path(source)).is_dir() and isinstance(source, Path):
             self._workspace.content.load_folder(path)
             self._workspace.bring_forward(self._workspace.definitions)
+        elif path.suffix.casefold() in IMPORTABLE_SUFFIXES:
+            self.editing.import_file(path)
         elif path.suffix.casefold() == ".png":
             try:
                 self.screenshots.return_to(path, self._open_scene)
@@ -52,6 +61,9 @@ class Documents(QObject):
                 self._show_failure(str(error))
         else:
             self._open_scene(source)
+
+    def new(self) -> None:
+        self._open_scene(new_scene(Path.home()))
 
     def ask_for_scene(self) -> None:
         folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
@@ -64,27 +76,44 @@ class Documents(QObject):
             self.open(Path(folder))
 
     def reload(self) -> None:
-        self._reopen(self._session.loaded.origin.placements)
+        loaded = self._session.loaded
+        self._open_scene(loaded.origin if self._editor.text_on_disk is None else loaded.path, reloading=True)
 
-    def _open_scene(self, source: SceneSource, then: Callable[[], None] | None = None) -> None:
+    def _follow_the_file(self) -> None:
+        if self._editor.text_on_disk is None or (self._status.is_busy and not self._reloading):
+            return
+        with suppress(InputError):
+            if read_text(self._session.loaded.path) == self._editor.text_on_disk:
+                self._workspace.banner.hide_error()
+                return
+        if self._editor.is_modified:
+            self._workspace.banner.tell("warning", _CHANGED_ELSEWHERE, ("Reload", self.reload))
+        else:
+            self.reload()
+
+    def _follow_the_content(self) -> None:
+        if self._editor.go_to(self._editor.value, afresh=True):
+            self._workspace.banner.hide_error()
+
+    def _open_scene(self, source: SceneSource, then: Callable[[], None] | None = None, *, reloading: bool = False) -> None:
         if self.may_discard():
-            self._once_open = then
-            self._status.set_busy(
-                f"Opening {source[0].path.name if isinstance(source, tuple) else Path(source).name}..."
-            )
+            self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
+            self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
             self._loader.load(source)
 
     def _show_scene(self, loaded: Loaded) -> None:
         workspace = self._workspace
         self._status.set_busy(None)
-        self._session.open(loaded)
+        if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
+            return
+        self._editor.begin(loaded, carry_on=self._reloading)
         if loaded.warnings:
             workspace.banner.tell("warning", "\n".join(map(str, loaded.warnings)))
         else:
             workspace.banner.hide()
         if self._once_open:
             self._once_open()
-        elif loaded.origin.text is not None:
+        elif not loaded.origin.on_disk and loaded.simulation.scene.actors:
             workspace.bring_forward(workspace.definitions)
             workspace.definitions.reveal(loaded.simulation.scene.name)
 
@@ -93,56 +122,36 @@ class Documents(QObject):
         self._workspace.banner.tell("error", message)
 
     def _name_the_file(self) -> None:
-        origin = self._session.loaded.origin
-        self._window.setWindowTitle(f"{origin.path.name}[*] - Aimscope")
-        self._window.setWindowModified(bool(origin.placements))
-        if origin.path.parent != SCENES and origin.text is None:
-            self._preferences.note_recent_file(origin.path)
+        path = self._session.loaded.path
+        self._window.setWindowTitle(f"{path.name}[*] - Aimscope")
+        self._window.setWindowModified(self._editor.is_modified)
+        if path.parent != SCENES and self._editor.text_on_disk is not None:
+            self._preferences.note_recent_file(path)
 
-    def _place_at_the_crosshair(self, name: str) -> None:
-        view = self._workspace.views.leading
-        self.place(name, view, QPointF(view.rect().center()))
-
-    def place(self, name: str, view: View, position: QPointF) -> None:
-        session = self._session
-        if session.is_open and not self._status.is_busy and (listing := self._workspace.content.find(name)):
-            placed = placement(session.world.scene, name, listing.library, view.surface_at(position))
-            self._reopen((*session.loaded.origin.placements, placed), Name(placed.actor["id"]))
-
-    def undo_placing(self) -> None:
-        if placements := self._session.loaded.origin.placements:
-            self._reopen(placements[:-1])
-
-    def _reopen(self, placements: tuple[Placement, ...], select: Name | None = None) -> None:
-        """The changed scene starts a new run, with the cameras and the settings where they were."""
-        session, views = self._session, self._workspace.views
-        view, own = session.state.view, session.world.scene.settings.values
-        changes = {name: value for name, value in session.state.settings.values.items() if value != own[name]}
-        observer = None if views.observer_rig.follows else views.observer.camera().pose
-
-        def carry_on() -> None:
-            session.apply(Change(changes), camera_step(view), REFRESH)
-            session.select(select)
-            if observer:
-                views.observer_rig.move_to(observer)
-
-        self._once_open = carry_on
-        self._status.set_busy("Reading the scene again...")
-        self._loader.load(replace(session.loaded.origin, placements=placements))
-
-    def save(self) -> bool:
+    def save(self, *, ask: bool = False) -> bool:
         try:
-            destination = choose_destination(self._session, self._window)
-            return destination is not None and save_scene(self._session, self._window, destination)
+            destination = choose_destination(self._editor, self._window, ask=ask)
+            return destination is not None and save_scene(self._editor, self._window, destination)
         except InputError as error:
             self._show_failure(str(error))
             return False
 
     def may_discard(self) -> bool:
-        if not (self._session.is_open and self._session.loaded.origin.placements):
+        if not self._editor.is_modified:
             return True
         answers = ANSWER.Save | ANSWER.Discard | ANSWER.Cancel
-        answer = QMessageBox.question(
-            self._window, "Aimscope", "Save what you have placed in this scene?", answers, ANSWER.Save
-        )
+        answer = QMessageBox.question(self._window, "Aimscope", "Save your changes to this scene?", answers, ANSWER.Save)
         return self.save() if answer == ANSWER.Save else answer == ANSWER.Discard
+
+    def offer_recovery(self) -> None:
+        if work := next(self.recovery.lost_work(), None):
+            question = "Aimscope did not close properly, and kept your unsaved changes to a scene. Restore them?"
+            answer = QMessageBox.question(self._window, "Aimscope", question, ANSWER.Yes | ANSWER.Discard | ANSWER.Cancel, ANSWER.Yes)
+            if answer == ANSWER.Yes:
+                self._open_scene(work.origin, lambda: self._restore(work))
+            elif answer == ANSWER.Discard:
+                work.file.unlink(missing_ok=True)
+
+    def _restore(self, work: LostWork) -> None:
+        if self._editor.edit("Restoring unsaved changes", work.value):
+            work.file.unlink(missing_ok=True)

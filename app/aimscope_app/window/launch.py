@@ -47,6 +47,7 @@ def launch(source: "SceneSource") -> int:
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.documents.open(source)
     window.show()
+    window.documents.offer_recovery()
     return application.exec()
 
 

@@ -33,7 +33,7 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self, self.session)
         self.status = StatusBar(self.session, self.workspace.console)
         self.setStatusBar(self.status)
-        self.documents = Documents(self, self.session, self.workspace, self.status, preferences)
+        self.documents = Documents(self, self.workspace, self.status, preferences)
         self.menus = Menus(self, self.session, self.workspace, preferences, self.documents)
         self.workspace.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
         self.setWindowTitle("Aimscope")
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
             self.documents.open(files[0])
         elif view := self._view_under(event):
             name = bytes(event.mimeData().data(DEFINITION_MIME_TYPE).data()).decode(errors="replace")
-            self.documents.place(name, view, view.mapFrom(self, event.position()))
+            self.documents.editing.place(name, view, view.mapFrom(self, event.position()))
 
     def _is_typing(self) -> bool:
         return isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
@@ -107,6 +107,7 @@ class MainWindow(QMainWindow):
         if not self.documents.may_discard():
             event.ignore()
             return
+        self.documents.recovery.forget()
         self.session.clock.stop()
         workspace.content.cancel()
         workspace.checking.stop()

@@ -1,5 +1,7 @@
 """The menus and the tool bar."""
 
+from aimscope.editing.gizmo import SNAPS
+from aimscope.editing.operations import NEW_SHAPES
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
@@ -38,6 +40,7 @@ class Menus:
         self._bookmarks: dict[tuple[Path, int], Pose] = {}
         self.actions: dict[str, QAction] = {}
         self._file_menu(window.menuBar().addMenu("&File"))
+        self._edit_menu(window.menuBar().addMenu("&Edit"))
         self._view_menu(window.menuBar().addMenu("&View"))
         self._game_menu(window.menuBar().addMenu("&Game"))
         self._timeline_menu(window.menuBar().addMenu("&Timeline"))
@@ -48,9 +51,7 @@ class Menus:
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
         self._tool_bar()
-        always = (
-            "Open",
-            "Open a content folder",
+        always = ("New", "Open", "Open a content folder",
             "Quit",
             "Controls",
             "About Aimscope",
@@ -78,12 +79,15 @@ class Menus:
         return action
 
     def _file_menu(self, menu: QMenu) -> None:
+        self._add(menu, "N&ew", self._documents.new, "Ctrl+N")
         self._add(menu, "&Open...", self._documents.ask_for_scene, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
         self._add(menu, "Open a content &folder...", self._documents.ask_for_folder)
+        self._add(menu, "&Import...", self._documents.editing.ask_for_import)
+        self._add(menu, "Add a &mesh folder...", self._documents.editing.ask_for_mesh_folder)
         self._add(menu, "&Save", self._documents.save, "Ctrl+S")
-        self._add(menu, "&Undo placing", self._documents.undo_placing, "Ctrl+Z")
+        self._add(menu, "Save &as...", partial(self._documents.save, ask=True), "Ctrl+Shift+S")
         self._add(menu, "Re&load", self._documents.reload, "F5")
         menu.addSeparator()
         self._add(menu, "Save as chec&k...", self._save_as_check, "Ctrl+K")
@@ -91,6 +95,37 @@ class Menus:
         self._add(menu, "&Copy a screenshot", self._documents.screenshots.copy, "Shift+F9")
         menu.addSeparator()
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        workspace, editing, handles = self._workspace, self._documents.editing, self._workspace.views.handles
+        history = workspace.editor.history
+        self._add(menu, "&Undo", history.undo, "Ctrl+Z")
+        self._add(menu, "&Redo", history.redo, "Ctrl+Y")
+        menu.addSeparator()
+        self._add(menu, "&Paste actors or a pose", editing.paste, "Ctrl+V")
+        self._add(menu, "&Copy the view as BugItGo", editing.copy_view, "Ctrl+Shift+C")
+        menu.addSeparator()
+        additions = menu.addMenu("&Add")
+        for form in NEW_SHAPES:
+            self._add(additions, form.capitalize(), partial(editing.add, form))
+        self._add(menu, "&Duplicate", editing.duplicate, "Ctrl+D")
+        self._add(menu, "De&lete", editing.delete, "Del")
+        self._add(menu, "Make &interactable", editing.make_interactable, "Ctrl+I")
+        self._add(menu, "&Bring the player to the selection", workspace.views.bring_player_to_selection, "Ctrl+F")
+        menu.addSeparator()
+        shown = self.actions["Edit"] = workspace.edit_dock.toggleViewAction()
+        shown.setShortcut(QKeySequence("Ctrl+E"))
+        menu.addAction(shown)
+        modes = QActionGroup(menu)
+        for mode in SNAPS:
+            modes.addAction(self._add(menu, mode, partial(handles.set, "mode", mode))).setCheckable(True)
+        handles.changed.connect(lambda: self.actions[handles.mode].setChecked(True))
+        snap = self._add_switch(menu, "Snap", partial(handles.set, "snaps"))
+        snap.setChecked(handles.snaps)
+        snap.setToolTip("Drags in steps of {Move:g} cm, {Rotate:g}° and {Scale:g}.".format_map(SNAPS))
+        part = self._add_switch(menu, "Part", partial(handles.set, "moves_primitive"))
+        part.setToolTip("The gizmo takes the selected primitive, not its whole actor.")
+        workspace.gizmo_bar.addActions([*modes.actions(), snap, part])
 
     def _view_menu(self, menu: QMenu) -> None:
         session, views, outliner = self._session, self._workspace.views, self._workspace.outliner
@@ -161,7 +196,7 @@ class Menus:
             return
         was_live = playback.is_live
         playback.set_paused(True)
-        dialog = SaveCheckDialog(self._session, workspace.checking, workspace.timeline.ruler.range, self._window)
+        dialog = SaveCheckDialog(workspace.editor, workspace.checking, workspace.timeline.ruler.range, self._window)
         dialog.saved.connect(
             lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
         )
@@ -175,7 +210,7 @@ class Menus:
         bar.setObjectName("tools")
         bar.setMovable(False)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for group in (MODES, ("Play", "Restart", "Timeline"), ("Observer follows player",)):
+        for group in (MODES, ("Play", "Restart", "Timeline", "Edit"), ("Observer follows player",)):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
         self.rules_mark = label()

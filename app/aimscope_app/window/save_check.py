@@ -1,5 +1,6 @@
 """Save as check: from a view or a stretch of the flight to a check in the scene file."""
 
+from aimscope_app.model.editor import Editor
 import json
 from pathlib import Path
 from typing import Any
@@ -35,9 +36,10 @@ _DEFAULT_STRETCH_TICKS = to_ticks(15)
 class SaveCheckDialog(QDialog):
     saved = Signal(Path)
 
-    def __init__(self, session: Session, checking: Checking, chosen: tuple[int, int] | None, parent: QWidget) -> None:
+    def __init__(self, editor: Editor, checking: Checking, chosen: tuple[int, int] | None, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._checking = session, checking
+        session = self._session = editor.session
+        self._editor, self._checking = editor, checking
         self._recording, self._now = session.playback.shown, session.playback.tick
         self._check: dict[str, Any] | None = None
         self.setWindowTitle("Save as check")
@@ -114,10 +116,10 @@ class SaveCheckDialog(QDialog):
         self._soon.stop()
         session, source = self._session, self._session.loaded.path
         try:
-            if (destination := choose_destination(session, self)) is None:
+            if (destination := choose_destination(self._editor, self)) is None:
                 return
             self._write_steps(unused_picture_name(self.name.text(), [source, destination], session.loaded.checks))
-            if self._check is None or not save_scene(session, self, destination, self._check):
+            if self._check is None or not save_scene(self._editor, self, destination, self._check):
                 return
         except InputError as error:
             self.problem.setText(str(error))

@@ -1,61 +1,56 @@
 """Writing the open scene: where to, and the questions that come first."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.checks.pictures import copy_pictures
-from aimscope.checks.read_checks import read_checks
+from aimscope.editing.values import Json, with_items
 from aimscope.reading.diagnostics import input_error
+from aimscope.reading.files import read_text
 from aimscope.reading.writing import is_read_only
-from aimscope_app.model.session import Session
+from aimscope_app.model.editor import Editor
 
 ANSWER = QMessageBox.StandardButton
 
 
-def _belongs_to_aimscope(path: Path) -> bool:
+def belongs_to_aimscope(path: Path) -> bool:
     return path.resolve().parent == SCENES.resolve()
 
 
-def choose_destination(session: Session, parent: QWidget) -> Path | None:
+def choose_destination(editor: Editor, parent: QWidget, *, ask: bool = False) -> Path | None:
     """The scene's own file if it can be written; None if the user backs out. Raises InputError."""
-    origin = session.loaded.origin
-    locked = _belongs_to_aimscope(origin.path) or is_read_only(origin.path) or is_read_only(origin.path.parent)
-    if origin.text is None and not locked:
-        return origin.path
-    title = "This scene cannot be changed. Save a copy" if origin.text is None else "Save the scene"
-    chosen = QFileDialog.getSaveFileName(
-        parent, title, str(Path.home() / origin.path.name), f"Scenes (*{SCENE_SUFFIX})"
-    )[0]
-    if not chosen:
+    path = editor.session.loaded.path
+    locked = belongs_to_aimscope(path) or is_read_only(path) or is_read_only(path.parent)
+    if editor.text_on_disk is not None and not locked and not ask:
+        return path
+    title, offered = ("This scene cannot be changed. Save a copy", Path.home() / path.name) if locked else ("Save the scene", path)
+    if not (chosen := QFileDialog.getSaveFileName(parent, title, str(offered), f"Scenes (*{SCENE_SUFFIX})")[0]):
         return None
     # Folders are searched for this ending. Adding it must not overwrite a file that the dialog never asked about.
     copy = Path(re.sub(r"(?i)(\.scene)?(\.json)?$", "", chosen, count=1) + SCENE_SUFFIX)
-    if _belongs_to_aimscope(copy) or (copy != Path(chosen) and copy.exists()):
-        raise input_error(
-            "That file is already there, or is one of Aimscope's own. Choose another name or folder.", copy
-        )
+    if belongs_to_aimscope(copy) or (copy != Path(chosen) and copy.exists()):
+        raise input_error("That file is already there, or is one of Aimscope's own. Choose another name or folder.", copy)
     return copy
 
 
-def save_scene(session: Session, parent: QWidget, destination: Path, new_check: dict[str, Any] | None = None) -> bool:
-    """With whatever has been placed in it. False if the user backs out. Raises InputError."""
-    document, checks = session.loaded.origin.document(), session.loaded.checks
-    document.move_to(destination)
-    if new_check:
-        document.append("checks", new_check)
-        checks = read_checks(replace(session.world.scene, checks=document.checks()))
-    question = "The file has to be written out afresh, which loses its comments. Save all the same?"
-    if (
-        document.lost_comments
-        and QMessageBox.question(parent, "Save", question, ANSWER.Save | ANSWER.Cancel, ANSWER.Cancel) != ANSWER.Save
-    ):
+def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Json | None = None) -> bool:
+    """False if the user backs out. Raises InputError."""
+    source = editor.session.loaded.path
+    value = with_items(editor.value, ("checks",), new_check) if new_check else editor.value
+    document, losses = editor.document(value, destination), []
+    if destination == source and source.is_file() and editor.text_on_disk not in (None, read_text(source)):
+        losses.append("The file has been changed by something else, and saving replaces those changes.")
+    if document.lost_comments:
+        losses.append("Part of the file has to be written out afresh, which loses its comments there.")
+    question = "\n".join([*losses, "Save all the same?"])
+    if losses and QMessageBox.question(parent, "Save", question, ANSWER.Save | ANSWER.Cancel, ANSWER.Cancel) != ANSWER.Save:
         return False
-    copy_pictures(session.loaded.path, destination)
+    if not editor.edit("Saving a check", value):
+        return False
+    copy_pictures(source, destination)
     document.save()
-    session.note_saved(destination, checks)
+    editor.note_saved(document)
     return True

@@ -1,5 +1,11 @@
 """Where the views and panels stand in the window."""
 
+from itertools import product
+from PySide6.QtWidgets import QToolBar
+from aimscope_app.model.editor import Editor
+from aimscope_app.panels.editing.inspector import Inspector
+from aimscope_app.panels.editing.changes_panel import ChangesPanel
+from aimscope_app.panels.editing.import_panel import ImportPanel
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
@@ -38,7 +44,11 @@ class Workspace:
     def __init__(self, window: QMainWindow, session: Session) -> None:
         self._window = window
         self.banner = Banner()
-        self.views = Views(session)
+        self.editor = Editor(session)
+        self.views = Views(self.editor)
+        self.inspector = Inspector(self.editor)
+        self.changes = ChangesPanel(self.editor)
+        self.imports = ImportPanel(self.editor)
         self.answer = AnswerStrip(session)
         self.scene = ScenePanel(session)
         self.draw = DrawPanel(session)
@@ -67,8 +77,10 @@ class Workspace:
         window.setCentralWidget(center)
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
 
         self.tabs = {
+            "edit": _tabs({"Inspector": self.inspector, "Import": self.imports, "Changes": self.changes}),
             "side": _tabs(
                 {
                     "Draw": self.draw,
@@ -93,6 +105,17 @@ class Workspace:
             self._dock("side", "Side panels", self.tabs["side"], _AREA.RightDockWidgetArea),
             self._dock("bottom", "Bottom panels", self.tabs["bottom"], _AREA.BottomDockWidgetArea),
         ]
+        self.gizmo_bar = QToolBar()
+        editing = QWidget()
+        column = QVBoxLayout(editing)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.gizmo_bar)
+        column.addWidget(self.tabs["edit"])
+        editing.setMinimumWidth(320)
+        self.edit_dock = self._dock("edit", "Edit", editing, _AREA.LeftDockWidgetArea)
+        self.edit_dock.hide()
+        self.edit_dock.visibilityChanged.connect(lambda shown: self.views.handles.set("shown", shown))
+        self.imports.inspect_wanted.connect(lambda: self.bring_forward(self.inspector))
         self.timeline_dock = self._dock("timeline", "Timeline", self.timeline, _AREA.BottomDockWidgetArea)
         window.splitDockWidget(self.docks[-1], self.timeline_dock, Qt.Orientation.Vertical)
         self.timeline_dock.hide()
@@ -133,9 +156,8 @@ class Workspace:
             self._window.resizeDocks([self.docks[-1]], [height * 22 // 100], Qt.Orientation.Vertical)
 
     def bring_forward(self, panel: QWidget) -> None:
-        for dock in self.docks:
-            tabs = dock.widget()
-            if isinstance(tabs, QTabWidget) and tabs.indexOf(panel) >= 0:
+        for dock, tabs in product((*self.docks, self.edit_dock), self.tabs.values()):
+            if dock.isAncestorOf(tabs) and tabs.indexOf(panel) >= 0:
                 dock.show()
                 tabs.setCurrentWidget(panel)
 

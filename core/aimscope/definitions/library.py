@@ -82,7 +82,8 @@ class Library:
         self.profiles = Shelf(read_loot_profile)
         self.unreadable: list[Diagnostic] = []
         """Files in a folder that were passed over."""
-        self._files: set[Path] = set()
+        self.files: set[Path] = set()
+        self.folders: set[Path] = set()
 
     def add_entry(self, entry: Node, folder: Path) -> None:
         """One of a scene's `definitions`."""
@@ -99,13 +100,18 @@ class Library:
             entry.warn("unreadable", f"{fault.place} is passed over. {fault.message}")
 
     def add_path(self, path: Path) -> None:
-        for file in content_files(path) if path.is_dir() else [path]:
-            self.add_file(file, named=file == path)
+        if not path.is_dir():
+            self.add_file(path, named=True)
+            return
+        self.folders.add(path)
+        for file in content_files(path):
+            self.add_file(file, named=False)
+            self.folders.add(file.parent)
 
     def add_file(self, path: Path, *, named: bool) -> None:
         """A fault in a file that was `named` is raised; one in a file found in a folder is only noted."""
-        if (real := path.resolve()) not in self._files and not path.name.casefold().endswith(".schema.json"):
-            self._files.add(real)
+        if (real := path.resolve()) not in self.files and not path.name.casefold().endswith(".schema.json"):
+            self.files.add(real)
             try:
                 self._add(Node.from_file(path), named=named)
             except InputError as error:

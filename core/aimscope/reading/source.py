@@ -50,7 +50,7 @@ class Source:
 
     def __init__(self, text: str, file: str, first_line: int = 1) -> None:
         self.file = file
-        self.has_comments = False
+        self.comments = 0
         self._text = text
         self._written_length = len(text)
         self._first_line = first_line
@@ -74,7 +74,7 @@ class Source:
     def _blank_comment(self, match: re.Match[str]) -> str:
         if match[0].startswith('"'):
             return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], match[0])
-        self.has_comments |= match[0][0] in "/#"
+        self.comments += match[0][0] in "/#"
         return re.sub(r"[^\n]", " ", match[0])
 
     def _syntax_error(self, error: json.JSONDecodeError) -> InputError:
@@ -128,10 +128,11 @@ class Source:
         """Found only when asked for, so that a sound file pays nothing."""
         return self._line_at(self._position_of(path))
 
-    def last_item(self, path: ValuePath) -> tuple[int, int] | None:
-        """Where a list's or object's last item ends, and where it closes; None if the text cannot say."""
-        children = self._children_at(self._position_of(path))
-        if not children or len(self._text) != self._written_length:
-            return None
-        end = _DECODER.raw_decode(self._text, max(children.values()))[1]
-        return end, self._skip(end)
+    @property
+    def has_true_positions(self) -> bool:
+        """False once a lone backslash has had to be doubled."""
+        return len(self._text) == self._written_length
+
+    def span_of(self, path: ValuePath) -> tuple[int, int]:
+        start = self._position_of(path)
+        return start, _DECODER.raw_decode(self._text, start)[1]

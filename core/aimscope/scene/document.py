@@ -1,6 +1,7 @@
-"""A scene file opened for changing. Unknown keys and the order of keys survive."""
+"""A scene's text, changed as little as a new value allows. Unknown keys and the order of keys survive."""
 
 import copy
+import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,11 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from aimscope.reading.diagnostics import InputError
-from aimscope.reading.files import forward_slashes, read_text, uses_crlf
+from aimscope.reading.files import forward_slashes, uses_crlf
 from aimscope.reading.layout import format_json, indented
 from aimscope.reading.nodes import Node, match_name
-from aimscope.reading.source import Source
+from aimscope.reading.source import Source, ValuePath
 from aimscope.reading.writing import write_file
+
+
+def path_from(scene: Path, target: Path) -> str:
+    """As that scene would name the file."""
+    with suppress(ValueError):  # No relative path leads to another drive.
+        return Path(os.path.relpath(target.resolve(), scene.resolve().parent)).as_posix()
+    return target.resolve().as_posix()
 
 
 def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict[str, Any], str]]:
@@ -28,60 +36,67 @@ def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict
 
 
 class SceneDocument:
-    """The file as it is on disk now, so that edits made elsewhere since it was opened are kept."""
-
-    def __init__(self, path: Path, text: str | None = None) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self.path = path
-        self._crlf = uses_crlf(path)
-        self.text = read_text(path) if text is None else text
-        self._source = Source(self.text, str(path))
-        self._had_comments = self._source.has_comments
+        self.text = text
+        self._source = Source(text, str(path))
+        self._comments_at_first = self._source.comments
         self.root().entries()
 
     def root(self) -> Node:
         return Node(self._source.value, self._source)
 
-    def checks(self) -> Node | None:
-        key = match_name("checks", self._source.value)
-        return self.root().child(key) if key else None
-
     @property
     def lost_comments(self) -> bool:
-        return self._had_comments and not self._source.has_comments
+        return self._source.comments < self._comments_at_first
 
-    def _become(self, value: dict[str, Any], patched_text: str | None = None) -> None:
-        """A patched text keeps the author's comments and layout. It is used only if it reads back as `value`."""
-        with suppress(InputError):
-            if patched_text is not None and (patched := Source(patched_text, str(self.path))).value == value:
-                self.text, self._source = patched_text, patched
+    def _indent_at(self, position: int) -> str:
+        line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
+        return line[: len(line) - len(line.lstrip())]
+
+    def _patches(self, path: ValuePath, old: Any, new: Any) -> Iterator[tuple[int, int, str]]:
+        """The stretches of text to replace, in order. Items added at the end of a list or an object are inserted."""
+        if json.dumps(old) == json.dumps(new):
+            return
+        name = str(path[-1]) if path else ""
+        if old and type(old) is type(new) and isinstance(old, dict | list):
+            kept, steps = (list(each) if isinstance(each, dict) else list(range(len(each))) for each in (old, new))
+            if steps[: len(kept)] == kept:
+                for step in kept:
+                    yield from self._patches((*path, step), old[step], new[step])
+                if steps != kept:
+                    yield self._insertion(path, kept[-1], [(step, new[step]) for step in steps[len(kept) :]])
                 return
+        start, end = self._source.span_of(path)
+        indent = self._indent_at(start)
+        yield start, end, indented(name, new, indent, "").removeprefix(indent)
+
+    def _insertion(self, path: ValuePath, last: str | int, added: list[tuple[Any, Any]]) -> tuple[int, int, str]:
+        start, end = self._source.span_of((*path, last))
+        close = self._source.span_of(path)[1] - 1
+        prefixes = [f"{json.dumps(step, ensure_ascii=False)}: " if isinstance(step, str) else "" for step, _ in added]
+        if (line_end := self.text.rfind("\n", end, close)) < 0:
+            flat = (f", {prefix}{json.dumps(value, ensure_ascii=False)}" for prefix, (_, value) in zip(prefixes, added, strict=True))
+            return end, end, "".join(flat)
+        lines = (indented(str(step), value, self._indent_at(start), prefix) for prefix, (step, value) in zip(prefixes, added, strict=True))
+        between = self.text[end:line_end]
+        return end, line_end, ("" if between.lstrip().startswith(",") else ",") + between + "\n" + ",\n".join(lines)
+
+    def become(self, value: dict[str, Any]) -> None:
+        """Patches the text, which keeps its author's comments and layout; failing that, lays it out afresh."""
+        if self._source.has_true_positions:
+            text = self.text
+            for start, end, replacement in reversed(list(self._patches((), self._source.value, value))):
+                text = text[:start] + replacement + text[end:]
+            with suppress(InputError):
+                if json.dumps((patched := Source(text, str(self.path))).value) == json.dumps(value):
+                    self.text, self._source = text, patched
+                    return
         self.text = format_json(value)
         self._source = Source(self.text, str(self.path))
 
-    def append(self, list_name: str, entry: Any) -> None:
-        """Adds to one of the scene's lists, such as `checks`."""
-        value = self._source.value
-        key = match_name(list_name, value) or list_name
-        earlier = [] if value.get(key) is None else [item.value for item in self.root().child(key).one_or_more()]
-        path, key_text, item = ((key,), "", entry) if key in value else ((), f'"{key}": ', [entry])
-        patched = None
-        if ends := self._source.last_item(path):
-            end, close = ends
-            line_start = self.text.rfind("\n", 0, close) + 1
-            indent = self.text[line_start:close]
-            if line_start > end and not indent.strip():
-                comma = "" if self.text[end:].lstrip().startswith(",") else ","
-                lines = indented(key, item, f"{indent}  ", key_text)
-                patched = f"{self.text[:end]}{comma}{self.text[end:line_start]}{lines}\n{self.text[line_start:]}"
-        self._become({**value, key: [*earlier, entry]}, patched)
-
-    def path_to(self, target: Path) -> str:
-        with suppress(ValueError):  # No relative path leads to another drive.
-            target = Path(os.path.relpath(target, self.path.resolve().parent))
-        return target.as_posix()
-
     def move_to(self, path: Path) -> None:
-        """For saving a copy: the files that it names are found from the new folder too."""
+        """For saving elsewhere: the files that it names are found from the new folder too."""
         old_folder, self.path = self.path.resolve().parent, path
         if old_folder == path.resolve().parent:
             return
@@ -89,15 +104,15 @@ class SceneDocument:
         def rebased(written: Any) -> Any:
             if not isinstance(written, str) or Path(forward_slashes(written)).is_absolute():
                 return written
-            return self.path_to(old_folder / forward_slashes(written))
+            return path_from(path, old_folder / forward_slashes(written))
 
         value = copy.deepcopy(self._source.value)
-        if key := match_name("definitions", value):
+        for key in filter(None, (match_name(name, value) for name in ("definitions", "meshFolders"))):
             value[key] = list(map(rebased, value[key])) if isinstance(value[key], list) else rebased(value[key])
         for shape, mesh_key in _mesh_shapes(value):
             shape[mesh_key] = rebased(shape[mesh_key])
-        self._become(value, self.text)
+        self.become(value)
 
     def save(self) -> None:
-        text = self.text.replace("\n", "\r\n") if self._crlf else self.text
+        text = self.text.replace("\n", "\r\n") if uses_crlf(self.path) else self.text
         write_file(self.path.resolve(), text.encode("utf-8", "backslashreplace"))

@@ -1,5 +1,6 @@
 """A scene laid out as arrays under a spatial index, with parts that can move."""
 
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -106,8 +107,7 @@ class World:
             number = self.actor_numbers[actor.id]
             self.order[number] = place
             if self.actors[number].transform != actor.transform:  # Another run dropped it somewhere else.
-                self.actors[number], self.frames.of_owners[number] = actor, pack_transforms([actor.transform])[0]
-                self._place(self.numbers(actor.id))
+                self.move_actor(actor.id, actor.transform)
 
         unspawned = {actor.id for actor in self.actors[len(self.scene.actors) :]} - {actor.id for actor in spawned}
         for name in self.absent ^ (absent := removed | unspawned):
@@ -151,6 +151,12 @@ class World:
         """Gives a primitive a new transform under its parent. Its descendants and the index follow."""
         self.frames.local[part.number] = (local.location, rotation_matrix(local.rotation), local.scale)
         self._place(range(part.number, self.numbers(part.actor).stop))
+
+    def move_actor(self, actor_id: str, transform: Transform) -> None:
+        number = self.actor_numbers[actor_id]
+        self.actors[number] = replace(self.actors[number], transform=transform)
+        self.frames.of_owners[number] = pack_transforms([transform])[0]
+        self._place(self.numbers(actor_id))
 
     def _place(self, numbers: range) -> None:
         place_bodies(self.space, self.frames, numbers.start, numbers.stop, True)

@@ -1,0 +1,110 @@
+"""The open scene's JSON as it is being edited, with undo. Every edit is read as a scene before it is accepted."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from aimscope.checks.read_checks import read_checks
+from aimscope.editing.values import Json, value_at, with_value
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.nodes import Node
+from aimscope.scene.document import SceneDocument
+from aimscope.scene.names import Name
+from aimscope.scene.read_scene import read_scene
+from aimscope_app.model.loading import Loaded, prepare
+from aimscope_app.model.session import Session
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, editor: "Editor", text: str, before: Json, after: Json) -> None:
+        super().__init__(text.replace("\n", " "))
+        self._editor, self._before, self._after = editor, before, after
+
+    def redo(self) -> None:
+        self._editor.go_to(self._after)
+
+    def undo(self) -> None:
+        self._editor.go_to(self._before)
+
+
+class Editor(QObject):
+    """Paths in `value` count from where the scene was opened, also after Save As, so that undoing stays true."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.history = QUndoStack(self)
+        self.value: Json = {}
+        self.as_opened: Json = {}
+        self._as_saved: Json = {}
+        self.text_on_disk: str | None = None
+        """As last read or written; None while there is no file."""
+
+    @property
+    def is_modified(self) -> bool:
+        return self.value is not self._as_saved and self.value != self._as_saved
+
+    def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
+        self.history.clear()
+        self.value = self._as_saved = loaded.origin.document().root().value
+        self.as_opened = self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
+        self.text_on_disk = loaded.origin.text if loaded.origin.on_disk else None
+        self.session.open(loaded, carry_on=carry_on)
+        self.changed.emit()
+
+    def _show(self, value: Json, *, afresh: bool = False) -> None:
+        session, loaded = self.session, self.session.loaded
+        if not afresh and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
+            # The flight need not restart for a new check.
+            checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
+            session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
+        else:
+            root = loaded.origin.document().root()
+            scene = read_scene(root if root.value == value else Node(value, str(loaded.origin.path)), loaded.origin.path)
+            session.open(replace(prepare((loaded.origin, scene)), path=loaded.path), carry_on=True)
+        self.value = value
+
+    def edit(self, text: str, value: Json, *, select_last: bool = False) -> bool:
+        """False, with the reason in `refused`, if the result cannot be read."""
+        before = self.value
+        if value == before:
+            return True
+        try:
+            self._show(value)
+        except InputError as error:
+            self.refused.emit(f"{text} was not applied: {error.diagnostic.message}")
+            self.changed.emit()
+            return False
+        self.history.push(_Edit(self, text, before, value))
+        if select_last:
+            self.session.select(Name(self.session.world.scene.actors[-1].id))
+        return True
+
+    def go_to(self, value: Json, *, afresh: bool = False) -> bool:
+        """`afresh` reads the files that it names again. If one is broken, the last good scene stays up."""
+        try:
+            if afresh or value is not self.value:
+                self._show(value, afresh=afresh)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        finally:
+            self.value = value
+            self.changed.emit()
+        return True
+
+    def document(self, value: Json, destination: Path) -> SceneDocument:
+        document = self.session.loaded.origin.document()
+        document.become(value)
+        document.move_to(destination)
+        return document
+
+    def note_saved(self, document: SceneDocument) -> None:
+        self._as_saved, self.text_on_disk = self.value, document.text
+        self.session.note_checks(document.path, self.session.loaded.checks)
+        self.changed.emit()

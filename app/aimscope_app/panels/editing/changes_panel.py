@@ -1,0 +1,28 @@
+"""What has changed since the scene was opened, to take back to the editor."""
+
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+
+from aimscope.editing.changes import differences
+from aimscope_app.model.editor import Editor
+
+
+class ChangesPanel(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.text = QPlainTextEdit(readOnly=True, placeholderText="Nothing has changed since the scene was opened.")
+        self.text.setAccessibleName("Changes")
+        copy = QPushButton("Copy the list")
+        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.text.toPlainText()))
+        column = QVBoxLayout(self)
+        column.addWidget(self.text)
+        column.addWidget(copy)
+        editor.changed.connect(self._fill)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        if self.isVisible():
+            self.text.setPlainText("\n\n".join(map(str, differences(self._editor.as_opened, self._editor.value))))

@@ -1,0 +1,88 @@
+"""What the last import could not tell, each with a way to supply it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from aimscope.editing.operations import make_interactable
+from aimscope.editing.values import with_items
+from aimscope.scene.names import Name
+from aimscope.unreal.importing import Gap, Imported, Offer
+from aimscope_app.model.editor import Editor
+from aimscope_app.panels.widgets import ScrollingPanel, label
+
+_MOST_ROWS = 150
+
+
+class ImportPanel(ScrollingPanel):
+    inspect_wanted = Signal()
+    mesh_folder_wanted = Signal()
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, self._session = editor, editor.session
+        self._imported = Imported([], [], [])
+        self._rows = QWidget()
+        self.buttons: list[QPushButton] = []
+        self.column.addWidget(self._rows)
+        self.column.addStretch()
+        editor.changed.connect(self._fill)
+        self._fill()
+
+    def show_import(self, imported: Imported) -> None:
+        self._imported = imported
+        self._fill()
+
+    def _number(self, actor: str | None) -> int | None:
+        return self._session.world.scene.actor_numbers.get(actor or "")
+
+    def _is_open(self, gap: Gap | Offer) -> bool:
+        """False once it has been supplied, or its actor is gone."""
+        scene, number = self._session.world.scene, self._number(gap.actor)
+        if gap.actor and number is None:
+            return False
+        if isinstance(gap, Offer) or gap.kind == "interactable":
+            return number is None or not scene.actors[number].interactable
+        return not (gap.kind == "mesh-size" and gap.asset and scene.catalog.assets.knows(gap.asset))
+
+    def _inspect(self, gap: Gap) -> None:
+        self._session.select(Name(gap.actor or self._imported.actors[0]["id"], gap.primitive))
+        self.inspect_wanted.emit()
+
+    def _ways(self, gap: Gap | Offer) -> dict[str, Callable[[], object]]:
+        editor, number = self._editor, self._number(gap.actor)
+        if isinstance(gap, Offer):
+            value = with_items(editor.value, ("actors", number or 0, "capabilities"), *gap.capabilities)
+            return {"Use its capabilities": partial(editor.edit, f"Using {gap.definition}", value)}
+        ways: dict[str, Callable[[], object]] = {"Inspect": partial(self._inspect, gap)}
+        if gap.kind == "mesh-size":
+            ways["Mesh folder..."] = self.mesh_folder_wanted.emit
+        if gap.kind == "interactable" and number is not None:
+            ways["Make interactable"] = lambda: editor.edit("Make interactable", make_interactable(editor.value, number))
+        return ways
+
+    def _fill(self) -> None:
+        old, self._rows, self.buttons = self._rows, QWidget(), []
+        column = QVBoxLayout(self._rows)
+        column.setContentsMargins(0, 0, 0, 0)
+        listed: list[Gap | Offer] = [*self._imported.offers, *self._imported.gaps]
+        gaps = list(filter(self._is_open, listed))
+        heading = f"{len(gaps)} things that the import could not tell" if gaps else "Nothing is open."
+        column.addWidget(label(heading if self._imported.actors else "Copy actors in Unreal, and press Ctrl+V here.", "quiet", wrap=True))
+        for gap in gaps[:_MOST_ROWS]:
+            text = f"{gap.actor} has the meshes of the definition {gap.definition}." if isinstance(gap, Offer) else gap.message
+            column.addSpacing(6)
+            column.addWidget(label(text, wrap=True))
+            row = QHBoxLayout()
+            for caption, run in self._ways(gap).items():
+                self.buttons.append(QPushButton(caption))
+                self.buttons[-1].clicked.connect(lambda _=False, run=run: run())
+                row.addWidget(self.buttons[-1])
+            row.addStretch()
+            column.addLayout(row)
+        self.column.replaceWidget(old, self._rows)
+        self._rows.show()
+        old.hide()
+        old.deleteLater()

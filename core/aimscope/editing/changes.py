@@ -1,0 +1,60 @@
+"""What differs between two states of a scene, in Unreal's spelling, to take back to the editor."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from aimscope.editing.values import Json, number_json, value_at
+from aimscope.reading.values import to_rotator, to_scale
+
+_DEFAULTS = {"location": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]}
+_VECTORS = ("location", "scale", "box", "center", "extent")
+
+
+class Difference(NamedTuple):
+    place: tuple[str, ...]
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{' / '.join(self.place)}: {self.before or 'none'} -> {self.after or 'none'}"
+
+
+def spelled(key: str, value: Any) -> str:
+    """As a field of Unreal's takes it when pasted."""
+    with suppress(ValueError):
+        if key.casefold() == "rotation":
+            return "(Pitch={},Yaw={},Roll={})".format(*map(number_json, to_rotator(value)))
+        if key.casefold() in _VECTORS:
+            return "(X={},Y={},Z={})".format(*map(number_json, to_scale(value)))
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _by_name(items: list[Any]) -> dict[str, Any]:
+    names = [value_at(item, ("id",)) or value_at(item, ("name",)) for item in items]
+    return {str(name or number): item for number, (name, item) in enumerate(zip(names, items, strict=True), 1)}
+
+
+def _differences(place: tuple[str, ...], before: Any, after: Any) -> Iterator[Difference]:
+    if before is after or before == after:
+        return
+    key = place[-1] if place else ""
+    if all(isinstance(side, list | None) and not any(isinstance(item, int | float) for item in side or ()) for side in (before, after)):
+        before, after = _by_name(before or []), _by_name(after or [])
+    if isinstance(after, dict) and (isinstance(before, dict) or (before is None and place[:1] != ("actors",))):
+        for name in {**(before or {}), **after}:
+            yield from _differences((*place, name), (before or {}).get(name), after.get(name))
+    elif isinstance(before or after, dict) and value_at(before or after, ("id",)):
+        where = spelled("location", value_at(before or after, ("location",)) or _DEFAULTS["location"])
+        yield Difference(place, f"at {where}", "deleted") if before else Difference(place, "", f"added at {where}")
+    else:
+        texts = [spelled(key, _DEFAULTS.get(key.casefold()) if side is None else side) for side in (before, after)]
+        if texts[0] != texts[1]:
+            yield Difference(place, *texts)
+
+
+def differences(before: Json, after: Json) -> list[Difference]:
+    lists = ("actors", "primitives")
+    found = _differences((), before, after)
+    return [each._replace(place=tuple(step for step in each.place if step.casefold() not in lists)) for each in found]

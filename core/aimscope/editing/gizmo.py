@@ -1,0 +1,81 @@
+"""The move, rotate and scale handles: where they lie, and what dragging one does to a transform."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from aimscope.geometry.compiled import Record
+from aimscope.geometry.space import Floats, Rotator, Transform, Vec3, as_vec3, rotation_matrix
+
+SNAPS = {"Move": 5.0, "Rotate": 5.0, "Scale": 0.1}
+"""Each mode, with its step in centimetres, degrees or as a factor."""
+
+
+def rotator_of(matrix: Floats) -> Rotator:
+    forward, right, up = matrix.T
+    level = math.hypot(forward[0], forward[1])
+    if level < 1e-9:  # Straight up or down, where yaw and roll are one turn.
+        return (math.copysign(90.0, forward[2]), math.degrees(math.atan2(-right[0], right[1])), 0.0)
+    angles = math.atan2(forward[2], level), math.atan2(forward[1], forward[0]), math.atan2(-right[2], up[2])
+    return as_vec3(np.degrees(angles))
+
+
+class Gizmo(NamedTuple):
+    """Moves and rotates along the world's axes, and scales along the object's own."""
+
+    mode: str
+    local: Transform
+    parent: Record
+    """The frame that `local` counts in."""
+    size_cm: float
+
+    @property
+    def _mirror(self) -> Floats:
+        return np.diag(np.where(self.parent["scale"] < 0, -1.0, 1.0))
+
+    @property
+    def origin(self) -> Floats:
+        return np.asarray(self.parent["location"] + self.parent["rotation"] @ (self.parent["scale"] * self.local.location))
+
+    @property
+    def _turn(self) -> Floats:
+        return np.asarray(self.parent["rotation"] @ self._mirror @ rotation_matrix(self.local.rotation) @ self._mirror)
+
+    def _axis(self, axis: int) -> Floats:
+        return np.asarray((self._turn if self.mode == "Scale" else np.eye(3))[:, axis % 3])
+
+    def handle(self, axis: int) -> Floats:
+        """Points along it."""
+        if self.mode != "Rotate":
+            return np.asarray(self.origin + np.linspace(0.15, 1, 24)[:, None] * self._axis(axis) * self.size_cm)
+        angles = np.linspace(0, math.tau, 97)[:, None]
+        return np.asarray(self.origin + (np.cos(angles) * self._axis(axis + 1) + np.sin(angles) * self._axis(axis + 2)) * self.size_cm)
+
+    def reading(self, axis: int, eye: Vec3, direction: Vec3) -> float | None:
+        """Where a ray meets the handle: centimetres along it, or degrees around it. None if it cannot tell."""
+        line, offset = self._axis(axis), eye - self.origin
+        slant = float(line @ direction)
+        if self.mode != "Rotate":
+            return None if abs(slant) > 0.999 else float(offset @ line - slant * (offset @ direction)) / (1 - slant**2)
+        if abs(slant) < 0.02:
+            return None
+        point = offset - np.array(direction) * (offset @ line) / slant
+        return math.degrees(math.atan2(point @ self._axis(axis + 2), point @ self._axis(axis + 1)))
+
+    def dragged(self, axis: int, amount: float, *, snap: bool) -> Transform:
+        """`amount` is the difference of two readings."""
+        amount /= self.size_cm if self.mode == "Scale" else 1
+        amount = round(amount / SNAPS[self.mode]) * SNAPS[self.mode] if snap else round(amount, 2)
+        if amount == 0:
+            return self.local
+        if self.mode == "Scale":
+            factors = np.where(np.arange(3) == axis, max(1 + amount, SNAPS["Scale"]), 1.0)
+            return self.local._replace(scale=as_vec3(factors * self.local.scale))
+        if self.mode == "Move":
+            scale = np.where(self.parent["scale"] == 0, np.inf, self.parent["scale"])
+            step = self.parent["rotation"].T @ self._axis(axis) * amount / scale
+            return self.local._replace(location=as_vec3(step + self.local.location))
+        # Unreal's roll and pitch turn the other way round from its yaw.
+        turned = rotation_matrix(((0.0, 0.0, -amount), (-amount, 0.0, 0.0), (0.0, amount, 0.0))[axis]) @ self._turn
+        return self.local._replace(rotation=rotator_of(self._mirror @ self.parent["rotation"].T @ turned @ self._mirror))
