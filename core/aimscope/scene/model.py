@@ -45,6 +45,10 @@ class Scene:
     checks: Node | None
     """Read by `aimscope.checks`, so that a faulty check does not keep a designer from the scene."""
     warnings: tuple[Diagnostic, ...]
+    mesh_files: tuple[Path, ...] = ()
+    """Each mesh file and mesh folder that was read."""
+    engine_answers: Node | None = None
+    """Read by `aimscope.unreal.verifying`."""
 
     @cached_property
     def actor_numbers(self) -> Mapping[str, int]:

@@ -8,14 +8,15 @@ import numpy as np
 from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
 from aimscope.geometry.meshes import Mesh, convex_hull, unit_cylinder
 from aimscope.geometry.shapes import Bounds, Shape, ShapeKind, tight_bounds
-from aimscope.geometry.space import ONE, ZERO, Floats, Vec3
-from aimscope.reading.files import find_path
+from aimscope.geometry.space import ONE, ZERO, Floats, Transform, Vec3
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.values import show, to_boolean, to_color, to_integer, to_rotator, to_vector
 from aimscope.scene.actors import Geometry
-from aimscope.scene.mesh_files import CENTIMETRES_PER_UNIT, CONVENTIONS, load_mesh
+from aimscope.scene.mesh_store import MeshStore
+from aimscope.scene.rotations import placed_under
+from aimscope.scene.simple_collision import COLLISION_SOURCES, derived_collision
 
-GEOMETRY_KEYS = ("collision", "visual", "bounds", "profile", "objectType", "blocksVisibility", "color")
+GEOMETRY_KEYS = ("collision", "collisionFrom", "visual", "bounds", "profile", "objectType", "blocksVisibility", "color")
 _FORMS = ("box", "sphere", "capsule", "cylinder", "convex", "triangles", "mesh")
 
 
@@ -52,25 +53,50 @@ def _triangles(fields: Fields) -> Mesh:
     return Mesh(vertices, np.array(faces, dtype=np.int64))
 
 
+def _moved(shape: Shape, by: Transform) -> Shape:
+    if (shape.location, shape.rotation) != (ZERO, ZERO):
+        by = placed_under(by, Transform(shape.location, shape.rotation))
+    return replace(shape, location=by.location, rotation=by.rotation)
+
+
 class GeometryReader:
     """Mesh files count from `folder`, and each is loaded once."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._meshes: dict[tuple[Path, float, str], Mesh] = {}
+        self.meshes = MeshStore(folder)
+        self._derived: dict[tuple[tuple[Shape, ...], str], tuple[Shape, ...]] = {}
 
     def read(self, fields: Fields, asset: Geometry | None = None) -> Geometry:
         """Keys given beside an `asset` override the asset's."""
+        geometry = self._with_settings(fields, self._with_shapes(fields, asset))
+        if asset and (user := fields.get("asset")) and not fields.among(("collision", "collisionFrom")):
+            self.meshes.warn_if_bare(replace(asset, profile=geometry.profile), user)
+        return geometry
+
+    def _derive(self, shapes: tuple[Shape, ...], source: str) -> tuple[Shape, ...]:
+        if (shapes, source) not in self._derived:
+            self._derived[shapes, source] = derived_collision(shapes, source)
+        return self._derived[shapes, source]
+
+    def _with_shapes(self, fields: Fields, asset: Geometry | None) -> Geometry:
         geometry = asset or Geometry()
-        collision, visual = self._shapes(fields.get("collision")), self._shapes(fields.get("visual"))
+        visual, source = self._shapes(fields.get("visual")), fields.get("collisionFrom")
+        collision = None if source else self._shapes(fields.get("collision"))
+        if source:
+            if visual is None:
+                # A copy, so that the mesh no longer counts as one whose collision is still to be chosen.
+                visual = (*asset.visual,) if asset else self._shapes(fields.get("collision")) or ()
+            collision = self._derive(visual or geometry.visual, source.choice(COLLISION_SOURCES, "source of collision"))
         if collision is not None or visual is not None:
             if collision is None:
                 collision = asset.shapes if asset else visual or ()
             if visual is None:
                 visual = asset.visual if asset else collision
-            bounds = asset.bounds if asset and visual is asset.visual else tight_bounds(visual or collision)
+            bounds = asset.bounds if asset and not fields.get("visual") else tight_bounds(visual or collision)
             geometry = replace(geometry, shapes=collision, visual=visual, bounds=bounds)
+        return geometry
 
+    def _with_settings(self, fields: Fields, geometry: Geometry) -> Geometry:
         changes = fields.among(("bounds", "profile", "objectType", "blocksVisibility", "color"))
         if not changes:
             return geometry
@@ -88,16 +114,19 @@ class GeometryReader:
         return replace(geometry, bounds=bounds, profile=profile, color=fields.read("color", to_color, geometry.color))
 
     def _shapes(self, node: Node | None) -> tuple[Shape, ...] | None:
-        return None if node is None else tuple(map(self._shape, node.one_or_more()))
+        return None if node is None else tuple(shape for item in node.one_or_more() for shape in self._shape(item))
 
-    def _shape(self, node: Node) -> Shape:
-        fields = node.fields(*_FORMS, "location", "rotation", "color", "unit", "up", "doubleSided")
+    def _shape(self, node: Node) -> list[Shape]:
+        """One, except for the collision of a mesh file."""
+        fields = node.fields(*_FORMS, "location", "rotation", "color", "unit", "up", "part", "doubleSided")
         forms = fields.among(_FORMS)
         if len(forms) != 1:
             found = ", ".join(forms or node.value) or "none"
             raise node.error(f"A shape is exactly one of {', '.join(_FORMS)}; found {found}.")
         value = fields.given[forms[0]]
         size, mesh, double_sided = ONE, None, fields.read("doubleSided", to_boolean, False)
+        location, rotation = fields.read("location", to_vector, ZERO), fields.read("rotation", to_rotator, ZERO)
+        color = fields.read("color", to_color, None)
         match forms[0]:
             case "box":
                 kind, size = ShapeKind.BOX, _half_extents(value)
@@ -114,27 +143,6 @@ class GeometryReader:
                 kind, mesh = ShapeKind.TRIANGLES, _triangles(inner)
                 double_sided = inner.read("doubleSided", to_boolean, double_sided)
             case _:
-                kind, mesh = ShapeKind.TRIANGLES, self._mesh_file(value, fields)
-        location, rotation = fields.read("location", to_vector, ZERO), fields.read("rotation", to_rotator, ZERO)
-        return Shape(kind, size, mesh, double_sided, location, rotation, fields.read("color", to_color, None))
-
-    def _mesh_file(self, node: Node, fields: Fields) -> Mesh:
-        path = find_path(self._folder, node.text())
-        if path is None or not path.is_file():
-            message = f'There is no mesh file "{node.text()}". Paths count from the scene\'s folder, {self._folder}.'
-            raise node.error(message, "missing-file")
-        if path.suffix.casefold() not in CONVENTIONS:
-            raise node.error(f"{path.name} is not a mesh that Aimscope reads. Export it as {', '.join(CONVENTIONS)}.")
-        convention = CONVENTIONS[path.suffix.casefold()]
-        if convention is None and len(fields.among(("unit", "up"))) < 2:
-            message = f'{path.name} does not say its unit or up axis; cm and Z are assumed. Give "unit" and "up".'
-            node.warn("mesh-convention", message)
-        unit, up = convention or (1.0, "z")
-        if given := fields.get("unit"):
-            named = isinstance(given.value, str) and given.value.strip().isalpha()
-            unit = CENTIMETRES_PER_UNIT[given.choice(CENTIMETRES_PER_UNIT, "unit")] if named else given.non_negative()
-        if given := fields.get("up"):
-            up = given.choice(("y", "z"), "up axis")
-        if (path, unit, up) not in self._meshes:
-            self._meshes[path, unit, up] = node.read(lambda _: load_mesh(path, unit, up))
-        return self._meshes[path, unit, up]
+                shapes = (_moved(shape, Transform(location, rotation)) for shape in self.meshes.shapes(value, fields))
+                return [replace(shape, double_sided=double_sided, color=color) for shape in shapes]
+        return [Shape(kind, size, mesh, double_sided, location, rotation, color)]

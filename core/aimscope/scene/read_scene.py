@@ -18,8 +18,8 @@ from aimscope.scene.read_geometry import GeometryReader
 from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
 
 FORMAT = 1
-_KEYS = ("format", "name", "notes", "player", "tunables", "rules", "features", "seed")
-_CONTENT_KEYS = ("definitions", "assets", "actors", "checks")
+_KEYS = ("format", "name", "notes", "player", "tunables", "rules", "features", "seed", "engineAnswers")
+_CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks")
 _PLAYER_KEYS = ("fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
 
 
@@ -69,7 +69,7 @@ def read_scene(root: Node, path: Path) -> Scene:
 
     geometry, library = GeometryReader(path.parent), Library()
     add_definitions(root, path, library)
-    catalog = Catalog(library, Assets(fields.get("assets"), geometry))
+    catalog = Catalog(library, Assets(fields.get("assets"), geometry, fields.get("meshFolders")))
     reader = ActorReader(catalog, geometry)
     changes = {**read_settings(fields.get("tunables"), TUNABLES), **read_settings(fields.get("rules"), RULES)}
     features, notes = fields.get("features"), fields.get("notes")
@@ -87,6 +87,8 @@ def read_scene(root: Node, path: Path) -> Scene:
         catalog=catalog,
         checks=fields.get("checks"),
         warnings=tuple(dict.fromkeys(root.findings)),
+        mesh_files=geometry.meshes.paths,
+        engine_answers=fields.get("engineAnswers"),
     )
 
 

@@ -1,0 +1,90 @@
+"""Imports T3D text and mesh files as a scene's actors, and lists what they could not tell."""
+
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from aimscope.definitions.library import Library
+from aimscope.reading.diagnostics import input_error
+from aimscope.reading.files import read_text
+from aimscope.scene.mesh_files import CONVENTIONS, UNSTATED_CONVENTION, load_parts
+from aimscope.scene.simple_collision import simple_collision, visual_mesh
+from aimscope.unreal.level import LevelReader
+from aimscope.unreal.offers import definitions_in, offers_for
+from aimscope.unreal.results import Gap, Ids, Imported, Offer
+from aimscope.unreal.t3d import looks_like_t3d, parse
+
+__all__ = ["IMPORTABLE_SUFFIXES", "Gap", "Imported", "Offer", "import_file", "import_text", "looks_like_t3d"]
+
+IMPORTABLE_SUFFIXES: tuple[str, ...] = (".t3d", ".txt", *CONVENTIONS)
+
+
+def _with_offers(
+    actors: list[dict[str, Any]], gaps: list[Gap], assets: Mapping[str, Mapping[str, str]], libraries: Sequence[Library]
+) -> Imported:
+    definitions = definitions_in(libraries)
+    offers = [offer for actor, meshes in assets.items() for offer in offers_for(actor, meshes, definitions)]
+    unmarked = Gap("interactable", None, None, None, "An import cannot tell what is interactable, so nothing is yet.")
+    return Imported(actors, [*gaps, unmarked], offers)
+
+
+def import_text(
+    text: str,
+    source: str,
+    *,
+    taken: Collection[str] = (),
+    libraries: Sequence[Library] = (),
+    has_geometry: Callable[[str], bool] = lambda asset: False,
+) -> Imported:
+    """`source` names the text in messages, and `has_geometry` says which assets the scene knows. Raises InputError."""
+    reader = LevelReader(parse(text, source), Ids(taken), has_geometry)
+    if not (actors := reader.read()):
+        message = "This text holds no actors or components. Select some in the level, and copy them."
+        raise input_error(message, source, code="not-t3d", line=1)
+    return _with_offers(actors, reader.gaps, reader.assets, libraries)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """As a scene in `folder` writes it."""
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # It is on another drive.
+        return path.resolve().as_posix()
+
+
+def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[Library]) -> Imported:
+    convention = CONVENTIONS[path.suffix.casefold()]
+    try:
+        parts = load_parts(path, *(convention or UNSTATED_CONVENTION))
+        drawn, collision = visual_mesh(parts), simple_collision(parts)
+    except ValueError as error:
+        raise input_error(str(error).replace(str(path), "This file"), path, code="unreadable") from None
+    gaps = []
+    if convention is None:
+        message = f'{path.name} does not say its unit or up axis; cm and Z are assumed. See "unit" and "up".'
+        gaps.append(Gap("other", name, "mesh", None, message))
+    if not collision:
+        message = f"{path.name} has no UBX_, USP_, UCP_ or UCX_ node, so it has no collision."
+        gaps.append(Gap("collision", name, "mesh", None, message))
+    file = path_from(scene_folder, path)
+    primitive = {
+        "id": "mesh",
+        "visual": [{"mesh": file, "part": "visual"}] if drawn else [],
+        "collision": [{"mesh": file, "part": "collision"}],
+    }
+    return _with_offers([{"id": name, "primitives": [primitive]}], gaps, {name: {"mesh": path.stem}}, libraries)
+
+
+def import_file(
+    path: Path,
+    scene_folder: Path,
+    *,
+    taken: Collection[str] = (),
+    libraries: Sequence[Library] = (),
+    has_geometry: Callable[[str], bool] = lambda asset: False,
+) -> Imported:
+    """A mesh file, known by its suffix, becomes one actor at the origin. Any other file is read as T3D."""
+    if path.suffix.casefold() in CONVENTIONS:
+        return _import_mesh(path, scene_folder, Ids(taken).claim(path.stem), libraries)
+    return import_text(read_text(path), str(path), taken=taken, libraries=libraries, has_geometry=has_geometry)

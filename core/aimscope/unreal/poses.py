@@ -1,0 +1,66 @@
+"""Camera poses in the spellings that Unreal prints and copies."""
+
+import re
+from typing import NamedTuple
+
+from aimscope.geometry.space import Pose, Rotator, Vec3
+from aimscope.reading.values import show, to_rotator, to_vector
+from aimscope.scene.aiming import Aim
+
+_ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Yaw=90,Roll=0)".'
+_BUG_IT_GO = re.compile(r"\bBugItGo[ \t]+([-+−.\d][^\r\n\"']*)", re.IGNORECASE)
+_NAMED = re.compile(r"\b(X|Y|Z|P|R|Pitch|Yaw|Roll)\s*=\s*([^\s,;()?\"']+)", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"=\s*[-+]?\d+,\d")
+
+
+class PastedPose(NamedTuple):
+    aim: Aim
+    may_be_the_pawns: bool
+    """A running game's BugIt prints where the pawn is, which is not where its camera is."""
+
+
+def _signed(rotation: Rotator) -> Rotator:
+    """The game prints a look 10 degrees down as a pitch of 350."""
+    pitch, yaw, roll = rotation
+    return (round(pitch - 360, 9) if 180 < pitch <= 360 else pitch, yaw, roll)
+
+
+def _from_numbers(text: str) -> Aim:
+    numbers = re.split(r"\s*[,;]\s*|\s+", text.strip().strip("()[]").strip())
+    if len(numbers) not in (3, 6):
+        raise ValueError(f"Expected three numbers, or six with a rotation, found {show(text.strip())}. {_ADVICE}")
+    return Aim(to_vector(numbers[:3]), _signed(to_rotator(numbers[3:])) if numbers[3:] else None)
+
+
+def _from_names(pairs: list[tuple[str, str]], text: str) -> Aim:
+    triples = [dict(pairs[start : start + 3]) for start in range(0, len(pairs), 3)]
+    locations = [triple for triple in triples if "x" in map(str.casefold, triple)]
+    rotations = [triple for triple in triples if triple not in locations]
+    if len(locations) > 1 or len(rotations) > 1 or len(pairs) % 3 or _DECIMAL_COMMA.search(text):
+        raise ValueError(f"Expected three numbers for a location or a rotation, found {show(text.strip())}. {_ADVICE}")
+    return Aim(to_vector(locations[0]) if locations else None, _signed(to_rotator(rotations[0])) if rotations else None)
+
+
+def read_pose(text: str) -> PastedPose:
+    """A location, a rotation or both. Three bare numbers are a location. Raises ValueError with advice."""
+    if command := _BUG_IT_GO.search(text):
+        return PastedPose(_from_numbers(command[1]), True)
+    if pairs := _NAMED.findall(text):
+        return PastedPose(_from_names(pairs, text), False)
+    return PastedPose(_from_numbers(text), False)
+
+
+def _decimals(values: Vec3) -> list[str]:
+    return [f"{round(value, 6) + 0.0:.6f}" for value in values]  # Adding zero takes the sign off -0.
+
+
+def bug_it_go(pose: Pose) -> str:
+    return " ".join(("BugItGo", *_decimals(pose.location), *_decimals(pose.rotation)))
+
+
+def vector_text(v: Vec3) -> str:
+    return "(X={},Y={},Z={})".format(*_decimals(v))
+
+
+def rotator_text(r: Rotator) -> str:
+    return "(Pitch={},Yaw={},Roll={})".format(*_decimals(r))

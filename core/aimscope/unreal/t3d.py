@@ -1,0 +1,118 @@
+"""Parses T3D, the text that the editor copies, into nested blocks."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from aimscope.reading.diagnostics import input_error
+
+T = TypeVar("T")
+
+_OPENING = re.compile(r"^[ \t\ufeff]*Begin[ \t]+(Map|Level|Actor|Object)\b", re.IGNORECASE | re.MULTILINE)
+_EDGE = re.compile(r"(Begin|End)\s+(\w+)(.*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""(\w+)=((?:"[^"]*"|'[^']*'|\S)+)""")
+_PROPERTY = re.compile(r"(\w+)\s*=(.*)")
+_COPY_AGAIN = "Select the actors in Unreal, press Ctrl+C, and use all of the text."
+
+
+def looks_like_t3d(text: str) -> bool:
+    return _OPENING.search(text) is not None
+
+
+def referent(reference: str) -> str:
+    """The path or name in a reference of any era. Empty for None."""
+    parts = reference.split("'")
+    name = (parts[1] if len(parts) == 3 else reference).strip('"\\ ')
+    return "" if name == "None" else name
+
+
+def unquoted(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def member(struct: str, name: str) -> str | None:
+    """A plain value inside `(Name=Value,...)`."""
+    found = re.search(rf'[(,]\s*{name}=("[^"]*"|[^,()]*)', struct, re.IGNORECASE)
+    return unquoted(found[1].strip()) if found else None
+
+
+@dataclass(eq=False)
+class Block:
+    """From `Begin` to `End`. The kind and all keys are in lower case."""
+
+    kind: str
+    source: str
+    line: int
+    attributes: dict[str, str] = field(default_factory=dict)
+    properties: dict[str, tuple[str, int]] = field(default_factory=dict)
+    children: dict[str, "Block"] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.attributes.get("name", "")
+
+    @property
+    def class_path(self) -> str:
+        return referent(self.attributes.get("class", ""))
+
+    @property
+    def class_name(self) -> str:
+        return self.class_path.rpartition(".")[2]
+
+    def text(self, key: str) -> str:
+        return self.properties.get(key.casefold(), ("", 0))[0]
+
+    def read(self, key: str, convert: Callable[[str], T], default: T) -> T:
+        if key.casefold() not in self.properties:
+            return default
+        value, line = self.properties[key.casefold()]
+        try:
+            return convert(value)
+        except ValueError as error:
+            raise input_error(f"{key}: {error} {_COPY_AGAIN}", self.source, code="bad-value", line=line) from None
+
+    def objects(self) -> list["Block"]:
+        return [child for child in self.children.values() if child.kind == "object"]
+
+    def actors(self) -> Iterator["Block"]:
+        for child in self.children.values():
+            if child.kind == "actor":
+                yield child
+            elif child.kind in ("map", "level"):
+                yield from child.actors()
+
+
+def _open(parent: Block, kind: str, rest: str, line: int) -> Block:
+    attributes = {key.casefold(): unquoted(value) for key, value in _ATTRIBUTE.findall(rest)}
+    # An object is declared with its class, and later filled under its name alone.
+    key = attributes["name"].casefold() if kind == "object" and "name" in attributes else f"line {line}"
+    block = parent.children.setdefault(key, Block(kind, parent.source, line))
+    block.attributes |= attributes
+    return block
+
+
+def parse(text: str, source: str) -> Block:
+    """A block that holds the outermost ones. Raises InputError."""
+    if not looks_like_t3d(text):
+        message = f'This is not T3D: it has no "Begin Actor" or "Begin Object". {_COPY_AGAIN}'
+        raise input_error(message, source, code="not-t3d", line=1)
+    stack = [(Block("", source, 1), "", 1)]
+    lines = re.split(r"\r\n?|\n", text.rstrip())
+    for number, raw in enumerate(lines, 1):
+        line, (block, _, _) = raw.strip().strip("\ufeff\0"), stack[-1]
+        if edge := _EDGE.fullmatch(line):
+            if edge[1].casefold() == "begin":
+                stack.append((_open(block, edge[2].casefold(), edge[3], number), edge[2], number))
+            elif edge[2].casefold() == block.kind:
+                stack.pop()
+            else:
+                message = f'"End {edge[2]}" does not match its "Begin": the text is cut short. {_COPY_AGAIN}'
+                raise input_error(message, source, code="truncated", line=number)
+        elif found := _PROPERTY.fullmatch(line):
+            block.properties[found[1].casefold()] = (found[2].strip(), number)
+    if len(stack) > 1:
+        _, kind, opened = stack[-1]
+        message = f'The text is cut short: "Begin {kind}" on line {opened} has no "End {kind}". {_COPY_AGAIN}'
+        raise input_error(message, source, code="truncated", line=len(lines))
+    return stack[0][0]
