@@ -6,6 +6,8 @@ import pytest
 import trimesh
 
 from aimscope.api import InputError, open_scene
+from aimscope.editing.values import with_items
+from aimscope.reading.files import read_text
 from aimscope.reading.source import Source
 from aimscope.scene.document import SceneDocument
 from builders import scene, target
@@ -23,9 +25,9 @@ WRITTEN = """{
 
 
 def with_check(path, destination=None):
-    document = SceneDocument(path)
+    document = SceneDocument(path, read_text(path))
+    document.become(with_items(document.root().value, ("checks",), CHECK))
     document.move_to(destination or path)
-    document.append("checks", CHECK)
     document.save()
     return document
 
@@ -50,7 +52,7 @@ def test_any_layout_keeps_its_keys_in_order(write_scene, text):
 
 
 def test_a_rewrite_says_that_it_would_lose_comments(write_scene):
-    assert with_check(write_scene('{"actors": [] /* why */}')).lost_comments
+    assert with_check(write_scene('{"checks": [/* why */]}')).lost_comments
 
 
 def test_a_copy_elsewhere_still_finds_its_files(write_scene, tmp_path):

@@ -60,11 +60,11 @@ def test_a_flight_saved_as_a_check_passes_and_fails_with_the_old_bug(app, answer
 
 @pytest.mark.parametrize("answer", [QMessageBox.StandardButton.Cancel, QMessageBox.StandardButton.Save])
 def test_it_asks_before_comments_are_lost(launch, write_scene, monkeypatch, answer):
-    path = write_scene(json.dumps(scene(target("Box", [100, 0, 0]))) + " // on one line")
+    path = write_scene(json.dumps(scene(target("Box", [100, 0, 0]), checks=[])).replace("[]", "[/* none yet */]"))
     monkeypatch.setattr(QMessageBox, "question", lambda *_: answer)
     save_check(launch(path))
     saved = answer == QMessageBox.StandardButton.Save
-    assert ("my check" in path.read_text(), "// on one line" in path.read_text()) == (saved, not saved)
+    assert ("my check" in path.read_text(), "none yet" in path.read_text()) == (saved, not saved)
 
 
 def test_a_read_only_scene_asks_for_a_copy(launch, write_scene, answer_save_dialog, tmp_path):

@@ -52,7 +52,9 @@ class Editor(QObject):
     def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
         self.history.clear()
         self.value = self._as_saved = loaded.origin.document().root().value
-        self.as_opened = self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
+        self.as_opened = (
+            self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
+        )
         self.text_on_disk = loaded.origin.text if loaded.origin.on_disk else None
         self.session.open(loaded, carry_on=carry_on)
         self.changed.emit()
@@ -65,7 +67,9 @@ class Editor(QObject):
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
             root = loaded.origin.document().root()
-            scene = read_scene(root if root.value == value else Node(value, str(loaded.origin.path)), loaded.origin.path)
+            scene = read_scene(
+                root if root.value == value else Node(value, str(loaded.origin.path)), loaded.origin.path
+            )
             session.open(replace(prepare((loaded.origin, scene)), path=loaded.path), carry_on=True)
         self.value = value
 

@@ -11,13 +11,13 @@ from PySide6.QtCore import QObject, Signal
 
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
 from aimscope.checks.read_checks import Check, read_checks
+from aimscope.editing.opening import Origin, open_file
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.walking import Walker
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.scene.model import Scene
-from aimscope.editing.opening import Origin, open_file
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
 
@@ -54,7 +54,9 @@ def prepare(source: SceneSource) -> Loaded:
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
-    return Loaded(origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings, origin.path)
+    return Loaded(
+        origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings, origin.path
+    )
 
 
 class Loader(QObject):

@@ -44,7 +44,12 @@ class Recovery(QObject):
             self.forget()
             return
         origin = self._session.loaded.origin
-        content = {"path": str(origin.path.resolve()), "text": origin.text, "onDisk": origin.on_disk, "edited": self._editor.value}
+        content = {
+            "path": str(origin.path.resolve()),
+            "text": origin.text,
+            "onDisk": origin.on_disk,
+            "edited": self._editor.value,
+        }
         with suppress(OSError, InputError):  # Editing goes on without it.
             self._file.parent.mkdir(parents=True, exist_ok=True)
             if self.lock.isLocked() or self.lock.tryLock(0):

@@ -38,7 +38,12 @@ class Banner(QFrame):
         if self.property("role") == "error":
             self.hide()
 
-    def tell(self, kind: Literal["error", "warning", "news"], text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+    def tell(
+        self,
+        kind: Literal["error", "warning", "news"],
+        text: str,
+        offer: tuple[str, Callable[[], object]] | None = None,
+    ) -> None:
         caption, self._accept = offer or ("", self.hide)
         self.offer.setText(caption)
         self.offer.setVisible(offer is not None)

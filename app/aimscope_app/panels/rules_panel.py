@@ -1,13 +1,12 @@
 """Sliders for the tunables and a switch for each rule. Whatever differs from today's game is marked."""
 
-from aimscope_app.panels.widgets import WheelGuard
-from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
 from aimscope.geometry.space import degrees_from_cosine
 from aimscope.scene.settings import RULES, TODAY, TUNABLES, Settings, describe_changes
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import ScrollingPanel, label, set_role
+from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label, set_role
 
 # Each slider's lowest and highest value, and its decimals. The box beside it takes whatever the game does.
 _SLIDERS = {

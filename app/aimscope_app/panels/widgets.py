@@ -1,9 +1,8 @@
 """Small pieces that several panels use."""
 
-from PySide6.QtCore import QEvent, QObject
 import html
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QLabel, QScrollArea, QTreeWidget, QVBoxLayout, QWidget
 

@@ -1,6 +1,5 @@
 """What one picture shows, and which pieces of the stage it takes."""
 
-from aimscope.overlay.marks import Overlay
 import math
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from aimscope.gameplay.state import Prompt, State
 from aimscope.geometry.space import ZERO, Ints, Vec3, along, between
-from aimscope.overlay.marks import Layers
+from aimscope.overlay.marks import Layers, Overlay
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.stage import Stage
 

@@ -76,7 +76,9 @@ class Handles(QObject):
         if subject.part:
             above = world.space.bodies["parent"][subject.part.number]
             local = world.primitives[subject.part.number].transform
-            parent = (world.frames.of_owners[world.actor_numbers[subject.actor]] if above < 0 else world.frames.placed[above]).copy()
+            parent = (
+                world.frames.of_owners[world.actor_numbers[subject.actor]] if above < 0 else world.frames.placed[above]
+            ).copy()
         gizmo = Gizmo(self.mode, self._drag.now if self._drag else local, parent, 1.0)
         cm_a_pixel = 2 * camera.tangents[0] * math.dist(gizmo.origin, camera.pose.location) / camera.width
         return gizmo._replace(size_cm=max(_SIZE_IN_PIXELS * ratio * cm_a_pixel, 0.01))
@@ -92,14 +94,19 @@ class Handles(QObject):
                 overlay.lines += [Line(start, end, Stroke(color, 3.5)) for start, end in pairwise(points)]
                 if self.mode != "Rotate":
                     overlay.balls.append(Ball(points[-1], color, 10 if self.mode == "Move" else 16))
-                overlay.labels.append(Label(points[len(points) // 8 if self.mode == "Rotate" else -1], "XYZ"[axis], color))
+                overlay.labels.append(
+                    Label(points[len(points) // 8 if self.mode == "Rotate" else -1], "XYZ"[axis], color)
+                )
         return overlay
 
     def grab(self, camera: Camera, ratio: float, x: float, y: float) -> bool:
         if (subject := self._subject()) is None:
             return False
         gizmo = self._gizmo(subject, camera, ratio)
-        gaps = [np.nanmin(np.linalg.norm(camera.project(gizmo.handle(axis)) - (x, y), axis=1), initial=np.inf) for axis in range(3)]
+        gaps = [
+            np.nanmin(np.linalg.norm(camera.project(gizmo.handle(axis)) - (x, y), axis=1), initial=np.inf)
+            for axis in range(3)
+        ]
         axis = int(np.argmin(gaps))
         start = gizmo.reading(axis, camera.pose.location, camera.direction_at(x, y))
         if gaps[axis] > _GRAB_PIXELS * ratio or start is None:
@@ -136,7 +143,9 @@ class Handles(QObject):
             before, now = drag.gizmo.local, drag.now
             factors = np.divide(now.scale, before.scale, out=np.ones(3), where=np.array(before.scale) != 0)
             moved = before._replace(scale=written), now._replace(scale=as_vec3(factors * written))
-            if not self._editor.edit(f"{drag.gizmo.mode} {drag.subject.actor}", with_transform(self._editor.value, drag.subject.path, *moved)):
+            if not self._editor.edit(
+                f"{drag.gizmo.mode} {drag.subject.actor}", with_transform(self._editor.value, drag.subject.path, *moved)
+            ):
                 self._preview(drag.subject, before)
             self.changed.emit()
         return drag is not None

@@ -1,6 +1,5 @@
 """One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
 
-from aimscope_app.viewport.handles import Handles
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -12,6 +11,7 @@ from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.renderer import BACKGROUND, Renderer
 from aimscope_app.render.shot import Shot
+from aimscope_app.viewport.handles import Handles
 from aimscope_app.viewport.navigation import Navigator
 from aimscope_app.viewport.rigs import Rig
 
@@ -117,8 +117,14 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
-        plain_click = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() and not self.navigator.playing
-        if not (plain_click and self.session.is_open and self._handles.grab(self.camera(), self.devicePixelRatioF(), *self._pixel(event.position()))):
+        plain_click = (
+            event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() and not self.navigator.playing
+        )
+        if not (
+            plain_click
+            and self.session.is_open
+            and self._handles.grab(self.camera(), self.devicePixelRatioF(), *self._pixel(event.position()))
+        ):
             self.navigator.mouse_pressed(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

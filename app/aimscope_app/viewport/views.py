@@ -1,8 +1,5 @@
 """The player's view and the observer's, side by side."""
 
-from aimscope.geometry.space import Pose, Vec3
-from aimscope_app.model.editor import Editor
-from aimscope_app.viewport.handles import Handles
 import math
 
 import numpy as np
@@ -10,9 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
-from aimscope.geometry.space import as_vec3
-from aimscope_app.model.session import Session
+from aimscope.geometry.space import Pose, Vec3, as_vec3
+from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import framing
+from aimscope_app.viewport.handles import Handles
 from aimscope_app.viewport.rigs import ObserverRig, PlayerRig
 from aimscope_app.viewport.view import View
 

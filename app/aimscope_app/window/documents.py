@@ -22,7 +22,9 @@ from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.workspace import Workspace
 
-_CHANGED_ELSEWHERE = "The scene has changed on disk. Your unsaved edits are kept, and saving will ask before it replaces the file."
+_CHANGED_ELSEWHERE = (
+    "The scene has changed on disk. Your unsaved edits are kept, and saving will ask before it replaces the file."
+)
 
 
 class Documents(QObject):
@@ -95,7 +97,9 @@ class Documents(QObject):
         if self._editor.go_to(self._editor.value, afresh=True):
             self._workspace.banner.hide_error()
 
-    def _open_scene(self, source: SceneSource, then: Callable[[], None] | None = None, *, reloading: bool = False) -> None:
+    def _open_scene(
+        self, source: SceneSource, then: Callable[[], None] | None = None, *, reloading: bool = False
+    ) -> None:
         if self.may_discard():
             self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
             self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
@@ -140,13 +144,17 @@ class Documents(QObject):
         if not self._editor.is_modified:
             return True
         answers = ANSWER.Save | ANSWER.Discard | ANSWER.Cancel
-        answer = QMessageBox.question(self._window, "Aimscope", "Save your changes to this scene?", answers, ANSWER.Save)
+        answer = QMessageBox.question(
+            self._window, "Aimscope", "Save your changes to this scene?", answers, ANSWER.Save
+        )
         return self.save() if answer == ANSWER.Save else answer == ANSWER.Discard
 
     def offer_recovery(self) -> None:
         if work := next(self.recovery.lost_work(), None):
             question = "Aimscope did not close properly, and kept your unsaved changes to a scene. Restore them?"
-            answer = QMessageBox.question(self._window, "Aimscope", question, ANSWER.Yes | ANSWER.Discard | ANSWER.Cancel, ANSWER.Yes)
+            answer = QMessageBox.question(
+                self._window, "Aimscope", question, ANSWER.Yes | ANSWER.Discard | ANSWER.Cancel, ANSWER.Yes
+            )
             if answer == ANSWER.Yes:
                 self._open_scene(work.origin, lambda: self._restore(work))
             elif answer == ANSWER.Discard:

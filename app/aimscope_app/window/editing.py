@@ -40,7 +40,9 @@ class Editing:
 
     def place(self, name: str, view: View, position: QPointF) -> None:
         if self._session.is_open and (listing := self._workspace.content.find(name)):
-            value = place_definition(self._editor.value, self._session.world.scene, name, listing.library, view.surface_at(position))
+            value = place_definition(
+                self._editor.value, self._session.world.scene, name, listing.library, view.surface_at(position)
+            )
             self._editor.edit(f"Placing {name}", value, select_last=True)
 
     def add(self, form: str) -> None:
@@ -84,9 +86,13 @@ class Editing:
         session.playback.go_live()
         session.move_player(view, refresh=True)
         if pasted.may_be_the_pawns:
-            raised = view._replace(location=along(view.location, between(pawn_center(session.world.scene.player, view), view.location)))
+            raised = view._replace(
+                location=along(view.location, between(pawn_center(session.world.scene.player, view), view.location))
+            )
             offer = ("Add the camera offset", lambda: session.move_player(raised, refresh=True))
-            banner.tell("news", "Printed in a running game, a BugItGo line gives the pawn's centre, not the camera.", offer)
+            banner.tell(
+                "news", "Printed in a running game, a BugItGo line gives the pawn's centre, not the camera.", offer
+            )
 
     def ask_for_import(self) -> None:
         kinds = f"Unreal text and meshes ({' '.join(f'*{suffix}' for suffix in IMPORTABLE_SUFFIXES)})"
@@ -102,8 +108,16 @@ class Editing:
         fresh = not session.is_open or (belongs_to_aimscope(session.loaded.path) and not editor.is_modified)
         origin = new_scene(Path.home())
         scene = origin.scene() if fresh else session.world.scene
-        libraries = dict.fromkeys(listing.library for listing in workspace.content.listings if not fresh or listing.library is not session.world.scene.catalog.library)
-        known: dict[str, Any] = {"taken": scene.actor_numbers, "libraries": list(libraries), "has_geometry": scene.catalog.assets.knows}
+        libraries = dict.fromkeys(
+            listing.library
+            for listing in workspace.content.listings
+            if not fresh or listing.library is not session.world.scene.catalog.library
+        )
+        known: dict[str, Any] = {
+            "taken": scene.actor_numbers,
+            "libraries": list(libraries),
+            "has_geometry": scene.catalog.assets.knows,
+        }
         try:
             imported = read(scene.path.resolve().parent, **known)
         except InputError as error:

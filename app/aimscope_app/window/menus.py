@@ -1,7 +1,5 @@
 """The menus and the tool bar."""
 
-from aimscope.editing.gizmo import SNAPS
-from aimscope.editing.operations import NEW_SHAPES
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
@@ -12,6 +10,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy
 
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
+from aimscope.editing.gizmo import SNAPS
+from aimscope.editing.operations import NEW_SHAPES
 from aimscope.geometry.space import Pose
 from aimscope.scene.settings import TODAY
 from aimscope_app.model.preferences import Preferences
@@ -51,7 +51,10 @@ class Menus:
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
         self._tool_bar()
-        always = ("New", "Open", "Open a content folder",
+        always = (
+            "New",
+            "Open",
+            "Open a content folder",
             "Quit",
             "Controls",
             "About Aimscope",

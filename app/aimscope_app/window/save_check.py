@@ -1,6 +1,5 @@
 """Save as check: from a view or a stretch of the flight to a check in the scene file."""
 
-from aimscope_app.model.editor import Editor
 import json
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,7 @@ from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.to_check import check_from
 from aimscope_app.model.checking import Checking
-from aimscope_app.model.session import Session
+from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import fixed_font, label
 from aimscope_app.window.saving import choose_destination, save_scene
 

@@ -26,13 +26,17 @@ def choose_destination(editor: Editor, parent: QWidget, *, ask: bool = False) ->
     locked = belongs_to_aimscope(path) or is_read_only(path) or is_read_only(path.parent)
     if editor.text_on_disk is not None and not locked and not ask:
         return path
-    title, offered = ("This scene cannot be changed. Save a copy", Path.home() / path.name) if locked else ("Save the scene", path)
+    title, offered = (
+        ("This scene cannot be changed. Save a copy", Path.home() / path.name) if locked else ("Save the scene", path)
+    )
     if not (chosen := QFileDialog.getSaveFileName(parent, title, str(offered), f"Scenes (*{SCENE_SUFFIX})")[0]):
         return None
     # Folders are searched for this ending. Adding it must not overwrite a file that the dialog never asked about.
     copy = Path(re.sub(r"(?i)(\.scene)?(\.json)?$", "", chosen, count=1) + SCENE_SUFFIX)
     if belongs_to_aimscope(copy) or (copy != Path(chosen) and copy.exists()):
-        raise input_error("That file is already there, or is one of Aimscope's own. Choose another name or folder.", copy)
+        raise input_error(
+            "That file is already there, or is one of Aimscope's own. Choose another name or folder.", copy
+        )
     return copy
 
 
@@ -46,7 +50,10 @@ def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Js
     if document.lost_comments:
         losses.append("Part of the file has to be written out afresh, which loses its comments there.")
     question = "\n".join([*losses, "Save all the same?"])
-    if losses and QMessageBox.question(parent, "Save", question, ANSWER.Save | ANSWER.Cancel, ANSWER.Cancel) != ANSWER.Save:
+    if (
+        losses
+        and QMessageBox.question(parent, "Save", question, ANSWER.Save | ANSWER.Cancel, ANSWER.Cancel) != ANSWER.Save
+    ):
         return False
     if not editor.edit("Saving a check", value):
         return False

@@ -1,16 +1,13 @@
 """Where the views and panels stand in the window."""
 
 from itertools import product
-from PySide6.QtWidgets import QToolBar
-from aimscope_app.model.editor import Editor
-from aimscope_app.panels.editing.inspector import Inspector
-from aimscope_app.panels.editing.changes_panel import ChangesPanel
-from aimscope_app.panels.editing.import_panel import ImportPanel
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.content import Content
+from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 from aimscope_app.panels.answer_strip import AnswerStrip
 from aimscope_app.panels.banner import Banner
@@ -19,6 +16,9 @@ from aimscope_app.panels.checks_panel import ChecksPanel
 from aimscope_app.panels.console import Console
 from aimscope_app.panels.definitions_browser import DefinitionsBrowser
 from aimscope_app.panels.draw_panel import DrawPanel
+from aimscope_app.panels.editing.changes_panel import ChangesPanel
+from aimscope_app.panels.editing.import_panel import ImportPanel
+from aimscope_app.panels.editing.inspector import Inspector
 from aimscope_app.panels.events import EventsPanel
 from aimscope_app.panels.game_cards import GameCards
 from aimscope_app.panels.log_panel import LogPanel

@@ -40,7 +40,10 @@ def _differences(place: tuple[str, ...], before: Any, after: Any) -> Iterator[Di
     if before is after or before == after:
         return
     key = place[-1] if place else ""
-    if all(isinstance(side, list | None) and not any(isinstance(item, int | float) for item in side or ()) for side in (before, after)):
+    if all(
+        isinstance(side, list | None) and not any(isinstance(item, int | float) for item in side or ())
+        for side in (before, after)
+    ):
         before, after = _by_name(before or []), _by_name(after or [])
     if isinstance(after, dict) and (isinstance(before, dict) or (before is None and place[:1] != ("actors",))):
         for name in {**(before or {}), **after}:

@@ -36,7 +36,9 @@ class Gizmo(NamedTuple):
 
     @property
     def origin(self) -> Floats:
-        return np.asarray(self.parent["location"] + self.parent["rotation"] @ (self.parent["scale"] * self.local.location))
+        return np.asarray(
+            self.parent["location"] + self.parent["rotation"] @ (self.parent["scale"] * self.local.location)
+        )
 
     @property
     def _turn(self) -> Floats:
@@ -50,7 +52,9 @@ class Gizmo(NamedTuple):
         if self.mode != "Rotate":
             return np.asarray(self.origin + np.linspace(0.15, 1, 24)[:, None] * self._axis(axis) * self.size_cm)
         angles = np.linspace(0, math.tau, 97)[:, None]
-        return np.asarray(self.origin + (np.cos(angles) * self._axis(axis + 1) + np.sin(angles) * self._axis(axis + 2)) * self.size_cm)
+        return np.asarray(
+            self.origin + (np.cos(angles) * self._axis(axis + 1) + np.sin(angles) * self._axis(axis + 2)) * self.size_cm
+        )
 
     def reading(self, axis: int, eye: Vec3, direction: Vec3) -> float | None:
         """Where a ray meets the handle: centimetres along it, or degrees around it. None if it cannot tell."""
@@ -78,4 +82,6 @@ class Gizmo(NamedTuple):
             return self.local._replace(location=as_vec3(step + self.local.location))
         # Unreal's roll and pitch turn the other way round from its yaw.
         turned = rotation_matrix(((0.0, 0.0, -amount), (-amount, 0.0, 0.0), (0.0, amount, 0.0))[axis]) @ self._turn
-        return self.local._replace(rotation=rotator_of(self._mirror @ self.parent["rotation"].T @ turned @ self._mirror))
+        return self.local._replace(
+            rotation=rotator_of(self._mirror @ self.parent["rotation"].T @ turned @ self._mirror)
+        )

@@ -47,15 +47,23 @@ class Inspection:
         self._scene, self._number, self._actor = scene, number, actor
         self._path: ValuePath = ("actors", number)
 
-    def _field(self, label: str, path: ValuePath, default: Any = None, choices: Iterable[str] = (), hint: str = "") -> Field:
+    def _field(
+        self, label: str, path: ValuePath, default: Any = None, choices: Iterable[str] = (), hint: str = ""
+    ) -> Field:
         key, written = str(path[-1]), value_at(self._scene, path)
         convert = _CONVERTERS.get(key, str) if isinstance(path[-1], str) else _CONVERTERS["sphere"]
 
         def edit(text: str) -> Json:
-            changed: Json = with_value(self._scene, path, convert(text.strip()) if text.strip() or isinstance(path[-1], int) else None)
+            changed: Json = with_value(
+                self._scene, path, convert(text.strip()) if text.strip() or isinstance(path[-1], int) else None
+            )
             return changed
 
-        text = ", ".join(map(str, as_list(written))) if key == "scope" else spelled(key, default if written is None else written)
+        text = (
+            ", ".join(map(str, as_list(written)))
+            if key == "scope"
+            else spelled(key, default if written is None else written)
+        )
         return Field(label, text, edit, tuple(choices), hint)
 
     def _transform(self, path: ValuePath, keys: Iterable[str] = _TRANSFORM) -> list[Field]:
@@ -90,7 +98,11 @@ class Inspection:
             yield Section("Capabilities, from its definition", shown or [Field("None", "")])
         for i, written in enumerate(as_list(value_at(self._scene, (*self._path, "capabilities")))):
             path = (*self._path, "capabilities", i)
-            kind = next(each for name, each in CAPABILITY_TYPES.items() if name.casefold() == value_at(written, ("type",)).strip().casefold())
+            kind = next(
+                each
+                for name, each in CAPABILITY_TYPES.items()
+                if name.casefold() == value_at(written, ("type",)).strip().casefold()
+            )
 
             def retype(name: str, path: ValuePath = path) -> Json:  # One type's properties mean nothing to another.
                 changed: Json = with_value(with_value(self._scene, (*path, "properties"), None), (*path, "type"), name)
@@ -98,7 +110,9 @@ class Inspection:
 
             fields = [Field("Type", kind.name, retype, tuple(CAPABILITY_TYPES)), self._field("Scope", (*path, "scope"))]
             for name, accepted in kind.properties.items():
-                if value_at(written, ("properties", name)) is not None or (accepted.default is not None and not accepted.dropped):
+                if value_at(written, ("properties", name)) is not None or (
+                    accepted.default is not None and not accepted.dropped
+                ):
                     hint = spelled("location" if isinstance(accepted.default, tuple) else name, accepted.default)
                     fields.append(self._field(name, (*path, "properties", name), hint=hint))
             yield Section(f"Capability {i + 1}", fields, self._removal(path))
@@ -116,7 +130,9 @@ class Inspection:
             asset = value_at(scene, (*path, "asset"))
             fields = [
                 Field("Id", primitive.id, partial(operations.rename_primitive, scene, self._number, number)),
-                self._field("Parent", (*path, "parent"), choices=("", *(each.id for each in self._actor.primitives[:number]))),
+                self._field(
+                    "Parent", (*path, "parent"), choices=("", *(each.id for each in self._actor.primitives[:number]))
+                ),
                 *self._transform(path),
                 self._field("Asset", (*path, "asset")),
             ]
@@ -144,10 +160,28 @@ class Inspection:
             return operations.with_collision(scene, shapes, "collisionFrom", how or None)
 
         fields = [
-            self._field("Profile", (*path, "profile"), choices=("", *PROFILES), hint=next((name for name, each in PROFILES.items() if each is profile), "")),
-            self._field("Object type", (*path, "objectType"), choices=("", *OBJECT_TYPES), hint=profile.object_type or "none"),
-            self._field("Blocks sight", (*path, "blocksVisibility"), choices=("", "true", "false"), hint=spelled("", profile.blocks_visibility)),
-            Field("From its looks", value_at(scene, (*shapes, "collisionFrom")) or "", derive, ("", "none", "box", "hull", "triangles"), "no"),
+            self._field(
+                "Profile",
+                (*path, "profile"),
+                choices=("", *PROFILES),
+                hint=next((name for name, each in PROFILES.items() if each is profile), ""),
+            ),
+            self._field(
+                "Object type", (*path, "objectType"), choices=("", *OBJECT_TYPES), hint=profile.object_type or "none"
+            ),
+            self._field(
+                "Blocks sight",
+                (*path, "blocksVisibility"),
+                choices=("", "true", "false"),
+                hint=spelled("", profile.blocks_visibility),
+            ),
+            Field(
+                "From its looks",
+                value_at(scene, (*shapes, "collisionFrom")) or "",
+                derive,
+                ("", "none", "box", "hull", "triangles"),
+                "no",
+            ),
         ]
         listed = value_at(scene, (*shapes, "collision"))
         earlier = as_list(value_at(scene, (*shapes, "visual")) if listed is None else listed)
@@ -159,7 +193,10 @@ class Inspection:
             actions["Fit collision to the visual shape"] = partial(operations.fit_collision, scene, shapes, geometry)
         yield Section("Collision", fields, actions)
         yield from self._shapes(shapes, "collision", shared)
-        fields = [Field(key.capitalize(), spelled(key, value), partial(set_bounds, key)) for key, value in bounds._asdict().items()]
+        fields = [
+            Field(key.capitalize(), spelled(key, value), partial(set_bounds, key))
+            for key, value in bounds._asdict().items()
+        ]
         tighten = {"Make them tight": self._removal((*shapes, "bounds"))["Remove"]}
         yield Section(f"Bounds{shared}", fields, tighten if value_at(scene, (*shapes, "bounds")) else {})
         yield from self._shapes(shapes, "visual", shared)
@@ -167,7 +204,11 @@ class Inspection:
     def _shapes(self, owner: ValuePath, key: str, shared: str) -> Iterator[Section]:
         for i, shape in enumerate(as_list(value_at(self._scene, (*owner, key)))):
             path = (*owner, key, i)
-            form = next(name for name in (*operations.NEW_SHAPES, "convex", "triangles", "mesh") if value_at(shape, (name,)) is not None)
+            form = next(
+                name
+                for name in (*operations.NEW_SHAPES, "convex", "triangles", "mesh")
+                if value_at(shape, (name,)) is not None
+            )
             if form in ("capsule", "cylinder"):
                 sizes = [self._field(label, (*path, form, j)) for j, label in enumerate(("Radius", "Half height"))]
             else:

@@ -35,7 +35,11 @@ def add_actor(scene: Json, actor: Json) -> Json:
 def shape_actor(form: str, location: Vec3) -> Json:
     x, y, z = location
     primitive = {"id": "body", "collision": [NEW_SHAPES[form]]}
-    return {"id": form.capitalize(), "location": triple_json((round(x), round(y), round(z) + 10)), "primitives": [primitive]}
+    return {
+        "id": form.capitalize(),
+        "location": triple_json((round(x), round(y), round(z) + 10)),
+        "primitives": [primitive],
+    }
 
 
 def duplicate_actor(scene: Json, actor: int) -> Json:
@@ -63,7 +67,9 @@ def rename_primitive(scene: Json, actor: int, primitive: int, name: str) -> Json
     places: list[ValuePath] = [(*path, "primitives", primitive, "id")]
     places += [(*path, "primitives", i, "parent") for i in range(len(value_at(scene, (*path, "primitives"))))]
     for i, capability in enumerate(as_list(value_at(scene, (*path, "capabilities")))):
-        places += [(*path, "capabilities", i, "scope", j) for j in range(len(as_list(value_at(capability, ("scope",)))))]
+        places += [
+            (*path, "capabilities", i, "scope", j) for j in range(len(as_list(value_at(capability, ("scope",)))))
+        ]
     for place in places:
         if str(value_at(scene, place)).casefold() == old:
             scene = with_value(scene, place, name)

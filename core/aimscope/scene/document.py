@@ -76,9 +76,15 @@ class SceneDocument:
         close = self._source.span_of(path)[1] - 1
         prefixes = [f"{json.dumps(step, ensure_ascii=False)}: " if isinstance(step, str) else "" for step, _ in added]
         if (line_end := self.text.rfind("\n", end, close)) < 0:
-            flat = (f", {prefix}{json.dumps(value, ensure_ascii=False)}" for prefix, (_, value) in zip(prefixes, added, strict=True))
+            flat = (
+                f", {prefix}{json.dumps(value, ensure_ascii=False)}"
+                for prefix, (_, value) in zip(prefixes, added, strict=True)
+            )
             return end, end, "".join(flat)
-        lines = (indented(str(step), value, self._indent_at(start), prefix) for prefix, (step, value) in zip(prefixes, added, strict=True))
+        lines = (
+            indented(str(step), value, self._indent_at(start), prefix)
+            for prefix, (step, value) in zip(prefixes, added, strict=True)
+        )
         between = self.text[end:line_end]
         return end, line_end, ("" if between.lstrip().startswith(",") else ",") + between + "\n" + ",\n".join(lines)
 

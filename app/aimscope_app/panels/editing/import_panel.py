@@ -60,7 +60,9 @@ class ImportPanel(ScrollingPanel):
         if gap.kind == "mesh-size":
             ways["Mesh folder..."] = self.mesh_folder_wanted.emit
         if gap.kind == "interactable" and number is not None:
-            ways["Make interactable"] = lambda: editor.edit("Make interactable", make_interactable(editor.value, number))
+            ways["Make interactable"] = lambda: editor.edit(
+                "Make interactable", make_interactable(editor.value, number)
+            )
         return ways
 
     def _fill(self) -> None:
@@ -70,9 +72,19 @@ class ImportPanel(ScrollingPanel):
         listed: list[Gap | Offer] = [*self._imported.offers, *self._imported.gaps]
         gaps = list(filter(self._is_open, listed))
         heading = f"{len(gaps)} things that the import could not tell" if gaps else "Nothing is open."
-        column.addWidget(label(heading if self._imported.actors else "Copy actors in Unreal, and press Ctrl+V here.", "quiet", wrap=True))
+        column.addWidget(
+            label(
+                heading if self._imported.actors else "Copy actors in Unreal, and press Ctrl+V here.",
+                "quiet",
+                wrap=True,
+            )
+        )
         for gap in gaps[:_MOST_ROWS]:
-            text = f"{gap.actor} has the meshes of the definition {gap.definition}." if isinstance(gap, Offer) else gap.message
+            text = (
+                f"{gap.actor} has the meshes of the definition {gap.definition}."
+                if isinstance(gap, Offer)
+                else gap.message
+            )
             column.addSpacing(6)
             column.addWidget(label(text, wrap=True))
             row = QHBoxLayout()

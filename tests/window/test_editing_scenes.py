@@ -1,0 +1,249 @@
+import json
+import random
+import shutil
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from aimscope.editing import operations
+from aimscope.editing.inspecting import Inspection
+from aimscope.editing.values import with_value
+from aimscope.scene.names import Name
+from builders import ROOT, scene, target
+from driver import LEFT, PLAIN, Key
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+ANSWER = QMessageBox.StandardButton
+CRATE = """Begin Map
+Begin Level
+Begin Actor Class=/Script/Engine.StaticMeshActor Name=StaticMeshActor_3
+ Begin Object Class=/Script/Engine.StaticMeshComponent Name="Mesh"
+ End Object
+ Begin Object Name="Mesh"
+  StaticMesh="/Script/Engine.StaticMesh'/Engine/BasicShapes/Cube.Cube'"
+  RelativeLocation=(X=100.000000,Y=60.000000,Z=0.000000)
+  RelativeScale3D=(X=0.200000,Y=0.200000,Z=0.200000)
+ End Object
+ RootComponent="Mesh"
+ ActorLabel="Crate"
+End Actor
+End Level
+End Map
+"""
+
+
+@pytest.fixture
+def path(write_scene):
+    return write_scene(scene(target("Vase", [150, 0, 0])))
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    asked = []
+
+    def answer_with(button):
+        monkeypatch.setattr(QMessageBox, "question", lambda *arguments: asked.append(arguments[2]) or button)
+        return asked
+
+    return answer_with
+
+
+def paste(app, text):
+    QApplication.clipboard().setText(text)
+    app.key(Key.Key_V, modifier=CONTROL)
+    QApplication.processEvents()
+
+
+def location_of(app, actor):
+    return app.session.world.actor(actor).transform.location
+
+
+def move_vase(app, y):
+    assert app.panels.editor.edit("Move", with_value(app.panels.editor.value, ("actors", 0, "location"), [150, y, 0]))
+
+
+def test_paste_mark_drag_undo_redo_save_and_reopen(launch, path):
+    app = launch(path)
+    paste(app, CRATE)
+    assert (location_of(app, "Crate"), app.focus, app.window.isWindowModified()) == ((100, 60, 0), "Vase/body", True)
+    app.until(app.panels.imports.isVisible)
+    app.click(next(button for button in app.panels.imports.buttons if button.text() == "Make interactable"))
+    assert app.state.decision.trace.candidate("Crate")
+
+    view, window = app.observer, app.window.windowHandle()
+    handle = view.shot().on_top.lines[1]
+    x, y, z = handle.end
+    grabbed, goal = (view.mapTo(app.window, app.pixel_of(view, (x, y + step, z))) for step in (0, -60))
+    QTest.mousePress(window, LEFT, PLAIN, grabbed)
+    QTest.mouseMove(window, goal)
+    assert app.focus.startswith("Crate/")
+    QTest.mouseRelease(window, LEFT, PLAIN, goal)
+    assert location_of(app, "Crate") == (100, 0, 0)
+
+    app.key(Key.Key_Z, modifier=CONTROL)
+    assert (location_of(app, "Crate"), app.focus) == ((100, 60, 0), "Vase/body")
+    app.key(Key.Key_Y, modifier=CONTROL)
+    assert "added at (X=100,Y=0,Z=0)" in app.show(app.panels.changes).text.toPlainText()
+    app.key(Key.Key_S, modifier=CONTROL)
+    assert not app.window.isWindowModified()
+    assert app.open("dresser").open(path).focus.startswith("Crate/")
+
+
+@pytest.mark.parametrize("text", [CRATE[:200], "Dear diary", ""])
+def test_a_bad_paste_says_so_and_changes_nothing(launch, path, text):
+    app = launch(path)
+    simulation = app.session.simulation
+    paste(app, text)
+    assert (app.panels.banner.property("role"), app.session.simulation, app.window.isWindowModified()) == (
+        "error",
+        simulation,
+        False,
+    )
+
+
+def test_a_corrupt_mesh_says_so_and_changes_nothing(app, write_scene):
+    app.drop(write_scene(b"glTF nonsense", "bad.glb"), app.player)
+    assert ("bad.glb" in app.panels.banner.message.text(), app.focus) == (True, "Dresser/drawer_l1")
+
+
+def test_text_dropped_on_a_bundled_scene_starts_a_new_one_that_faces_it(app, write_scene):
+    app.drop(write_scene(CRATE.encode("utf-16"), "crate.t3d"), app.player)
+    assert (list(app.session.world.actor_numbers), app.state.decision.trace.under_crosshair.part.actor) == (
+        ["Crate"],
+        "Crate",
+    )
+
+
+def test_a_pose_is_pasted_and_copied(app):
+    paste(app, "LogCheatManager: BugItGo 10 20 88 350 90 0")
+    assert app.state.view.location == (10, 20, 88)
+    app.click(app.panels.banner.offer)
+    app.menu("Copy the view as BugItGo")
+    assert [float(word) for word in QApplication.clipboard().text().split()[1:4]] == [10, 43, 161]
+
+
+def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
+    app = launch(path)
+    app.session.select(Name("Vase"))
+    inspector = app.show(app.panels.inspector)
+
+    def enter(section, label, text):
+        QApplication.processEvents()
+        field = inspector.controls[section, label]
+        field.setText(text)
+        QTest.keyClick(field, Key.Key_Return)
+
+    enter("Actor", "Location", "(X=150.000000,Y=400.000000,Z=0.000000)")
+    assert app.focus is None
+    enter("Capability 1", "Scope", "lid")
+    assert 'no scope "lid"' in app.panels.banner.message.text()
+    enter("Actor", "Id", "Urn")
+    assert (app.session.selection, app.panels.editor.history.count()) == (Name("Urn"), 2)
+
+
+def random_edit(chance, app):
+    editor, actors = app.panels.editor, app.session.world.scene.actors
+    number = chance.randrange(len(actors))
+    primitive = chance.choice([*range(len(actors[number].primitives))] or [None])
+    section = chance.choice(list(Inspection(editor.value, number, actors[number]).sections(primitive)))
+    edits = [*section.actions.values(), lambda: operations.duplicate_actor(editor.value, number)]
+    for field in section.fields:
+        text = chance.choice(field.choices or ["3", "0.25", "(X=1,Y=-2,Z=3.5)", "P=10 Y=20 R=30", "", "été"])
+        edits += [lambda field=field, text=text: field.edit(text)] if field.edit else []
+    try:
+        editor.edit("An edit", chance.choice(edits)())
+    except ValueError:
+        return
+
+
+def described(app):
+    world = app.session.world
+    return (
+        [str(world.part(n)) for n in range(len(world.primitives))],
+        world.space.shapes.tobytes(),
+        world.flags_when_present.tolist(),
+        [
+            [(each.type.name, each.scope, dict(each.properties)) for each in actor.capabilities]
+            for actor in world.actors
+        ],
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_edits_survive_saving_and_undo_to_the_original(launch, tmp_path, monkeypatch, seed):
+    source = [ROOT / "scenes/container.scene.json", ROOT / "tests/released/format-1.scene.json"][seed % 2]
+    shutil.copy(ROOT / "tests/released/corner.obj", tmp_path)
+    path, copy = shutil.copy(source, tmp_path), tmp_path / "elsewhere" / "copy.scene.json"
+    app, chance = launch(path), random.Random(seed)
+    original, editor = described(app), app.panels.editor
+    for _ in range(60):
+        random_edit(chance, app)
+    edited = described(app)
+    assert editor.history.count() > 15
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(copy), ""))
+    app.menu("Save as")
+    assert described(launch(copy)) == edited != original
+
+    editor.history.setIndex(0)
+    assert (editor.value, described(app)) == (json.loads(source.read_text("utf-8")), original)
+
+
+def rewrite_by_renaming(path, content):
+    path.with_suffix(".new").write_text(content if isinstance(content, str) else json.dumps(content))
+    path.with_suffix(".new").replace(path)
+
+
+def test_the_scene_follows_its_file_and_the_camera_stays(launch, path):
+    app = launch(path)
+    app.session.move_player(view := app.state.view._replace(location=(5, 6, 7)))
+    rewrite_by_renaming(path, scene(target("Vase", [150, 1, 0])))
+    app.until(lambda: location_of(app, "Vase") == (150, 1, 0))
+    path.write_text('{"format": 1, "act')
+    app.until(lambda: app.panels.banner.isVisible())
+    assert ("cut short" in app.panels.banner.message.text(), location_of(app, "Vase")) == (True, (150, 1, 0))
+    rewrite_by_renaming(path, scene(target("Vase", [150, 2, 0])))
+    app.until(lambda: location_of(app, "Vase") == (150, 2, 0))
+    assert (app.state.view, app.panels.banner.isVisible()) == (view, False)
+
+
+def test_definitions_and_meshes_are_followed_under_unsaved_edits(launch, write_scene, tmp_path):
+    definition = {"id": "Zone", "triggers": [{"id": "a", "extent": "5 5 5"}]}
+    file, mesh = (
+        write_scene(definition, "content/zone.json"),
+        write_scene("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "m/a.obj"),
+    )
+    actors = target("Vase", [150, 0, 0], {"mesh": "m/a.obj"}), {"id": "Z", "definition": "Zone"}
+    app = launch(write_scene(scene(*actors, definitions=["content"])))
+    move_vase(app, 9)
+    rewrite_by_renaming(file, definition | {"triggers": [{"id": "b"}]})
+    app.until(lambda: app.session.world.primitives[1].id == "b")
+    mesh.write_text(mesh.read_text().replace("v 1 0 0", "v 80 0 0"))
+    app.until(lambda: app.session.world.primitives[0].geometry.bounds.extent[0] == 40)
+    assert location_of(app, "Vase") == (150, 9, 0)
+
+
+def test_unsaved_edits_and_a_file_changed_elsewhere_never_overwrite_each_other_unasked(launch, path, answer):
+    app = launch(path)
+    move_vase(app, 9)
+    rewrite_by_renaming(path, scene(target("Other", [150, 0, 0])))
+    app.until(lambda: "changed on disk" in app.panels.banner.message.text())
+    asked = answer(ANSWER.Cancel)
+    app.menu("Save")
+    assert (location_of(app, "Vase"), "Other" in path.read_text()) == ((150, 9, 0), True)
+    assert "changed by something else" in asked[0]
+
+
+def test_edits_are_offered_again_after_a_crash_and_only_then(launch, path, answer, tmp_path):
+    crashed = launch(path)
+    move_vase(crashed, 9)
+    crashed.until(lambda: list(tmp_path.glob("recovery/*.json")))
+    app, asked = launch(), answer(ANSWER.Yes)
+    app.window.documents.offer_recovery()
+    assert asked == []
+    crashed.window.documents.recovery.lock.unlock()
+    app.window.documents.offer_recovery()
+    app.until(lambda: app.window.isWindowModified())
+    app.menu("Save")
+    assert json.loads(path.read_text())["actors"][0]["location"] == [150, 9, 0]
