@@ -21,6 +21,9 @@ class LostWork(NamedTuple):
     file: Path
     origin: Origin
     value: Json
+    path: Path
+    """Where it was last saved, and the text that was then on disk."""
+    text_on_disk: str | None
 
 
 def _lock(file: Path) -> QLockFile:
@@ -45,10 +48,10 @@ class Recovery(QObject):
             return
         origin = self._session.loaded.origin
         content = {
-            "path": str(origin.path.resolve()),
-            "text": origin.text,
-            "onDisk": origin.on_disk,
+            "origin": [str(origin.path.resolve()), origin.text, origin.on_disk],
             "edited": self._editor.value,
+            "path": str(self._session.loaded.path.resolve()),
+            "onDisk": self._editor.text_on_disk,
         }
         with suppress(OSError, InputError):  # Editing goes on without it.
             self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -68,4 +71,5 @@ class Recovery(QObject):
                 lock.unlock()
                 with suppress(OSError, ValueError, KeyError, TypeError):
                     kept = json.loads(file.read_bytes())
-                    yield LostWork(file, Origin(Path(kept["path"]), kept["text"], kept["onDisk"]), kept["edited"])
+                    origin = Origin(Path(kept["origin"][0]), *kept["origin"][1:])
+                    yield LostWork(file, origin, kept["edited"], Path(kept["path"]), kept["onDisk"])

@@ -161,5 +161,7 @@ class Documents(QObject):
                 work.file.unlink(missing_ok=True)
 
     def _restore(self, work: LostWork) -> None:
+        self._session.note_checks(work.path, self._session.loaded.checks)
+        self._editor.text_on_disk = work.text_on_disk
         if self._editor.edit("Restoring unsaved changes", work.value):
             work.file.unlink(missing_ok=True)

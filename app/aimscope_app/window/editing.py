@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from aimscope.editing import operations
 from aimscope.editing.opening import new_scene, place_definition
-from aimscope.editing.values import with_items, with_value
+from aimscope.editing.values import triple_json, with_items, with_value
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.space import along, between
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.document import path_from
+from aimscope.scene.settings import RULES
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
 from aimscope.unreal.poses import bug_it_go, read_pose
 from aimscope_app.model.loading import prepare
@@ -67,6 +68,19 @@ class Editing:
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder of exported meshes"):
             written = path_from(self._session.world.scene.path, Path(folder))
             self._editor.edit("Adding a mesh folder", with_items(self._editor.value, ("meshFolders",), written))
+
+    def start_from_this_view(self) -> None:
+        value = with_value(self._editor.value, ("player", "lookAt"), None)
+        for key, (x, y, z) in self._session.state.view._asdict().items():
+            value = with_value(value, ("player", key), triple_json((round(x, 1), round(y, 1), round(z, 1))))
+        self._editor.edit("Setting the opening view", value)
+
+    def keep_settings(self) -> None:
+        value, own = self._editor.value, self._session.world.scene.settings.values
+        for name, setting in self._session.state.settings.values.items():
+            if setting != own[name]:
+                value = with_value(value, ("rules" if name in RULES else "tunables", name), setting)
+        self._editor.edit("Keeping the settings", value)
 
     def copy_view(self) -> None:
         QGuiApplication.clipboard().setText(line := bug_it_go(self._session.state.view))
@@ -128,5 +142,6 @@ class Editing:
         if editor.edit("Import", with_items(editor.value, ("actors",), *imported.actors), select_last=True):
             if not scene.actors:
                 workspace.views.bring_player_to_selection()
+                self.start_from_this_view()
             workspace.imports.show_import(imported)
             workspace.bring_forward(workspace.imports)

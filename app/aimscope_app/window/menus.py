@@ -114,6 +114,8 @@ class Menus:
         self._add(menu, "&Duplicate", editing.duplicate, "Ctrl+D")
         self._add(menu, "De&lete", editing.delete, "Del")
         self._add(menu, "Make &interactable", editing.make_interactable, "Ctrl+I")
+        self._add(menu, "&Open the scene on this view", editing.start_from_this_view)
+        self._add(menu, "&Keep these tunables and rules in the scene", editing.keep_settings)
         self._add(menu, "&Bring the player to the selection", workspace.views.bring_player_to_selection, "Ctrl+F")
         menu.addSeparator()
         shown = self.actions["Edit"] = workspace.edit_dock.toggleViewAction()

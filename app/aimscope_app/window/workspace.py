@@ -77,7 +77,6 @@ class Workspace:
         window.setCentralWidget(center)
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
-        window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
 
         self.tabs = {
             "edit": _tabs({"Inspector": self.inspector, "Import": self.imports, "Changes": self.changes}),

@@ -32,7 +32,11 @@ class ImportPanel(ScrollingPanel):
         self._fill()
 
     def show_import(self, imported: Imported) -> None:
-        self._imported = imported
+        # What is interactable is asked of each actor, so that each has its own button.
+        unmarked = [Gap("interactable", actor["id"], None, None, "Is it interactable?") for actor in imported.actors]
+        self._imported = imported._replace(
+            gaps=[*(gap for gap in imported.gaps if gap.kind != "interactable"), *unmarked]
+        )
         self._fill()
 
     def _number(self, actor: str | None) -> int | None:
@@ -57,7 +61,7 @@ class ImportPanel(ScrollingPanel):
             value = with_items(editor.value, ("actors", number or 0, "capabilities"), *gap.capabilities)
             return {"Use its capabilities": partial(editor.edit, f"Using {gap.definition}", value)}
         ways: dict[str, Callable[[], object]] = {"Inspect": partial(self._inspect, gap)}
-        if gap.kind == "mesh-size":
+        if gap.kind == "mesh-size" and gap.asset:
             ways["Mesh folder..."] = self.mesh_folder_wanted.emit
         if gap.kind == "interactable" and number is not None:
             ways["Make interactable"] = lambda: editor.edit(
@@ -71,7 +75,7 @@ class ImportPanel(ScrollingPanel):
         column.setContentsMargins(0, 0, 0, 0)
         listed: list[Gap | Offer] = [*self._imported.offers, *self._imported.gaps]
         gaps = list(filter(self._is_open, listed))
-        heading = f"{len(gaps)} things that the import could not tell" if gaps else "Nothing is open."
+        heading = f"What the import could not tell ({len(gaps)})" if gaps else "Nothing is open."
         column.addWidget(
             label(
                 heading if self._imported.actors else "Copy actors in Unreal, and press Ctrl+V here.",
@@ -80,13 +84,9 @@ class ImportPanel(ScrollingPanel):
             )
         )
         for gap in gaps[:_MOST_ROWS]:
-            text = (
-                f"{gap.actor} has the meshes of the definition {gap.definition}."
-                if isinstance(gap, Offer)
-                else gap.message
-            )
+            text = f"It has the meshes of the definition {gap.definition}." if isinstance(gap, Offer) else gap.message
             column.addSpacing(6)
-            column.addWidget(label(text, wrap=True))
+            column.addWidget(label(f"{gap.actor}: {text}" if gap.actor else text, wrap=True))
             row = QHBoxLayout()
             for caption, run in self._ways(gap).items():
                 self.buttons.append(QPushButton(caption))
