@@ -31,6 +31,12 @@ def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
         read_checks(scene, findings)
     except InputError as error:
         findings.append(error.diagnostic)
+    if scene.engine_answers is not None:
+        # The compiled queries are slow to import, and most scenes are linted without them.
+        from aimscope.gameplay.simulation import Simulation
+        from aimscope.unreal.verifying import engine_differences
+
+        findings += engine_differences(Simulation(scene))
     return findings
 
 

@@ -18,7 +18,9 @@ FAILED = 1
 BAD_INPUT = 2
 
 SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")]
-AtOption = Annotated[str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location, in cm.")]
+AtOption = Annotated[
+    str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location in cm, or a whole pose.")
+]
 RotOption = Annotated[str | None, typer.Option("--rot", metavar="P,Y,R", help="The camera's pitch, yaw and roll.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 FocusOption = Annotated[str | None, typer.Option("--focus", metavar="ACTOR", help="Who had the focus before.")]
@@ -49,12 +51,13 @@ def content_paths(arguments: list[str]) -> list[Path]:
 
 def chosen_view(scene: "Scene", at: str | None, rot: str | None) -> "Pose":
     from aimscope.reading.nodes import Node
-    from aimscope.reading.values import to_rotator, to_vector
     from aimscope.scene.aiming import Aim
+    from aimscope.unreal.poses import read_placed_aim, read_rotation
 
-    location = None if at is None else Node(at, "--at").read(to_vector)
-    rotation = None if rot is None else Node(rot, "--rot").read(to_rotator)
-    return Aim(location, rotation).applied_to(scene.player.pose)
+    aim = Aim() if at is None else Node(at, "--at").read(read_placed_aim)
+    if rot is not None:
+        aim = aim._replace(rotation=Node(rot, "--rot").read(read_rotation))
+    return aim.applied_to(scene.player.pose)
 
 
 def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings":

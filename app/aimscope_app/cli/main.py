@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from aimscope.reading.diagnostics import InputError
-from aimscope_app.cli import check, definitions, lint, open_window, render, resolve
+from aimscope_app.cli import check, definitions, import_level, lint, open_window, render, resolve
 from aimscope_app.cli.common import BAD_INPUT, print_diagnostics
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "resolve": resolve.run,
     "check": check.run,
     "render": render.run,
+    "import": import_level.run,
     "lint": lint.run,
     "definitions": definitions.run,
 }

@@ -1,6 +1,7 @@
 """Camera poses in the spellings that Unreal prints and copies."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from aimscope.geometry.space import Pose, Rotator, Vec3
@@ -11,6 +12,7 @@ _ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Ya
 _BUG_IT_GO = re.compile(r"\bBugItGo[ \t]+([-+−.\d][^\r\n\"']*)", re.IGNORECASE)
 _NAMED = re.compile(r"\b(X|Y|Z|P|R|Pitch|Yaw|Roll)\s*=\s*([^\s,;()?\"']+)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"=\s*[-+]?\d+,\d")
+_THREE_DECIMAL_COMMAS = re.compile(r"[-+]?\d+,\d+(?:[,;]?\s+[-+]?\d+,\d+|;[-+]?\d+,\d+){2}")
 
 
 class PastedPose(NamedTuple):
@@ -27,7 +29,7 @@ def _signed(rotation: Rotator) -> Rotator:
 
 def _from_numbers(text: str) -> Aim:
     numbers = re.split(r"\s*[,;]\s*|\s+", text.strip().strip("()[]").strip())
-    if len(numbers) not in (3, 6):
+    if len(numbers) not in (3, 6) or (len(numbers) == 6 and _THREE_DECIMAL_COMMAS.fullmatch(text.strip())):
         raise ValueError(f"Expected three numbers, or six with a rotation, found {show(text.strip())}. {_ADVICE}")
     return Aim(to_vector(numbers[:3]), _signed(to_rotator(numbers[3:])) if numbers[3:] else None)
 
@@ -48,6 +50,24 @@ def read_pose(text: str) -> PastedPose:
     if pairs := _NAMED.findall(text):
         return PastedPose(_from_names(pairs, text), False)
     return PastedPose(_from_numbers(text), False)
+
+
+def read_placed_aim(text: str) -> Aim:
+    """A location, or a whole pose. Raises ValueError with advice."""
+    with suppress(ValueError):
+        return Aim(to_vector(text))
+    if (aim := read_pose(text).aim).location is None:
+        raise ValueError(f"Expected a location, found only a rotation: {show(text)}. {_ADVICE}")
+    return aim
+
+
+def read_rotation(text: str) -> Rotator:
+    """Three bare numbers, or the rotation of any pose. Raises ValueError with advice."""
+    with suppress(ValueError):
+        return _signed(to_rotator(text))
+    if (rotation := read_pose(text).aim.rotation) is None:
+        raise ValueError(f"Expected a rotation, found only a location: {show(text)}. {_ADVICE}")
+    return rotation
 
 
 def _decimals(values: Vec3) -> list[str]:

@@ -1,0 +1,81 @@
+"""`aimscope import`"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aimscope.reading.diagnostics import input_error
+
+if TYPE_CHECKING:
+    from aimscope.unreal.importing import Imported
+
+_REMEDIES = {
+    "mesh-size": (
+        "Meshes of unknown size",
+        'Export them from Unreal and give their folder with --meshes, or describe them under "assets".'
+        ' A primitive with no mesh needs an "asset".',
+    ),
+    "collision": (
+        "No collision",
+        'For a mesh file, choose with --collision none, box, hull or triangles. Else give the primitive a "collision".',
+    ),
+    "blueprint-defaults": (
+        "Blueprint defaults",
+        "Export these actors with export_to_aimscope.py, or copy the values from the Blueprint into the scene.",
+    ),
+    "other": ("Assumed", "Correct these in the scene, or export the actors with export_to_aimscope.py."),
+    "interactable": (
+        "What is interactable",
+        'Give an actor "capabilities" or "interactable": true. With --definitions, those that fit are offered.',
+    ),
+}
+
+
+def _print_summary(imported: "Imported") -> None:
+    for kind, (heading, remedy) in _REMEDIES.items():
+        if gaps := [gap for gap in imported.gaps if gap.kind == kind]:
+            print(f"\n{heading}:")
+            for gap in gaps:
+                place = "/".join(filter(None, (gap.actor, gap.primitive)))
+                print(f"  {place}: {gap.message}" if place else f"  {gap.message}")
+            print(f"  To supply it: {remedy}")
+    for actor, definition, capabilities in imported.offers:
+        print(f"\n{actor} matches the definition {definition} by its meshes. To take its capabilities, add:")
+        print(f'  "capabilities": {json.dumps(capabilities, ensure_ascii=False)}')
+
+
+def run(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="T3D text, or mesh files.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT.scene.json", help="The scene to write.")],
+    definitions: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Definitions to match actors to. May be repeated.")
+    ] = None,
+    meshes: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="Exported meshes, matched by name. May be repeated.")
+    ] = None,
+    collision: Annotated[
+        str | None, typer.Option(metavar="none|box|hull|triangles", help="For meshes that have no collision node.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the scene if it exists.")] = False,
+) -> None:
+    """Make a scene from actors copied out of Unreal, or from mesh files."""
+    from aimscope.reading.layout import format_json
+    from aimscope.reading.nodes import Node
+    from aimscope.reading.writing import write_file
+    from aimscope.scene.simple_collision import COLLISION_SOURCES
+    from aimscope.unreal.new_scene import new_scene
+
+    if collision is not None:
+        collision = Node(collision, "--collision").choice(COLLISION_SOURCES, "source of collision")
+    if output.resolve() in [path.resolve() for path in (*files, *(definitions or ()))]:
+        raise input_error("This is one of the files to read. Choose another name for the scene.", output)
+    if output.exists() and not force:
+        raise input_error("This file exists. Choose another name, or overwrite it with --force.", output)
+    document, imported = new_scene(
+        files, output, definitions=definitions or (), mesh_folders=meshes or (), collision=collision
+    )
+    write_file(output, format_json(document).encode("utf-8", "replace"))
+    print(f"Wrote {output}, with {len(imported.actors)} actor{'s' * (len(imported.actors) != 1)}.")
+    _print_summary(imported)
