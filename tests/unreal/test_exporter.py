@@ -2,9 +2,12 @@
 
 import json
 import math
+import re
 import runpy
 import subprocess
 import sys
+from importlib.metadata import distribution
+from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -13,7 +16,6 @@ from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
 from aimscope.lint import lint
-from builders import ROOT
 
 SCRIPT = RESOURCES / "unreal" / "export_to_aimscope.py"
 
@@ -156,14 +158,25 @@ def test_an_answer_that_cannot_be_read_is_an_error(write_scene):
     assert [(each.code, each.path) for each in findings] == [("missing-key", "engineAnswers.rays[0]")]
 
 
-def test_it_type_checks_against_the_engines_stub():
-    # Apart from the project's own run of mypy, which the stub's half a million lines would slow.
-    options = [
-        "--config-file=",
-        "--strict",
-        "--follow-untyped-imports",
-        "--cache-dir",
-        ROOT / ".mypy_cache" / "exporter",
-    ]
-    done = subprocess.run([sys.executable, "-m", "mypy", *options, SCRIPT], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+def stub_for(script):
+    """What the script names in `unreal-stub`, with its bases. The whole is 25 MB, and some of it is not valid Python."""
+    text = Path(distribution("unreal-stub").locate_file("unreal/unreal.py")).read_text("utf-8-sig")
+    header, *blocks = re.split(r"^(?=(?:class|def) \w+[(:])", text, flags=re.MULTILINE)
+    by_name = {re.match(r"\w+ (\w+)", block)[1]: block for block in blocks}
+    kept, waiting = {}, ["Array", "Box", "Class", "Name", "Quat", "World", *re.findall(r"\bunreal\.(\w+)", script)]
+    while waiting:
+        if (name := waiting.pop()) in by_name and name not in kept:
+            kept[name] = by_name[name]
+            waiting += re.findall(r"\w+", kept[name].partition("\n")[0])
+    return header + "".join(kept.values())
+
+
+def test_it_type_checks_against_the_engines_stub(tmp_path):
+    script = SCRIPT.read_text("utf-8")
+    (tmp_path / "unreal.pyi").write_text("# mypy: ignore-errors\n" + stub_for(script), "utf-8")
+    (tmp_path / "sound.py").write_text(script, "utf-8")
+    (tmp_path / "faulty.py").write_text(script.replace("get_actor_label", "get_actor_lable"), "utf-8")
+    command = [sys.executable, "-m", "mypy", "--strict", "sound.py", "faulty.py"]
+    out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    errors = [line for line in out.splitlines() if ": error:" in line]
+    assert [(line.partition(":")[0], "get_actor_lable" in line) for line in errors] == [("faulty.py", True)], out

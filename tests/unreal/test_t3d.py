@@ -124,6 +124,14 @@ def test_profiles_and_responses(body, object_type, blocks):
     assert read(scene(*result.actors)).actors[0].primitives[0].geometry.profile[:2] == (object_type, blocks)
 
 
+def test_a_volume_has_the_hulls_of_its_brush():
+    points = "(X=0,Y=0,Z=0),(X=9,Y=0,Z=0),(X=0,Y=9,Z=0),(X=0,Y=0,Z=9)"
+    setup = ('Begin Object Name="BodySetup_0"', f"AggGeom=(ConvexElems=((VertexData=({points}))))", "End Object")
+    wall = imported(actor("A", [("Brush", "B", *setup)], "/Script/Engine.BlockingVolume")).actors[0]["primitives"][0]
+    assert wall["collision"] == [{"convex": [[0, 0, 0], [9, 0, 0], [0, 9, 0], [0, 0, 9]]}]
+    assert wall["profile"] == "InvisibleWall"
+
+
 def test_a_matching_definition_is_offered_and_not_applied():
     meshes = [{"id": "frame", "asset": "/Game/Frame"}, {"id": "leaf", "asset": "/Game/Leaf"}]
     door = {"id": "Door", "meshes": meshes, "capabilities": [{"type": "Hinged", "scope": ["leaf"]}]}

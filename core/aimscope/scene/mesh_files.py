@@ -15,11 +15,11 @@ from aimscope.reading.values import LARGEST_NUMBER
 
 CENTIMETRES_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54, "ft": 30.48}
 # The unit and up axis that a format implies. OBJ is taken as Unreal exports it; STL and PLY have no convention.
-# Assimp turns an FBX to Y up and scales it to centimetres, by what the file says of itself.
+# Assimp turns an FBX to Y up and scales it to metres, by what the file says of itself.
 CONVENTIONS = {
     ".gltf": (100.0, "y"),
     ".glb": (100.0, "y"),
-    ".fbx": (1.0, "y"),
+    ".fbx": (100.0, "y"),
     ".obj": (1.0, "y"),
     ".stl": None,
     ".ply": None,
@@ -84,7 +84,7 @@ def _trimesh_parts(path: Path, data: bytes, kind: str) -> Iterator[MeshPart]:
 def _fbx_parts(path: Path) -> Iterator[MeshPart]:
     import assimp_py
 
-    loaded = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+    loaded = assimp_py.import_file(str(path), assimp_py.Process_Triangulate | assimp_py.Process_GlobalScale)
     waiting = [(loaded.root_node, np.eye(4))]
     while waiting:
         node, above = waiting.pop(0)
@@ -93,7 +93,8 @@ def _fbx_parts(path: Path) -> Iterator[MeshPart]:
         for number in node.mesh_indices or ():
             mesh = loaded.meshes[number]
             vertices = np.array(mesh.vertices, dtype=np.float64).reshape(-1, 3)
-            yield _placed(node.name, vertices[np.array(mesh.indices).reshape(-1, 3)], matrix)
+            part = _placed(node.name, vertices[np.array(mesh.indices).reshape(-1, 3)], matrix)
+            yield part._replace(corners=part.corners.round(6))  # Assimp's single precision blurs whole centimetres.
 
 
 def _parts_as_written(path: Path) -> Iterator[MeshPart]:

@@ -19,7 +19,10 @@ Note: TypeAlias = Callable[[GapKind, str | None, str], None]
 """Takes a gap's kind, asset and message."""
 
 _RIM = [2 * math.pi * side / CYLINDER_SIDES for side in range(CYLINDER_SIDES)]
-_CONE = [[0, 0, 50], *([round(50 * math.cos(angle), 3), round(50 * math.sin(angle), 3), -50] for angle in _RIM)]
+_CONE: list[list[float]] = [
+    [0, 0, 50],
+    *([round(50 * math.cos(angle), 3), round(50 * math.sin(angle), 3), -50] for angle in _RIM),
+]
 _BASIC_SHAPES: dict[str, Callable[[], Json]] = {
     "/engine/basicshapes/cube": lambda: {"box": [50, 50, 50]},
     "/engine/basicshapes/sphere": lambda: {"sphere": 50},
@@ -86,7 +89,9 @@ def _volume(component: Block, actor_class: str, note: Note) -> list[Json] | None
         radius, half_height = (40.0, 80.0) if trigger else (22.0, 44.0)
         return [{"capsule": [size("CapsuleRadius", radius), size("CapsuleHalfHeight", half_height)]}]
     if kind == "BrushComponent":
-        hulls = [hull for setup in component.objects() for hull in setup.read("AggGeom", _hulls, [])]
+        hulls: list[Json] = []
+        for setup in component.objects():
+            hulls += setup.read("AggGeom", _hulls, list[Json]())
         if not hulls:
             note("collision", None, "The text gives no hulls for this brush, so it has no collision.")
         elif actor_class not in _ACTOR_PROFILES:

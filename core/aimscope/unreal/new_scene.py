@@ -48,8 +48,8 @@ def _settle_collision(document: dict[str, Any], imported: Imported, empty: Scene
                     message = f"The file of {name} has no collision node, so it has no collision."
                     gaps.append(Gap("collision", *place, asset, message))
             elif source and any("mesh" in shape for shape in primitive.get("visual", ())):
-                if settled := [gap for gap in gaps if gap[:3] == ("collision", *place)]:
-                    gaps.remove(settled[0])
+                for gap in [gap for gap in gaps if gap[:3] == ("collision", *place)]:
+                    gaps.remove(gap)
                     del primitive["collision"]
                     primitive["collisionFrom"] = source
     return gaps
