@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,11 @@ QUERIED = (
     unreal.CollisionEnabled.QUERY_AND_PHYSICS,
     unreal.CollisionEnabled.QUERY_AND_PROBE,
 )
+
+
+def properties(holder: unreal.Object | unreal.StructBase) -> Callable[[str], Any]:
+    """The API does not say what type a property has."""
+    return holder.get_editor_property
 
 
 def vector(value: unreal.Vector) -> list[float]:
@@ -87,14 +93,14 @@ def hull_points(element: unreal.StructBase) -> list[list[float]]:
 
 
 def simple_collision(setup: unreal.Object) -> list[Json]:
-    elements = setup.get_editor_property("agg_geom").get_editor_property
+    elements = properties(properties(setup)("agg_geom"))
     shapes: list[Json] = []
-    for get in (each.get_editor_property for each in elements("box_elems")):
+    for get in map(properties, elements("box_elems")):
         half = [get(axis) / 2 for axis in "xyz"]
         shapes.append({"box": half, "location": vector(get("center")), "rotation": rotator(get("rotation"))})
-    for get in (each.get_editor_property for each in elements("sphere_elems")):
+    for get in map(properties, elements("sphere_elems")):
         shapes.append({"sphere": get("radius"), "location": vector(get("center"))})
-    for get in (each.get_editor_property for each in elements("sphyl_elems")):
+    for get in map(properties, elements("sphyl_elems")):
         size = [get("radius"), get("length") / 2 + get("radius")]
         shapes.append({"capsule": size, "location": vector(get("center")), "rotation": rotator(get("rotation"))})
     return shapes + [{"convex": points} for points in map(hull_points, elements("convex_elems")) if points]
@@ -142,7 +148,7 @@ class Export:
         if path not in self.assets:
             box = mesh.get_bounding_box()
             bounds = bounds_between(box.min, box.max)
-            setup = mesh.get_editor_property("body_setup")
+            setup = properties(mesh)("body_setup")
             collision = simple_collision(setup) if setup else []
             flag = setup.get_editor_property("collision_trace_flag") if setup else None
             if flag == unreal.CollisionTraceFlag.CTF_USE_COMPLEX_AS_SIMPLE:
@@ -152,7 +158,7 @@ class Export:
         return path
 
     def _geometry(self, part: unreal.PrimitiveComponent, name: str) -> Json:
-        get = part.get_editor_property
+        get = properties(part)
         shape: Json
         if isinstance(part, unreal.BoxComponent):
             extent = vector(get("box_extent"))

@@ -159,7 +159,7 @@ def test_an_answer_that_cannot_be_read_is_an_error(write_scene):
 
 
 def stub_for(script):
-    """What the script names in `unreal-stub`, with its bases. The whole is 25 MB, and some of it is not valid Python."""
+    """What the script names in `unreal-stub`, with its bases. The whole is 25 MB, and not all valid Python."""
     text = Path(distribution("unreal-stub").locate_file("unreal/unreal.py")).read_text("utf-8-sig")
     header, *blocks = re.split(r"^(?=(?:class|def) \w+[(:])", text, flags=re.MULTILINE)
     by_name = {re.match(r"\w+ (\w+)", block)[1]: block for block in blocks}

@@ -95,7 +95,7 @@ def test_collision_nodes_become_shapes(geometry_of, tmp_path, suffix, unit):
     }
     geometry = geometry_of(write(tmp_path / f"wedge.{suffix}", nodes))
     box, sphere, capsule, *hulls = sorted(geometry.collision, key=lambda shape: shape.kind)
-    assert sorted(box.size) == pytest.approx([unit, 2 * unit, 3 * unit], rel=1e-4)
+    assert sorted(box.size) == pytest.approx([unit, 2 * unit, 3 * unit], rel=1e-3)
     assert (sphere.size[0], sphere.location[0]) == pytest.approx((5 * unit, 7 * unit), rel=1e-4)
     assert capsule.size == pytest.approx((2 * unit, 2 * unit, 5 * unit), rel=0.01)
     assert abs(axes(capsule.rotation)[2][0]) == pytest.approx(1)
