@@ -17,6 +17,7 @@ from aimscope.editing.values import with_value
 from aimscope.geometry.building import pack_transforms
 from aimscope.geometry.space import Transform, rotation_matrix
 from aimscope.scene.document import SceneDocument
+from aimscope.scene.read_scene import load_scene
 from builders import ROOT, capability, read, scene, target
 
 ANGLES = st.tuples(*[st.integers(-36, 36).map(lambda step: step * 5.0)] * 3)
@@ -161,3 +162,18 @@ def test_any_values_written_into_any_text_read_back(seed):
         value = with_value(value, tuple(path), chance.choice([None, 1.5, "é", {"a": [1]}, [inner, 2]]))
     document.become(value)
     assert json.dumps(SceneDocument(Path("a"), document.text).root().value) == json.dumps(value)
+
+
+def test_a_mesh_from_a_folder_keeps_its_looks_as_it_is_given_collision(write_scene):
+    write_scene("v 0 0 0\nv 8 0 0\nv 0 6 2\nf 1 2 3\n", "meshes/SM_Can.obj")
+    value = scene({"id": "A", "primitives": [{"id": "a", "asset": "/Game/SM_Can"}]}, meshFolders=["meshes"])
+    for action in ("Fit collision to the visual shape", "Add a sphere"):
+        actor = load_scene(write_scene(value)).actors[0]
+        value = next(each for each in Inspection(value, 0, actor).sections(0) if action in each.actions).actions[
+            action
+        ]()
+    geometry = load_scene(write_scene(value)).actors[0].primitives[0].geometry
+    assert [[shape.kind.name for shape in shapes] for shapes in (geometry.visual, geometry.collision)] == [
+        ["TRIANGLES"],
+        ["BOX", "SPHERE"],
+    ]

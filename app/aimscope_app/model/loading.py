@@ -18,6 +18,7 @@ from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.scene.model import Scene
+from aimscope.unreal.verifying import engine_differences
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
 
@@ -49,6 +50,7 @@ def prepare(source: SceneSource) -> Loaded:
         checks = []
         warnings.append(error.diagnostic)
     simulation = Simulation(scene)
+    warnings += engine_differences(simulation)
     walker = Walker(simulation.world)
     walker.walk(scene.player.pose, ZERO)
     simulation.refresh()

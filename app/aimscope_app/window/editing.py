@@ -14,7 +14,7 @@ from aimscope.editing.values import triple_json, with_items, with_value
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.space import along, between
 from aimscope.reading.diagnostics import InputError
-from aimscope.scene.document import path_from
+from aimscope.reading.files import path_from
 from aimscope.scene.settings import RULES
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
 from aimscope.unreal.poses import bug_it_go, read_pose
@@ -66,7 +66,7 @@ class Editing:
 
     def ask_for_mesh_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder of exported meshes"):
-            written = path_from(self._session.world.scene.path, Path(folder))
+            written = path_from(self._session.world.scene.path.parent, Path(folder))
             self._editor.edit("Adding a mesh folder", with_items(self._editor.value, ("meshFolders",), written))
 
     def start_from_this_view(self) -> None:

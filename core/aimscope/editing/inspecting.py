@@ -157,7 +157,7 @@ class Inspection:
             return changed
 
         def derive(how: str) -> Json:
-            return operations.with_collision(scene, shapes, "collisionFrom", how or None)
+            return operations.with_collision(scene, shapes, geometry, "collisionFrom", how or None)
 
         fields = [
             self._field(
@@ -186,7 +186,7 @@ class Inspection:
         listed = value_at(scene, (*shapes, "collision"))
         earlier = as_list(value_at(scene, (*shapes, "visual")) if listed is None else listed)
         actions: dict[str, Callable[[], Json]] = {
-            f"Add a {form}": partial(operations.with_collision, scene, shapes, "collision", [*earlier, shape])
+            f"Add a {form}": partial(operations.with_collision, scene, shapes, geometry, "collision", [*earlier, shape])
             for form, shape in operations.NEW_SHAPES.items()
         }
         if geometry.visual:

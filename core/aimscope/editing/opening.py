@@ -10,10 +10,10 @@ from aimscope.editing.operations import add_actor
 from aimscope.editing.values import Json, triple_json, with_items
 from aimscope.geometry.space import Vec3
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import read_text
+from aimscope.reading.files import path_from, read_text
 from aimscope.reading.layout import format_json
 from aimscope.reading.nodes import Node, match_name
-from aimscope.scene.document import SceneDocument, path_from
+from aimscope.scene.document import SceneDocument
 from aimscope.scene.model import Scene
 from aimscope.scene.read_scene import FORMAT, is_scene, locate_scene, read_scene
 
@@ -72,6 +72,6 @@ def place_definition(value: Json, scene: Scene, name: str, library: Library, loc
     if name not in held.objects:
         ids = {library.objects: held.objects.ids, library.trees: held.trees.ids, library.profiles: held.profiles.ids}
         files = [shelf.node(each).file for shelf, each in needed_by(name, library) if not match_name(each, ids[shelf])]
-        value = with_items(value, ("definitions",), *(path_from(scene.path, Path(file)) for file in files))
+        value = with_items(value, ("definitions",), *(path_from(scene.path.parent, Path(file)) for file in files))
     x, y, z = (round(each, 1) for each in location)
     return add_actor(value, {"id": name.replace("/", "_"), "definition": name, "location": triple_json((x, y, z))})

@@ -83,10 +83,10 @@ def asset_path(scene: Json, asset: str) -> ValuePath:
     return ("assets", written.get(asset_key(asset)) or written.get(asset_name(asset)) or last_name)
 
 
-def with_collision(scene: Json, path: ValuePath, key: str, new: Any) -> Json:
+def with_collision(scene: Json, path: ValuePath, geometry: Geometry, key: str, new: Any) -> Json:
     """Sets `collision` or `collisionFrom` in place of both. Shapes that also served as the looks stay as those."""
     entry = value_at(scene, path)
-    if value_at(entry, ("visual",)) is None and value_at(entry, ("collision",)):
+    if geometry.visual is geometry.shapes and value_at(entry, ("visual",)) is None and value_at(entry, ("collision",)):
         entry = with_value(entry, ("visual",), value_at(entry, ("collision",)))
     entry = with_value(entry, ("collisionFrom" if key == "collision" else "collision",), None)
     changed: Json = with_value(scene, path, with_value(entry, (key,), new))
@@ -98,6 +98,10 @@ def fit_collision(scene: Json, path: ValuePath, geometry: Geometry) -> Json:
     written = as_list(value_at(scene, (*path, "visual")))
     simple = (*NEW_SHAPES, "convex")
     if written and all(any(value_at(shape, (form,)) is not None for form in simple) for shape in written):
-        return with_collision(scene, path, "collision", [with_value(shape, ("color",), None) for shape in written])
+        return with_collision(
+            scene, path, geometry, "collision", [with_value(shape, ("color",), None) for shape in written]
+        )
     center, extent = tight_bounds(geometry.visual)
-    return with_collision(scene, path, "collision", [{"box": triple_json(extent), "location": triple_json(center)}])
+    return with_collision(
+        scene, path, geometry, "collision", [{"box": triple_json(extent), "location": triple_json(center)}]
+    )

@@ -60,6 +60,14 @@ def forward_slashes(written: str) -> str:
     return written.translate(_UNESCAPE)
 
 
+def path_from(folder: Path, path: Path) -> str:
+    """As a scene in `folder` writes it."""
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # It is on another drive.
+        return path.resolve().as_posix()
+
+
 def find_path(folder: Path, written: str) -> Path | None:
     """The path that a file in `folder` means, with either kind of slash and in any letter case."""
     path = Path()

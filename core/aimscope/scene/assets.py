@@ -27,7 +27,7 @@ class Assets:
                 raise entry.repeated_key()
             fields = entry.fields(*GEOMETRY_KEYS)
             shaped = fields.among(("collision", "visual"))
-            base = None if shaped else self._from_folder(name, entry)
+            base = None if fields.get("visual") else self._from_folder(name, entry)
             if base is None and not shaped and fields.get("collisionFrom"):
                 entry.warn("missing-file", f'No mesh file is named {name}. List its folder under "meshFolders".')
             self._geometry[asset_key(name)] = reader.read(fields, base)

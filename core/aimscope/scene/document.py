@@ -2,25 +2,17 @@
 
 import copy
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from aimscope.reading.diagnostics import InputError
-from aimscope.reading.files import forward_slashes, uses_crlf
+from aimscope.reading.files import forward_slashes, path_from, uses_crlf
 from aimscope.reading.layout import format_json, indented
 from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.source import Source, ValuePath
 from aimscope.reading.writing import write_file
-
-
-def path_from(scene: Path, target: Path) -> str:
-    """As that scene would name the file."""
-    with suppress(ValueError):  # No relative path leads to another drive.
-        return Path(os.path.relpath(target.resolve(), scene.resolve().parent)).as_posix()
-    return target.resolve().as_posix()
 
 
 def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict[str, Any], str]]:
@@ -110,7 +102,7 @@ class SceneDocument:
         def rebased(written: Any) -> Any:
             if not isinstance(written, str) or Path(forward_slashes(written)).is_absolute():
                 return written
-            return path_from(path, old_folder / forward_slashes(written))
+            return path_from(path.parent, old_folder / forward_slashes(written))
 
         value = copy.deepcopy(self._source.value)
         for key in filter(None, (match_name(name, value) for name in ("definitions", "meshFolders"))):

@@ -1,13 +1,12 @@
 """Imports T3D text and mesh files as a scene's actors, and lists what they could not tell."""
 
-import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from aimscope.definitions.library import Library
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import read_text
+from aimscope.reading.files import path_from, read_text
 from aimscope.scene.mesh_files import CONVENTIONS, UNSTATED_CONVENTION, load_parts
 from aimscope.scene.simple_collision import simple_collision, visual_mesh
 from aimscope.unreal.level import LevelReader
@@ -43,14 +42,6 @@ def import_text(
         message = "This text holds no actors or components. Select some in the level, and copy them."
         raise input_error(message, source, code="not-t3d", line=1)
     return _with_offers(actors, reader.gaps, reader.assets, libraries)
-
-
-def path_from(folder: Path, path: Path) -> str:
-    """As a scene in `folder` writes it."""
-    try:
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # It is on another drive.
-        return path.resolve().as_posix()
 
 
 def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[Library]) -> Imported:
