@@ -77,7 +77,9 @@ def install_system_packages(wanted: list[str], *, needed: bool) -> None:
         return
     apt = [*prefix, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     subprocess.call([*apt, "update"], stdout=sys.stderr)  # One broken source need not stop the install.
-    call(*apt, "install", "-y", "--no-install-recommends", *missing, setting_up=True)
+    status = subprocess.call([*apt, "install", "-y", "--no-install-recommends", *missing], stdout=sys.stderr)
+    if status and needed:
+        sys.exit(status)
 
 
 def install_python_packages(*, for_development: bool) -> None:

@@ -59,7 +59,7 @@ def test_a_slider_changes_the_answer_is_marked_and_resets(app):
     assert (app.focus, row.title.text(), row.box.value()) == (None, "● InteractionRadius", 1)
     QTest.keyClick(rules.rules["server"].choice, Key.Key_Down)
     assert app.panels.scene.switch.isChecked()
-    assert "2 changes" in app.window.menus.rules_mark.text()
+    assert "2 changes" in app.window.tool_bar.rules_mark.text()
     rules.reset.click()
     assert (app.focus, row.title.text(), app.state.settings.differences()) == (
         "Dresser/drawer_l1",

@@ -32,7 +32,9 @@ class ControlsSheet(QDialog):
         columns = QHBoxLayout()
         columns.setSpacing(36)
         columns.addLayout(_section("In either view", CONTROLS))
-        columns.addLayout(_section("Anywhere", shortcuts))
+        half = (len(shortcuts) + 1) // 2
+        columns.addLayout(_section("Anywhere", shortcuts[:half]))
+        columns.addLayout(_section("", shortcuts[half:]))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)

@@ -122,10 +122,9 @@ class Editing:
         fresh = not session.is_open or (belongs_to_aimscope(session.loaded.path) and not editor.is_modified)
         origin = new_scene(Path.home())
         scene = origin.scene() if fresh else session.world.scene
+        left_behind = session.world.scene.catalog.library if fresh and session.is_open else None
         libraries = dict.fromkeys(
-            listing.library
-            for listing in workspace.content.listings
-            if not fresh or listing.library is not session.world.scene.catalog.library
+            each.library for each in workspace.content.listings if each.library is not left_behind
         )
         known: dict[str, Any] = {
             "taken": scene.actor_numbers,

@@ -12,9 +12,11 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.definitions_browser import DEFINITION_MIME_TYPE
 from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
+from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
 from aimscope_app.window.menus import Menus
 from aimscope_app.window.status_bar import StatusBar
+from aimscope_app.window.tool_bar import ToolBar
 from aimscope_app.window.workspace import Workspace
 
 _FIRST_SIZE = QSize(1540, 920)
@@ -35,6 +37,9 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.documents = Documents(self, self.workspace, self.status, preferences)
         self.menus = Menus(self, self.session, self.workspace, preferences, self.documents)
+        self.tool_bar = ToolBar(self.session, self.menus.actions)
+        self.addToolBar(self.tool_bar)
+        Bookmarks(self, self.session, self.workspace.cards)
         self.workspace.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
         self.setWindowTitle("Aimscope")
         self._take_all_drops()

@@ -1,26 +1,24 @@
-"""The menus and the tool bar."""
+"""The menus."""
 
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.editing.gizmo import SNAPS
 from aimscope.editing.operations import NEW_SHAPES
-from aimscope.geometry.space import Pose
 from aimscope.scene.settings import TODAY
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import caption, label, set_role
+from aimscope_app.panels.widgets import caption
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.controls_sheet import ControlsSheet
 from aimscope_app.window.documents import Documents
-from aimscope_app.window.save_check import SaveCheckDialog
+from aimscope_app.window.save_check import ask_to_save_check
 from aimscope_app.window.workspace import Workspace
 
 
@@ -37,7 +35,6 @@ class Menus:
     ) -> None:
         self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
         self._documents = documents
-        self._bookmarks: dict[tuple[Path, int], Pose] = {}
         self.actions: dict[str, QAction] = {}
         self._file_menu(window.menuBar().addMenu("&File"))
         self._edit_menu(window.menuBar().addMenu("&Edit"))
@@ -50,7 +47,6 @@ class Menus:
         help_menu = window.menuBar().addMenu("&Help")
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
-        self._tool_bar()
         always = (
             "New",
             "Open",
@@ -64,9 +60,6 @@ class Menus:
             if name not in always:
                 action.setEnabled(False)
                 session.opened.connect(partial(action.setEnabled, True))
-        for digit in range(10):
-            QShortcut(QKeySequence(f"Ctrl+{digit}"), window).activated.connect(partial(self._set_bookmark, digit))
-            QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(self._go_to_bookmark, digit))
 
     def _add(self, menu: QMenu, text: str, run: Callable[[], object], shortcut: str = "") -> QAction:
         action = menu.addAction(text)
@@ -93,7 +86,7 @@ class Menus:
         self._add(menu, "Save &as...", partial(self._documents.save, ask=True), "Ctrl+Shift+S")
         self._add(menu, "Re&load", self._documents.reload, "F5")
         menu.addSeparator()
-        self._add(menu, "Save as chec&k...", self._save_as_check, "Ctrl+K")
+        self._add(menu, "Save as chec&k...", partial(ask_to_save_check, self._window, self._workspace), "Ctrl+K")
         self._add(menu, "Save a scree&nshot...", self._documents.screenshots.save, "F9")
         self._add(menu, "&Copy a screenshot", self._documents.screenshots.copy, "Shift+F9")
         menu.addSeparator()
@@ -192,67 +185,12 @@ class Menus:
 
         self._session.state_changed.connect(show_state)
 
-    def _save_as_check(self) -> None:
-        playback, workspace = self._session.playback, self._workspace
-        if playback.is_rerunning:
-            self._window.statusBar().showMessage(
-                "The flight is still being run again. Try once more in a moment.", 4000
-            )
-            return
-        was_live = playback.is_live
-        playback.set_paused(True)
-        dialog = SaveCheckDialog(workspace.editor, workspace.checking, workspace.timeline.ruler.range, self._window)
-        dialog.saved.connect(
-            lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
-        )
-        dialog.saved.connect(lambda: workspace.bring_forward(workspace.checks))
-        if was_live:
-            dialog.finished.connect(playback.go_live)
-        dialog.open()
-
-    def _tool_bar(self) -> None:
-        bar = self._window.addToolBar("Tools")
-        bar.setObjectName("tools")
-        bar.setMovable(False)
-        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for group in (MODES, ("Play", "Restart", "Timeline", "Edit"), ("Observer follows player",)):
-            bar.addActions([self.actions[name] for name in group])
-            bar.addSeparator()
-        self.rules_mark = label()
-        self.rules_mark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.rules_mark.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.rules_mark.setContentsMargins(0, 0, 8, 0)
-        bar.addWidget(self.rules_mark)
-        bar.addAction(self.actions["Reset to today's game"])
-        self._session.settings_changed.connect(self._mark_rules)
-
-    def _mark_rules(self) -> None:
-        count = len(self._session.state.settings.differences())
-        self.rules_mark.setText(
-            f"● {count} {'change' if count == 1 else 'changes'} from today's game"
-            if count
-            else "Rules as in today's game"
-        )
-        set_role(self.rules_mark, "changed" if count else "quiet")
-        self.actions["Reset to today's game"].setEnabled(bool(count))
-
     def _fill_recent(self) -> None:
         self.recent.clear()
         for file in self._preferences.recent_files():
             self.recent.addAction(caption(file), partial(self._documents.open, Path(file)))
         if self.recent.isEmpty():
             self.recent.addAction("No recent files").setEnabled(False)
-
-    def _set_bookmark(self, digit: int) -> None:
-        if self._session.is_open:
-            self._bookmarks[self._session.world.scene.path, digit] = self._session.state.view
-            self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", 5000)
-
-    def _go_to_bookmark(self, digit: int) -> None:
-        if self._workspace.cards.choose(digit):
-            return
-        if self._session.is_open and (view := self._bookmarks.get((self._session.world.scene.path, digit))):
-            self._session.move_player(view, refresh=True)
 
     def _show_controls(self) -> None:
         (self._window.findChild(ControlsSheet) or ControlsSheet(self.actions.values(), self._window)).show()

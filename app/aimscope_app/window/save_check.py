@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
+    QMainWindow,
     QPlainTextEdit,
     QRadioButton,
     QWidget,
@@ -28,6 +29,7 @@ from aimscope_app.model.checking import Checking
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import fixed_font, label
 from aimscope_app.window.saving import choose_destination, save_scene
+from aimscope_app.window.workspace import Workspace
 
 _DEFAULT_STRETCH_TICKS = to_ticks(15)
 
@@ -126,3 +128,23 @@ class SaveCheckDialog(QDialog):
         self.saved.emit(destination)
         self._checking.run(session.loaded.checks[-1], approve=True)
         self.accept()
+
+
+def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
+    """The game is paused while the dialog is up."""
+    playback = workspace.editor.session.playback
+    if playback.is_rerunning:
+        window.statusBar().showMessage("The flight is still being run again. Try once more in a moment.", 4000)
+        return
+    was_live = playback.is_live
+    playback.set_paused(True)
+    dialog = SaveCheckDialog(workspace.editor, workspace.checking, workspace.timeline.ruler.range, window)
+    dialog.saved.connect(
+        lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
+    )
+    dialog.saved.connect(lambda: workspace.bring_forward(workspace.checks))
+    # If the scene reloads meanwhile, the flight that the dialog holds is of a scene that is gone.
+    workspace.editor.session.opened.connect(dialog.reject)
+    if was_live:
+        dialog.finished.connect(playback.go_live)
+    dialog.open()

@@ -14,7 +14,7 @@ CURVES = {
     "challenger": ("#7db4ff", Qt.PenStyle.DotLine),
     "threshold": (CHANGED, Qt.PenStyle.DashLine),
 }
-_AXIS_TITLES = {"cm": "hit cm", "degrees": "° off aim"}
+_AXIS_TITLES = {"cm": "cm", "degrees": "deg"}
 
 
 class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]

@@ -1,0 +1,33 @@
+"""The digit keys: Ctrl and a digit keeps the player's view, and the digit returns to it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow
+
+from aimscope.geometry.space import Pose
+from aimscope_app.model.session import Session
+from aimscope_app.panels.game_cards import GameCards
+
+
+class Bookmarks(QObject):
+    def __init__(self, window: QMainWindow, session: Session, cards: GameCards) -> None:
+        super().__init__(window)
+        self._window, self._session, self._cards = window, session, cards
+        self._views: dict[tuple[Path, int], Pose] = {}
+        for digit in range(10):
+            QShortcut(QKeySequence(f"Ctrl+{digit}"), window).activated.connect(partial(self._set, digit))
+            QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(self._go_to, digit))
+
+    def _set(self, digit: int) -> None:
+        if self._session.is_open:
+            self._views[self._session.world.scene.path, digit] = self._session.state.view
+            self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", 5000)
+
+    def _go_to(self, digit: int) -> None:
+        if self._cards.choose(digit) or not self._session.is_open:
+            return
+        if view := self._views.get((self._session.world.scene.path, digit)):
+            self._session.move_player(view, refresh=True)
