@@ -9,6 +9,7 @@ from aimscope.api import InputError, open_scene
 from aimscope.editing.values import with_items
 from aimscope.reading.files import read_text
 from aimscope.reading.source import Source
+from aimscope.reading.writing import write_file
 from aimscope.scene.document import SceneDocument
 from builders import scene, target
 
@@ -79,3 +80,11 @@ def test_a_failed_save_leaves_the_old_file_whole(write_scene, tmp_path, monkeypa
     with pytest.raises(InputError, match=r"No space|read-only"):
         with_check(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == (WRITTEN % "", [path])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs a named pipe")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_file(pipe, b"results")
+        assert (reader.read(), pipe.is_fifo()) == (b"results", True)

@@ -22,6 +22,10 @@ def test_a_scene_with_every_key_passes_with_its_approved_picture(headless):
     assert (status, out.splitlines()[-1], err) == (0, "2 passed, 0 failed", "")
 
 
+def test_it_lints_clean(aimscope):
+    assert aimscope("lint", EVERY_KEY, "--json")[:2] == (0, "[]\n")
+
+
 def alternatives(schema):
     if "$ref" in schema:
         return alternatives(SCHEMA["definitions"][schema["$ref"].rpartition("/")[2]])

@@ -21,6 +21,9 @@ def write_file(path: Path, data: bytes) -> None:
     try:
         if is_read_only(path):
             raise input_error("This file is read-only. Check it out of source control, or choose another.", path)
+        if path.exists() and not path.is_file():  # A pipe or a device is written to, never replaced.
+            path.write_bytes(data)
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.write(data)
