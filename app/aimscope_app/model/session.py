@@ -86,8 +86,7 @@ class Session(QObject):
         self.opened.emit()
         self.checks_changed.emit()
         if earlier:
-            own = earlier.scene.settings.values
-            changes = {name: value for name, value in earlier.state.settings.values.items() if value != own[name]}
+            changes = earlier.state.settings.differences(earlier.scene.settings)
             self.apply(_WAIT_IN_DIALOGUE, Change(changes), camera_step(earlier.state.view, refresh=True))
             if selection and self.world.holds(selection.actor):
                 self.selection = selection if self.world.parts(selection) else Name(selection.actor)

@@ -76,10 +76,9 @@ class Editing:
         self._editor.edit("Setting the opening view", value)
 
     def keep_settings(self) -> None:
-        value, own = self._editor.value, self._session.world.scene.settings.values
-        for name, setting in self._session.state.settings.values.items():
-            if setting != own[name]:
-                value = with_value(value, ("rules" if name in RULES else "tunables", name), setting)
+        value, session = self._editor.value, self._session
+        for name, setting in session.state.settings.differences(session.world.scene.settings).items():
+            value = with_value(value, ("rules" if name in RULES else "tunables", name), setting)
         self._editor.edit("Keeping the settings", value)
 
     def copy_view(self) -> None:

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aimscope.editing.values import Json, number_json, value_at
+from aimscope.geometry.space import Transform
 from aimscope.reading.values import to_rotator, to_scale
 
-_DEFAULTS = {"location": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]}
+_DEFAULTS = Transform()._asdict()
 _VECTORS = ("location", "scale", "box", "center", "extent")
 
 

@@ -10,9 +10,11 @@ from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
 from aimscope.editing import operations
 from aimscope.editing.changes import spelled
 from aimscope.editing.values import Json, as_list, number_json, triple_json, value_at, with_items, with_value
+from aimscope.geometry.space import Transform
 from aimscope.reading.source import ValuePath
 from aimscope.reading.values import to_boolean, to_number, to_rotator, to_scale, to_vector
 from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.simple_collision import COLLISION_SOURCES
 
 _CONVERTERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("location", "box", "center", "extent"), lambda text: triple_json(to_vector(text))),
@@ -22,7 +24,7 @@ _CONVERTERS: dict[str, Callable[[str], Any]] = {
     "scope": lambda text: [name.strip() for name in text.split(",")],
     **dict.fromkeys(("interactable", "blocksVisibility"), to_boolean),
 }
-_TRANSFORM = {"location": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]}
+_TRANSFORM = Transform()._asdict()
 
 
 class Field(NamedTuple):
@@ -179,7 +181,7 @@ class Inspection:
                 "From its looks",
                 value_at(scene, (*shapes, "collisionFrom")) or "",
                 derive,
-                ("", "none", "box", "hull", "triangles"),
+                ("", *COLLISION_SOURCES),
                 "no",
             ),
         ]

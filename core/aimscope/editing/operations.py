@@ -1,7 +1,6 @@
 """Edits to actors. `scene` is the JSON, and `actor` the position of one in it."""
 
 from collections.abc import Collection
-from itertools import count
 from typing import Any
 
 from aimscope.definitions.objects import asset_key, asset_name
@@ -11,6 +10,7 @@ from aimscope.geometry.space import Transform, Vec3, along
 from aimscope.reading.source import ValuePath
 from aimscope.reading.values import to_vector
 from aimscope.scene.actors import Geometry
+from aimscope.scene.names import Ids
 
 NEW_SHAPES: dict[str, Json] = {
     "box": {"box": [10, 10, 10]},
@@ -22,9 +22,7 @@ _DUPLICATE_OFFSET = (10.0, 10.0, 0.0)
 
 
 def unused_id(wanted: str, entries: Collection[Any]) -> str:
-    taken = {str(value_at(entry, ("id",))).casefold() for entry in entries}
-    names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
-    return next(name for name in names if name.casefold() not in taken)
+    return Ids([str(value_at(entry, ("id",))) for entry in entries]).first_free(wanted)
 
 
 def add_actor(scene: Json, actor: Json) -> Json:

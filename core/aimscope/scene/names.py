@@ -1,7 +1,7 @@
 """Names of things in a scene: `Actor`, or `Actor/primitive`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import count
 from typing import NamedTuple
 
@@ -55,3 +55,22 @@ def read_item_name(node: Node, scene: Scene, written: str | None = None) -> str:
         *scene.player.inventory,
     ]
     return node.choice([*others, *library.objects.ids], "item", "unknown-name", name)
+
+
+class Ids:
+    """Hands out ids that a scene accepts, and that differ in more than letter case."""
+
+    def __init__(self, taken: Collection[str] = ()) -> None:
+        self._taken = {name.casefold() for name in taken}
+
+    def first_free(self, stem: str) -> str:
+        name, number = stem, 1
+        while name.casefold() in self._taken:
+            number += 1
+            name = f"{stem}_{number}"
+        return name
+
+    def claim(self, wanted: str) -> str:
+        name = self.first_free(wanted.replace("/", "_").strip() or "Unnamed")
+        self._taken.add(name.casefold())
+        return name

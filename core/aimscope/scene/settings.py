@@ -75,9 +75,10 @@ class Settings:
     def radius_cm(self) -> float:
         return self.tunable("InteractionRadius")
 
-    def differences(self) -> Changes:
-        """Whatever is not as in today's game."""
-        return {name: value for name, value in self.values.items() if value != TODAY[name]}
+    def differences(self, base: "Settings | None" = None) -> Changes:
+        """Whatever is not as in `base`, or else as in today's game."""
+        usual = base.values if base else TODAY
+        return {name: value for name, value in self.values.items() if value != usual[name]}
 
 
 def describe_changes(changes: Changes) -> str:

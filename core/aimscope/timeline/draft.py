@@ -68,8 +68,7 @@ class _Draft:
         self.items.append(Item(step, optional or not self.watching))
 
     def _set(self, settings: Settings) -> None:
-        changes = {name: value for name, value in settings.values.items() if value != self._settings.values[name]}
-        if changes:
+        if changes := settings.differences(self._settings):
             self._add(Change(changes))
         self._settings = settings
 
@@ -88,11 +87,11 @@ class _Draft:
         self._add(SetFocus(state.focus and state.focus.part.name))
 
     def start_watching(self, actors: frozenset[str]) -> None:
-        state, own = self._simulation.state, self._simulation.scene.settings.values
+        state = self._simulation.state
         self.watching, self._runs_before = True, len(state.executed)
         self._belongings = self._observe_belongings()
         # Changes made so far may be dropped; those that the stretch was flown under must stay.
-        self._add(Change({name: value for name, value in state.settings.values.items() if value != own[name]}))
+        self._add(Change(state.settings.differences(self._simulation.scene.settings)))
         self._add(SameParts.as_in(self._simulation, actors))
         if state.decision and not self._exact:
             self._note_view(state.decision.trace.view)

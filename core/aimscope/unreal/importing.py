@@ -8,10 +8,11 @@ from aimscope.definitions.library import Library
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.files import path_from, read_text
 from aimscope.scene.mesh_files import CONVENTIONS, UNSTATED_CONVENTION, load_parts
+from aimscope.scene.names import Ids
 from aimscope.scene.simple_collision import simple_collision, visual_mesh
 from aimscope.unreal.level import LevelReader
 from aimscope.unreal.offers import definitions_in, offers_for
-from aimscope.unreal.results import Gap, Ids, Imported, Offer
+from aimscope.unreal.results import Gap, Imported, Offer
 from aimscope.unreal.t3d import looks_like_t3d, parse
 
 __all__ = ["IMPORTABLE_SUFFIXES", "Gap", "Imported", "Offer", "import_file", "import_text", "looks_like_t3d"]

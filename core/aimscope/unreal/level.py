@@ -7,10 +7,11 @@ from pathlib import Path
 from aimscope.geometry.space import Transform
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_number
+from aimscope.scene.names import Ids
 from aimscope.scene.read_geometry import GEOMETRY_KEYS, GeometryReader
 from aimscope.scene.rotations import placed_under
 from aimscope.unreal.components import Json, Note, geometry_of, mesh_asset, relative_transform
-from aimscope.unreal.results import Gap, GapKind, Ids
+from aimscope.unreal.results import Gap, GapKind
 from aimscope.unreal.t3d import Block, referent, unquoted
 
 _PLACING_KEYS = ("AttachParent", "RelativeLocation", "RelativeRotation", "RelativeScale3D")

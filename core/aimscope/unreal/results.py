@@ -1,6 +1,5 @@
 """What an import gives."""
 
-from collections.abc import Collection
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 GapKind: TypeAlias = Literal["mesh-size", "collision", "blueprint-defaults", "interactable", "other"]
@@ -28,19 +27,3 @@ class Imported(NamedTuple):
     actors: list[dict[str, Any]]
     gaps: list[Gap]
     offers: list[Offer]
-
-
-class Ids:
-    """Hands out ids that a scene accepts, and that differ in more than letter case."""
-
-    def __init__(self, taken: Collection[str] = ()) -> None:
-        self._taken = {name.casefold() for name in taken}
-
-    def claim(self, wanted: str) -> str:
-        name = stem = wanted.replace("/", "_").strip() or "Unnamed"
-        number = 1
-        while name.casefold() in self._taken:
-            number += 1
-            name = f"{stem}_{number}"
-        self._taken.add(name.casefold())
-        return name
