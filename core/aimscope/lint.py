@@ -33,10 +33,9 @@ def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
         findings.append(error.diagnostic)
     if scene.engine_answers is not None:
         # The compiled queries are slow to import, and most scenes are linted without them.
-        from aimscope.gameplay.simulation import Simulation
         from aimscope.unreal.verifying import engine_differences
 
-        findings += engine_differences(Simulation(scene))
+        findings += engine_differences(scene)
     return findings
 
 

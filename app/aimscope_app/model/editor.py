@@ -41,6 +41,7 @@ class Editor(QObject):
         self.history = QUndoStack(self)
         self.value: Json = {}
         self.as_opened: Json = {}
+        self._as_read: Json = {}
         self._as_saved: Json = {}
         self.text_on_disk: str | None = None
         """As last read or written; None while there is no file."""
@@ -51,7 +52,7 @@ class Editor(QObject):
 
     def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
         self.history.clear()
-        self.value = self._as_saved = loaded.origin.document().root().value
+        self.value = self._as_read = self._as_saved = loaded.origin.document().root().value
         self.as_opened = (
             self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
         )
@@ -66,11 +67,10 @@ class Editor(QObject):
             checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
-            root = loaded.origin.document().root()
-            scene = read_scene(
-                root if root.value == value else Node(value, str(loaded.origin.path)), loaded.origin.path
-            )
-            session.open(replace(prepare((loaded.origin, scene)), path=loaded.path), carry_on=True)
+            origin = loaded.origin
+            # Only the text knows line numbers, and they hold only while nothing is edited.
+            root = origin.document().root() if value == self._as_read else Node(value, str(origin.path))
+            session.open(replace(prepare((origin, read_scene(root, origin.path))), path=loaded.path), carry_on=True)
         self.value = value
 
     def edit(self, text: str, value: Json, *, select_last: bool = False) -> bool:

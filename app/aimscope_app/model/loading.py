@@ -50,7 +50,7 @@ def prepare(source: SceneSource) -> Loaded:
         checks = []
         warnings.append(error.diagnostic)
     simulation = Simulation(scene)
-    warnings += engine_differences(simulation)
+    warnings += engine_differences(scene)
     walker = Walker(simulation.world)
     walker.walk(scene.player.pose, ZERO)
     simulation.refresh()

@@ -40,7 +40,7 @@ class Watcher(QObject):
         own = self._session.loaded.path.resolve()
         paths = [own, *(path.resolve() for path in (*scene.mesh_files, *library.folders)), *library.files]
         # A change that has not been looked at yet must not be forgotten.
-        self._stamps = {path: self._stamps.get(path, _stamp(path)) for path in paths}
+        self._stamps = {path: self._stamps[path] if path in self._stamps else _stamp(path) for path in paths}
         wanted = {*paths[:_MOST_WATCHED_FILES], *(path.parent for path in paths)}
         watched = set(self._watcher.files() + self._watcher.directories())
         if gone := watched - set(map(str, wanted)):

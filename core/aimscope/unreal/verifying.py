@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.queries import overlap_sphere, ray_body
 from aimscope.geometry.space import Vec3, along, as_vec3, between
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_vector
+from aimscope.scene.model import Scene
 from aimscope.scene.world import GATHERED, World
 
 TOLERANCE_CM = 0.1
@@ -77,9 +77,8 @@ class _Comparison:
         return f"A sphere of {radius:g} cm at {_point(center)} touches {told}." if told else None
 
 
-def engine_differences(simulation: Simulation) -> list[Diagnostic]:
+def engine_differences(scene: Scene) -> list[Diagnostic]:
     """Of the scene as it was read, whatever has moved since. An answer that cannot be read is an error."""
-    scene = simulation.world.scene
     findings: list[Diagnostic] = []
     if scene.engine_answers is None:
         return findings
