@@ -3,7 +3,7 @@
 python dev.py run [ARGUMENTS]    the window, or any aimscope command
 python dev.py test [ARGUMENTS]   the tests; arguments go to pytest
 python dev.py lint               ruff, mypy and import-linter
-python dev.py bench              the benchmarks
+python dev.py bench [NAMES]      the benchmarks, or those of benchmarks/bench_NAME.py
 python dev.py setup              only the set-up
 """
 
@@ -28,6 +28,8 @@ WINDOW_PACKAGES = """
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 fonts-dejavu-core
 """
 TEST_PACKAGES = "xvfb xdotool"
+PEERS = ("pybullet", "embreex", "rtree")
+"""Only the benchmarks use them."""
 WARM_UP = "from aimscope_app.model.loading import prepare; prepare('dresser')"
 
 
@@ -126,10 +128,12 @@ def lint(_: list[str]) -> None:
         call(PROGRAMS / program, *arguments)
 
 
-def bench(_: list[str]) -> None:
+def bench(names: list[str]) -> None:
     setup([])
-    for script in sorted((ROOT / "benchmarks").glob("*.py")):
-        call(PYTHON, script)
+    call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *PEERS, setting_up=True)
+    for script in sorted((ROOT / "benchmarks").glob("bench_*.py")):
+        if not names or script.stem.removeprefix("bench_") in names:
+            call(PYTHON, script)
 
 
 def main() -> None:

@@ -49,6 +49,8 @@ class Scene:
     """Each mesh file and mesh folder that was read."""
     engine_answers: Node | None = None
     """Read by `aimscope.unreal.verifying`."""
+    accepted_findings: Node | None = None
+    """Read by `aimscope.analysis.audit.accepting`."""
 
     @cached_property
     def actor_numbers(self) -> Mapping[str, int]:

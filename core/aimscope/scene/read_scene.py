@@ -19,7 +19,18 @@ from aimscope.scene.read_geometry import GeometryReader
 from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
 
 FORMAT = 1
-_KEYS = ("format", "name", "notes", "player", "tunables", "rules", "features", "seed", "engineAnswers")
+_KEYS = (
+    "format",
+    "name",
+    "notes",
+    "player",
+    "tunables",
+    "rules",
+    "features",
+    "seed",
+    "engineAnswers",
+    "acceptedFindings",
+)
 _CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks")
 _PLAYER_KEYS = ("fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
 
@@ -91,6 +102,7 @@ def read_scene(root: Node, path: Path) -> Scene:
         warnings=tuple(dict.fromkeys(root.findings)),
         mesh_files=geometry.meshes.paths,
         engine_answers=fields.get("engineAnswers"),
+        accepted_findings=fields.get("acceptedFindings"),
     )
 
 

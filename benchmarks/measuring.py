@@ -1,0 +1,22 @@
+"""What every benchmark shares: timing, and the line that it prints."""
+
+import time
+from collections.abc import Callable
+
+
+def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+    """The fastest round of each. They take turns, so that a busy moment of the machine hits all alike."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for number, work in enumerate(works):
+            started = time.perf_counter()
+            work()
+            best[number] = min(best[number], time.perf_counter() - started)
+    return best
+
+
+def report(measure: str, ours: str, against: str, ratio: float, *, at_least: float = 0, at_most: float = 0) -> None:
+    """A row of the table in docs/performance.md."""
+    goal = f"at least {at_least:g}" if at_least else f"at most {at_most:g}" if at_most else ""
+    missed = ratio < at_least or 0 < at_most < ratio
+    print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal}{', missed' * missed} |", flush=True)
