@@ -1,10 +1,8 @@
 """`aimscope check`"""
 
-import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,8 +13,9 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
 from aimscope.reading.files import files_below
 from aimscope_app.cli import common
-from aimscope_app.cli.html_report import write_report
-from aimscope_app.cli.results import Result, summary, write_junit
+from aimscope_app.cli.html_report import write_page
+from aimscope_app.cli.junit import write_junit
+from aimscope_app.cli.results import Result, junit_case, report_entry, summary
 
 if TYPE_CHECKING:
     from aimscope.checks.pictures import Painter
@@ -62,20 +61,6 @@ def _run_scene(
         yield result, 1 / len(checks)
 
 
-@contextmanager
-def _progress(scenes: int) -> Iterator[Callable[[float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    # A bar is for people. It would litter a log, and it reflows whatever is printed above it.
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(
-        console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task("Checking", total=scenes)
-        yield lambda done: bar.update(task, completed=done, refresh=True)
-
-
 def _print(result: Result) -> None:
     if result.error:
         common.print_diagnostics([result.error])
@@ -99,21 +84,22 @@ def run(
             "Pictures taken under --set would not be the scene's own. Leave one of the two out.", "--update"
         )
     results, files, paint = [], _scene_files(paths), Photographer()
-    with _progress(len(files)) as show_progress:
+    with common.progress_bar("Checking") as show_progress:
         for number, file in enumerate(files):
             done = float(number)
             for result, share in _run_scene(file, assignments, paint, update):
                 results.append(result)
                 _print(result)
-                show_progress(done := done + share)
+                done += share
+                show_progress(done / len(files))
     if not results:
         message = f'There are no checks to run. Name scenes that have "checks", or folders of *{SCENE_SUFFIX} files.'
         raise input_error(message, ", ".join(paths))
 
     print(summary(results))
     if junit:
-        write_junit(results, junit)
+        write_junit(list(map(junit_case, results)), junit)
     if report:
-        write_report(results, report / "index.html")
+        write_page(summary(results), list(map(report_entry, results)), report / "index.html")
     if any(result.status != "ok" for result in results):
         raise typer.Exit(common.BAD_INPUT if any(result.error for result in results) else common.FAILED)

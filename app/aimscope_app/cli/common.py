@@ -1,7 +1,9 @@
 """What the subcommands share: exit statuses, options and warnings."""
 
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,6 +29,8 @@ FocusOption = Annotated[str | None, typer.Option("--focus", metavar="ACTOR", hel
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A tunable or a rule. May be repeated.")
 ]
+MapSizeOption = Annotated[str, typer.Option("--size", metavar="WxH", help="The focus map's columns and rows.")]
+PictureOption = Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE.png", help="Also draw it.")]
 
 
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
@@ -73,3 +77,35 @@ def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings"
         settings = settings.changed(read_setting(name, node))
         print_diagnostics(node.findings)
     return settings
+
+
+def chosen_map_size(written: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"\s*(\d{1,4})\s*[x×,]\s*(\d{1,4})\s*", written.casefold())
+    if not (sides and all(1 <= int(side) <= 4096 for side in sides.groups())):
+        raise input_error(f'Expected a size such as 320x180, each side from 1 to 4096, found "{written}".', "--size")
+    return int(sides[1]), int(sides[2])
+
+
+def require_png(output: Path | None) -> None:
+    if output and output.suffix.casefold() != ".png":
+        raise input_error("The picture is a PNG. Give it a name that ends in .png.", output)
+
+
+def view_options(view: "Pose") -> str:
+    at, rot = (",".join(f"{each:z.10g}" for each in values) for values in view)
+    return f"--at={at} --rot={rot}"
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Takes the share that is done."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # A bar is for people. It would litter a log, and it reflows whatever is printed above it.
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=sys.stdout.isatty(), disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda share: bar.update(task, completed=share)

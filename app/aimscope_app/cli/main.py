@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from aimscope.reading.diagnostics import InputError, input_error
-from aimscope_app.cli import check, definitions, import_level, lint, open_window, render, resolve
+from aimscope_app.cli import (
+    audit,
+    check,
+    compare,
+    definitions,
+    focus_map,
+    import_level,
+    lint,
+    open_window,
+    render,
+    resolve,
+    why,
+)
 from aimscope_app.cli.common import BAD_INPUT, print_diagnostics
 
 app = typer.Typer(
@@ -18,6 +30,10 @@ app = typer.Typer(
 _COMMANDS: dict[str, Callable[..., None]] = {
     "open": open_window.run,
     "resolve": resolve.run,
+    "why": why.run,
+    "map": focus_map.run,
+    "compare": compare.run,
+    "audit": audit.run,
     "check": check.run,
     "render": render.run,
     "import": import_level.run,

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from aimscope.reading.diagnostics import input_error
 from aimscope_app.cli import common
 
 
@@ -30,8 +29,7 @@ def run(
     from aimscope.scene.names import read_name
     from aimscope_app.render.photographer import Photographer
 
-    if output.suffix.casefold() != ".png":
-        raise input_error("The picture is a PNG. Give it a name that ends in .png.", output)
+    common.require_png(output)
     options = {"camera": camera, "size": size, "draw": draw, "layers": layers}
     screenshot = read_picture_options(Node(options, "render").fields(*PICTURE_KEYS))
     scene = common.load_and_warn(scene_argument)

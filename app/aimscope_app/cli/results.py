@@ -1,19 +1,15 @@
-"""The results of `aimscope check`, and their JUnit form."""
+"""The results of `aimscope check`, and their form in JUnit and in a report."""
 
-import re
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
-from xml.etree import ElementTree
 
 from aimscope.reading.diagnostics import Diagnostic
-from aimscope.reading.writing import write_file
+from aimscope_app.cli.html_report import Entry, Table
+from aimscope_app.cli.junit import Case
 
 if TYPE_CHECKING:
     from aimscope.checks.runner import Failure
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -35,29 +31,24 @@ def summary(results: list[Result]) -> str:
     return f"{passed} passed, {len(results) - passed} failed"
 
 
-def _counts(results: list[Result]) -> dict[str, str]:
-    return {
-        "tests": str(len(results)),
-        "failures": str(sum(bool(result.failures) for result in results)),
-        "errors": str(sum(result.error is not None for result in results)),
-        "time": f"{sum(result.seconds for result in results):.3f}",
-    }
+def junit_case(result: Result) -> Case:
+    case = Case(result.scene, result.name, result.seconds)
+    if result.error:
+        return case._replace(kind="error", message=result.error.message, text=str(result.error))
+    if result.failures:
+        message = "; ".join(fault for failure in result.failures for fault in failure.faults)
+        return case._replace(kind="failure", message=message, text="\n\n".join(map(str, result.failures)))
+    return case
 
 
-def write_junit(results: list[Result], path: Path) -> None:
-    root = ElementTree.Element("testsuites", _counts(results), name="aimscope")
-    for scene, group in groupby(results, key=lambda result: result.scene):
-        of_scene = list(group)
-        suite = ElementTree.SubElement(root, "testsuite", _counts(of_scene), name=scene)
-        for result in of_scene:
-            case = ElementTree.SubElement(
-                suite, "testcase", classname=scene, name=result.name, time=f"{result.seconds:.3f}"
-            )
-            if result.failures:
-                message = "; ".join(fault for failure in result.failures for fault in failure.faults)
-                ElementTree.SubElement(case, "failure", message=message).text = "\n\n".join(map(str, result.failures))
-            if result.error:
-                ElementTree.SubElement(case, "error", message=result.error.message).text = str(result.error)
-    ElementTree.indent(root)
-    text = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
-    write_file(path, f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode())
+def report_entry(result: Result) -> Entry:
+    entry = Entry(result.scene, result.status, result.name, [])
+    for failure in result.failures:
+        entry.details.extend([f"{failure.place}, step {failure.step + 1}", *failure.faults])
+        if picture := failure.picture:
+            entry.details.append({"Approved": picture.approved, "New": picture.new, "Difference": picture.difference})
+        entry.details.append(Table(failure.explanation))
+    entry.details.extend(f"Approved {path}" for path in result.approved)
+    if result.error:
+        entry.details.append(str(result.error))
+    return entry

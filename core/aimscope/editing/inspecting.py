@@ -125,11 +125,7 @@ class Inspection:
         if definition:
             asset = definition.meshes[number].asset if number < len(definition.meshes) else None
             yield Section("Primitive, from its definition", [Field("Id", primitive.id), Field("Asset", asset or "")])
-            if asset is None:
-                return
-            path = operations.asset_path(scene, asset)
         else:
-            asset = value_at(scene, (*path, "asset"))
             fields = [
                 Field("Id", primitive.id, partial(operations.rename_primitive, scene, self._number, number)),
                 self._field(
@@ -140,9 +136,9 @@ class Inspection:
             ]
             yield Section("Primitive", fields, self._removal(path))
 
-        # As in Unreal, shapes belong to the mesh, and the profile to the component.
-        own_shapes = any(value_at(scene, (*path, key)) is not None for key in ("collision", "visual", "collisionFrom"))
-        shapes = operations.asset_path(scene, asset) if asset and not own_shapes else path
+        if (paths := operations.geometry_paths(scene, self._number, self._actor, number)) is None:
+            return
+        path, shapes = paths
         if primitive.geometry.placeholder:
             sized = partial(with_value, scene, (*shapes, "collision"), [operations.NEW_SHAPES["box"]])
             yield Section("Its size is unknown", actions={"Give it a box": sized})

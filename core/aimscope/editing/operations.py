@@ -6,10 +6,10 @@ from typing import Any
 from aimscope.definitions.objects import asset_key, asset_name
 from aimscope.editing.values import Json, as_list, triple_json, value_at, with_items, with_value
 from aimscope.geometry.shapes import tight_bounds
-from aimscope.geometry.space import Transform, Vec3, along
+from aimscope.geometry.space import Transform, Vec3, along, as_vec3, between, rotation_matrix
 from aimscope.reading.source import ValuePath
 from aimscope.reading.values import to_vector
-from aimscope.scene.actors import Geometry
+from aimscope.scene.actors import Actor, Geometry
 from aimscope.scene.names import Ids
 
 NEW_SHAPES: dict[str, Json] = {
@@ -103,3 +103,30 @@ def fit_collision(scene: Json, path: ValuePath, geometry: Geometry) -> Json:
     return with_collision(
         scene, path, geometry, "collision", [{"box": triple_json(extent), "location": triple_json(center)}]
     )
+
+
+def geometry_paths(scene: Json, number: int, actor: Actor, primitive: int) -> tuple[ValuePath, ValuePath] | None:
+    """Where a primitive's profile is given, and its shapes. As in Unreal, shapes belong to the mesh asset."""
+    path: ValuePath = ("actors", number, "primitives", primitive)
+    if actor.definition:
+        asset = actor.definition.meshes[primitive].asset if primitive < len(actor.definition.meshes) else None
+        return (asset_path(scene, asset),) * 2 if asset else None
+    asset = value_at(scene, (*path, "asset"))
+    own_shapes = any(value_at(scene, (*path, key)) is not None for key in ("collision", "visual", "collisionFrom"))
+    return path, asset_path(scene, asset) if asset and not own_shapes else path
+
+
+def move_pivot(scene: Json, number: int, actor: Actor, pivot: Vec3) -> Json | None:
+    """Its primitives stay where they are. None for an actor scaled flat, or with a slide between fixed positions."""
+    location, rotation, scale = actor.transform
+    fixed_slides = any(any(each.properties.get("OpenPosition", ())) for each in actor.capabilities)
+    if 0 in scale or fixed_slides:
+        return None
+    pivot = (round(pivot[0]), round(pivot[1]), round(pivot[2]))
+    shift = as_vec3(rotation_matrix(rotation).T @ between(pivot, location) / scale)
+    edited: Json = with_value(scene, ("actors", number, "location"), triple_json(pivot))
+    for i, primitive in enumerate(actor.primitives):
+        if primitive.parent is None:
+            moved = triple_json(along(primitive.transform.location, shift))
+            edited = with_value(edited, ("actors", number, "primitives", i, "location"), moved)
+    return edited

@@ -46,7 +46,7 @@ def _why(candidate: Candidate, trace: Trace, world: World) -> str:
     return "; ".join(reasons)
 
 
-def _why_not_this_primitive(score: Score, lost_on: LostOn, chosen: Score) -> str:
+def why_not_this_primitive(score: Score, lost_on: LostOn, chosen: Score) -> str:
     name = chosen.part.primitive
     match lost_on:
         case LostOn.TARGET_MESH:
@@ -68,7 +68,7 @@ def _other_primitives(candidate: Candidate, world: World) -> tuple[Row, ...]:
     for part in map(world.part, world.numbers(candidate.actor)):
         if part in scored:
             score, lost_on = scored[part]
-            why = _why_not_this_primitive(score, lost_on, candidate.score)
+            why = why_not_this_primitive(score, lost_on, candidate.score)
             rows.append(Row(part, ("", part.primitive, *_numbers(score), "", f"lost on {lost_on}", why)))
         elif part != candidate.score.part:
             gatherable = world.has_flag(part.number, GATHERED)

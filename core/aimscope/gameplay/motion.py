@@ -136,6 +136,10 @@ class Movers:
         moved = ((slot, motion.value) for slot, motion in self.states.items() if slot.actor in actors)
         return {slot: value for slot, value in moved if value != self._tracks[slot][1].start}
 
+    def all_open(self) -> Mapping[Slot, Motion]:
+        """States for `restore`."""
+        return {slot: Motion(track.open, opening=True, is_open=True) for slot, (_, track) in self._tracks.items()}
+
     def toggle(self, slot: Slot) -> None:
         motion = self.state(slot)
         self.states = {**self.states, slot: motion._replace(opening=not motion.opening, moving=True)}

@@ -56,6 +56,12 @@ def select_capability(world: World, part: Part) -> Answer | None:
     return Answer(answering, Slot(actor.id, position), capability)
 
 
+def focus_number(world: World, picked: int) -> int:
+    """The primitive that gets the focus when that one goes forward, or -1."""
+    answer = select_capability(world, world.part(picked)) if "Interaction" in world.scene.features else None
+    return answer.part.number if answer else -1
+
+
 def passed_over(world: World, part: Part, answer: Answer) -> list[tuple[str, str]]:
     """The actor's other capabilities, grouped by why they did not answer for that primitive."""
     groups: dict[str, list[str]] = {}

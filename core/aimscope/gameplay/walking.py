@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from aimscope.gameplay.pawn import pawn_center
-from aimscope.geometry.queries import closest_on_body, first_hit, overlap_sphere
+from aimscope.geometry.queries import closest_point, first_hit, overlap_sphere
 from aimscope.geometry.space import UP, Pose, Vec3, along, between
 from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
 from aimscope.scene.world import BLOCKS_PAWN, World
@@ -44,7 +44,7 @@ class Walker:
             count = overlap_sphere(space, BLOCKS_PAWN, along(feet, UP, height), _GIRTH_CM, touching)
             for body in touching[:count].tolist():
                 center = along(feet, UP, height)
-                x, y, z = between(closest_on_body(space, body, center, _GIRTH_CM, False), center)
+                x, y, z = between(closest_point(space, body, center, _GIRTH_CM), center)
                 gap = math.hypot(x, y)
                 if gap > 0 and math.hypot(gap, z) < _GIRTH_CM:
                     feet = along(feet, (x, y, 0.0), math.sqrt(_GIRTH_CM**2 - z * z) / gap - 1)

@@ -44,7 +44,9 @@ def _pack_bodies(bodies: Sequence[Body]) -> Table:
     return table
 
 
-def build_space(owners: Sequence[Transform], bodies: Sequence[Body]) -> tuple[Space, Frames]:
+def build_space(
+    owners: Sequence[Transform], bodies: Sequence[Body], *, stretches: bool = False
+) -> tuple[Space, Frames]:
     shapes = [shape for body in bodies for shape in body.shapes]
     meshes = list(dict.fromkeys(shape.mesh for shape in shapes if shape.mesh is not None))
     mesh_numbers = {mesh: number for number, mesh in enumerate(meshes)}
@@ -57,6 +59,7 @@ def build_space(owners: Sequence[Transform], bodies: Sequence[Body]) -> tuple[Sp
         local=pack_transforms([body.transform for body in bodies]),
         placed=np.zeros(len(bodies), TRANSFORM),
         of_shapes=pack_transforms([Transform(shape.location, shape.rotation, shape.size) for shape in shapes]),
+        stretches=stretches,
     )
 
     # The index needs each body's box, so the first placing writes to a plain list of boxes.

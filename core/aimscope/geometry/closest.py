@@ -2,7 +2,7 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, compiled
+from aimscope.geometry.compiled import Record, inlined, inner
 from aimscope.geometry.index import node_after
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
@@ -12,20 +12,20 @@ from aimscope.geometry.vectors import add, advance, apply, box_reach, clamp, cro
 NOWHERE = (math.inf, math.inf, math.inf)
 
 
-@compiled
+@inlined
 def nearer(point: Vec3, first: Vec3, second: Vec3) -> Vec3:
     to_first, to_second = sub(first, point), sub(second, point)
     return second if dot(to_second, to_second) < dot(to_first, to_first) else first
 
 
-@compiled
+@inner
 def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
     edge = sub(b, a)
     squared = dot(edge, edge)
     return advance(a, edge, clamp(dot(sub(point, a), edge) / squared, 0.0, 1.0)) if squared > 0.0 else a
 
 
-@compiled
+@inner
 def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
     # A stretch changes which point is closest, so this one query cannot be answered in the mesh's space.
     a = add(load(shape.center), apply(shape.world_from_shape, load(face.a)))
@@ -41,7 +41,7 @@ def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
     return nearer(point, nearer(point, _on_segment(point, a, b), _on_segment(point, b, c)), _on_segment(point, c, a))
 
 
-@compiled
+@inner
 def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec3:
     best = NOWHERE
     for i in range(tables.meshes[shape.mesh].first_triangle, tables.meshes[shape.mesh].end_triangle):
@@ -51,7 +51,7 @@ def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec
     return point if best[0] == math.inf else best
 
 
-@compiled
+@inner
 def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> float:
     box = tables.nodes[node]
     if box[0] > box[3]:
@@ -67,7 +67,7 @@ def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> f
     return math.sqrt(dot(gap, gap))
 
 
-@compiled
+@inner
 def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
     entry = tables.meshes[shape.mesh]
     best, node = NOWHERE, 1
@@ -83,7 +83,7 @@ def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float)
     return best
 
 
-@compiled
+@inlined
 def closest_on_shape(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
     """`point` itself if it is inside a solid. Triangles farther than `within` may give NOWHERE."""
     if shape.kind == ShapeKind.TRIANGLES:

@@ -1,7 +1,8 @@
-"""The one way that Aimscope compiles a function."""
+"""How Aimscope compiles a function. None can allocate, which spares every call its reference counting."""
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -16,26 +17,41 @@ Table: TypeAlias = Any
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_PACKAGES = ("geometry", "targeting", "search")
+"""Those with compiled code. Each calls only into the ones before it."""
 
-def _cache_folder() -> Path:
-    # numba notices a change only in a function's own file, so the folder is named after all compiled source.
+
+@cache
+def _cache_folder(package: str) -> Path:
+    # numba notices a change only in a function's own file, so the folder is named after all that it may call.
     digest = hashlib.sha256()
-    package = Path(__file__).parents[1]
-    for path in sorted([*package.glob("geometry/*.py"), *package.glob("targeting/*.py")]):
-        digest.update(path.read_bytes())
+    for name in _PACKAGES[: _PACKAGES.index(package) + 1]:
+        for path in sorted((Path(__file__).parents[1] / name).glob("*.py")):
+            digest.update(path.read_bytes())
     return platformdirs.user_cache_path("aimscope", appauthor=False) / "compiled" / digest.hexdigest()[:12]
 
 
-_CACHE_FOLDER = _cache_folder()
-
-
-def compiled(function: _Function) -> _Function:
-    """Compiles with numba. The function cannot allocate, which spares every call its reference counting."""
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
+def _compile(function: _Function, **options: object) -> _Function:
+    options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.split(".")[1]))
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder can be written: compile on every start.
         return cast(_Function, numba.njit(**options)(function))
     finally:
         numba.config.CACHE_DIR = previous
+
+
+def compiled(function: _Function) -> _Function:
+    """Python may call it."""
+    return _compile(function)
+
+
+def inner(function: _Function) -> _Function:
+    """Only compiled code may call it. The entry from Python that it lacks would be most of its time to compile."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
+def inlined(function: _Function) -> _Function:
+    """As `inner`, for the hot path: a real call would pass each field of each array of a Space."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True)

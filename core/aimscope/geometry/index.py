@@ -7,8 +7,9 @@ needs no stack, and a moved leaf finds its ancestors by halving. A row is (low x
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from aimscope.geometry.compiled import Table, compiled
+from aimscope.geometry.compiled import Table, inlined, inner
 from aimscope.geometry.space import Floats, Ints, Vec3
 
 EMPTY_BOX = (math.inf,) * 3 + (-math.inf,) * 3
@@ -42,7 +43,7 @@ def build_index(boxes: Floats) -> tuple[Floats, Ints]:
     return nodes, order[:count]
 
 
-@compiled
+@inner
 def refit_above(nodes: Table, leaf: int) -> None:
     node = leaf >> 1
     while node:
@@ -52,7 +53,7 @@ def refit_above(nodes: Table, leaf: int) -> None:
         node >>= 1
 
 
-@compiled
+@inlined
 def node_after(node: int) -> int:
     """The next node once everything below this one is done with, or 0 at the end."""
     while node & 1:
@@ -60,25 +61,85 @@ def node_after(node: int) -> int:
     return node + 1 if node else 0
 
 
-@compiled
-def ray_meets_node(nodes: Table, node: int, origin: Vec3, direction: Vec3, length: float) -> bool:
-    if nodes[node, 0] > nodes[node, 3]:
-        return False
-    enter, leave = 0.0, length
-    for axis in range(3):
-        low, high = nodes[node, axis] - origin[axis], nodes[node, axis + 3] - origin[axis]
-        if direction[axis] != 0.0:
-            a, b = low / direction[axis], high / direction[axis]
-            enter, leave = max(enter, min(a, b)), min(leave, max(a, b))
-        elif low > 0.0 or high < 0.0:
-            return False
-    return enter <= leave
+@inlined
+def slowness(direction: Vec3) -> Vec3:
+    """One over each component. It stays finite, so that a ray along a face of a box gives no NaN."""
+    x, y, z = direction
+    return (
+        1.0 / x if abs(x) > 1e-200 else 1e200,
+        1.0 / y if abs(y) > 1e-200 else 1e200,
+        1.0 / z if abs(z) > 1e-200 else 1e200,
+    )
 
 
-@compiled
+@inlined
+def _span(low: float, high: float, start: float, slow: float) -> tuple[float, float]:
+    near, far = (high, low) if slow < 0.0 else (low, high)
+    return (near - start) * slow, (far - start) * slow
+
+
+@inlined
+def ray_enters_node(nodes: Table, node: int, origin: Vec3, slow: Vec3, length: float) -> float:
+    """Infinity if it does not."""
+    row = np.uint64(node)  # Unsigned, which spares the test for an index from the end.
+    enter_x, leave_x = _span(nodes[row, 0], nodes[row, 3], origin[0], slow[0])
+    enter_y, leave_y = _span(nodes[row, 1], nodes[row, 4], origin[1], slow[1])
+    enter_z, leave_z = _span(nodes[row, 2], nodes[row, 5], origin[2], slow[2])
+    enter = max(max(enter_x, enter_y), max(enter_z, 0.0))
+    return enter if enter <= min(min(leave_x, leave_y), min(leave_z, length)) else math.inf
+
+
+@inlined
+def start_walk(capacity: int) -> tuple[int, int]:
+    """A ray's walk takes two levels at a step. Its `trail` has four bits for each step, set where a sibling waits."""
+    return (1, 0) if capacity & 0x5555_5555_5555_5555 else (2, 0b1000)
+
+
+@inlined
+def back_up(node: int, trail: int) -> tuple[int, int]:
+    """The next node of a ray's walk, or 0."""
+    if trail == 0:
+        return 0, 0
+    bit = int(trailing_zeros(trail))
+    return (node >> (bit >> 2 << 1)) & ~3 | bit & 3, (trail & (trail - 1)) >> (bit & ~3)
+
+
+@inlined
+def down_to_leaf(
+    nodes: Table, base: int, capacity: int, node: int, trail: int, origin: Vec3, slow: Vec3, length: float
+) -> tuple[int, int]:
+    """Walks on to the next leaf on the ray, nearest branch first, or to 0. The index starts at row `base`."""
+    while 0 < node < capacity:
+        a = ray_enters_node(nodes, base + 4 * node, origin, slow, length)
+        b = ray_enters_node(nodes, base + 4 * node + 1, origin, slow, length)
+        c = ray_enters_node(nodes, base + 4 * node + 2, origin, slow, length)
+        d = ray_enters_node(nodes, base + 4 * node + 3, origin, slow, length)
+        met = (a < math.inf) + 2 * (b < math.inf) + 4 * (c < math.inf) + 8 * (d < math.inf)
+        if met:
+            nearest = 2 + (d < c) if min(c, d) < min(a, b) else 0 + (b < a)
+            node, trail = 4 * node + nearest, 16 * trail + met - (1 << nearest)
+        else:
+            node, trail = back_up(node, trail)
+    return node, trail
+
+
+@inlined
+def box_meets_node(nodes: Table, node: int, low: Vec3, high: Vec3) -> bool:
+    row = np.uint64(node)
+    return bool(
+        (nodes[row, 0] <= high[0])
+        & (nodes[row, 1] <= high[1])
+        & (nodes[row, 2] <= high[2])
+        & (nodes[row, 3] >= low[0])
+        & (nodes[row, 4] >= low[1])
+        & (nodes[row, 5] >= low[2])
+    )
+
+
+@inlined
 def sphere_meets_node(nodes: Table, node: int, center: Vec3, radius: float) -> bool:
-    squared = 0.0
-    for axis in range(3):
-        gap = max(nodes[node, axis] - center[axis], center[axis] - nodes[node, axis + 3], 0.0)
-        squared += gap * gap
-    return squared <= radius * radius
+    row = np.uint64(node)
+    x = max(nodes[row, 0] - center[0], center[0] - nodes[row, 3], 0.0)
+    y = max(nodes[row, 1] - center[1], center[1] - nodes[row, 4], 0.0)
+    z = max(nodes[row, 2] - center[2], center[2] - nodes[row, 5], 0.0)
+    return bool(x * x + y * y + z * z <= radius * radius)

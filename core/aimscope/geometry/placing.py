@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from aimscope.geometry.compiled import Record, Table, compiled
+from aimscope.geometry.compiled import Record, Table, compiled, inner
 from aimscope.geometry.index import MARGIN, refit_above
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
@@ -21,14 +21,16 @@ class Frames(NamedTuple):
     local: Table
     placed: Table
     of_shapes: Table
+    stretches: bool
+    """Whether every shape scales exactly, as what is seen does. In collision, only meshes do."""
 
 
-@compiled
+@inner
 def _place_point(frame: Record, point: Vec3) -> Vec3:
     return add(load(frame.location), apply(frame.rotation, times(load(frame.scale), point)))
 
 
-@compiled
+@inner
 def _turn_child(parent: Record, child: Record, rotation: Table) -> None:
     """Rp G Rc G, where G holds the signs of the parent's scale."""
     for row in range(3):
@@ -40,13 +42,13 @@ def _turn_child(parent: Record, child: Record, rotation: Table) -> None:
             rotation[row, column] = total
 
 
-@compiled
+@inner
 def _invertible(scale: float) -> float:
     return scale if abs(scale) >= _THINNEST_SCALE else _THINNEST_SCALE
 
 
-@compiled
-def _place_mesh(frame: Record, local: Record, shape: Record) -> None:
+@inner
+def _place_stretched(frame: Record, local: Record, size: Vec3, shape: Record) -> None:
     for row in range(3):
         for column in range(3):
             forth = back = 0.0
@@ -54,11 +56,11 @@ def _place_mesh(frame: Record, local: Record, shape: Record) -> None:
                 term = frame.rotation[row, k] * local.rotation[k, column]
                 forth += term * _invertible(frame.scale[k])
                 back += term / _invertible(frame.scale[k])
-            shape.world_from_shape[row, column] = forth * _invertible(local.scale[column])
-            shape.shape_from_world[column, row] = back / _invertible(local.scale[column])
+            shape.world_from_shape[row, column] = forth * _invertible(size[column])
+            shape.shape_from_world[column, row] = back / _invertible(size[column])
 
 
-@compiled
+@inner
 def _place_simple(frame: Record, local: Record, shape: Record) -> None:
     _turn_child(frame, local, shape.world_from_shape)
     for row in range(3):
@@ -75,15 +77,20 @@ def _place_simple(frame: Record, local: Record, shape: Record) -> None:
         store(shape.size, (radius, radius, local.scale[2] * z))
 
 
-@compiled
-def _place_shape(space: Space, frame: Record, local: Record, shape: Record) -> tuple[Vec3, Vec3]:
+@inner
+def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stretch: bool) -> tuple[Vec3, Vec3]:
     """Gives the centre and half extents of a world-aligned box that holds it."""
     center = _place_point(frame, load(local.location))
     store(shape.center, center)
     if shape.mesh < 0:
-        _place_simple(frame, local, shape)
+        if stretch:
+            _place_stretched(frame, local, (1.0, 1.0, 1.0), shape)
+            radius = local.scale[0] if shape.kind == ShapeKind.BOX else min(local.scale[0], local.scale[2])
+            store(shape.size, load(local.scale) if shape.kind == ShapeKind.BOX else (radius, radius, local.scale[2]))
+        else:
+            _place_simple(frame, local, shape)
         return center, box_reach(shape.world_from_shape, load(shape.size))
-    _place_mesh(frame, local, shape)
+    _place_stretched(frame, local, load(local.scale), shape)
     box = space.mesh_tables.nodes[space.mesh_tables.meshes[shape.mesh].first_node + 1]
     half = ((box[3] - box[0]) / 2, (box[4] - box[1]) / 2, (box[5] - box[2]) / 2)
     return add(center, apply(shape.world_from_shape, add(load(box), half))), box_reach(shape.world_from_shape, half)
@@ -105,7 +112,7 @@ def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool
         for axis in range(3):
             leaf[axis], leaf[axis + 3] = math.inf, -math.inf
         for j in range(body.first_shape, body.end_shape):
-            center, reach = _place_shape(space, frame, frames.of_shapes[j], space.shapes[j])
+            center, reach = _place_shape(space, frame, frames.of_shapes[j], space.shapes[j], frames.stretches)
             for axis in range(3):
                 leaf[axis] = min(leaf[axis], center[axis] - reach[axis] - MARGIN)
                 leaf[axis + 3] = max(leaf[axis + 3], center[axis] + reach[axis] + MARGIN)

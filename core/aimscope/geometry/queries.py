@@ -1,17 +1,26 @@
 """Questions about bodies, and about the whole space through its index."""
 
 from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
-from aimscope.geometry.compiled import Table, compiled
-from aimscope.geometry.index import node_after, ray_meets_node, sphere_meets_node
+from aimscope.geometry.compiled import Table, compiled, inlined, inner
+from aimscope.geometry.index import (
+    back_up,
+    box_meets_node,
+    down_to_leaf,
+    node_after,
+    ray_enters_node,
+    slowness,
+    sphere_meets_node,
+    start_walk,
+)
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
-from aimscope.geometry.vectors import distance
+from aimscope.geometry.vectors import add, distance, sub
 
 
-@compiled
-def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+@inlined
+def reach_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     nearest = MISS
     for i in range(space.bodies[body].first_shape, space.bodies[body].end_shape):
         nearest = min(nearest, ray_shape(space.mesh_tables, space.shapes[i], origin, direction, length))
@@ -19,6 +28,12 @@ def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: flo
 
 
 @compiled
+def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    """`reach_body`, for Python."""
+    return reach_body(space, body, origin, direction, length)
+
+
+@inlined
 def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
     best = NOWHERE
     for i in range(space.bodies[body].first_shape, space.bodies[body].end_shape):
@@ -28,25 +43,44 @@ def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_
 
 
 @compiled
-def first_hit(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
-    """The first body with a flag of `mask` on the ray and its distance, or (-1, MISS). The earlier body takes a tie."""
-    capacity = len(space.nodes) // 2
-    found, nearest, node = -1, MISS, 1
-    while node:
-        if ray_meets_node(space.nodes, node, origin, direction, min(length, nearest)):
-            if node < capacity:
-                node *= 2
-                continue
-            body = space.body_at_leaf[node - capacity]
-            if space.bodies[body].flags & mask:
-                reach = ray_body(space, body, origin, direction, length)
-                if reach < nearest or (reach == nearest and body < found):
-                    found, nearest = body, reach
-        node = node_after(node)
-    return found, nearest
+def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
+    """NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`."""
+    return closest_on_body(space, body, point, within, False)
 
 
 @compiled
+def first_hit(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
+    """The first body with a flag of `mask` on the ray and its distance, or (-1, MISS). The earlier body takes a tie."""
+    capacity, slow = len(space.nodes) // 2, slowness(direction)
+    found, nearest = -1, MISS
+    node, trail = start_walk(capacity) if len(space.bodies) else (0, 0)
+    while True:
+        node, trail = down_to_leaf(space.nodes, 0, capacity, node, trail, origin, slow, min(length, nearest))
+        if not node:
+            return found, nearest
+        body = space.body_at_leaf[node - capacity]
+        if space.bodies[body].flags & mask:
+            reach = reach_body(space, body, origin, direction, length)
+            if reach < nearest or (reach == nearest and body < found):
+                found, nearest = body, reach
+        node, trail = back_up(node, trail)
+
+
+@inlined
+def first_hit_among(
+    space: Space, listed: Table, count: int, origin: Vec3, direction: Vec3, length: float
+) -> tuple[int, float]:
+    """As `first_hit`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
+    found, nearest, slow = -1, MISS, slowness(direction)
+    for i in range(count):
+        if ray_enters_node(space.nodes, space.bodies[listed[i]].leaf, origin, slow, min(length, nearest)) < MISS:
+            reach = reach_body(space, listed[i], origin, direction, length)
+            if reach < nearest:
+                found, nearest = listed[i], reach
+    return found, nearest
+
+
+@inner
 def _sort(values: Table, count: int) -> None:
     # Shell sort: numba's own sort allocates.
     gap = count
@@ -60,23 +94,43 @@ def _sort(values: Table, count: int) -> None:
             values[j] = value
 
 
-@compiled
-def overlap_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
-    """Lists in `found`, in order, the bodies with a flag of `mask` whose shapes touch the sphere. Gives their count."""
+@inner
+def near_box(space: Space, mask: int, low: Vec3, high: Vec3, found: Table) -> int:
+    """Lists in `found`, in order, the bodies with a flag of `mask` whose boxes touch this one. Gives their count."""
     capacity = len(space.nodes) // 2
     count, node = 0, 1
     while node:
-        if sphere_meets_node(space.nodes, node, center, radius):
+        if box_meets_node(space.nodes, node, low, high):
             if node < capacity:
                 node *= 2
                 continue
-            body = space.body_at_leaf[node - capacity]
-            if (
-                space.bodies[body].flags & mask
-                and distance(center, closest_on_body(space, body, center, radius, False)) <= radius
-            ):
-                found[count] = body
-                count += 1
+            found[count] = space.body_at_leaf[node - capacity]
+            count += space.bodies[found[count]].flags & mask != 0
         node = node_after(node)
     _sort(found, count)
+    return count
+
+
+@inlined
+def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
+    """As `near_box`, for a sphere."""
+    corner, count = (radius, radius, radius), 0
+    for i in range(near_box(space, mask, sub(center, corner), add(center, corner), found)):
+        found[count] = found[i]
+        count += sphere_meets_node(space.nodes, space.bodies[found[i]].leaf, center, radius)
+    return count
+
+
+@inlined
+def touches_sphere(space: Space, body: int, center: Vec3, radius: float) -> bool:
+    return distance(center, closest_point(space, body, center, radius)) <= radius
+
+
+@compiled
+def overlap_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
+    """As `near_sphere`, but by the bodies' exact shapes."""
+    count = 0
+    for i in range(near_sphere(space, mask, center, radius, found)):
+        found[count] = found[i]
+        count += touches_sphere(space, found[i], center, radius)
     return count

@@ -2,8 +2,8 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, compiled
-from aimscope.geometry.index import node_after, ray_meets_node
+from aimscope.geometry.compiled import Record, compiled, inlined, inner
+from aimscope.geometry.index import back_up, down_to_leaf, slowness, start_walk
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import MeshTables
@@ -14,20 +14,24 @@ _SEAM = 1e-9
 """Triangles overlap by this share of their size, so that no ray slips between two neighbours."""
 
 
-@compiled
+@inlined
+def _ray_slab(start: float, step: float, half: float) -> tuple[float, float]:
+    if step == 0.0:
+        return (MISS, 0.0) if abs(start) > half else (0.0, MISS)
+    a, b = (-half - start) / step, (half - start) / step
+    return min(a, b), max(a, b)
+
+
+@inlined
 def _ray_box(origin: Vec3, direction: Vec3, half: Vec3) -> float:
-    enter, leave = 0.0, MISS
-    for axis in range(3):
-        if direction[axis] != 0.0:
-            a = (-half[axis] - origin[axis]) / direction[axis]
-            b = (half[axis] - origin[axis]) / direction[axis]
-            enter, leave = max(enter, min(a, b)), min(leave, max(a, b))
-        elif abs(origin[axis]) > half[axis]:
-            return MISS
-    return enter if enter <= leave else MISS
+    enter_x, leave_x = _ray_slab(origin[0], direction[0], half[0])
+    enter_y, leave_y = _ray_slab(origin[1], direction[1], half[1])
+    enter_z, leave_z = _ray_slab(origin[2], direction[2], half[2])
+    enter = max(max(0.0, enter_x), max(enter_y, enter_z))
+    return enter if enter <= min(leave_x, leave_y, leave_z) else MISS
 
 
-@compiled
+@inner
 def _ray_ball_from_outside(origin: Vec3, direction: Vec3, radius: float) -> float:
     speed_squared, approach = dot(direction, direction), -dot(origin, direction)
     if approach <= 0.0:
@@ -39,7 +43,7 @@ def _ray_ball_from_outside(origin: Vec3, direction: Vec3, radius: float) -> floa
     return approach / speed_squared - math.sqrt(depth_squared / speed_squared)
 
 
-@compiled
+@inner
 def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: float) -> float:
     x, y, z = origin
     spine = half_height - radius
@@ -53,7 +57,7 @@ def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: floa
     return min(top, _ray_ball_from_outside((x, y, z + spine), direction, radius))
 
 
-@compiled
+@inner
 def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3) -> float:
     enter, leave = 0.0, MISS
     for i in range(tables.meshes[mesh].first_triangle, tables.meshes[mesh].end_triangle):
@@ -70,7 +74,7 @@ def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3) -> f
     return enter
 
 
-@compiled
+@inlined
 def _ray_triangle(face: Record, origin: Vec3, direction: Vec3, double_sided: bool) -> float:
     climb = dot(load(face.normal), direction)
     if climb == 0.0 or (climb > 0.0 and not double_sided):
@@ -89,19 +93,19 @@ def ray_triangles(
 ) -> float:
     """The ray is in the mesh's space, where a mirrored face still has its own front."""
     entry = tables.meshes[mesh]
-    nearest, node = MISS, 1
-    while node:
-        if ray_meets_node(tables.nodes, entry.first_node + node, origin, direction, min(length, nearest)):
-            if node < entry.capacity:
-                node *= 2
-                continue
-            face = tables.triangles[entry.first_triangle + node - entry.capacity]
-            nearest = min(nearest, _ray_triangle(face, origin, direction, double_sided))
-        node = node_after(node)
-    return nearest
+    nearest, slow, (node, trail) = MISS, slowness(direction), start_walk(entry.capacity)
+    while True:
+        node, trail = down_to_leaf(
+            tables.nodes, entry.first_node, entry.capacity, node, trail, origin, slow, min(length, nearest)
+        )
+        if not node:
+            return nearest
+        face = tables.triangles[entry.first_triangle + node - entry.capacity]
+        nearest = min(nearest, _ray_triangle(face, origin, direction, double_sided))
+        node, trail = back_up(node, trail)
 
 
-@compiled
+@inlined
 def ray_shape(tables: MeshTables, shape: Record, origin: Vec3, direction: Vec3, length: float) -> float:
     origin = apply(shape.shape_from_world, sub(origin, load(shape.center)))
     direction = apply(shape.shape_from_world, direction)

@@ -2,62 +2,68 @@
 
 import math
 
-from aimscope.geometry.compiled import Table, compiled
+from aimscope.geometry.compiled import Table, inlined
 from aimscope.geometry.space import Vec3
 
 
-@compiled
+@inlined
 def load(array: Table) -> Vec3:
     return (array[0], array[1], array[2])
 
 
-@compiled
+@inlined
 def store(array: Table, v: Vec3) -> None:
     array[0], array[1], array[2] = v
 
 
-@compiled
+@inlined
 def add(a: Vec3, b: Vec3) -> Vec3:
     return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
 
 
-@compiled
+@inlined
 def sub(a: Vec3, b: Vec3) -> Vec3:
     return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
 
 
-@compiled
+@inlined
 def times(a: Vec3, b: Vec3) -> Vec3:
     return (a[0] * b[0], a[1] * b[1], a[2] * b[2])
 
 
-@compiled
+@inlined
 def advance(start: Vec3, direction: Vec3, amount: float) -> Vec3:
     return (start[0] + direction[0] * amount, start[1] + direction[1] * amount, start[2] + direction[2] * amount)
 
 
-@compiled
+@inlined
 def dot(a: Vec3, b: Vec3) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@compiled
+@inlined
 def cross(a: Vec3, b: Vec3) -> Vec3:
     return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
 
 
-@compiled
+@inlined
 def distance(a: Vec3, b: Vec3) -> float:
     offset = sub(a, b)
     return math.sqrt(dot(offset, offset))
 
 
-@compiled
+@inlined
+def unit(v: Vec3) -> Vec3:
+    scale = 1.0 / math.sqrt(dot(v, v))
+    return (v[0] * scale, v[1] * scale, v[2] * scale)
+
+
+@inlined
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 
 
-@compiled
+@inlined
 def apply(matrix: Table, v: Vec3) -> Vec3:
     return (
         matrix[0, 0] * v[0] + matrix[0, 1] * v[1] + matrix[0, 2] * v[2],
@@ -66,7 +72,7 @@ def apply(matrix: Table, v: Vec3) -> Vec3:
     )
 
 
-@compiled
+@inlined
 def box_reach(matrix: Table, half: Vec3) -> Vec3:
     """The half extents of the axis-aligned box around a box that `matrix` has turned."""
     x, y, z = abs(half[0]), abs(half[1]), abs(half[2])

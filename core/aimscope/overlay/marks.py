@@ -84,6 +84,7 @@ class Layers:
     ranks: bool = False
     blockers: bool = False
     band: bool = False
+    focus_map: bool = False
 
 
 LAYER_NAMES = {
@@ -95,6 +96,7 @@ LAYER_NAMES = {
     "ranks": "ranks",
     "blockers": "blockers",
     "band": "band",
+    "map": "focus_map",
 }
 """As files spell them, and their field in Layers."""
 

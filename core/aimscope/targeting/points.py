@@ -4,66 +4,74 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record, Table, compiled
-from aimscope.geometry.queries import closest_on_body, overlap_sphere, ray_body
+from aimscope.geometry.compiled import Record, inlined, inner
+from aimscope.geometry.queries import closest_on_body, near_sphere, reach_body, touches_sphere
 from aimscope.geometry.rays import MISS
 from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
 from aimscope.geometry.vectors import advance, distance, dot, load, store, sub
-from aimscope.scene.world import GATHERED, INTERACTABLE, TARGET_MESH
-from aimscope.targeting.scores import TOLERANCE_CM, Hit, Parameters
+from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
+from aimscope.targeting.scores import TOLERANCE_CM, UNTRACED, Arena, Gathered, Hit, Parameters
 
-_BOUNDS_SIDE_SLACK_CM = 0.1
-
-
-@compiled
-def gather(space: Space, eye: Vec3, radius: float, overlaps: Table, scores: Table) -> tuple[int, int]:
-    """Fills `overlaps`, and starts a score for each that is interactable. Gives the two counts."""
-    overlap_count = overlap_sphere(space, GATHERED, eye, radius, overlaps)
-    count = 0
-    for i in range(overlap_count):
-        body = space.bodies[overlaps[i]]
-        if body.flags & INTERACTABLE:
-            score = scores[count]
-            score.primitive, score.actor, score.target_mesh = overlaps[i], body.owner, body.flags & TARGET_MESH
-            closest = closest_on_body(space, overlaps[i], eye, radius, True)
-            store(score.closest, closest if closest[0] != math.inf else load(body.bounds_center))
-            count += 1
-    return overlap_count, count
+BOUNDS_SIDE_SLACK_CM = 0.1
 
 
-@compiled
+@inner
+def gather(arena: Arena, eye: Vec3, radius: float) -> Gathered:
+    """Starts a score for each interactable primitive in the sphere, and lists what may block sight there."""
+    space, count, blockers = arena.space, 0, 0
+    for i in range(near_sphere(space, GATHERED | BLOCKS_SIGHT, eye, radius, arena.blockers)):
+        number = arena.blockers[i]
+        body = space.bodies[number]
+        arena.blockers[blockers] = number
+        blockers += body.flags & BLOCKS_SIGHT != 0
+        if body.flags & GATHERED and body.flags & INTERACTABLE:
+            closest = closest_on_body(space, number, eye, radius, True)
+            if distance(eye, closest) <= radius or touches_sphere(space, number, eye, radius):
+                score = arena.scores[count]
+                score.primitive, score.actor, score.target_mesh = number, body.owner, body.flags & TARGET_MESH
+                store(score.closest, closest if closest[0] != math.inf else load(body.bounds_center))
+                score.closest_reach, score.closest_blocker = distance(eye, load(score.closest)), UNTRACED
+                score.off_the_ray = 0
+                score.key[3], score.key[4] = -arena.priorities[body.owner], arena.order[body.owner]
+                count += 1
+    return Gathered(eye, count, blockers)
+
+
+@inlined
+def _to_face(offset: float, step: float, extent: float) -> float:
+    gap = abs(offset) - extent
+    if gap <= 0.0:
+        return 0.0
+    return gap / abs(step) if step * offset < 0.0 else MISS
+
+
+@inlined
 def _ray_bounds(body: Record, eye: Vec3, forward: Vec3, length: float) -> float:
     """The engine's test: find the last face that the ray must cross, and allow a little slack at its sides."""
-    offset = sub(eye, load(body.bounds_center))
-    enter = 0.0
-    for axis in range(3):
-        gap = abs(offset[axis]) - body.bounds_extent[axis]
-        if gap > 0.0:
-            if forward[axis] * offset[axis] >= 0.0:
-                return MISS
-            enter = max(enter, gap / abs(forward[axis]))
-    if enter > length:
-        return MISS
-    for axis in range(3):
-        if abs(offset[axis] + forward[axis] * enter) > body.bounds_extent[axis] + _BOUNDS_SIDE_SLACK_CM:
-            return MISS
-    return enter
+    offset, (x, y, z) = sub(eye, load(body.bounds_center)), load(body.bounds_extent)
+    enter = max(
+        _to_face(offset[0], forward[0], x), _to_face(offset[1], forward[1], y), _to_face(offset[2], forward[2], z)
+    )
+    at, slack = advance(offset, forward, enter), BOUNDS_SIDE_SLACK_CM
+    within = (enter <= length) & (abs(at[0]) <= x + slack) & (abs(at[1]) <= y + slack) & (abs(at[2]) <= z + slack)
+    return enter if within else MISS
 
 
-@compiled
+@inlined
 def find_target_point(space: Space, score: Record, eye: Vec3, forward: Vec3, parameters: Parameters) -> None:
-    hit, reach = Hit.COLLISION, ray_body(space, score.primitive, eye, forward, parameters.radius)
-    if reach == MISS and parameters.test_bounds:
-        hit, reach = Hit.BOUNDS, _ray_bounds(space.bodies[score.primitive], eye, forward, parameters.radius)
+    hit, reach = Hit.COLLISION.value, MISS
+    if not score.off_the_ray:
+        reach = reach_body(space, score.primitive, eye, forward, parameters.radius)
+        if reach == MISS and parameters.test_bounds:
+            hit, reach = Hit.BOUNDS.value, _ray_bounds(space.bodies[score.primitive], eye, forward, parameters.radius)
+    aim_dot = 1.0
     if reach == MISS:
-        hit, point = Hit.NONE, load(score.closest)
-        reach = distance(eye, point)
-    else:
-        point = advance(eye, forward, reach)
-    score.hit = hit.value
-    score.rank = min(hit.value, 1) if parameters.merge_hits else hit.value
-    store(score.point, point)
+        hit, reach = Hit.NONE.value, score.closest_reach
+        if reach > TOLERANCE_CM:
+            aim_dot = dot(forward, sub(load(score.closest), eye)) / reach
+    score.hit, score.reach = hit, reach
+    score.rank = min(hit, 1) if parameters.merge_hits else hit
     # The game keeps these as 32-bit floats, which is what lets mirror images tie.
     score.distance = np.float32(reach)
-    score.aim_dot = np.float32(dot(forward, sub(point, eye)) / reach if reach > TOLERANCE_CM else 1.0)
+    score.aim_dot = np.float32(aim_dot)

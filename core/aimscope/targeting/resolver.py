@@ -6,13 +6,12 @@ from itertools import groupby
 import numpy as np
 
 from aimscope.geometry.compiled import Record
-from aimscope.geometry.queries import first_hit
-from aimscope.geometry.space import Pose, as_vec3
+from aimscope.geometry.queries import first_hit, overlap_sphere
+from aimscope.geometry.space import Pose, along, as_vec3, between
 from aimscope.scene.settings import Settings
 from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
-from aimscope.targeting.points import gather
-from aimscope.targeting.rules import apply_hysteresis, find_winner, keep_limit
-from aimscope.targeting.scores import SCORE, Gate, Hit, Parameters, Stickiness, Test
+from aimscope.targeting.rules import keep_limit, resolve_in_full
+from aimscope.targeting.scores import Arena, Gate, Hit, Parameters, Stickiness, Test
 from aimscope.targeting.trace import (
     Candidate,
     Caveat,
@@ -44,6 +43,10 @@ def _keep_limit(winner: Candidate, value: float, parameters: Parameters) -> Keep
     return KeepLimit("aim dot" if parameters.ratio_hysteresis else "degrees", value)
 
 
+def number_of_incumbent(world: World, incumbent: str | None) -> int:
+    return -1 if incumbent is None else world.actor_numbers.get(incumbent, len(world.actors))
+
+
 class Resolver:
     """Owns scratch arrays, so each thread needs its own."""
 
@@ -52,22 +55,20 @@ class Resolver:
         self._make_room()
 
     def _make_room(self) -> None:
-        self._overlaps = np.zeros(len(self.world.primitives), dtype=np.int64)
-        self._scores = np.zeros(len(self.world.primitives), dtype=SCORE)
+        self._arena = Arena.of(self.world)
+        self._scores = self._arena.scores
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
-        if len(self._scores) != len(self.world.primitives):
+        if self._arena.space is not self.world.space:
             self._make_room()
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
-        eye = as_vec3(view.location)
-        overlaps, count = gather(world.space, eye, parameters.radius, self._overlaps, scores)
-        winner_row = find_winner(
-            world.space, world.priorities, world.order, scores, count, eye, view.forward, parameters
+        eye, incumbent_number = as_vec3(view.location), number_of_incumbent(world, incumbent)
+        count, winner_row, stickiness, pick_row, limit = resolve_in_full(
+            self._arena, eye, view.forward, incumbent_number, parameters
         )
-        incumbent_number = -1 if incumbent is None else world.actor_numbers.get(incumbent, len(world.actors))
-        stickiness, pick_row, limit = apply_hysteresis(scores, count, winner_row, incumbent_number, parameters)
+        overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._arena.blockers)
 
-        by_row = dict(self._candidates(count, winner_row))
+        by_row = dict(self._candidates(view, count, winner_row))
         ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
         rejected = sorted(by_row.keys() - ranked, key=lambda row: world.order[scores["actor"][row]])
         candidates = tuple(by_row[row] for row in (*ranked, *rejected))
@@ -89,17 +90,17 @@ class Resolver:
             under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
         )
 
-    def _score(self, row: Record) -> Score:
+    def _score(self, view: Pose, row: Record) -> Score:
         return Score(
             self.world.part(int(row["primitive"])),
             HitKind[Hit(row["hit"]).name],
             int(row["rank"]),
-            as_vec3(row["point"]),
+            as_vec3(row["closest"]) if row["hit"] == Hit.NONE else view.ahead(float(row["reach"])),
             float(row["distance"]),
             float(row["aim_dot"]),
         )
 
-    def _candidates(self, count: int, winner_row: int) -> Iterator[tuple[int, Candidate]]:
+    def _candidates(self, view: Pose, count: int, winner_row: int) -> Iterator[tuple[int, Candidate]]:
         scores = self._scores
         actors, gates = scores["actor"][:count].tolist(), scores["gate"][:count].tolist()
         for actor, group in groupby(range(count), key=actors.__getitem__):
@@ -108,14 +109,16 @@ class Resolver:
             score, gate = scores[chosen], Gate(gates[chosen])
             verdict = Verdict.WINNER if chosen == winner_row else _REJECTIONS.get(gate, Verdict.OUTRANKED)
             others = [scores[row] for row in rows if row != chosen]
-            blocker = None
+            judged, blocker = self._score(view, score), None
             if gate is Gate.FAILED_SIGHT:
-                blocker = RayHit(self.world.part(int(score["blocker"])), as_vec3(score["blocked_at"]))
+                share = float(score["blocked_after"] / score["reach"])
+                point = along(view.location, between(view.location, judged.point), share)
+                blocker = RayHit(self.world.part(int(score["blocker"])), point)
             candidate = Candidate(
-                score=self._score(score),
+                score=judged,
                 verdict=verdict,
                 priority=int(self.world.priorities[actor]),
-                others=tuple((self._score(other), LostOn[Test(other["lost_on"]).name]) for other in others),
+                others=tuple((self._score(view, other), LostOn[Test(other["lost_on"]).name]) for other in others),
                 sight_skipped=gate is Gate.PASSED_UNCHECKED,
                 blocker=blocker,
                 outranked_by=_deciding_step(scores[winner_row], score) if verdict is Verdict.OUTRANKED else None,
@@ -142,7 +145,7 @@ class Resolver:
             Caveat.EYE_INSIDE_BOUNDS: HitKind.BOUNDS in inside,
             Caveat.ID_TIEBREAK: decided_by is DecidedBy.ID,
             Caveat.PLACEHOLDER_GEOMETRY: (
-                self.world.space.bodies["flags"][self._overlaps[:overlaps]] & PLACEHOLDER
+                self.world.space.bodies["flags"][self._arena.blockers[:overlaps]] & PLACEHOLDER
             ).any(),
         }
         return tuple(caveat for caveat in Caveat if applies[caveat])

@@ -2,17 +2,30 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, Table, compiled
-from aimscope.geometry.queries import first_hit
-from aimscope.geometry.space import Vec3
-from aimscope.geometry.tables import Space
-from aimscope.geometry.vectors import advance, clamp, distance, load, store, sub
+from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
+from aimscope.geometry.queries import first_hit, first_hit_among
+from aimscope.geometry.space import ZERO, Vec3
+from aimscope.geometry.vectors import advance, clamp, load, sub
 from aimscope.scene.world import BLOCKS_SIGHT
-from aimscope.targeting.points import find_target_point
-from aimscope.targeting.scores import RANKING_STEPS, TOLERANCE_CM, Gate, Hit, Parameters, Stickiness, Test
+from aimscope.targeting.points import find_target_point, gather
+from aimscope.targeting.scores import (
+    RANKING_STEPS,
+    TOLERANCE_CM,
+    UNTRACED,
+    Arena,
+    Gate,
+    Gathered,
+    Hit,
+    Parameters,
+    Stickiness,
+    Test,
+)
+
+_MOST_LISTED_BLOCKERS = 64
+"""With more than this near the eye, the index is the faster way to trace sight."""
 
 
-@compiled
+@inlined
 def _compare_primitives(a: Record, b: Record) -> tuple[bool, int]:
     """Whether `a` stands for the actor rather than `b`, and the test that says so."""
     if a.target_mesh != b.target_mesh:
@@ -28,44 +41,43 @@ def _compare_primitives(a: Record, b: Record) -> tuple[bool, int]:
     return a.primitive < b.primitive, Test.ORDER.value
 
 
-@compiled
-def _choose_primitive(scores: Table, first: int, end: int) -> int:
-    best = first
-    for i in range(first + 1, end):
-        if _compare_primitives(scores[i], scores[best])[0]:
-            best = i
-    for i in range(first, end):
-        scores[i].gate = Gate.STOOD_ASIDE.value
-        scores[i].lost_on = _compare_primitives(scores[best], scores[i])[1]
-    return best
+@inner
+def _first_blocker(arena: Arena, gathered: Gathered, direction: Vec3, reach: float, radius: float) -> tuple[int, float]:
+    length = reach - TOLERANCE_CM
+    if reach <= radius and gathered.blockers <= _MOST_LISTED_BLOCKERS:
+        return first_hit_among(arena.space, arena.blockers, gathered.blockers, gathered.eye, direction, length)
+    return first_hit(arena.space, BLOCKS_SIGHT, gathered.eye, direction, length)
 
 
-@compiled
-def _pass_gates(space: Space, score: Record, eye: Vec3, parameters: Parameters) -> int:
-    if score.aim_dot < parameters.min_aim_dot:
-        return Gate.FAILED_AIM.value
-    if score.distance <= parameters.short_circuit:
-        return Gate.PASSED_UNCHECKED.value
-    length = distance(eye, load(score.point))
-    direction = advance((0.0, 0.0, 0.0), sub(load(score.point), eye), 1.0 / length)
-    blocker, reach = first_hit(space, BLOCKS_SIGHT, eye, direction, length - TOLERANCE_CM)
-    if blocker < 0 or space.bodies[blocker].owner == score.actor:
-        return Gate.PASSED.value
-    score.blocker = blocker
-    store(score.blocked_at, advance(eye, direction, reach))
-    return Gate.FAILED_SIGHT.value
+@inlined
+def trace_to_closest(arena: Arena, gathered: Gathered, score: Record, radius: float) -> None:
+    """Once for each eye, since that point does not move with the aim."""
+    if score.closest_blocker == UNTRACED:
+        direction = advance(ZERO, sub(load(score.closest), gathered.eye), 1.0 / score.closest_reach)
+        found = _first_blocker(arena, gathered, direction, score.closest_reach, radius)
+        score.closest_blocker, score.closest_blocked_after = found
 
 
-@compiled
-def _write_ranking_key(score: Record, priority: int, place: int) -> None:
+@inlined
+def is_hidden(arena: Arena, gathered: Gathered, score: Record, forward: Vec3, radius: float) -> bool:
+    """Whether the first thing in sight on the way to its point belongs to another actor."""
+    if score.hit == Hit.NONE:
+        trace_to_closest(arena, gathered, score, radius)
+        score.blocker, score.blocked_after = score.closest_blocker, score.closest_blocked_after
+    else:
+        score.blocker, score.blocked_after = _first_blocker(arena, gathered, forward, score.reach, radius)
+    return bool(score.blocker >= 0 and arena.space.bodies[score.blocker].owner != score.actor)
+
+
+@inlined
+def _complete_ranking_key(score: Record) -> None:
+    """Its last two steps, the priority and the place in the scene, were written when it was gathered."""
     score.key[0] = -score.rank
     score.key[1] = -score.aim_dot if score.hit == Hit.NONE else score.distance
     score.key[2] = score.distance
-    score.key[3] = -priority
-    score.key[4] = place
 
 
-@compiled
+@inlined
 def _outranks(a: Record, b: Record) -> bool:
     for step in range(RANKING_STEPS):
         if a.key[step] != b.key[step]:
@@ -73,36 +85,49 @@ def _outranks(a: Record, b: Record) -> bool:
     return False
 
 
-@compiled
-def find_winner(
-    space: Space,
-    priorities: Table,
-    order: Table,
-    scores: Table,
-    count: int,
-    eye: Vec3,
-    forward: Vec3,
-    parameters: Parameters,
-) -> int:
-    """Completes the first `count` scores, which `gather` started for this eye. Gives the winner's row, or -1."""
-    winner, first = -1, 0
-    while first < count:
-        end = first
-        while end < count and scores[end].actor == scores[first].actor:
-            find_target_point(space, scores[end], eye, forward, parameters)
+@inlined
+def find_winner(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool) -> int:
+    """Completes the gathered scores, and gives the winner's row or -1.
+
+    Unless `in_full`, it leaves out what could not change the winner: why each primitive lost, and their sight.
+    """
+    scores, winner, end = arena.scores, -1, 0
+    while end < gathered.scores:
+        first = row = end
+        while end < gathered.scores and scores[end].actor == scores[first].actor:
+            find_target_point(arena.space, scores[end], gathered.eye, forward, parameters)
+            if end > first and _compare_primitives(scores[end], scores[row])[0]:
+                row = end
             end += 1
-        row = _choose_primitive(scores, first, end)
+        for i in range(first, end if in_full else first):
+            scores[i].gate, scores[i].lost_on = Gate.STOOD_ASIDE.value, _compare_primitives(scores[row], scores[i])[1]
+
         score = scores[row]
-        score.gate = _pass_gates(space, score, eye, parameters)
-        if score.gate <= Gate.PASSED_UNCHECKED.value:
-            _write_ranking_key(score, priorities[score.actor], order[score.actor])
-            if winner < 0 or _outranks(score, scores[winner]):
-                winner = row
-        first = end
+        if score.aim_dot < parameters.min_aim_dot:
+            score.gate = Gate.FAILED_AIM.value
+            continue
+        _complete_ranking_key(score)
+        leads = winner < 0 or _outranks(score, scores[winner])
+        if not (leads or in_full):
+            score.gate = Gate.NOT_NEEDED.value
+        elif score.distance <= parameters.short_circuit:
+            score.gate = Gate.PASSED_UNCHECKED.value
+        elif is_hidden(arena, gathered, score, forward, parameters.radius):
+            score.gate = Gate.FAILED_SIGHT.value
+        else:
+            score.gate = Gate.PASSED.value
+        if leads and score.gate <= Gate.PASSED_UNCHECKED.value:
+            winner = row
     return winner
 
 
-@compiled
+@inner
+def winner_along(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool) -> int:
+    """`find_winner` as a real call, for all but the hottest loop."""
+    return find_winner(arena, gathered, forward, parameters, in_full)
+
+
+@inlined
 def _degrees_off(aim_dot: float) -> float:
     return math.degrees(math.acos(clamp(aim_dot, -1.0, 1.0)))
 
@@ -118,7 +143,7 @@ def keep_limit(scores: Table, row: int, parameters: Parameters) -> float:
     return _degrees_off(winner.aim_dot) + parameters.hysteresis * _degrees_off(parameters.min_aim_dot)
 
 
-@compiled
+@inner
 def apply_hysteresis(
     scores: Table, count: int, winner: int, incumbent_actor: int, parameters: Parameters
 ) -> tuple[int, int, float]:
@@ -144,3 +169,14 @@ def apply_hysteresis(
     else:
         kept = _degrees_off(incumbent.aim_dot) <= limit
     return (Stickiness.KEPT.value, row, limit) if kept else (Stickiness.SWITCHED.value, winner, limit)
+
+
+@compiled
+def resolve_in_full(
+    arena: Arena, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
+) -> tuple[int, int, int, int, float]:
+    """The count of scores and the winner's row, then what `apply_hysteresis` gives."""
+    gathered = gather(arena, eye, parameters.radius)
+    winner = winner_along(arena, gathered, forward, parameters, True)
+    stickiness, pick, limit = apply_hysteresis(arena.scores, gathered.scores, winner, incumbent_actor, parameters)
+    return gathered.scores, winner, stickiness, pick, limit

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.tables import VECTOR
+from aimscope.geometry.compiled import Table
+from aimscope.geometry.space import Vec3
+from aimscope.geometry.tables import VECTOR, Space
 from aimscope.scene.settings import Settings
+from aimscope.scene.world import World
 
 TOLERANCE_CM = 0.0001
 
@@ -25,6 +28,7 @@ class Gate(IntEnum):
     FAILED_AIM = 2
     FAILED_SIGHT = 3
     STOOD_ASIDE = 4  # Another primitive stands for its actor.
+    NOT_NEEDED = 5  # It could not have won, and nobody asked for a full trace.
 
 
 class Test(IntEnum):
@@ -48,25 +52,54 @@ class Stickiness(IntEnum):
 
 
 RANKING_STEPS = 5
+UNTRACED = -2
 
 SCORE = np.dtype(
     [
         ("primitive", "i8"),
         ("actor", "i8"),
         ("target_mesh", "i8"),
-        ("closest", VECTOR),  # Its point when the ray misses it, which depends on the eye alone.
+        ("closest", VECTOR),  # Its point when the ray misses it. This and the next three depend on the eye alone.
+        ("closest_reach", "f8"),
+        ("closest_blocker", "i8"),  # UNTRACED until it is needed.
+        ("closest_blocked_after", "f8"),
+        ("off_the_ray", "i8"),  # A sweep has shown that the ray misses its collision and its bounds.
+        ("reach", "f8"),  # The distance before it is rounded.
         ("hit", "i8"),
         ("rank", "i8"),
-        ("point", VECTOR),
         ("distance", "f8"),
         ("aim_dot", "f8"),
         ("gate", "i8"),
         ("lost_on", "i8"),
         ("blocker", "i8"),
-        ("blocked_at", VECTOR),
+        ("blocked_after", "f8"),
         ("key", "f8", (RANKING_STEPS,)),  # Lower is better, step by step.
     ]
 )
+
+
+class Arena(NamedTuple):
+    """A World's arrays, with room to work in. Each thread needs its own."""
+
+    space: Space
+    priorities: Table
+    order: Table
+    scores: Table
+    blockers: Table
+    """What may block sight within the gather sphere."""
+
+    @staticmethod
+    def of(world: World) -> "Arena":
+        count = len(world.space.bodies)
+        return Arena(world.space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
+
+
+class Gathered(NamedTuple):
+    """How much of an Arena's room is filled, and for which eye."""
+
+    eye: Vec3
+    scores: int
+    blockers: int
 
 
 class Parameters(NamedTuple):

@@ -1,0 +1,101 @@
+"""`aimscope audit`"""
+
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aimscope.reading.diagnostics import InputError
+from aimscope_app.cli import common
+from aimscope_app.cli.html_report import Entry, write_page
+from aimscope_app.cli.junit import Case, write_junit
+
+if TYPE_CHECKING:
+    from aimscope.analysis.audit.findings import Finding
+    from aimscope.analysis.audit.walking import Audit
+    from aimscope.scene.model import Scene
+    from aimscope.scene.settings import Settings
+
+_MOST_PICTURES = 60
+_PICTURE_SIZE = (640, 400)
+
+
+def _details(finding: "Finding") -> list[str]:
+    accepted = [] if finding.accepted is None else [f"Accepted: {finding.accepted}"]
+    return [finding.message, *accepted, f"See it with {common.view_options(finding.view)}"]
+
+
+def _status(finding: "Finding") -> str:
+    return finding.code.severity if finding.accepted is None else "accepted"
+
+
+def _cases(scene: str, result: "Audit") -> list[Case]:
+    """One for each finding and each sound target. Only an error fails, as with the exit status."""
+    cases, faulty = [], defaultdict(list)
+    for finding in result.findings:
+        faulty[finding.actor].append(finding)
+    for actor in dict.fromkeys([*faulty, *result.targets]):
+        for finding in faulty[actor]:
+            kind = {"error": "failure", "warning": "system-out", "accepted": "skipped"}[_status(finding)]
+            name = f"{finding.subject}: {finding.code}"
+            cases.append(
+                Case(scene, name, 0.0, kind, finding.accepted or finding.message, "\n".join(_details(finding)))
+            )
+        cases += [] if faulty[actor] else [Case(scene, actor)]
+    return cases
+
+
+def _entries(scene: "Scene", settings: "Settings", result: "Audit") -> list[Entry]:
+    from aimscope.gameplay.simulation import Simulation
+    from aimscope_app.render.photographer import Photographer
+
+    entries, simulation, photographer, can_draw = [], Simulation(scene), Photographer(), True
+    for number, finding in enumerate(sorted(result.findings, key=lambda each: each.accepted is not None)):
+        pictures = {}
+        try:
+            if can_draw and number < _MOST_PICTURES:
+                pictures = photographer.of_finding(simulation, finding.view, settings, _PICTURE_SIZE)
+        except InputError as error:  # The report is worth having without pictures.
+            print(f"warning: {error.diagnostic.message}", file=sys.stderr)
+            can_draw = False
+        title = f"{finding.code}: {finding.subject}"
+        entries.append(
+            Entry(scene.name, _status(finding), title, [*_details(finding), *([pictures] if pictures else [])])
+        )
+    return entries
+
+
+def run(
+    scene_argument: common.SceneArgument,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the findings as JUnit XML.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write them as DIR/index.html.")] = None,
+    at: Annotated[str | None, typer.Option(hidden=True)] = None,
+    rot: Annotated[str | None, typer.Option(hidden=True)] = None,
+    assignments: common.SetOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Walk a whole scene as a player would, and list what would go wrong."""
+    from aimscope.analysis.audit.findings import finding_json
+    from aimscope.analysis.audit.walking import audit
+
+    scene = common.load_and_warn(scene_argument)
+    common.chosen_view(scene, at, rot)  # Taken, as by every analysis, although the audit goes everywhere.
+    settings = common.chosen_settings(scene, assignments)
+    with common.progress_bar("Auditing") as progress:
+        result = audit(scene, settings, progress)
+    common.print_diagnostics(result.warnings)
+    if as_json:
+        print(json.dumps([finding_json(finding) for finding in result.open_findings]))
+    else:
+        for finding in result.open_findings:
+            print(f"{finding.code.severity}: {finding.subject} [{finding.code}]", *_details(finding), sep="\n    ")
+        print(result.summary)
+    if junit:
+        write_junit(_cases(scene_argument, result), junit)
+    if report:
+        write_page(result.summary, _entries(scene, settings, result), report / "index.html")
+    if any(finding.code.severity == "error" for finding in result.open_findings):
+        raise typer.Exit(common.FAILED)

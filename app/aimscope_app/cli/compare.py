@@ -1,0 +1,51 @@
+"""`aimscope compare`"""
+
+import json
+
+from aimscope.reading.diagnostics import Diagnostic, input_error
+from aimscope_app.cli import common
+
+_GAP_PIXELS = 4
+
+
+def run(
+    scene_argument: common.SceneArgument,
+    assignments: common.SetOption = None,
+    size: common.MapSizeOption = "320x180",
+    output: common.PictureOption = None,
+    at: common.AtOption = None,
+    rot: common.RotOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Compare a scene's settings with changed ones: the checks that flip, and how the focus map moves."""
+    from PIL import Image
+
+    from aimscope.analysis.comparing import compare_checks, compare_maps, comparison_json, flip_text, handover_text
+    from aimscope.checks.pictures import png_bytes
+    from aimscope.checks.read_checks import read_checks
+    from aimscope.gameplay.simulation import Simulation
+    from aimscope.reading.writing import write_file
+
+    if not assignments:
+        raise input_error("There is nothing to compare. Give a change, as in --set MinAimDot=0.9.", "compare")
+    width, height = common.chosen_map_size(size)
+    common.require_png(output)
+    scene = common.load_and_warn(scene_argument)
+    view, changed = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    warnings: list[Diagnostic] = []
+    checks, simulation = read_checks(scene, warnings), Simulation(scene)
+    common.print_diagnostics(warnings)
+    maps = compare_maps(simulation.world, view, scene.settings, changed, (width, height))
+    flips = compare_checks(simulation, checks, scene.settings, changed)
+    if output:
+        from aimscope_app.render.photographer import Photographer
+
+        photographer, sheet = Photographer(), Image.new("RGB", (2 * width + _GAP_PIXELS, height))
+        sheet.paste(photographer.of_map(simulation, view, scene.settings, maps.before))
+        sheet.paste(photographer.of_map(simulation, view, changed, maps.after), (width + _GAP_PIXELS, 0))
+        write_file(output, png_bytes(sheet))
+    if as_json:
+        print(json.dumps(comparison_json(changed.differences(scene.settings), maps, flips)))
+        return
+    print(f"Checks that flip: {len(flips)} of {len(checks)}.", *map(flip_text, flips), sep="\n  ")
+    print(f"Of the focus map, {maps.share:.1%} changes hands.", *map(handover_text, maps.handovers), sep="\n  ")

@@ -1,0 +1,49 @@
+"""JUnit XML, for `aimscope check` and `aimscope audit`."""
+
+import re
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from aimscope.reading.writing import write_file
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Case(NamedTuple):
+    suite: str
+    name: str
+    seconds: float = 0.0
+    kind: str = ""
+    """The element that it holds, if any: failure, error, skipped or system-out."""
+    message: str = ""
+    text: str = ""
+
+
+def _counts(cases: list[Case]) -> dict[str, str]:
+    kinds = [case.kind for case in cases]
+    return {
+        "tests": str(len(cases)),
+        "failures": str(kinds.count("failure")),
+        "errors": str(kinds.count("error")),
+        "skipped": str(kinds.count("skipped")),
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }
+
+
+def write_junit(cases: list[Case], path: Path) -> None:
+    root = ElementTree.Element("testsuites", _counts(cases), name="aimscope")
+    for name, group in groupby(cases, key=lambda case: case.suite):
+        of_suite = list(group)
+        suite = ElementTree.SubElement(root, "testsuite", _counts(of_suite), name=name)
+        for case in of_suite:
+            element = ElementTree.SubElement(
+                suite, "testcase", classname=name, name=case.name, time=f"{case.seconds:.3f}"
+            )
+            if case.kind:
+                message = {} if case.kind == "system-out" else {"message": case.message}
+                ElementTree.SubElement(element, case.kind, message).text = case.text
+    ElementTree.indent(root)
+    text = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
+    write_file(path, f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode())

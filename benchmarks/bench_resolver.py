@@ -1,0 +1,102 @@
+"""Resolves from many eyes, the focus map and one explained resolve, against the peers and across sizes."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from levels import views, write_level
+from measuring import best_seconds, report
+from peers import Bullet, Peer, TrimeshEmbree
+
+from aimscope.analysis.focus_map import MAP_SIZE, lens_of, map_focus
+from aimscope.analysis.working import core_count
+from aimscope.explain.report import decision_text
+from aimscope.gameplay.decision import decide
+from aimscope.gameplay.simulation import Simulation
+from aimscope.scene.read_scene import load_scene
+from aimscope.search.sweeps import sweep_views
+from aimscope.targeting.scores import Arena, Parameters
+
+LARGE, SMALL = 100_000, 1_000
+LEAST_AGREEMENT = 0.99
+"""The peers work in single precision or by iteration, so they differ along edges."""
+
+
+def check_agreement(peer: Peer, theirs: np.ndarray, ours: np.ndarray) -> None:
+    share = np.mean(theirs == ours)
+    print(f"{peer.name} names the same winner in {share:.2%} of {ours.size:,}; {np.mean(ours >= 0):.0%} have one.")
+    if share < LEAST_AGREEMENT:
+        raise SystemExit("That is too few: it is not doing the same work.")
+
+
+def compare_rates(measure: str, count: int, ours: float, peers: list[Peer], theirs: list[float], goal: float) -> None:
+    rates = "; ".join(f"{count / seconds:,.0f}, {peer.name}" for peer, seconds in zip(peers, theirs, strict=True))
+    report(measure, f"{count / ours:,.0f}", rates, min(theirs) / ours, at_least=goal)
+
+
+def many_eyes(simulation: Simulation, peers: list[Peer]) -> None:
+    poses = views(LARGE, 5000)
+    eyes, forwards = np.array([pose.location for pose in poses]), np.array([pose.forward for pose in poses])
+    picks, parameters = np.empty(len(poses), np.int64), Parameters.of(simulation.scene.settings)
+    ours = partial(sweep_views, Arena.of(simulation.world), eyes, forwards, -1, parameters, picks)
+    ours()
+    for peer in peers:
+        check_agreement(peer, peer.from_many_eyes(eyes, forwards), picks)
+    seconds, *theirs = best_seconds(ours, *(partial(peer.from_many_eyes, eyes, forwards) for peer in peers), rounds=3)
+    compare_rates(
+        "resolves a second from many eyes, 100,000 primitives, one core", len(poses), seconds, peers, theirs, 15
+    )
+
+
+def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
+    poses, world, settings = views(LARGE, 8), simulation.world, simulation.scene.settings
+    y, x = np.indices(MAP_SIZE[::-1]).reshape(2, -1, 1) + 0.5
+    lenses = [lens_of(pose, 90, MAP_SIZE) for pose in poses]
+    rays = [lens.corner + x * lens.across + y * lens.down for lens in lenses]
+    rays = [each / np.linalg.norm(each, axis=1, keepdims=True) for each in rays]
+
+    def ours(cores: int) -> list:
+        return [map_focus(world, pose, settings, cores=cores) for pose in poses]
+
+    def theirs(peer: Peer) -> list:
+        return [peer.from_one_eye(np.array(pose.location), each) for pose, each in zip(poses, rays, strict=True)]
+
+    numbers = [np.array([*(part.number for part in each.targets), -1, -1])[each.cells.ravel()] for each in ours(1)]
+    for peer in peers:
+        # A dresser's body stands in for its first drawer when no drawer is in the sphere.
+        picks = np.array(theirs(peer))
+        bodies = (picks >= 0) & ~peer.target_mesh[picks] & np.roll(peer.target_mesh, -1)[picks]
+        check_agreement(
+            peer, picks + (bodies & (peer.owner[picks] == np.roll(peer.owner, -1)[picks])), np.array(numbers)
+        )
+    works = partial(ours, 1), partial(ours, core_count()), *(partial(theirs, peer) for peer in peers)
+    on_one, on_all, *seconds = best_seconds(*works, rounds=3)
+    for cores, taken in (("one core", on_one), (f"{core_count()} cores", on_all)):
+        compare_rates(f"focus map cells a second, {cores}", len(poses) * len(x), taken, peers, seconds, 40)
+
+
+def explained(large: Simulation, small: Simulation) -> None:
+    def explain(simulation: Simulation, poses: list) -> None:
+        for pose in poses:
+            decision_text(decide(simulation.resolver, pose, simulation.scene.settings), simulation.world)
+
+    count = 500
+    seconds = best_seconds(partial(explain, large, views(LARGE, count)), partial(explain, small, views(SMALL, count)))
+    ours, against = (f"{each / count * 1e6:.0f} µs" for each in seconds)
+    report(
+        "one explained resolve, 100,000 primitives", ours, f"{against} at 1,000", seconds[0] / seconds[1], at_most=1.5
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        large, small = (Simulation(load_scene(write_level(size, Path(folder)))) for size in (LARGE, SMALL))
+    explained(large, small)
+    peers = [Bullet(large.world), TrimeshEmbree(large.world)]
+    many_eyes(large, peers)
+    focus_map(large, peers)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""The same resolve through PyBullet, and through trimesh with Embree.
+
+Each library answers the geometric questions by its own batched calls. The rules between those are numpy over the whole
+batch, with today's settings and no incumbent, and trace sight only for a candidate that would otherwise win.
+"""
+
+import numpy as np
+import pybullet
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from aimscope.scene.world import INTERACTABLE, TARGET_MESH, World
+
+RADIUS, SHORT_CIRCUIT, MIN_AIM_DOT = 200.0, 60.0, 0.85
+
+
+def _first_of_each(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """Where the cost is lowest in each run of equal `groups`."""
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    lowest = np.flatnonzero(costs == np.repeat(np.minimum.reduceat(costs, starts), np.diff(starts, append=len(costs))))
+    return lowest[np.diff(groups[lowest], prepend=-1) != 0]
+
+
+class Peer:
+    """For a level of boxes that all block sight."""
+
+    name: str
+
+    def __init__(self, world: World) -> None:
+        bodies, shapes = world.space.bodies, world.space.shapes
+        self.owner, self.count = bodies["owner"].copy(), len(bodies)
+        self.interactable, self.target_mesh = (bodies["flags"] & flag != 0 for flag in (INTERACTABLE, TARGET_MESH))
+        self.low, self.high = (bodies["bounds_center"] + side * bodies["bounds_extent"] for side in (-1, 1))
+        self.center, self.half, self.turn = shapes["center"], shapes["size"], shapes["world_from_shape"]
+
+    def gather(self, eyes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Pairs of an eye and an interactable primitive in its sphere, in order, and the closest point of each."""
+        raise NotImplementedError
+
+    def hits(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every ray, interactable primitive and distance at which the two meet."""
+        raise NotImplementedError
+
+    def first_hits(self, origins: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The first primitive on each segment, or -1."""
+        raise NotImplementedError
+
+    def from_many_eyes(self, eyes: np.ndarray, forwards: np.ndarray) -> np.ndarray:
+        return self._winners(eyes, forwards, *self.gather(eyes))
+
+    def from_one_eye(self, eye: np.ndarray, forwards: np.ndarray) -> np.ndarray:
+        _, primitives, closest = self.gather(eye[np.newaxis])
+        count = len(forwards)
+        pairs = np.repeat(np.arange(count), len(primitives)), np.tile(primitives, count), np.tile(closest, (count, 1))
+        return self._winners(np.tile(eye, (count, 1)), forwards, *pairs)
+
+    def _winners(self, eyes, forwards, view, primitive, closest) -> np.ndarray:
+        winners = np.full(len(eyes), -1)
+        if not len(view):
+            return winners
+        eye, forward = eyes[view], forwards[view]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            a, b = (self.low[primitive] - eye) / forward, (self.high[primitive] - eye) / forward
+        near, far = np.minimum(a, b).T, np.maximum(a, b).T
+        enter = np.maximum(np.maximum(near[0], near[1]), np.maximum(near[2], 0))
+        rank = (enter <= np.minimum(np.minimum(far[0], far[1]), np.minimum(far[2], RADIUS))).astype(int)
+        offset = closest - eye
+        distance = np.where(rank, enter, np.sqrt(np.einsum("ij,ij->i", offset, offset)))
+
+        worth_a_ray = np.unique(view[rank == 1])  # In these levels, collision lies within the bounds.
+        if len(worth_a_ray):
+            rays, met, reach = self.hits(eyes[worth_a_ray], forwards[worth_a_ray])
+            keys, wanted = view * self.count + primitive, worth_a_ray[rays] * self.count + met
+            rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+            valid = (keys[rows] == wanted) & (reach <= RADIUS)
+            rank[rows[valid]], distance[rows[valid]] = 2, RADIUS
+            np.minimum.at(distance, rows[valid], reach[valid])
+
+        aim = np.where(rank, 1.0, np.einsum("ij,ij->i", forward, offset) / np.maximum(distance, 1e-9))
+        cost = np.where(rank, distance, -aim) - 1e3 * rank
+        standing = _first_of_each(view * self.count + self.owner[primitive], cost - 1e4 * self.target_mesh[primitive])
+        left = standing[aim[standing] >= MIN_AIM_DOT]
+        while len(left):
+            best = left[_first_of_each(view[left], cost[left])]
+            towards = np.where(rank[best, None], forward[best], offset[best] / distance[best, None])
+            blocker = self.first_hits(eye[best], eye[best] + towards * (distance[best, None] - 0.01))
+            seen = (
+                (blocker < 0) | (self.owner[blocker] == self.owner[primitive[best]]) | (distance[best] <= SHORT_CIRCUIT)
+            )
+            winners[view[best[seen]]] = primitive[best[seen]]
+            left = left[(winners[view[left]] < 0) & ~np.isin(left, best)]
+        return winners
+
+
+class Bullet(Peer):
+    name = "PyBullet"
+    _INTERACTABLE_GROUP = 4
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._client = client = pybullet.connect(pybullet.DIRECT)
+        self._ball = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=0.001, physicsClientId=client)
+        for center, half, turn, interactable in zip(
+            self.center, self.half, Rotation.from_matrix(self.turn).as_quat(), self.interactable, strict=True
+        ):
+            shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, physicsClientId=client)
+            body = pybullet.createMultiBody(
+                0, shape, -1, center, turn, useMaximalCoordinates=True, physicsClientId=client
+            )
+            if interactable:
+                pybullet.setCollisionFilterGroupMask(body, -1, self._INTERACTABLE_GROUP, -1, physicsClientId=client)
+
+    def gather(self, eyes):
+        rows, wanted, client = [], self.interactable.tolist(), self._client
+        for number, eye in enumerate(eyes.tolist()):
+            low, high = [each - RADIUS for each in eye], [each + RADIUS for each in eye]
+            for body, _ in sorted(pybullet.getOverlappingObjects(low, high, client) or ()):
+                if wanted[body] and (
+                    points := pybullet.getClosestPoints(
+                        -1,
+                        body,
+                        RADIUS,
+                        collisionShapeA=self._ball,
+                        collisionShapePositionA=eye,
+                        physicsClientId=client,
+                    )
+                ):
+                    rows.append((number, body, *points[0][6]))
+        table = np.reshape(rows, (-1, 5))
+        return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:]
+
+    def _cast(self, origins, ends, **options):
+        found, most = [], pybullet.MAX_RAY_INTERSECTION_BATCH_SIZE - 1
+        for first in range(0, len(origins), most):
+            batch = origins[first : first + most].tolist(), ends[first : first + most].tolist()
+            found += pybullet.rayTestBatch(*batch, numThreads=0, physicsClientId=self._client, **options)
+        return np.array([hit[0] for hit in found]), np.array([hit[2] for hit in found])
+
+    def hits(self, origins, directions):
+        found, rays = [], np.arange(len(origins))
+        while len(rays):
+            ends = origins[rays] + directions[rays] * RADIUS
+            met, share = self._cast(
+                origins[rays], ends, reportHitNumber=len(found), collisionFilterMask=self._INTERACTABLE_GROUP
+            )
+            rays = rays[met >= 0]
+            found.append((rays, met[met >= 0], share[met >= 0] * RADIUS))
+        return tuple(map(np.concatenate, zip(*found, strict=True)))
+
+    def first_hits(self, origins, ends):
+        return self._cast(origins, ends)[0]
+
+
+class TrimeshEmbree(Peer):
+    name = "trimesh with Embree"
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._targets = np.flatnonzero(self.interactable)
+        self._everything, self._of_targets = self._mesh(np.arange(self.count)), self._mesh(self._targets)
+        self._tree = trimesh.util.bounds_tree(np.stack([self.low, self.high], axis=1)[self._targets])
+        self._triangles = np.array(self._of_targets.mesh.triangles).reshape(-1, 12, 3, 3)
+
+    def _mesh(self, numbers: np.ndarray):
+        box = trimesh.creation.box((2, 2, 2))
+        corners = np.einsum("nij,nkj->nki", self.turn[numbers], box.vertices * self.half[numbers, None])
+        faces = box.faces + 8 * np.arange(len(numbers))[:, None, None]
+        mesh = trimesh.Trimesh(
+            (corners + self.center[numbers, None]).reshape(-1, 3), faces.reshape(-1, 3), process=False
+        )
+        return trimesh.ray.ray_pyembree.RayMeshIntersector(mesh, scale_to_box=False)
+
+    def gather(self, eyes):
+        near, counts = self._tree.intersection_v(eyes - RADIUS, eyes + RADIUS)
+        view = np.repeat(np.arange(len(eyes)), counts.astype(int))
+        near = near[np.lexsort((near, view))]
+        each = np.repeat(eyes[view], 12, axis=0)
+        points = trimesh.triangles.closest_point(self._triangles[near].reshape(-1, 3, 3), each)
+        gaps = np.linalg.norm(points - each, axis=1).reshape(-1, 12)
+        inside = gaps.min(axis=1) <= RADIUS
+        closest = points.reshape(-1, 12, 3)[np.arange(len(near)), gaps.argmin(axis=1)]
+        return view[inside], self._targets[near[inside]], closest[inside]
+
+    def hits(self, origins, directions):
+        points, rays, faces = self._of_targets.intersects_location(origins, directions, multiple_hits=True)
+        return rays, self._targets[faces // 12], np.linalg.norm(points - origins[rays], axis=1)
+
+    def first_hits(self, origins, ends):
+        faces, mesh = self._everything.intersects_first(origins, ends - origins), self._everything.mesh
+        corners = mesh.vertices.view(np.ndarray)[mesh.faces.view(np.ndarray)[faces]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        start, end = (np.einsum("ij,ij->i", normals, each - corners[:, 0]) for each in (origins, ends))
+        return np.where((faces >= 0) & (start * end < 0), faces // 12, -1)

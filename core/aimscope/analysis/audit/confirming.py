@@ -1,0 +1,77 @@
+"""Puts a suspicion to the full resolver, and words it. One that its view does not show is dropped."""
+
+from aimscope.analysis.audit.findings import Code
+from aimscope.analysis.audit.inspection import Suspicion
+from aimscope.analysis.reasons import Question, reason_for
+from aimscope.explain.phrases import name_of, pair
+from aimscope.gameplay.decision import decide
+from aimscope.gameplay.selection import focus_number
+from aimscope.gameplay.server import Outcome
+from aimscope.geometry.space import Pose, as_vec3
+from aimscope.scene.names import Name
+from aimscope.scene.settings import Settings
+from aimscope.scene.world import World
+from aimscope.search.faults import LOOSE_CM
+from aimscope.targeting.resolver import Resolver
+from aimscope.targeting.trace import HitKind
+
+
+def view_from_afar(world: World, primitive: int, settings: Settings) -> Pose:
+    body = world.space.bodies[primitive]
+    facing = Pose(as_vec3(body["bounds_center"]), (-20.0, 0.0, 0.0))
+    return facing._replace(location=facing.ahead(-float(body["bounds_extent"].sum()) - 1.5 * settings.radius_cm))
+
+
+def message_for(suspicion: Suspicion, name: Name, view: Pose, resolver: Resolver, settings: Settings) -> str | None:
+    world, question = resolver.world, Question(resolver, name, view, settings)
+    decision = question.decide()
+    trace, focus, server, focused = decision.trace, decision.focus, decision.server, question.is_met_by(decision)
+    pick, title = trace.pick, name_of(world.part(suspicion.primitive), world) if name.primitive else name.actor
+    match suspicion.code:
+        case Code.UNREACHABLE if not focused:
+            nearest = "At the nearest miss," if suspicion.view else "The pawn can stand nowhere near it. From here,"
+            return f"{title} gets the focus from nowhere. {nearest} {reason_for(question, decision).text}"
+        case Code.SERVER_REFUSES if focused and server and server.refusal is Outcome.OUT_OF_RANGE:
+            distance, limit = pair(server.pivot_distance_cm or 0, server.limit_cm, 0)
+            return (
+                f"{title} lights up, but the server refuses E: the pawn is {distance} cm from its pivot, and the limit"
+                f" is {limit}. Move the pivot to its middle, or split it into shorter actors."
+            )
+        case Code.FOCUS_SWALLOWED if pick and not focus and pick.actor == name.actor:
+            scores = [
+                score for each in trace.candidates for score in (each.score, *(other for other, _ in each.others))
+            ]
+            working = (
+                each
+                for each in scores
+                if each.hit_kind is HitKind.COLLISION and focus_number(world, each.part.number) >= 0
+            )
+            if victim := min(working, key=lambda score: score.distance_cm, default=None):
+                return (
+                    f"{name.actor} wins with no capability to offer, so nothing has the focus although the crosshair is"
+                    f" on {victim.part.actor}. Give {pick.score.part} a collision profile that is not gathered."
+                )
+        case Code.LOSES_TO_BACKGROUND if pick and focus and pick.actor != name.actor:
+            return (
+                f"The crosshair is on {title}, but {name_of(focus.part, world)}, behind it, gets the focus."
+                f" Give {name_of(world.part(suspicion.primitive), world)} collision where it is visible."
+            )
+        case Code.THROUGH_WALL if focused and pick and pick.sight_skipped:
+            checked = decide(resolver, view, settings.changed({"ShortCircuitRadius": 0.0})).trace.candidate(name.actor)
+            if checked and checked.blocker:
+                return (
+                    f"{title} gets the focus through {checked.blocker.part.actor}:"
+                    f" at {pick.score.distance_cm:.0f} cm it is too near for a sight test. Keep it over"
+                    f" {settings.tunable('ShortCircuitRadius'):g} cm from where the camera can be on the other side."
+                )
+        case Code.LOOSE_BOUNDS if focused and pick and pick.score.hit_kind is HitKind.BOUNDS:
+            return (
+                f"{title} takes the focus from thin air: {suspicion.figure:.0%} of its Bounds hits land over"
+                f" {LOOSE_CM:g} cm from anything visible of it. Tighten its bounds, or turn it square to the world."
+            )
+        case Code.HARD_TO_AIM if focused:
+            return (
+                f"{title} is hard to aim at: from the best place, the aim that gets it spans {suspicion.figure:.1f}°."
+                " Give it larger collision, or move it clear of what competes with it."
+            )
+    return None

@@ -1,0 +1,56 @@
+"""What the audit reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from aimscope.geometry.space import Pose
+from aimscope.reading.diagnostics import Severity
+
+
+class Code(StrEnum):
+    UNREACHABLE = "unreachable"
+    SERVER_REFUSES = "server-refuses"
+    FOCUS_SWALLOWED = "focus-swallowed"
+    LOSES_TO_BACKGROUND = "loses-to-background"
+    THROUGH_WALL = "through-wall"
+    LOOSE_BOUNDS = "loose-bounds"
+    HARD_TO_AIM = "hard-to-aim"
+
+    @property
+    def severity(self) -> Severity:
+        return "error" if self in (Code.UNREACHABLE, Code.SERVER_REFUSES, Code.FOCUS_SWALLOWED) else "warning"
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: Code
+    actor: str
+    primitives: tuple[str, ...]
+    """The target meshes that have the fault. The view and the message are of the first."""
+    message: str
+    view: Pose
+    accepted: str | None = None
+    """The scene's reason for living with it."""
+
+    @property
+    def subject(self) -> str:
+        return "/".join((self.actor, *self.primitives[:1]))
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    """These keys are a promise to outside scripts."""
+    meshes = {"primitive": finding.primitives[0], "primitives": list(finding.primitives)} if finding.primitives else {}
+    return {
+        "code": str(finding.code),
+        "severity": finding.code.severity,
+        "actor": finding.actor,
+        **meshes,
+        "message": finding.message,
+        "view": view_json(finding.view),
+        **({} if finding.accepted is None else {"accepted": finding.accepted}),
+    }
+
+
+def view_json(view: Pose) -> dict[str, list[float]]:
+    return {key: [each + 0.0 for each in values] for key, values in view._asdict().items()}

@@ -1,0 +1,76 @@
+"""The focus map: who would get the focus if the player turned to each pixel of the view."""
+
+import math
+import threading
+from typing import Any
+
+import numpy as np
+
+from aimscope.analysis.working import Progress, on_all_cores, unwatched
+from aimscope.gameplay.selection import focus_number
+from aimscope.geometry.space import ZERO, Pose, along, as_vec3, axes, look_at
+from aimscope.overlay.focus_map import NOBODY, SWALLOWED, FocusMap
+from aimscope.scene.settings import Settings
+from aimscope.scene.world import World
+from aimscope.search.sweeps import TILE, Lens, sweep_rows
+from aimscope.targeting.scores import Arena, Parameters
+
+MAP_SIZE = (320, 180)
+_CELLS_IN_A_BAND = 1 << 15
+
+
+def lens_of(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: float | None = None) -> Lens:
+    """`aspect` is the view's height over its width, where the cells are not square."""
+    forward, right, up = axes(view.rotation)
+    across = math.tan(math.radians(fov_degrees) / 2)
+    upward = across * (aspect or size[1] / size[0])
+    corner = along(along(forward, right, -across), up, upward)
+    return Lens(
+        as_vec3(view.location), corner, along(ZERO, right, 2 * across / size[0]), along(ZERO, up, -2 * upward / size[1])
+    )
+
+
+def view_along_cell(lens: Lens, x: int, y: int) -> Pose:
+    return Pose(lens.eye, look_at(ZERO, along(along(lens.corner, lens.across, x + 0.5), lens.down, y + 0.5)))
+
+
+def map_focus(
+    world: World,
+    view: Pose,
+    settings: Settings,
+    size: tuple[int, int] = MAP_SIZE,
+    *,
+    aspect: float | None = None,
+    cores: int | None = None,
+    progress: Progress = unwatched,
+) -> FocusMap:
+    (width, height), parameters = size, Parameters.of(settings)
+    lens = lens_of(view, world.scene.player.fov_degrees, size, aspect)
+    picks, hits = np.empty((height, width), np.int32), np.empty((height, width), np.int8)
+    rows, own = TILE * math.ceil(_CELLS_IN_A_BAND / TILE / width), threading.local()
+
+    def sweep(top: int) -> None:
+        if not hasattr(own, "arenas"):
+            own.arenas = Arena.of(world), Arena.of(world)
+        whole, tile = own.arenas
+        sweep_rows(whole, tile, lens, top, min(top + rows, height), parameters, picks, hits)
+
+    on_all_cores(sweep, range(0, height, rows), progress, cores)
+
+    # Cells come in long runs, so the few where a run starts name every pick.
+    flat = picks.ravel()
+    picked = sorted({int(flat[0]), *np.unique(flat[1:][flat[1:] != flat[:-1]]).tolist()} - {-1})
+    focus = [focus_number(world, number) for number in picked]
+    targets = sorted(set(focus) - {-1})
+    codes = np.full(max(picked, default=0) + 2, NOBODY, np.int32)
+    codes[picked] = [SWALLOWED if number < 0 else targets.index(number) for number in focus]
+    return FocusMap(tuple(map(world.part, targets)), codes.take(picks), hits)
+
+
+def map_json(focus_map: FocusMap) -> dict[str, Any]:
+    """These keys are a promise to outside scripts."""
+    return {
+        "size": list(focus_map.size),
+        "targets": [str(part) for part in focus_map.targets],
+        "cells": np.maximum(focus_map.cells, NOBODY).tolist(),
+    }

@@ -1,0 +1,1 @@
+"""What would give an actor the focus. None is offered before the resolver has confirmed it."""

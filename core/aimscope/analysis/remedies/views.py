@@ -1,0 +1,176 @@
+"""The smallest turn, or else the shortest move, that works."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from aimscope.analysis.reasons import Question
+from aimscope.analysis.remedies.remedy import Remedy, succeeds
+from aimscope.gameplay.selection import select_capability
+from aimscope.geometry.queries import first_hit
+from aimscope.geometry.space import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
+from aimscope.scene.actors import PAWN_RADIUS_CM
+from aimscope.scene.names import Name
+from aimscope.scene.world import BLOCKS_PAWN
+from aimscope.search.aims import points_in_body
+from aimscope.search.places import Ground, can_look, find_places
+from aimscope.search.sweeps import sweep_views
+from aimscope.targeting.resolver import number_of_incumbent
+from aimscope.targeting.scores import Arena, Parameters
+
+_POINTS_ON_A_PRIMITIVE = 48
+_MOST_PRIMITIVES = 16
+_MOST_TRIALS = 24
+
+
+@cache
+def _rings() -> Floats:
+    """Directions as (forward, right, up), finer near the crosshair."""
+    off, around = np.radians(np.meshgrid(np.geomspace(0.1, 180, 160), np.arange(0, 360, 5.0))).reshape(2, -1)
+    return np.column_stack([np.cos(off), np.sin(off) * np.cos(around), np.sin(off) * np.sin(around)])
+
+
+def _units(offsets: Floats) -> Floats:
+    lengths = np.linalg.norm(offsets, axis=-1, keepdims=True)
+    return np.where(lengths > 0, offsets, (1.0, 0.0, 0.0)) / np.where(lengths > 0, lengths, 1.0)
+
+
+def _aimed(eye: Vec3, direction: Floats, decimals: int, like: Pose) -> Pose:
+    pitch, yaw, _ = look_at(ZERO, as_vec3(direction))
+    return Pose(eye, (round(pitch, decimals), round(yaw, decimals), like.rotation[2]))
+
+
+def _turn_words(start: Pose, end: Pose) -> str:
+    right = math.remainder(end.rotation[1] - start.rotation[1], 360)
+    up = math.remainder(end.rotation[0] - start.rotation[0], 360)
+    ways = [(abs(right), "right" if right > 0 else "left"), (abs(up), "up" if up > 0 else "down")]
+    said = [(f"{amount:.1f}", way) for amount, way in ways if amount >= 0.05] or [(f"{max(ways)[0]:.3f}", max(ways)[1])]
+    return " and ".join(f"{amount} {'' if i else 'degrees '}{way}" for i, (amount, way) in enumerate(said))
+
+
+def _move_words(start: Pose, end: Pose) -> str:
+    offset = between(start.location, end.location)
+    amounts = np.array(axes((0.0, start.rotation[1], 0.0))) @ offset
+    ways = (("forward", "back"), ("right", "left"), ("up", "down"))
+    said = [
+        f"{abs(amount):.0f} cm {way[amount < 0]}"
+        for amount, way in zip(amounts.tolist(), ways, strict=True)
+        if abs(amount) >= 0.5
+    ]
+    return " and ".join(said) or "a hair"
+
+
+class ViewSearch:
+    """For something that has at least one primitive."""
+
+    def __init__(self, question: Question, *, with_the_server: bool) -> None:
+        self._question, self._with_the_server, world = question, with_the_server, question.world
+        self._arena = Arena.of(world)
+        parts = question.gatherable_parts() or world.parts(question.name)
+        self._members = [part.number for part in parts][:_MOST_PRIMITIVES]
+        self._wanted = [
+            part.number
+            for part in world.parts(Name(question.name.actor))
+            if (answer := select_capability(world, part))
+            and (answer.part.answers_to(question.name) or part.answers_to(question.name))
+        ]
+        points = np.empty((len(self._members), _POINTS_ON_A_PRIMITIVE, 3))
+        for member, room in zip(self._members, points, strict=True):
+            points_in_body(world.space, member, room)
+        self._points = points.transpose(1, 0, 2).reshape(-1, 3)
+
+    @property
+    def can_win(self) -> bool:
+        return bool(self._wanted and self._question.gatherable_parts())
+
+    def _promising(self, eyes: Floats, directions: Floats) -> np.ndarray:
+        question, good = self._question, np.ones(len(directions), dtype=bool)
+        eyes, picks = np.array(np.broadcast_to(eyes, directions.shape), float, order="C"), np.empty(len(good), np.int64)
+        for incumbent in {-1, number_of_incumbent(question.world, question.incumbent)}:
+            sweep_views(
+                self._arena, eyes, np.ascontiguousarray(directions), incumbent, Parameters.of(question.settings), picks
+            )
+            good &= np.isin(picks, self._wanted)
+        return good
+
+    def _works(self, view: Pose) -> bool:
+        return succeeds(self._question._replace(view=view), with_the_server=self._with_the_server)
+
+    def _rounded(self, eye: Vec3, directions: Floats) -> Pose | None:
+        """The first of them that works, with as few decimals as will do."""
+        views = (
+            _aimed(eye, each, decimals, self._question.view)
+            for decimals in (1, 3)
+            for each in directions[:_MOST_TRIALS]
+        )
+        return next(filter(self._works, views), None)
+
+    def turn(self) -> Remedy | None:
+        view = self._question.view
+        eye, forward = as_vec3(view.location), np.array(view.forward)
+        points = np.vstack([self._points, self._question.nearest_point()])
+        directions = np.vstack([_rings() @ np.array(axes(view.rotation)), _units(points - eye)])
+        directions = directions[self._promising(np.array(eye), directions)]
+        if not len(directions):
+            return None
+        directions = directions[np.argsort(-directions @ forward, kind="stable")]
+        # The edge of what works lies between the crosshair and the nearest aims found. Stop just past it.
+        steps = math.ceil(math.degrees(math.acos(min(float(directions[0] @ forward), 1.0))) / 0.05) + 1
+        shares = np.linspace(0, 1, steps + 1)[:, None, None]
+        closer = _units(forward + shares * (directions[:8] - forward)).reshape(-1, 3)
+        directions = np.vstack([closer[self._promising(np.array(eye), closer)], directions[: _MOST_TRIALS * 8]])
+        directions = directions[np.argsort(-directions @ forward, kind="stable")]
+        found = self._rounded(eye, directions[:: max(len(directions) // 200, 1)]) or self._rounded(
+            eye, directions[::-1]
+        )
+        return found and Remedy(f"Turn {_turn_words(view, found)}", found)
+
+    def straight_at_it(self) -> Pose:
+        """Whether or not that works."""
+        eye = as_vec3(self._question.view.location)
+        middle = self._points.mean(axis=0)
+        point = self._points[np.linalg.norm(self._points - middle, axis=1).argmin()]
+        return _aimed(eye, point - eye, 1, self._question.view)
+
+    def step(self) -> Remedy | None:
+        """Straight along the floor towards it, without turning."""
+        view = self._question.view
+        x, y, _ = between(view.location, self._question.nearest_point())
+        if (level := math.hypot(x, y)) < 1:
+            return None
+        lengths = np.arange(max(1, math.floor(level - self._question.settings.radius_cm)), level - PAWN_RADIUS_CM)[
+            :2000
+        ]
+        eyes = (view.location + lengths[:, None] * (x / level, y / level, 0.0)).round(1)
+        for eye in eyes[self._promising(eyes, np.tile(view.forward, (len(eyes), 1)))][
+            :: 10 if self._with_the_server else 1
+        ][: 4 * _MOST_TRIALS]:
+            if self._works(moved := view._replace(location=as_vec3(eye))):
+                return Remedy(f"Move {_move_words(view, moved)}", moved) if self._can_get_to(moved.location) else None
+        return None
+
+    def _can_get_to(self, eye: Vec3) -> bool:
+        """In a straight line; and on foot, unless the camera is flying already."""
+        world, view = self._question.world, self._question.view
+        start, length, ground = as_vec3(view.location), math.dist(view.location, eye), Ground.of(world)
+        if first_hit(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
+            return False
+        return can_look(ground, eye, view.forward, -1) or not can_look(ground, start, view.forward, -1)
+
+    def walk(self) -> Remedy | None:
+        """To the nearest place where the pawn can stand and get it."""
+        question, ground = self._question, Ground.of(self._question.world)
+        radius, view = question.settings.radius_cm, question.view
+        places = ground.places[: find_places(ground, np.array(self._members), 20.0, min(radius, 600.0), radius)]
+        places = places[np.linalg.norm(places["eye"] - view.location, axis=1).argsort(kind="stable")]
+        points = np.vstack([self._points.mean(axis=0), self._points[:15]])
+        directions = _units(
+            np.concatenate([points - places["eye"][:, None], (places["nearest"] - places["eye"])[:, None]], axis=1)
+        )
+        good = self._promising(np.repeat(places["eye"], directions.shape[1], axis=0), directions.reshape(-1, 3))
+        good = good.reshape(directions.shape[:2])
+        for number in np.flatnonzero(good.any(axis=1))[: 8 * _MOST_TRIALS]:
+            if found := self._rounded(as_vec3(places["eye"][number]), directions[number][good[number]][:1]):
+                return Remedy(f"Move {_move_words(view, found)}, and aim at it", found)
+        return None

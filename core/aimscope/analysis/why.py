@@ -1,0 +1,67 @@
+"""Why, and why not: the reason, and what to change."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from aimscope.analysis.audit.findings import view_json
+from aimscope.analysis.reasons import Question, Reason, reason_for
+from aimscope.analysis.remedies.authoring import authoring_remedies
+from aimscope.analysis.remedies.remedy import Remedy, is_refused
+from aimscope.analysis.remedies.settings import setting_remedies
+from aimscope.analysis.remedies.views import ViewSearch
+from aimscope.editing.values import Json
+from aimscope.geometry.space import Pose
+from aimscope.scene.names import Name
+
+
+class Why(NamedTuple):
+    name: Name
+    has_focus: bool
+    reason: Reason
+    remedies: list[Remedy]
+
+
+def _with_a_turn(remedies: Iterable[Remedy], view: Pose) -> list[Remedy]:
+    return [each._replace(text=f"Aim at it, and {each.text[0].lower()}{each.text[1:]}", view=view) for each in remedies]
+
+
+def _remedies(question: Question, scene: Json, with_the_server: bool) -> list[Remedy]:
+    search, view = ViewSearch(question, with_the_server=with_the_server), None
+    settings = list(setting_remedies(question, with_the_server=with_the_server))
+    edits = list(authoring_remedies(question, scene, with_the_server=with_the_server))
+    if search.can_win and (view := search.turn()):
+        return [view, *settings, *edits]
+    # No turn is enough, so a change that does not help as the player stands may help once they aim at it.
+    aimed = question._replace(view=search.straight_at_it())
+    settings = settings or _with_a_turn(setting_remedies(aimed, with_the_server=with_the_server), aimed.view)
+    edits = edits or _with_a_turn(authoring_remedies(aimed, scene, with_the_server=with_the_server), aimed.view)
+    view = search.step() or search.walk() if search.can_win else None
+    return [*filter(None, [view]), *settings, *edits]
+
+
+def why(question: Question, scene: Json) -> Why:
+    """`scene` is the JSON that the World was read from. One that has the focus gets remedies only if E would fail."""
+    decision = question.decide()
+    has_focus = question.is_met_by(decision)
+    wants_help = question.world.parts(question.name) and (not has_focus or is_refused(decision))
+    remedies = _remedies(question, scene, has_focus) if wants_help else []
+    return Why(question.name, has_focus, reason_for(question, decision), remedies)
+
+
+def _remedy_json(remedy: Remedy) -> dict[str, Any]:
+    # A script may apply "view" and "set" by themselves, and those of an authoring remedy would not be enough.
+    view = {"viewAfterEdit" if remedy.scene else "view": view_json(remedy.view)} if remedy.view else {}
+    return {"text": remedy.text, **view, **({"set": dict(remedy.changes)} if remedy.changes else {})}
+
+
+def why_json(answer: Why) -> dict[str, Any]:
+    """These keys are a promise to outside scripts."""
+    return {
+        "actor": answer.name.actor,
+        "primitive": answer.name.primitive,
+        "hasFocus": answer.has_focus,
+        "verdict": str(answer.reason.verdict),
+        "reason": answer.reason.text,
+        "margin": answer.reason.margin and answer.reason.margin._asdict(),
+        "remedies": [_remedy_json(remedy) for remedy in answer.remedies],
+    }

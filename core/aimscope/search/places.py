@@ -1,0 +1,148 @@
+"""The places from which a player could reach some primitives: a grid, and the spots that a grid would miss."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from aimscope.geometry.closest import NOWHERE, nearer
+from aimscope.geometry.compiled import Table, compiled, inner
+from aimscope.geometry.queries import closest_point
+from aimscope.geometry.space import Vec3, as_vec3
+from aimscope.geometry.tables import VECTOR, Space
+from aimscope.geometry.vectors import add, distance, load, store, sub
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
+from aimscope.scene.world import World
+from aimscope.search.standing import MOST_FLOORS, find_floors
+
+PLACE = np.dtype(
+    [
+        ("eye", VECTOR),
+        ("nearest", VECTOR),  # The target's closest point.
+        ("aim", VECTOR),  # One aim at it that gave it the focus, or zero.
+    ]
+)
+
+_MOST_COLUMNS = 2500
+_MOST_PLACES = 4 * _MOST_COLUMNS
+_CLOSE_CM = 150.0
+"""From within this, the pawn also walks on until something stops it."""
+
+
+class Ground(NamedTuple):
+    """A World and its pawn, with room to work in. Each thread needs its own."""
+
+    space: Space
+    camera_offset: Vec3
+    near: Table
+    floors: Table
+    spare_floors: Table
+    places: Table
+
+    @staticmethod
+    def of(world: World) -> "Ground":
+        near, floors = np.empty(len(world.space.bodies), np.int64), np.empty((2, MOST_FLOORS))
+        offset = as_vec3(world.scene.player.camera_offset)
+        return Ground(world.space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
+
+
+@inner
+def camera_from_center(offset: Vec3, facing: Vec3) -> Vec3:
+    level = math.hypot(facing[0], facing[1])
+    x, y = (facing[0] / level, facing[1] / level) if level > 0.0 else (1.0, 0.0)
+    return (x * offset[0] - y * offset[1], y * offset[0] + x * offset[1], offset[2])
+
+
+@inner
+def _feet_near(ground: Ground, x: float, y: float, z: float, within: float, shunned: int) -> float:
+    found = find_floors(ground.space, ground.near, x, y, z - within, z + within, shunned, ground.spare_floors)
+    return float(ground.spare_floors[0]) if found else math.nan
+
+
+@compiled
+def can_look(ground: Ground, eye: Vec3, forward: Vec3, shunned: int) -> bool:
+    """The pawn hangs behind the camera, so each turn of it needs room of its own."""
+    x, y, z = sub(eye, camera_from_center(ground.camera_offset, forward))
+    return not math.isnan(_feet_near(ground, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, shunned))
+
+
+@inner
+def _nearest(space: Space, members: Table, point: Vec3) -> Vec3:
+    best = NOWHERE
+    for member in members:
+        best = nearer(point, best, closest_point(space, member, point, distance(point, best)))
+    return best if best[0] != math.inf else load(space.bodies[members[0]].bounds_center)
+
+
+@inner
+def _add_place(ground: Ground, members: Table, feet: Vec3, reach: float, count: int) -> int:
+    center = (feet[0], feet[1], feet[2] + PAWN_HALF_HEIGHT_CM)
+    facing = sub(_nearest(ground.space, members, add(center, (0.0, 0.0, ground.camera_offset[2]))), center)
+    x, y, z = add(center, camera_from_center(ground.camera_offset, facing))
+    eye = (round(x * 10) / 10, round(y * 10) / 10, round(z * 10) / 10)
+    nearest = _nearest(ground.space, members, eye)
+    if not (count < len(ground.places) and distance(eye, nearest) <= reach):
+        return count
+    place = ground.places[count]
+    store(place.eye, eye)
+    store(place.nearest, nearest)
+    store(place.aim, (0.0, 0.0, 0.0))
+    return count + 1
+
+
+@inner
+def _add_around(
+    ground: Ground, members: Table, feet: Vec3, step: float, reach: float, radius: float, count: int
+) -> int:
+    """A place of the grid; then one against whatever is in the way, and one at the very end of the player's reach."""
+    first, count = count, _add_place(ground, members, feet, reach, count)
+    if count == first:
+        return count
+    eye, nearest = load(ground.places[first].eye), load(ground.places[first].nearest)
+    x, y, z = feet
+    gap, owner = distance(eye, nearest), ground.space.bodies[members[0]].owner
+    level = math.hypot(nearest[0] - x, nearest[1] - y)
+    dx, dy = ((nearest[0] - x) / level, (nearest[1] - y) / level) if level > 0.0 else (1.0, 0.0)
+
+    free, blocked, height = 0.0, min(1.5 * step, 45.0), z
+    if gap <= _CLOSE_CM and math.isnan(_feet_near(ground, x + dx * blocked, y + dy * blocked, z, 20.0, owner)):
+        while blocked - free > 0.5:
+            middle = (free + blocked) / 2
+            there = _feet_near(ground, x + dx * middle, y + dy * middle, z, 20.0, owner)
+            free, blocked, height = (free, middle, height) if math.isnan(there) else (middle, blocked, there)
+        if free > 0.0:
+            count = _add_place(ground, members, (x + dx * free, y + dy * free, height), reach, count)
+
+    rise = nearest[2] - eye[2]
+    if reach - step < gap < radius - 1.0:
+        back = math.sqrt((radius - 0.5) ** 2 - rise**2) - math.sqrt(max(gap**2 - rise**2, 0.0))
+        height = _feet_near(ground, x - dx * back, y - dy * back, z, 20.0, owner)
+        if not math.isnan(height):
+            count = _add_place(ground, members, (x - dx * back, y - dy * back, height), radius, count)
+    return count
+
+
+@compiled
+def find_places(ground: Ground, members: Table, step: float, reach: float, radius: float) -> int:
+    """Fills `ground.places` with those within `reach` of the members. The grid widens where they are very large."""
+    space, low, high = ground.space, NOWHERE, (-math.inf, -math.inf, -math.inf)
+    for member in members:
+        body = space.bodies[member]
+        box = space.nodes[body.leaf]
+        a, b = (load(box), load(box[3:])) if box[0] <= box[3] else (load(body.bounds_center), load(body.bounds_center))
+        low = (min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2]))
+        high = (max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2]))
+    around = reach + math.hypot(ground.camera_offset[0], ground.camera_offset[1])
+    half_x, half_y = (high[0] - low[0]) / 2, (high[1] - low[1]) / 2
+    step = max(step, 2 * math.sqrt((half_x + around) * (half_y + around) / _MOST_COLUMNS))
+    across, along = int((half_x + around) / step), int((half_y + around) / step)
+    eye_height, count = PAWN_HALF_HEIGHT_CM + ground.camera_offset[2], 0
+    for i in range(-across, across + 1):
+        for j in range(-along, along + 1):
+            if math.hypot(max(abs(i) * step - half_x, 0.0), max(abs(j) * step - half_y, 0.0)) <= around:
+                x, y = low[0] + half_x + i * step, low[1] + half_y + j * step
+                lowest, highest = low[2] - reach - eye_height, high[2] + reach - eye_height
+                owner = space.bodies[members[0]].owner
+                for k in range(find_floors(space, ground.near, x, y, lowest, highest, owner, ground.floors)):
+                    count = _add_around(ground, members, (x, y, ground.floors[k]), step, reach, radius, count)
+    return count
