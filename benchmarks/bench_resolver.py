@@ -10,13 +10,13 @@ from measuring import best_seconds, report
 from peers import Bullet, Peer, TrimeshEmbree
 
 from aimscope.analysis.focus_map import MAP_SIZE, lens_of, map_focus
-from aimscope.analysis.working import core_count
 from aimscope.explain.report import decision_text
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.scene.read_scene import load_scene
 from aimscope.search.sweeps import sweep_views
 from aimscope.targeting.scores import Arena, Parameters
+from aimscope.working import core_count
 
 LARGE, SMALL = 100_000, 1_000
 LEAST_AGREEMENT = 0.99

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from aimscope.analysis.audit.accepting import read_acceptances
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.library import Library, content_files
@@ -27,10 +28,11 @@ def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
         findings = [*root.findings, *lint_library(scene.catalog.library)]
     except InputError as error:
         return [*root.findings, error.diagnostic]
-    try:
-        read_checks(scene, findings)
-    except InputError as error:
-        findings.append(error.diagnostic)
+    for read in (read_checks, read_acceptances):
+        try:
+            read(scene, findings)
+        except InputError as error:
+            findings.append(error.diagnostic)
     if scene.engine_answers is not None:
         # The compiled queries are slow to import, and most scenes are linted without them.
         from aimscope.unreal.verifying import engine_differences

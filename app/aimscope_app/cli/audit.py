@@ -15,7 +15,7 @@ from aimscope_app.cli.junit import Case, write_junit
 
 if TYPE_CHECKING:
     from aimscope.analysis.audit.findings import Finding
-    from aimscope.analysis.audit.walking import Audit
+    from aimscope.analysis.audit.result import Audit
     from aimscope.scene.model import Scene
     from aimscope.scene.settings import Settings
 

@@ -1,16 +1,27 @@
 """The open scene's checks: running them, and playing one in the views."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from aimscope.checks.pictures import picture_folder
 from aimscope.checks.read_checks import Check
 from aimscope.checks.runner import Failure, Runner
-from aimscope.checks.steps import Wait
+from aimscope.checks.steps import Screenshot, Wait
 from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.recording import Recording
+from aimscope.working import Progress
+from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
 from aimscope_app.render.photographer import Photographer
+from aimscope_app.render.stage import Stage
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _MS_ON_A_STEP = 450
 _TICKS_A_BEAT = 2
@@ -30,25 +41,26 @@ class Checking(QObject):
         self.results: dict[Check, list[Failure]] = {}
         self.played: tuple[Check, int] | None = None
         """The check in the views, and its step there."""
-        self._queue: list[Check] = []
         self._recording: Recording | None = None
         self._ticks_to_wait = 0
-        self._next_check = QTimer(self, singleShot=True)
-        self._next_check.timeout.connect(self._run_next)
+        self.job = Job(self)
+        self.job.failed.connect(self.failed)
+        self.job.busy_changed.connect(self.changed)
         self._next_beat = QTimer(self, singleShot=True)
         self._next_beat.timeout.connect(self._play_on)
         session.checks_changed.connect(self._forget)
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._queue) or self._next_beat.isActive()
+        return self.job.is_busy or self._next_beat.isActive()
 
     def _forget(self) -> None:
         self.results = {}
         self.stop()
 
     def stop(self) -> None:
-        self._queue, self.played = [], None
+        self.played = None
+        self.job.cancel()
         self._next_beat.stop()
         self.changed.emit()
 
@@ -56,25 +68,31 @@ class Checking(QObject):
         self._photographer.stage = self._session.loaded.stage
         return Runner(self._session.simulation, self._photographer, picture_folder(self._session.loaded.path))
 
-    def run(self, check: Check, *, approve: bool = False) -> None:
-        """On the window's own simulation, which is put back afterwards."""
-        try:
-            with self._session.simulation.borrowed():
-                self.results[check] = self._runner().run(check, approve=approve)
-        except InputError as error:
-            self._queue = []
-            self.failed.emit(str(error))
-        self.changed.emit()
+    def run(self, checks: Sequence[Check], *, approve: bool = False) -> None:
+        """On another thread and a simulation of its own. Only pictures are taken on this one."""
+        scene, pictures = self._session.world.scene, picture_folder(self._session.loaded.path)
+        job, photographer, results = self.job, Photographer(), self.results
+
+        def paint(simulation: Simulation, screenshot: Screenshot) -> "Image":
+            photographer.stage = photographer.stage or Stage(simulation.world)
+            return job.on_ui_thread(lambda: photographer(simulation, screenshot))
+
+        def note(check: Check, failures: list[Failure]) -> None:
+            results[check] = failures
+            self.changed.emit()
+
+        def work(progress: Progress) -> None:
+            runner, share = Runner(Simulation(scene), paint, pictures), 0.0
+            with runner.simulation.heard_by(lambda _: progress(share)):
+                for done, check in enumerate(checks):
+                    progress(share := done / len(checks))
+                    job.on_ui_thread(partial(note, check, runner.run(check, approve=approve)))
+
+        job.start(work)
 
     def run_all(self) -> None:
         self._forget()
-        self._queue = list(self._session.loaded.checks)
-        self._next_check.start(0)
-
-    def _run_next(self) -> None:
-        if self._queue:
-            self.run(self._queue.pop(0))
-            self._next_check.start(0)
+        self.run(self._session.loaded.checks)
 
     def play(self, check: Check) -> None:
         self.results.pop(check, None)

@@ -1,7 +1,9 @@
 """The open scene's JSON as it is being edited, with undo. Every edit is read as a scene before it is accepted."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -13,20 +15,28 @@ from aimscope.reading.nodes import Node
 from aimscope.scene.document import SceneDocument
 from aimscope.scene.names import Name
 from aimscope.scene.read_scene import read_scene
+from aimscope.working import Progress
+from aimscope_app.model.jobs import Cancelled, Wait, wait_here
 from aimscope_app.model.loading import Loaded, prepare
 from aimscope_app.model.session import Session
 
+T = TypeVar("T")
+
 
 class _Edit(QUndoCommand):
-    def __init__(self, editor: "Editor", text: str, before: Json, after: Json) -> None:
+    def __init__(self, editor: "Editor", text: str, before: Json, after: Json, then: QUndoCommand | None) -> None:
         super().__init__(text.replace("\n", " "))
-        self._editor, self._before, self._after = editor, before, after
+        self._editor, self._before, self._after, self._then = editor, before, after, then
 
     def redo(self) -> None:
         self._editor.go_to(self._after)
+        if self._then:
+            self._then.redo()
 
     def undo(self) -> None:
         self._editor.go_to(self._before)
+        if self._then:
+            self._then.undo()
 
 
 class Editor(QObject):
@@ -45,6 +55,8 @@ class Editor(QObject):
         self._as_saved: Json = {}
         self.text_on_disk: str | None = None
         """As last read or written; None while there is no file."""
+        self.wait: Wait = wait_here
+        self.is_working = False
 
     @property
     def is_modified(self) -> bool:
@@ -60,31 +72,46 @@ class Editor(QObject):
         self.session.open(loaded, carry_on=carry_on)
         self.changed.emit()
 
-    def _show(self, value: Json, *, afresh: bool = False) -> None:
+    def work_out(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
+        """Off the UI thread. Meanwhile `is_working` tells whatever else would change the scene to wait its turn."""
+        self.is_working = True
+        try:
+            return self.wait(title, work, can_cancel=can_cancel)
+        finally:
+            self.is_working = False
+
+    def _show(self, value: Json, title: str, *, afresh: bool = False, can_cancel: bool = False) -> None:
         session, loaded = self.session, self.session.loaded
         if not afresh and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
             # The flight need not restart for a new check.
             checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
-            origin = loaded.origin
-            # Only the text knows line numbers, and they hold only while nothing is edited.
-            root = origin.document().root() if value == self._as_read else Node(value, str(origin.path))
-            session.open(replace(prepare((origin, read_scene(root, origin.path))), path=loaded.path), carry_on=True)
+            origin, earlier = loaded.origin, None if afresh else session.world.scene
+
+            def read(_: Progress) -> Loaded:
+                # Only the text knows line numbers, and they hold only while nothing is edited.
+                root = origin.document().root() if value == self._as_read else Node(value, str(origin.path))
+                return replace(prepare((origin, read_scene(root, origin.path, earlier))), path=loaded.path)
+
+            session.open(self.work_out(title, read, can_cancel=can_cancel), carry_on=True)
         self.value = value
 
-    def edit(self, text: str, value: Json, *, select_last: bool = False) -> bool:
-        """False, with the reason in `refused`, if the result cannot be read."""
+    def edit(self, text: str, value: Json, *, select_last: bool = False, then: QUndoCommand | None = None) -> bool:
+        """False if it is cancelled, or, with the reason in `refused`, if the result cannot be read."""
         before = self.value
         if value == before:
             return True
         try:
-            self._show(value)
+            self._show(value, text, can_cancel=True)
+        except Cancelled:
+            self.changed.emit()
+            return False
         except InputError as error:
             self.refused.emit(f"{text} was not applied: {error.diagnostic.message}")
             self.changed.emit()
             return False
-        self.history.push(_Edit(self, text, before, value))
+        self.history.push(_Edit(self, text, before, value, then))
         if select_last:
             self.session.select(Name(self.session.world.scene.actors[-1].id))
         return True
@@ -93,7 +120,7 @@ class Editor(QObject):
         """`afresh` reads the files that it names again. If one is broken, the last good scene stays up."""
         try:
             if afresh or value is not self.value:
-                self._show(value, afresh=afresh)
+                self._show(value, "Reading the scene", afresh=afresh)
         except InputError as error:
             self.refused.emit(str(error))
             return False

@@ -18,6 +18,7 @@ from aimscope.reading.files import path_from
 from aimscope.scene.settings import RULES
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
 from aimscope.unreal.poses import bug_it_go, read_pose
+from aimscope_app.model.jobs import Cancelled
 from aimscope_app.model.loading import prepare
 from aimscope_app.viewport.view import View
 from aimscope_app.window.saving import belongs_to_aimscope
@@ -131,7 +132,9 @@ class Editing:
             "has_geometry": scene.catalog.assets.knows,
         }
         try:
-            imported = read(scene.path.resolve().parent, **known)
+            imported = editor.work_out("Importing", lambda _: read(scene.path.resolve().parent, **known))
+        except Cancelled:
+            return
         except InputError as error:
             workspace.banner.tell("error", str(error))
             return

@@ -1,6 +1,7 @@
 """Save as check: from a view or a stretch of the flight to a check in the scene file."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,13 @@ from aimscope.checks.steps import CAMERAS, PICTURE_SIZE, Screenshot
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.to_check import check_from
+from aimscope.working import Progress
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.editor import Editor
+from aimscope_app.model.jobs import Cancelled, Job
 from aimscope_app.panels.widgets import fixed_font, label
 from aimscope_app.window.saving import choose_destination, save_scene
+from aimscope_app.window.waiting import wait_over
 from aimscope_app.window.workspace import Workspace
 
 _DEFAULT_STRETCH_TICKS = to_ticks(15)
@@ -42,7 +46,6 @@ class SaveCheckDialog(QDialog):
         session = self._session = editor.session
         self._editor, self._checking = editor, checking
         self._recording, self._now = session.playback.shown, session.playback.tick
-        self._check: dict[str, Any] | None = None
         self.setWindowTitle("Save as check")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(720, 480)
@@ -57,6 +60,7 @@ class SaveCheckDialog(QDialog):
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
         self.preview = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.preview.setPlaceholderText("Finding the shortest steps...")
         self.preview.setFont(fixed_font())
         self.problem = label(role="caveat", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
@@ -75,6 +79,10 @@ class SaveCheckDialog(QDialog):
         form.addRow(self.problem)
         form.addRow(self.buttons)
 
+        self._job = Job(self)
+        self._job.finished.connect(self._show_steps)
+        self._job.failed.connect(lambda message: self.problem.setText(message.removeprefix("error: ")))
+        self.finished.connect(self._job.cancel)
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._write_steps)
         for box in (self.first, self.last):
@@ -97,36 +105,43 @@ class SaveCheckDialog(QDialog):
         box.setValue(tick / TICKS_PER_SECOND)
         return box
 
-    def _write_steps(self, picture_name: str = "picture") -> None:
+    def _work(self, picture_name: str = "picture") -> Callable[[Progress], dict[str, Any]]:
         ticks = sorted(to_ticks(box.value()) for box in (self.first, self.last))
         first, last = ticks if self.stretch.isChecked() else (self._now, self._now)
         picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.layers)
-        name = self.name.text().strip() or "unnamed"
-        try:
-            self._check = check_from(
-                self._recording, first, last, name, picture if self.with_picture.isChecked() else None
-            )
-            self.preview.setPlainText("\n".join(json.dumps(step, ensure_ascii=False) for step in self._check["steps"]))
-            self.problem.clear()
-        except InputError as error:
-            self._check = None
-            self.preview.clear()
-            self.problem.setText(error.diagnostic.message)
+        wanted = picture if self.with_picture.isChecked() else None
+        name, recording = self.name.text().strip() or "unnamed", self._recording.copy()
+
+        def work(progress: Progress) -> dict[str, Any]:
+            recording.simulation = recording.simulation.twin()
+            return check_from(recording, first, last, name, wanted, progress)
+
+        return work
+
+    def _write_steps(self) -> None:
+        self.preview.clear()
+        self.problem.clear()
+        self._job.start(self._work())
+
+    def _show_steps(self, check: dict[str, Any]) -> None:
+        self.preview.setPlainText("\n".join(json.dumps(step, ensure_ascii=False) for step in check["steps"]))
 
     def _save(self) -> None:
-        self._soon.stop()
         session, source = self._session, self._session.loaded.path
         try:
             if (destination := choose_destination(self._editor, self)) is None:
                 return
-            self._write_steps(unused_picture_name(self.name.text(), [source, destination], session.loaded.checks))
-            if self._check is None or not save_scene(self._editor, self, destination, self._check):
+            picture_name = unused_picture_name(self.name.text(), [source, destination], session.loaded.checks)
+            check = wait_over(self, "Finding the shortest steps", self._work(picture_name))
+            if not save_scene(self._editor, self, destination, check):
                 return
+        except Cancelled:
+            return
         except InputError as error:
             self.problem.setText(str(error))
             return
         self.saved.emit(destination)
-        self._checking.run(session.loaded.checks[-1], approve=True)
+        self._checking.run(session.loaded.checks[-1:], approve=True)
         self.accept()
 
 

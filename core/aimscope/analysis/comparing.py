@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aimscope.analysis.focus_map import MAP_SIZE, map_focus
-from aimscope.analysis.working import Progress, unwatched
 from aimscope.checks.expectations import mismatches
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Expect
@@ -16,6 +15,7 @@ from aimscope.geometry.space import Pose
 from aimscope.overlay.focus_map import NOBODY, FocusMap
 from aimscope.scene.settings import Changes, Settings
 from aimscope.scene.world import Part, World
+from aimscope.working import Progress, unwatched
 
 
 class Handover(NamedTuple):
@@ -60,7 +60,7 @@ def compare_maps(
         for key, count in zip(keys.tolist(), counts.tolist(), strict=True)
     ]
     shared = tuple(parts[number] for number in sorted(parts))
-    first, second = (replace(each, marked=changed, colored_among=shared) for each in maps)
+    first, second = (replace(each, marked=changed if handovers else None, colored_among=shared) for each in maps)
     return MapComparison(first, second, sorted(handovers, key=lambda each: -each.share))
 
 
@@ -78,10 +78,9 @@ def _first_failure(simulation: Simulation, check: Check, settings: Settings) -> 
 def compare_checks(
     simulation: Simulation, checks: Sequence[Check], before: Settings, after: Settings, progress: Progress = unwatched
 ) -> list[Flip]:
-    flips = []
-    with simulation.borrowed():
-        for done, check in enumerate(checks):
-            progress(done / len(checks))
+    flips: list[Flip] = []
+    with simulation.borrowed(), simulation.heard_by(lambda _: progress(len(flips) / len(checks))):
+        for check in checks:
             flips.append(Flip(check, *(_first_failure(simulation, check, each) for each in (before, after))))
     return [flip for flip in flips if (flip.before is None) != (flip.after is None)]
 

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from aimscope.analysis.working import Progress, on_all_cores, unwatched
 from aimscope.gameplay.selection import focus_number
 from aimscope.geometry.space import ZERO, Pose, along, as_vec3, axes, look_at
 from aimscope.overlay.focus_map import NOBODY, SWALLOWED, FocusMap
 from aimscope.scene.settings import Settings
 from aimscope.scene.world import World
-from aimscope.search.sweeps import TILE, Lens, sweep_rows
+from aimscope.search.sweeps import BLOCK, Lens, sweep_rows
 from aimscope.targeting.scores import Arena, Parameters
+from aimscope.working import Progress, on_all_cores, unwatched
 
 MAP_SIZE = (320, 180)
-_CELLS_IN_A_BAND = 1 << 15
 
 
 def lens_of(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: float | None = None) -> Lens:
@@ -47,15 +46,14 @@ def map_focus(
     (width, height), parameters = size, Parameters.of(settings)
     lens = lens_of(view, world.scene.player.fov_degrees, size, aspect)
     picks, hits = np.empty((height, width), np.int32), np.empty((height, width), np.int8)
-    rows, own = TILE * math.ceil(_CELLS_IN_A_BAND / TILE / width), threading.local()
+    own = threading.local()
 
     def sweep(top: int) -> None:
         if not hasattr(own, "arenas"):
-            own.arenas = Arena.of(world), Arena.of(world)
-        whole, tile = own.arenas
-        sweep_rows(whole, tile, lens, top, min(top + rows, height), parameters, picks, hits)
+            own.arenas = Arena.of(world), Arena.of(world), Arena.of(world)
+        sweep_rows(own.arenas, lens, top, parameters, picks, hits)
 
-    on_all_cores(sweep, range(0, height, rows), progress, cores)
+    on_all_cores(sweep, range(0, height, BLOCK), progress, cores)
 
     # Cells come in long runs, so the few where a run starts name every pick.
     flat = picks.ravel()

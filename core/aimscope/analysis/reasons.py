@@ -68,6 +68,12 @@ class Reason(NamedTuple):
     verdict: Verdict
     text: str
     margin: Margin | None = None
+    beside_the_sentence: str = ""
+    """For one with the focus, whose text is the sentence that is on show anyway: its margin in words."""
+
+    @property
+    def brief(self) -> str:
+        return self.beside_the_sentence or self.text
 
 
 def _amount(value: float, decimals: int = 1) -> str:
@@ -150,20 +156,31 @@ def _rejected(title: str, candidate: Candidate, trace: Trace, world: World) -> R
     )
 
 
-def _with_the_focus(question: Question, decision: Decision, candidate: Candidate) -> Reason:
+def _with_the_focus(question: Question, decision: Decision, candidate: Candidate, title: str) -> Reason:
     trace, server, score = decision.trace, decision.server, candidate.score
+    margin: Margin | None
     if server and server.pivot_distance_cm and server.pivot_distance_cm > server.limit_cm:
-        margin: Margin | None = Margin(server.pivot_distance_cm - server.limit_cm, "cm")
+        margin, words = Margin(server.pivot_distance_cm - server.limit_cm, "cm"), "but is {} beyond the server's limit"
     elif candidate is not trace.winner and (limit := trace.keep_limit):
-        margin = Margin(abs(limit.value - limit.of(score)), limit.measure)
+        margin, words = (
+            Margin(abs(limit.value - limit.of(score)), limit.measure),
+            "{} short of where hysteresis lets go",
+        )
     elif trace.decided_by is not DecidedBy.ONLY_CANDIDATE:
-        margin = _lead(score, trace.candidates[1].score, trace.decided_by)
-        margin = margin and margin._replace(value=abs(margin.value))
+        second = trace.candidates[1].score
+        margin, words = _lead(score, second, trace.decided_by), "{} ahead of the next candidate"
+        if margin is None or margin.value < 0:
+            margin, words = (
+                margin and margin._replace(value=-margin.value),
+                f"ahead of the next candidate on {trace.decided_by}",
+            )
     elif score.hit_kind is HitKind.NONE:
-        margin = Margin(cone_degrees(trace) - score.degrees_off, "degrees")
+        margin, words = Margin(cone_degrees(trace) - score.degrees_off, "degrees"), "{} inside the aim cone"
     else:
-        margin = Margin(trace.settings.radius_cm - score.distance_cm, "cm")
-    return Reason(candidate.verdict, focus_sentence(decision, question.world), margin)
+        margin, words = Margin(trace.settings.radius_cm - score.distance_cm, "cm"), "with {} of reach to spare"
+    amount = margin and f"{_amount(margin.value, 0 if margin.unit == 'cm' else 1)} {margin.unit}"
+    brief = f"{title} has the focus, {words.format(amount)}."
+    return Reason(candidate.verdict, focus_sentence(decision, question.world), margin, brief)
 
 
 def reason_for(question: Question, decision: Decision) -> Reason:
@@ -173,7 +190,7 @@ def reason_for(question: Question, decision: Decision) -> Reason:
     if candidate is None:
         return _not_in_the_running(question, title)
     if question.is_met_by(decision):
-        return _with_the_focus(question, decision, candidate)
+        return _with_the_focus(question, decision, candidate, title)
 
     chosen, own = candidate.score, question.gatherable_parts()
     if chosen.part not in own:

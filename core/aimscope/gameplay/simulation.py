@@ -1,5 +1,7 @@
 """The game in fixed ticks: the same input gives the same run every time."""
 
+from dataclasses import replace
+
 from aimscope.gameplay.behaviours import BEHAVIOURS, Offer
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.gameplay.decision import Decision, decide
@@ -24,6 +26,13 @@ class Simulation(Game):
         super().__init__(scene)
         self.resolver = Resolver(self.world)
         start_features(self)
+
+    def twin(self) -> "Simulation":
+        """For another thread. It numbers dropped items as this one does, so it can take this one's snapshots."""
+        twin = Simulation(self.scene)
+        twin.restore(replace(twin.state, spawned=tuple(self.world.actors[len(self.scene.actors) :])))
+        twin.restart()
+        return twin
 
     def move(self, view: Pose) -> None:
         """The focus waits for the next refresh."""

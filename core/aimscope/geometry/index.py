@@ -13,6 +13,7 @@ from aimscope.geometry.compiled import Table, inlined, inner
 from aimscope.geometry.space import Floats, Ints, Vec3
 
 EMPTY_BOX = (math.inf,) * 3 + (-math.inf,) * 3
+_TINY = 1e-200
 MARGIN = 1e-6
 """Boxes are this much too large, so that rounding never culls what the exact test would find."""
 
@@ -66,9 +67,9 @@ def slowness(direction: Vec3) -> Vec3:
     """One over each component. It stays finite, so that a ray along a face of a box gives no NaN."""
     x, y, z = direction
     return (
-        1.0 / x if abs(x) > 1e-200 else 1e200,
-        1.0 / y if abs(y) > 1e-200 else 1e200,
-        1.0 / z if abs(z) > 1e-200 else 1e200,
+        1.0 / (x if abs(x) > _TINY else _TINY),
+        1.0 / (y if abs(y) > _TINY else _TINY),
+        1.0 / (z if abs(z) > _TINY else _TINY),
     )
 
 
@@ -81,7 +82,7 @@ def _span(low: float, high: float, start: float, slow: float) -> tuple[float, fl
 @inlined
 def ray_enters_node(nodes: Table, node: int, origin: Vec3, slow: Vec3, length: float) -> float:
     """Infinity if it does not."""
-    row = np.uint64(node)  # Unsigned, which spares the test for an index from the end.
+    row = np.uint64(node)  # As in `vectors.at`.
     enter_x, leave_x = _span(nodes[row, 0], nodes[row, 3], origin[0], slow[0])
     enter_y, leave_y = _span(nodes[row, 1], nodes[row, 4], origin[1], slow[1])
     enter_z, leave_z = _span(nodes[row, 2], nodes[row, 5], origin[2], slow[2])

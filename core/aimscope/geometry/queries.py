@@ -16,14 +16,14 @@ from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
-from aimscope.geometry.vectors import add, distance, sub
+from aimscope.geometry.vectors import add, at, distance, sub
 
 
 @inlined
 def reach_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     nearest = MISS
-    for i in range(space.bodies[body].first_shape, space.bodies[body].end_shape):
-        nearest = min(nearest, ray_shape(space.mesh_tables, space.shapes[i], origin, direction, length))
+    for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
+        nearest = min(nearest, ray_shape(space.mesh_tables, at(space.shapes, i), origin, direction, length))
     return nearest
 
 
@@ -36,9 +36,9 @@ def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: flo
 @inlined
 def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
     best = NOWHERE
-    for i in range(space.bodies[body].first_shape, space.bodies[body].end_shape):
-        if not (solids_only and space.shapes[i].kind == ShapeKind.TRIANGLES):
-            best = nearer(point, best, closest_on_shape(space.mesh_tables, space.shapes[i], point, within))
+    for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
+        if not (solids_only and at(space.shapes, i).kind == ShapeKind.TRIANGLES):
+            best = nearer(point, best, closest_on_shape(space.mesh_tables, at(space.shapes, i), point, within))
     return best
 
 
@@ -59,7 +59,7 @@ def first_hit(space: Space, mask: int, origin: Vec3, direction: Vec3, length: fl
         if not node:
             return found, nearest
         body = space.body_at_leaf[node - capacity]
-        if space.bodies[body].flags & mask:
+        if at(space.bodies, body).flags & mask:
             reach = reach_body(space, body, origin, direction, length)
             if reach < nearest or (reach == nearest and body < found):
                 found, nearest = body, reach
@@ -73,7 +73,7 @@ def first_hit_among(
     """As `first_hit`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
     found, nearest, slow = -1, MISS, slowness(direction)
     for i in range(count):
-        if ray_enters_node(space.nodes, space.bodies[listed[i]].leaf, origin, slow, min(length, nearest)) < MISS:
+        if ray_enters_node(space.nodes, at(space.bodies, listed[i]).leaf, origin, slow, min(length, nearest)) < MISS:
             reach = reach_body(space, listed[i], origin, direction, length)
             if reach < nearest:
                 found, nearest = listed[i], reach
@@ -117,7 +117,7 @@ def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Tab
     corner, count = (radius, radius, radius), 0
     for i in range(near_box(space, mask, sub(center, corner), add(center, corner), found)):
         found[count] = found[i]
-        count += sphere_meets_node(space.nodes, space.bodies[found[i]].leaf, center, radius)
+        count += sphere_meets_node(space.nodes, at(space.bodies, found[i]).leaf, center, radius)
     return count
 
 

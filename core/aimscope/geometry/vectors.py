@@ -2,8 +2,16 @@
 
 import math
 
-from aimscope.geometry.compiled import Table, inlined
+import numpy as np
+
+from aimscope.geometry.compiled import Record, Table, inlined
 from aimscope.geometry.space import Vec3
+
+
+@inlined
+def at(table: Table, row: int) -> Record:
+    """`table[row]` for hot loops: an unsigned index spares the test for one that counts from the end."""
+    return table[np.uint64(row)]
 
 
 @inlined

@@ -61,6 +61,7 @@ class FocusMap:
         counts = np.bincount(self.cells.ravel() - SWALLOWED, minlength=len(self.targets) - SWALLOWED)
         return list(counts[-SWALLOWED:] / self.cells.size)
 
+    @cached_property
     def texels(self) -> np.ndarray:
         """Each cell's colour, then a code: 0 for nobody, else 1 + its pattern; plus 8 to recede, or 16 to stand out."""
         palette = np.array([(*color[:3], 0) for color in (*self.colors, _NEUTRAL, (0, 0, 0))]) * 255
@@ -70,6 +71,11 @@ class FocusMap:
         if self.marked is not None:
             texels[..., 3] += np.where(self.marked, 16, 8).astype(np.uint8)
         return np.asarray(texels)
+
+    def made_ready(self) -> "FocusMap":
+        """Works out now what drawing it would."""
+        _ = self.texels, self.shares, self.pattern_entries
+        return self
 
     def target_entries(self, world: World) -> list[LegendEntry]:
         """The largest first."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
 from aimscope.geometry.space import Vec3
-from aimscope.geometry.vectors import advance, cross, dot, load, sub, unit
+from aimscope.geometry.vectors import advance, at, cross, dot, load, sub, unit
 from aimscope.targeting.points import BOUNDS_SIDE_SLACK_CM, gather
 from aimscope.targeting.rules import apply_hysteresis, find_winner, trace_to_closest, winner_along
 from aimscope.targeting.scores import TOLERANCE_CM, Arena, Gathered, Parameters
 
-TILE = 8
-"""The side of a square of cells that shares one list of what its rays could meet."""
+BLOCK, _TILE = 32, 8
+"""The sides of squares of cells. A block keeps what its rays could meet, and each tile of it keeps less again."""
 
 _SLACK = 0.001
 
@@ -72,18 +72,46 @@ def _misses_bounds(sides: tuple[Vec3, Vec3, Vec3, Vec3], eye: Vec3, body: Record
     return _misses(sides, sub(load(body.bounds_center), eye), extent)
 
 
+@inlined
+def _aim_dot(score: Record, eye: Vec3, axis: Vec3) -> float:
+    if score.closest_reach <= TOLERANCE_CM:
+        return 1.0
+    return float(min(dot(axis, sub(load(score.closest), eye)) / score.closest_reach, 1.0))
+
+
+@inlined
+def _surest_aim(arena: Arena, gathered: Gathered, axis: Vec3, parameters: Parameters) -> float:
+    """The best aim dot among actors that are off the ray, in plain sight, and have only one primitive here."""
+    scores, best = arena.scores, -1.0
+    for row in range(gathered.scores):
+        score, aim_dot = scores[row], _aim_dot(scores[row], gathered.eye, axis)
+        has_company = (row > 0 and scores[row - 1].actor == score.actor) or (
+            row + 1 < gathered.scores and scores[row + 1].actor == score.actor
+        )
+        if aim_dot > best and score.off_the_ray and not has_company:
+            trace_to_closest(arena, gathered, score, parameters.radius)
+            best = aim_dot if score.closest_blocker < 0 else best
+    return best
+
+
 @inner
 def _narrow(
-    whole: Arena, gathered: Gathered, tile: Arena, lens: Lens, x: int, y: int, parameters: Parameters
+    whole: Arena, gathered: Gathered, tile: Arena, lens: Lens, x: int, y: int, side: int, parameters: Parameters
 ) -> Gathered:
     """Copies into `tile` all that could matter to a ray of the tile whose top left cell is given."""
     space, eye = whole.space, gathered.eye
-    a, b = unit(_toward(lens, x, y)), unit(_toward(lens, x + TILE, y))
-    c, d = unit(_toward(lens, x + TILE, y + TILE)), unit(_toward(lens, x, y + TILE))
+    a, b = unit(_toward(lens, x, y)), unit(_toward(lens, x + side, y))
+    c, d = unit(_toward(lens, x + side, y + side)), unit(_toward(lens, x, y + side))
     sides = (cross(b, a), cross(c, b), cross(d, c), cross(a, d))
-    axis = unit(_toward(lens, x + TILE / 2, y + TILE / 2))
+    axis = unit(_toward(lens, x + side / 2, y + side / 2))
     spread = math.acos(min(dot(axis, a), dot(axis, b), dot(axis, c), dot(axis, d), 1.0))
-    widest = math.acos(parameters.min_aim_dot) + spread + _SLACK
+    for row in range(gathered.scores):
+        body = space.bodies[whole.scores[row].primitive]
+        misses = _misses_bounds(sides, eye, body) and _misses_collision(sides, eye, space.nodes[body.leaf])
+        whole.scores[row].off_the_ray = misses
+    # What no ray of the tile meets can win only by its aim, so it must be in the cone and near the surest rival.
+    surest = _surest_aim(whole, gathered, axis, parameters)
+    widest = min(math.acos(parameters.min_aim_dot), math.acos(surest) + spread) + spread + _SLACK
     least_dot = math.cos(widest) if widest < math.pi and spread < math.pi / 2 else -2.0
 
     count, end = 0, 0
@@ -91,16 +119,10 @@ def _narrow(
         first, matters = end, False
         while end < gathered.scores and whole.scores[end].actor == whole.scores[first].actor:
             score = whole.scores[end]
-            body = space.bodies[score.primitive]
-            score.off_the_ray = _misses_bounds(sides, eye, body) and _misses_collision(
-                sides, eye, space.nodes[body.leaf]
-            )
-            in_cone = dot(axis, sub(load(score.closest), eye)) >= least_dot * score.closest_reach
-            if in_cone and score.closest_reach > TOLERANCE_CM:
-                trace_to_closest(whole, gathered, score, parameters.radius)  # It needs blockers outside the tile.
-            matters |= in_cone or not score.off_the_ray
+            matters |= _aim_dot(score, eye, axis) >= least_dot or not score.off_the_ray
             end += 1
         for i in range(first, end if matters else first):
+            trace_to_closest(whole, gathered, whole.scores[i], parameters.radius)  # It needs blockers outside the tile.
             tile.scores[count] = whole.scores[i]
             count += 1
 
@@ -111,19 +133,36 @@ def _narrow(
     return Gathered(eye, count, blockers)
 
 
+@inlined
+def _has_one_answer(tile: Arena, near: Gathered, lens: Lens, x: int, y: int, parameters: Parameters) -> bool:
+    """With nothing there, or one primitive that no ray meets and that is well inside every ray's cone."""
+    if near.scores != 1 or not tile.scores[0].off_the_ray:
+        return near.scores == 0
+    for right, down in ((0, 0), (0, _TILE), (_TILE, 0), (_TILE, _TILE)):
+        corner = unit(_toward(lens, x + right, y + down))
+        if _aim_dot(tile.scores[0], near.eye, corner) < max(parameters.min_aim_dot, 0.0) + _SLACK:
+            return False
+    return True
+
+
 @compiled
 def sweep_rows(
-    whole: Arena, tile: Arena, lens: Lens, first: int, end: int, parameters: Parameters, picks: Table, hits: Table
+    arenas: tuple[Arena, Arena, Arena], lens: Lens, first: int, parameters: Parameters, picks: Table, hits: Table
 ) -> None:
-    """Fills those rows of a map, with no incumbent."""
-    gathered, width = gather(whole, lens.eye, parameters.radius), picks.shape[1]
-    for top in range(first, end, TILE):
-        for left in range(0, width, TILE):
-            near = _narrow(whole, gathered, tile, lens, left, top, parameters)
-            for y in range(top, min(top + TILE, end)):
-                for x in range(left, min(left + TILE, width)):
-                    row = -1
-                    if near.scores:
-                        row = find_winner(tile, near, unit(_toward(lens, x + 0.5, y + 0.5)), parameters, False)
-                    picks[y, x] = tile.scores[row].primitive if row >= 0 else -1
-                    hits[y, x] = tile.scores[row].hit if row >= 0 else 0
+    """Fills BLOCK rows of a map, with no incumbent."""
+    (whole, block, tile), (height, width) = arenas, picks.shape
+    gathered = gather(whole, lens.eye, parameters.radius)
+    for start in range(0, width, BLOCK):
+        in_block = _narrow(whole, gathered, block, lens, start, first, BLOCK, parameters)
+        for top in range(first, min(first + BLOCK, height), _TILE):
+            for left in range(start, min(start + BLOCK, width), _TILE):
+                near = _narrow(block, in_block, tile, lens, left, top, _TILE, parameters)
+                is_even, pick, hit = _has_one_answer(tile, near, lens, left, top, parameters), -1, 0
+                for y in range(top, min(top + _TILE, height)):
+                    for x in range(left, min(left + _TILE, width)):
+                        if not is_even or (x == left and y == top):
+                            row = find_winner(tile, near, unit(_toward(lens, x + 0.5, y + 0.5)), parameters, False)
+                            pick, hit = (
+                                (at(tile.scores, row).primitive, at(tile.scores, row).hit) if row >= 0 else (-1, 0)
+                            )
+                        picks[y, x], hits[y, x] = pick, hit

@@ -9,7 +9,7 @@ from aimscope.geometry.queries import closest_on_body, near_sphere, reach_body, 
 from aimscope.geometry.rays import MISS
 from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
-from aimscope.geometry.vectors import advance, distance, dot, load, store, sub
+from aimscope.geometry.vectors import advance, at, distance, dot, load, store, sub
 from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
 from aimscope.targeting.scores import TOLERANCE_CM, UNTRACED, Arena, Gathered, Hit, Parameters
 
@@ -64,7 +64,10 @@ def find_target_point(space: Space, score: Record, eye: Vec3, forward: Vec3, par
     if not score.off_the_ray:
         reach = reach_body(space, score.primitive, eye, forward, parameters.radius)
         if reach == MISS and parameters.test_bounds:
-            hit, reach = Hit.BOUNDS.value, _ray_bounds(space.bodies[score.primitive], eye, forward, parameters.radius)
+            hit, reach = (
+                Hit.BOUNDS.value,
+                _ray_bounds(at(space.bodies, score.primitive), eye, forward, parameters.radius),
+            )
     aim_dot = 1.0
     if reach == MISS:
         hit, reach = Hit.NONE.value, score.closest_reach

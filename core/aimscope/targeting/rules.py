@@ -5,7 +5,7 @@ import math
 from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
 from aimscope.geometry.queries import first_hit, first_hit_among
 from aimscope.geometry.space import ZERO, Vec3
-from aimscope.geometry.vectors import advance, clamp, load, sub
+from aimscope.geometry.vectors import advance, at, clamp, load, sub
 from aimscope.scene.world import BLOCKS_SIGHT
 from aimscope.targeting.points import find_target_point, gather
 from aimscope.targeting.scores import (
@@ -52,7 +52,9 @@ def _first_blocker(arena: Arena, gathered: Gathered, direction: Vec3, reach: flo
 @inlined
 def trace_to_closest(arena: Arena, gathered: Gathered, score: Record, radius: float) -> None:
     """Once for each eye, since that point does not move with the aim."""
-    if score.closest_blocker == UNTRACED:
+    if score.closest_blocker == UNTRACED and score.closest_reach <= TOLERANCE_CM:
+        score.closest_blocker = -1
+    elif score.closest_blocker == UNTRACED:
         direction = advance(ZERO, sub(load(score.closest), gathered.eye), 1.0 / score.closest_reach)
         found = _first_blocker(arena, gathered, direction, score.closest_reach, radius)
         score.closest_blocker, score.closest_blocked_after = found
@@ -93,21 +95,20 @@ def find_winner(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Par
     """
     scores, winner, end = arena.scores, -1, 0
     while end < gathered.scores:
-        first = row = end
-        while end < gathered.scores and scores[end].actor == scores[first].actor:
-            find_target_point(arena.space, scores[end], gathered.eye, forward, parameters)
-            if end > first and _compare_primitives(scores[end], scores[row])[0]:
-                row = end
+        first, row, score = end, end, at(scores, end)
+        while end < gathered.scores and at(scores, end).actor == score.actor:
+            find_target_point(arena.space, at(scores, end), gathered.eye, forward, parameters)
+            if end > first and _compare_primitives(at(scores, end), score)[0]:
+                row, score = end, at(scores, end)
             end += 1
         for i in range(first, end if in_full else first):
-            scores[i].gate, scores[i].lost_on = Gate.STOOD_ASIDE.value, _compare_primitives(scores[row], scores[i])[1]
+            scores[i].gate, scores[i].lost_on = Gate.STOOD_ASIDE.value, _compare_primitives(score, scores[i])[1]
 
-        score = scores[row]
         if score.aim_dot < parameters.min_aim_dot:
             score.gate = Gate.FAILED_AIM.value
             continue
         _complete_ranking_key(score)
-        leads = winner < 0 or _outranks(score, scores[winner])
+        leads = winner < 0 or _outranks(score, at(scores, winner))
         if not (leads or in_full):
             score.gate = Gate.NOT_NEEDED.value
         elif score.distance <= parameters.short_circuit:

@@ -3,6 +3,7 @@
 The *moment* at a tick is the state after that tick and the input given during it.
 """
 
+import copy
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -47,6 +48,13 @@ class Recording:
         self._keyframes = deque([simulation.snapshot()])
         """Each is the state at its tick before the input."""
         self._inputs: dict[int, list[Step]] = {}
+
+    def copy(self) -> "Recording":
+        """One that later flight leaves alone. Give it a `simulation` of its own to replay it on another thread."""
+        other = copy.copy(self)
+        other.deeds, other._keyframes = list(self.deeds), self._keyframes.copy()
+        other._inputs = {tick: list(steps) for tick, steps in self._inputs.items()}
+        return other
 
     @property
     def first_tick(self) -> int:

@@ -16,6 +16,7 @@ from aimscope.reading.diagnostics import input_error
 from aimscope.scene.aiming import Aim
 from aimscope.timeline.draft import Item, SameParts, Stretch, draft_stretch
 from aimscope.timeline.recording import KEPT_TICKS, Recording
+from aimscope.working import Progress, unwatched
 
 _TIME_TO_SETTLE = Wait(to_ticks(2))
 _MOST_RESOLVES_SPENT_SHORTENING = 5000
@@ -34,12 +35,13 @@ def _rounded(items: list[Item], decimals: int) -> list[Item]:
 
 
 class _Trials:
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+    def __init__(self, simulation: Simulation, progress: Progress) -> None:
+        self._simulation, self._progress = simulation, progress
         self._resolves = 0
 
     def _count(self, event: object) -> None:
         self._resolves += isinstance(event, Decision)
+        self._progress(min(self._resolves / _MOST_RESOLVES_SPENT_SHORTENING, 1.0))
 
     def play(self, items: list[Item]) -> list[Step] | None:
         """The steps to write, or None if they do not do what the flight did."""
@@ -110,7 +112,12 @@ def _tidied(steps: list[Step]) -> Iterator[Step]:
 
 
 def check_from(
-    recording: Recording, first: int, last: int, name: str, picture: Screenshot | None = None
+    recording: Recording,
+    first: int,
+    last: int,
+    name: str,
+    picture: Screenshot | None = None,
+    progress: Progress = unwatched,
 ) -> dict[str, Any]:
     """As a scene file has it. With `first == last` it is the one view. The simulation is left as it was."""
     simulation = recording.simulation
@@ -118,8 +125,8 @@ def check_from(
         for run_up_ticks in (None, to_ticks(5), 2 * KEPT_TICKS):
             draft = draft_stretch(recording, Stretch(first, last, for_a_picture=picture is not None), run_up_ticks)
             for items in (_rounded(draft, 1), _rounded(draft, 3), draft):
-                if _Trials(simulation).play(items) is not None:
-                    trials = _Trials(simulation)
+                if _Trials(simulation, progress).play(items) is not None:
+                    trials = _Trials(simulation, progress)
                     steps = [*_tidied(trials.play(trials.shorten(items)) or []), *([picture] if picture else [])]
                     return {"name": name, "steps": [written for step in steps for written in step.written()]}
     raise input_error("No check was found that plays this stretch the same way again. Start the range earlier.")

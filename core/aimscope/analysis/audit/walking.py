@@ -1,43 +1,23 @@
 """Runs the audit over every target, on all cores."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
 
-from aimscope.analysis.audit.accepting import Acceptance, read_acceptances
+from aimscope.analysis.audit.accepting import read_acceptances
 from aimscope.analysis.audit.confirming import message_for, view_from_afar
 from aimscope.analysis.audit.findings import Code, Finding
 from aimscope.analysis.audit.inspection import Suspicion, inspect
+from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.audit.site import Layout, is_target
-from aimscope.analysis.working import Progress, on_all_cores, stretch, unwatched
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.space import look_at
-from aimscope.reading.diagnostics import Diagnostic
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
 from aimscope.search.faults import Target
+from aimscope.working import Progress, on_all_cores, stretch, unwatched
 
 _TARGETS_IN_A_BATCH = 4
-
-
-class Audit(NamedTuple):
-    findings: list[Finding]
-    """By code, errors first, then in the scene's order. Accepted ones are among them."""
-    targets: list[str]
-    warnings: list[Diagnostic]
-
-    @property
-    def open_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.accepted is None]
-
-    @property
-    def summary(self) -> str:
-        errors = sum(finding.code.severity == "error" for finding in self.open_findings)
-        warnings, accepted = len(self.open_findings) - errors, len(self.findings) - len(self.open_findings)
-        return f"Targets: {len(self.targets):,}. Errors: {errors:,}. Warnings: {warnings:,}. Accepted: {accepted:,}."
 
 
 def _inspect_all(layout: Layout, targets: Sequence[Target], progress: Progress, cores: int | None) -> list[Suspicion]:
@@ -65,13 +45,6 @@ def _shut_away(
     return unreached - {each.primitive for each in again if each.code is Code.UNREACHABLE}
 
 
-def _merged(findings: list[Finding]) -> Finding:
-    meshes = tuple(dict.fromkeys(mesh for finding in findings for mesh in finding.primitives))
-    first = next(each for each in findings if each.primitives[:1] == meshes[:1])
-    others = f" The same goes for {', '.join(meshes[1:])}." if meshes[1:] else ""
-    return replace(first, primitives=meshes, message=first.message + others)
-
-
 def _confirmed(
     suspicions: list[Suspicion], layout: Layout, simulation: Simulation, settings: Settings, progress: Progress
 ) -> list[Finding]:
@@ -88,26 +61,9 @@ def _confirmed(
     return list(found.values())
 
 
-def _judged(findings: list[Finding], acceptances: list[Acceptance], warnings: list[Diagnostic]) -> list[Finding]:
-    by_actor, groups, used = defaultdict(list), defaultdict(list), set()
-    for acceptance in acceptances:
-        by_actor[acceptance.name.actor].append(acceptance)
-    for finding in findings:
-        covering = [each for each in by_actor[finding.actor] if each.covers(finding)]
-        used |= {id(each) for each in covering}
-        reason = covering[0].reason if covering else None
-        groups[finding.code, finding.actor, reason].append(replace(finding, accepted=reason))
-    for each in acceptances:
-        if id(each) not in used:
-            message = f"The audit no longer finds {each.code} on {each.name}. Remove this entry."
-            warnings.append(each.node.diagnostic("warning", "stale-acceptance", message))
-    return list(map(_merged, groups.values()))
-
-
 def audit(scene: Scene, settings: Settings, progress: Progress = unwatched, cores: int | None = None) -> Audit:
     """Of the scene as loaded. Raises InputError if its `acceptedFindings` cannot be read."""
-    warnings: list[Diagnostic] = []
-    acceptances = read_acceptances(scene, warnings)
+    read_acceptances(scene, [])  # Before the long part.
     simulation = Simulation(scene)
     layout = Layout(simulation.world, settings)
     suspicions = _inspect_all(layout, layout.targets, stretch(progress, 0.0, 0.9), cores)
@@ -121,6 +77,4 @@ def audit(scene: Scene, settings: Settings, progress: Progress = unwatched, core
         message = f"{actor.id} gets the focus from nowhere: it has no primitives. Give it one with collision."
         view = scene.player.pose._replace(rotation=look_at(scene.player.pose.location, actor.transform.location))
         findings.append(Finding(Code.UNREACHABLE, actor.id, (), message, view))
-    findings = _judged(findings, acceptances, warnings)
-    findings.sort(key=lambda each: (list(Code).index(each.code), scene.actor_numbers[each.actor], each.accepted or ""))
-    return Audit(findings, [actor.id for actor in targets], warnings)
+    return Audit.of(scene, findings, [actor.id for actor in targets])

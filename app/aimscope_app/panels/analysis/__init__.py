@@ -1,0 +1,1 @@
+"""Why not, the audit, and comparing two settings."""

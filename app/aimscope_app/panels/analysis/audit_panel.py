@@ -1,0 +1,133 @@
+"""The audit's findings. Clicking one flies to it."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QInputDialog,
+    QProgressBar,
+    QPushButton,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from aimscope.analysis.audit.findings import Finding
+from aimscope.analysis.audit.result import Audit
+from aimscope_app.model.auditing import Auditing
+from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
+
+_MOST_ROWS = 5000
+_STEPS = 1000
+_INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
+
+
+class AuditPanel(QWidget):
+    news = Signal(str)
+
+    def __init__(self, auditing: Auditing) -> None:
+        super().__init__()
+        self._auditing = auditing
+        self._listed: Audit | None = None
+        self.tree = Tree()
+        self.tree.setAccessibleName("Audit")
+        self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
+        self.tree.setRootIsDecorated(False)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setColumnWidth(0, 220)
+        self.tree.setColumnWidth(1, 150)
+        self.run, self.keep, self.accept = map(QPushButton, ("Run the audit", "Keep as check", "Accept..."))
+        self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
+        self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumHeight(12)
+        self.summary = label(role="quiet", wrap=True)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
+        side = QWidget()
+        side.setFixedWidth(236)
+        grid = QGridLayout(side)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(self.run, 0, 0, 1, 2)
+        grid.addWidget(self.keep, 1, 0)
+        grid.addWidget(self.accept, 1, 1)
+        grid.addWidget(self.progress, 2, 0, 1, 2)
+        grid.addWidget(self.summary, 3, 0, 1, 2)
+        grid.setRowStretch(3, 1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 4, 8, 0)
+        row.addWidget(self.tree, 1)
+        row.addWidget(side)
+
+        self.run.clicked.connect(lambda: auditing.job.cancel() if auditing.job.is_busy else auditing.run())
+        self.keep.clicked.connect(self._keep)
+        self.accept.clicked.connect(self._ask_for_reason)
+        for signal in (self.tree.itemSelectionChanged, self.tree.itemClicked, self.tree.itemActivated):
+            signal.connect(self._go_to_current)
+        auditing.job.progressed.connect(self._show_progress)
+        auditing.job.busy_changed.connect(self._show_state)
+        auditing.changed.connect(self._show_state)
+        self._show_state()
+
+    def _current(self) -> Finding | None:
+        rows = [index.row() for index in self.tree.selectedIndexes() if index.row() < _MOST_ROWS]
+        return self._listed.findings[rows[0]] if rows and self._listed and self._listed.findings else None
+
+    def _show_progress(self, share: float) -> None:
+        self.progress.setMaximum(_STEPS)
+        self.progress.setValue(round(share * _STEPS))
+        self.summary.setText("Walking the scene...")
+
+    def _fill(self, result: Audit | None) -> None:
+        self._listed = None
+        self.tree.clear()
+        self._listed = result
+        findings = result.findings if result else []
+        for finding in findings[:_MOST_ROWS]:
+            status = finding.code.severity if finding.accepted is None else "accepted"
+            text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
+            item = QTreeWidgetItem(self.tree, [f"{status}: {finding.code}", finding.subject, text])
+            set_tone(item, 0, {"error": "bad", "warning": "changed", "accepted": "good"}[status])
+            item.setToolTip(1, tooltip(finding.subject))
+            item.setToolTip(2, tooltip(text))
+        if len(findings) > _MOST_ROWS:
+            QTreeWidgetItem(
+                self.tree, ["", "", f'{len(findings) - _MOST_ROWS:,} more: "aimscope audit" lists them all.']
+            )
+        elif result and not findings:
+            QTreeWidgetItem(self.tree, ["", "", "Nothing was found."])
+
+    def _show_state(self) -> None:
+        auditing, is_busy = self._auditing, self._auditing.job.is_busy
+        if auditing.result is not self._listed:
+            self._fill(auditing.result)
+        self.run.setText("Cancel" if is_busy else "Run it again" if auditing.result else "Run the audit")
+        self.progress.setMaximum(0)
+        self.progress.setVisible(is_busy)
+        text = auditing.result.summary if auditing.result else _INVITATION
+        stale = auditing.is_stale and not is_busy
+        text = "Getting ready. The very first audit takes a minute." if is_busy else text
+        self.summary.setText("The scene has changed since this audit." if stale else text)
+        set_role(self.summary, "caveat" if stale else "quiet")
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        finding = self._current()
+        applies = finding is not None and self._auditing.applies(finding)
+        self.keep.setEnabled(applies)
+        self.accept.setEnabled(applies and finding is not None and finding.accepted is None)
+
+    def _go_to_current(self) -> None:
+        if finding := self._current():
+            self._auditing.go_to(finding)
+        self._enable_buttons()
+
+    def _keep(self) -> None:
+        if (finding := self._current()) and self._auditing.keep_as_check(finding):
+            self.news.emit(f'Added the check "{finding.code}: {finding.subject}". Save the scene to keep it.')
+
+    def _ask_for_reason(self) -> None:
+        if finding := self._current():
+            reason, accepted = QInputDialog.getText(
+                self, "Accept this finding", "Why is it meant, or not worth a change?"
+            )
+            if accepted and reason.strip():
+                self._auditing.accept(finding, reason.strip())

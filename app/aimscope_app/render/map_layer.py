@@ -1,0 +1,22 @@
+"""Draws a focus map over a view."""
+
+from OpenGL import GL
+
+from aimscope.overlay.focus_map import FocusMap
+from aimscope_app.render.gpu import Buffers, Program, make_texture
+
+
+class MapLayer:
+    def __init__(self) -> None:
+        self._program = Program("rectangle", "map")
+        self._texture = 0
+        self._uploaded: FocusMap | None = None
+
+    def draw(self, focus_map: FocusMap, size: tuple[int, int], pixel_ratio: float, buffers: Buffers) -> None:
+        if focus_map is not self._uploaded:
+            GL.glDeleteTextures([self._texture])
+            self._texture = make_texture(*focus_map.size, GL.GL_RGBA8, GL.GL_RGBA, focus_map.texels.tobytes())
+            self._uploaded = focus_map
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
+        self._program.use(rectangle=(0, 0, *size), viewport=size, pixel_ratio=pixel_ratio)
+        buffers.draw_rectangle()

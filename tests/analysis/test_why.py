@@ -1,0 +1,144 @@
+"""Why, why not, and the remedies."""
+
+import json
+import random
+from collections import Counter
+
+import pytest
+
+from aimscope.analysis.reasons import Question
+from aimscope.analysis.why import why, why_json
+from aimscope.gameplay.decision import decide
+from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.space import Pose
+from aimscope.scene.names import Name
+from aimscope.scene.settings import Settings
+from builders import capability, read, run_ticks, scene, scenery, target
+from random_scenes import random_scene, random_settings, random_view
+
+
+def ask(document, name, incumbent=None, simulation=None):
+    simulation = simulation or Simulation(read(document))
+    question = Question(
+        simulation.resolver, Name(*name.split("/")), simulation.state.view, simulation.state.settings, incumbent
+    )
+    return why(question, document)
+
+
+def texts(answer):
+    return [remedy.text for remedy in answer.remedies]
+
+
+def test_every_remedy_gives_the_focus():
+    seen = Counter()
+    for seed in range(90):
+        chance = random.Random(seed)
+        document = random_scene(chance)
+        document["actors"].append(scenery("Pane", [0, 0, 0], {"box": [1, 90, 90]}))
+        simulation, actor = Simulation(read(document)), chance.choice(document["actors"][:-1])
+        meshes = [each["scope"][0] for each in actor["capabilities"] if each["scope"] != ["actor"]]
+        name = Name(actor["id"], chance.choice([None, *meshes]))
+        view, settings = (
+            random_view(chance, document),
+            Settings().changed(random_settings(chance) if seed % 2 else {"ShortCircuitRadius": 0}),
+        )
+        incumbent = chance.choice([None, *(each["id"] for each in document["actors"])])
+        answer = why(Question(simulation.resolver, name, view, settings, incumbent), document)
+
+        now = decide(simulation.resolver, view, settings, incumbent).focus
+        assert answer.has_focus == bool(now and now.part.answers_to(name))
+        assert name.actor in answer.reason.text
+        assert answer.reason.margin is None or answer.reason.margin.value >= 0
+        for remedy, written in zip(answer.remedies, json.loads(json.dumps(why_json(answer)))["remedies"], strict=True):
+            resolver = Simulation(read(remedy.scene)).resolver if remedy.scene else simulation.resolver
+            moved = written.get("view") or written.get("viewAfterEdit")
+            after = Pose(tuple(moved["location"]), tuple(moved["rotation"])) if moved else view
+            for before in (incumbent, None):
+                focus = decide(resolver, after, settings.changed(written.get("set", {})), before).focus
+                assert focus and focus.part.answers_to(name), remedy.text
+            seen[remedy.text.split()[0]] += 1
+        seen[answer.reason.verdict] += 1
+    kinds = "Turn Move Lower Raise Aim Make winner outranked aim-rejected los-rejected out-of-range not-interactable"
+    assert [kind for kind in kinds.split() if not seen[kind]] == []
+
+
+def test_outside_the_cone_it_gets_the_smallest_turn_and_the_highest_aim_dot():
+    answer = ask(scene(target("Bottle", [100, 100, 0], {"sphere": 5})), "Bottle")
+    assert answer.reason.text == "Bottle is 13.2 degrees outside the aim cone."
+    assert answer.reason.margin == (pytest.approx(45 - 31.788, abs=0.001), "degrees")
+    assert texts(answer) == ["Turn 13.3 degrees right", "Lower MinAimDot to 0.70"]
+
+
+def test_out_of_reach_it_gets_the_shortest_step_and_the_least_radius():
+    answer = ask(scene(target("Box", [244.5, 0, 0])), "Box")
+    assert answer.reason.text == "Box is 34 cm beyond the player's reach of 200 cm."
+    assert texts(answer) == ["Move 35 cm forward", "Raise InteractionRadius to 235"]
+
+
+def test_behind_a_pane_it_is_told_of_the_pane():
+    answer = ask(scene(target("Box", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]})), "Box")
+    assert answer.reason.text == "Box is hidden by Pane, 21 cm before it."
+    assert texts(answer)[1:] == ["Raise ShortCircuitRadius to 90", "Stop Pane blocking Visibility"]
+
+
+def test_loose_bounds_are_named_from_both_sides():
+    pack = target("Pack", [100, 30, 0], bounds={"extent": [20, 40, 20]})
+    answer = ask(scene(pack, target("Bottle", [150, 0, 0])), "Pack")
+    assert (
+        answer.reason.text == "Pack is hit 60 cm sooner, but only on its bounds, while Bottle is hit on its collision."
+    )
+    answer = ask(scene(pack, target("Bottle", [150, 0, 0]), rules={"ranking": "merged-hits"}), "Bottle")
+    assert texts(answer)[-2:] == ["Set ranking to three-bucket, as in today's game", "Tighten Pack's bounds"]
+
+
+def test_glass_is_offered_collision_only_where_that_helps():
+    window = target("Window", [100, 0, 0], {"box": [1, 40, 2], "location": [0, 0, -40]}, visual=[{"box": [1, 40, 40]}])
+    assert "Give Window/body collision where it is visible" in texts(
+        ask(scene(window, target("Can", [150, 0, 0])), "Window")
+    )
+    assert not any(remedy.scene for remedy in ask(scene(window, target("Can", [80, 0, 0])), "Window").remedies)
+
+
+def test_what_the_server_refuses_gets_a_new_pivot_that_leaves_it_in_place():
+    rail = {
+        **target("Rail", [400, 0, 0], {"box": [20, 150, 5], "location": [0, 140, 0]}),
+        "rotation": [0, 90, 0],
+        "scale": [2, 1, 1],
+    }
+    answer = ask(scene(rail), "Rail")
+    assert (answer.has_focus, answer.reason.margin) == (True, (100, "cm"))
+    [moved] = [remedy.scene for remedy in answer.remedies if remedy.text == "Move Rail's pivot to its middle"]
+    assert moved["actors"][0]["location"] == [260, 0, 0]
+    before, after = (Simulation(read(each)).refresh() for each in (scene(rail), moved))
+    assert (after.trace.pick.score.point, after.server.refusal) == (before.trace.pick.score.point, None)
+
+
+def test_hysteresis_is_named_with_the_most_that_would_let_go():
+    answer = ask(
+        scene(target("New", [100, 20, 0], {"sphere": 2}), target("Old", [100, -23, 0], {"sphere": 2})), "New", "Old"
+    )
+    assert answer.reason.text.startswith("New ranks first, but hysteresis keeps Old")
+    assert "Lower FocusSwitchHysteresis to 0.05" in texts(answer)
+
+
+def test_an_edit_is_tried_with_the_doors_as_they_stand():
+    door = target("Door", [70, 0, 0], {"box": [1, 40, 40]}, [capability("Sliding", OpenDistance=200)])
+    document = scene(door, scenery("Box", [120, 0, 0]))
+    simulation = Simulation(read(document))
+    assert texts(ask(document, "Box", simulation=simulation)) == []
+    simulation.press()
+    run_ticks(simulation, 150)
+    assert texts(ask(document, "Box", simulation=simulation)) == ["Make Box interactable"]
+
+
+def test_the_command_takes_one_drawer_and_its_view_works_in_resolve(aimscope):
+    status, out, _ = aimscope("why", "dresser", "dresser/DRAWER_r3", "--json")
+    found = json.loads(out)
+    assert (status, found["actor"], found["primitive"], found["verdict"]) == (0, "Dresser", "drawer_r3", "outranked")
+    at, rot = (",".join(map(str, each)) for each in found["remedies"][0]["view"].values())
+    assert (
+        json.loads(aimscope("resolve", "dresser", f"--at={at}", f"--rot={rot}", "--json")[1])["focus"]
+        == "Dresser/drawer_r3"
+    )
+    assert json.loads(aimscope("why", "dresser", "Dresser", "--json")[1])["remedies"] == []
+    assert aimscope("why", "dresser", "Dreser")[0] == 2
