@@ -1,4 +1,4 @@
-"""Why the selection has the focus or lacks it. The reason follows each frame, and the remedies once the player rests."""
+"""Why the selection has the focus or lacks it. The reason follows each frame; remedies wait for a rest."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand

@@ -1,7 +1,7 @@
 """The open scene's checks: running them, and playing one in the views."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -65,17 +65,17 @@ class Checking(QObject):
         self.changed.emit()
 
     def _runner(self) -> Runner:
-        self._photographer.stage = self._session.loaded.stage
-        return Runner(self._session.simulation, self._photographer, picture_folder(self._session.loaded.path))
+        loaded = self._session.loaded
+        return Runner(loaded.simulation, self._photographer.on(loaded.stage), picture_folder(loaded.path))
 
     def run(self, checks: Sequence[Check], *, approve: bool = False) -> None:
         """On another thread and a simulation of its own. Only pictures are taken on this one."""
         scene, pictures = self._session.world.scene, picture_folder(self._session.loaded.path)
-        job, photographer, results = self.job, Photographer(), self.results
+        job, results, stage_of = self.job, self.results, cache(Stage)
 
         def paint(simulation: Simulation, screenshot: Screenshot) -> "Image":
-            photographer.stage = photographer.stage or Stage(simulation.world)
-            return job.on_ui_thread(lambda: photographer(simulation, screenshot))
+            stage = stage_of(simulation.world)
+            return job.on_ui_thread(lambda: self._photographer.on(stage)(simulation, screenshot))
 
         def note(check: Check, failures: list[Failure]) -> None:
             results[check] = failures

@@ -1,5 +1,6 @@
-"""The scene's settings beside the changed ones: two focus maps with their differences marked, and the checks that flip."""
+"""The scene's settings beside the changed ones: two focus maps, their differences, and the checks that flip."""
 
+from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QProgressBar, QWidget
@@ -28,9 +29,9 @@ class CompareDialog(QDialog):
         self._mapped: object = None
         self._checked: object = None
         self.titles, self.pictures = ([label(role="title", wrap=True) for _ in range(2)], [label() for _ in range(2)])
-        self.handovers, self.flips = (
-            QPlainTextEdit(readOnly=True, accessibleName=name) for name in ("Changed aim", "Flipped checks")
-        )
+        self.handovers, self.flips = (QPlainTextEdit(readOnly=True, tabChangesFocus=True) for _ in range(2))
+        self.handovers.setAccessibleName("Aim that changes hands")
+        self.flips.setAccessibleName("Checks that flip")
         self._progress = QProgressBar(textVisible=False, maximum=100)
         self._progress.setMaximumHeight(6)
         grid = QGridLayout(self)
@@ -87,15 +88,10 @@ class CompareDialog(QDialog):
 
     def _show_maps(self, made: tuple[MapComparison, Pose, Settings, Settings]) -> None:
         maps, view, before, after = made
-        self._photographer.stage = self._session.loaded.stage
+        photographer, ratio = self._photographer.on(self._session.loaded.stage), self.devicePixelRatioF()
         for widget, settings, focus_map in zip(self.pictures, (before, after), (maps.before, maps.after), strict=True):
-            picture = self._photographer.of_map(
-                self._session.simulation, view, settings, focus_map, self.devicePixelRatioF()
-            )
-            pixmap = QPixmap.fromImage(
-                QImage(picture.tobytes(), *picture.size, 3 * picture.width, QImage.Format.Format_RGB888).copy()
-            )
-            pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+            pixmap = toqpixmap(photographer.of_map(self._session.simulation, view, settings, focus_map, ratio))
+            pixmap.setDevicePixelRatio(ratio)
             widget.setPixmap(pixmap)
         heading = (
             f"{maps.share:.1%} of the view changes hands, outlined above."

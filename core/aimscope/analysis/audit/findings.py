@@ -48,7 +48,6 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         **meshes,
         "message": finding.message,
         "view": view_json(finding.view),
-        **({} if finding.accepted is None else {"accepted": finding.accepted}),
     }
 
 
