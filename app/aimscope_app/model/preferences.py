@@ -1,5 +1,6 @@
 """What is remembered between runs. These keys are stored on users' machines: add to them, never rename them."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 
@@ -20,11 +21,17 @@ class Preferences:
     def folder(self) -> Path:
         return Path(self._store.fileName()).parent
 
+    def can_be_kept(self) -> bool:
+        return self._store.isWritable()
+
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default))
 
     def flag(self, key: str, default: bool) -> bool:
         return {"true": True, "false": False}.get(self.text(key).lower(), default)
+
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        return text if (text := self.text(key)) in choices else default
 
     def layout(self, key: str) -> QByteArray:
         value = self._store.value(key)

@@ -52,6 +52,7 @@ class Session(QObject):
         self.layers = Layers()
         self.selection: Name | None = None
         self.hidden: frozenset[str] = frozenset()
+        self.draw_distance_cm = math.inf
         self.old_bug: OldBug | None = None
         self._announced: dict[str, object] = {}
         self._ticks_owed = 0.0
@@ -188,6 +189,10 @@ class Session(QObject):
     def set_layers(self, **changes: int) -> None:
         self.layers = replace(self.layers, **changes)  # type: ignore[arg-type]
         self.layers_changed.emit()
+
+    def set_draw_distance(self, distance_cm: float) -> None:
+        self.draw_distance_cm = distance_cm
+        self.picture_changed.emit()
 
     def select(self, name: Name | None) -> None:
         if name != self.selection:

@@ -1,6 +1,7 @@
 """Cameras: between the world and pixels, and where the observer stands."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Camera(NamedTuple):
         across = math.tan(math.radians(self.fov_degrees) / 2)
         return across, across * self.height / self.width
 
+    @lru_cache(maxsize=4)  # noqa: B019 (a frame asks several times, and a camera is small)
     def clip_from_offset(self) -> Floats:
         """Takes positions less the camera's own, so that 32-bit floats stay exact far from the origin."""
         forward, right, up = np.array(axes(self.pose.rotation))

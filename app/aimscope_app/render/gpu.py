@@ -24,10 +24,15 @@ class Program:
         if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
             raise RuntimeError(f"The {fragment} shader did not link: {GL.glGetProgramInfoLog(self._id)!r}")
         self._locations: dict[str, int] = {}
+        self._values: dict[str, object] = {}
 
     def use(self, **uniforms: Any) -> None:
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
+            state = value.tobytes() if isinstance(value, np.ndarray) else value
+            if self._values.get(name) == state:
+                continue
+            self._values[name] = state
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
             if isinstance(value, np.ndarray):

@@ -62,20 +62,22 @@ def collision_wires(stage: Stage, primitives: Ints, stroke: Stroke) -> list[Batc
 
 def collision_and_bounds(shot: Shot) -> tuple[list[Batch], list[Batch]]:
     """The wires that may be hidden, and those that show faintly through things: they lie inside what they describe."""
-    stage, bodies = shot.stage, shot.stage.world.space.bodies
-    if not (shot.layers.collision or shot.layers.bounds or len(stage.volumes)):
+    stage, eye, radius_cm = shot.stage, shot.state.view.location, shot.state.settings.radius_cm
+    if not (shot.layers.collision or shot.layers.bounds or stage.has_volumes):
         return [], []
-    gaps = np.maximum(np.abs(bodies["bounds_center"] - shot.state.view.location) - bodies["bounds_extent"], 0)
-    gap = np.linalg.norm(gaps, axis=1)
-    near = shot.shown_primitives() & (gap <= max(_GUIDE_RANGE_CM, shot.state.settings.radius_cm))
-    in_reach = gap <= 1.25 * shot.state.settings.radius_cm
+    range_cm = max(_GUIDE_RANGE_CM, radius_cm)
+    numbers = stage.bounds_clusters.near(eye, range_cm)
+    bodies = stage.world.space.bodies[numbers]
+    gap = np.linalg.norm(np.maximum(np.abs(bodies["bounds_center"] - eye) - bodies["bounds_extent"], 0), axis=1)
+    near = shot.shows(numbers) & (gap <= range_cm)
+    in_reach = gap <= 1.25 * radius_cm
     interactable = bodies["flags"] & INTERACTABLE != 0
 
-    plain, showing_through = collision_wires(stage, stage.volumes[near[stage.volumes]], _VOLUME_STROKE), []
+    plain, showing_through = collision_wires(stage, numbers[near & stage.is_volume[numbers]], _VOLUME_STROKE), []
     if shot.layers.collision:
-        plain += collision_wires(stage, np.flatnonzero(near & ~interactable), _SCENERY_COLLISION_STROKE)
-        plain += collision_wires(stage, np.flatnonzero(near & interactable & ~in_reach), COLLISION_STROKE)
-        showing_through += collision_wires(stage, np.flatnonzero(near & interactable & in_reach), COLLISION_STROKE)
+        plain += collision_wires(stage, numbers[near & ~interactable], _SCENERY_COLLISION_STROKE)
+        plain += collision_wires(stage, numbers[near & interactable & ~in_reach], COLLISION_STROKE)
+        showing_through += collision_wires(stage, numbers[near & interactable & in_reach], COLLISION_STROKE)
     if shot.layers.bounds:
         # Only these are ever tested by their bounds.
         tested = bodies[near & interactable & (bodies["flags"] & GATHERED != 0)]

@@ -70,6 +70,12 @@ class _Layout:
     def captions(self) -> None:
         if self._shot.caption:
             self._put(self._tag(self._shot.caption, 12), np.full(2, self._margin))
+        if self._shot.leaves_something_out:
+            tag = self._tag(f"Drawn to {self._shot.draw_distance_cm / 100:g} m · View > Draw distance", 11)
+            corner = np.array((self._frame[0] - self._margin - _size(tag)[0], self._margin))
+            if _overlap(corner[np.newaxis], _size(tag), self._taken).any():
+                corner[1] = self._taken[:, 3].max() + 2
+            self._put(tag, corner)
         if differences := self._shot.state.settings.differences():
             tag = self._tag(f"Not today's game: {describe_changes(differences)}", 12)
             corner = np.array((self._margin, self._frame[1] - self._margin - _size(tag)[1]))

@@ -27,7 +27,9 @@ def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: Arr
     instances = np.empty((len(matrices), INSTANCE_FLOATS))
     instances[:, :12], instances[:, 12:16], instances[:, 16:] = matrices.reshape(-1, 12), colors, styles
     if isinstance(source, Model) and source.regular:
-        instances[np.linalg.det(matrices[:, :, :3]) < 0, 0:12:4] *= -1
+        mirrored = np.linalg.det(matrices[:, :, :3]) < 0
+        if mirrored.any():
+            instances[mirrored, 0:12:4] *= -1
     return Batch(source, instances)
 
 
@@ -41,7 +43,7 @@ def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
 
 def _by_model(stage: Stage, rows: Ints) -> Iterable[tuple[Model, Ints]]:
     models = stage.model[rows]
-    return ((stage.models[model], rows[models == model]) for model in np.unique(models))
+    return ((stage.models[model], rows[models == model]) for model in sorted(set(models.tolist())))
 
 
 def solid_pieces(stage: Stage, rows: Ints) -> list[Batch]:

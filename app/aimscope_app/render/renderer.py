@@ -24,7 +24,8 @@ from aimscope_app.render.text import Tag, tag_image
 
 BACKGROUND = (0.105, 0.118, 0.145, 1.0)
 _SAMPLES = 4
-_DRAFT_SCALE = 0.65
+_DRAFT_SCALE = 0.6
+_SMALLEST_DRAFT_SCALE = 0.4
 _OUTLINE_WIDTH = 2.0
 _MOST_KEPT_TAGS = 256
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
@@ -63,11 +64,18 @@ class Renderer:
             overlay.outlines.insert(0, Outline(shot.selection, marks.SELECTION))
 
         GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
         GL.glFrontFace(GL.GL_CW)  # The space is left-handed.
         GL.glDepthFunc(GL.GL_LEQUAL)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        drawn = (math.ceil(size[0] * _DRAFT_SCALE), math.ceil(size[1] * _DRAFT_SCALE)) if draft else size
-        self._draw_scene(shot, overlay, drawn, draft)
+        scale = max(_DRAFT_SCALE / shot.pixel_ratio, _SMALLEST_DRAFT_SCALE) if draft else 1.0
+        drawn = (math.ceil(size[0] * scale), math.ceil(size[1] * scale))
+        ghosted = self._draw_solids(shot, drawn, draft)
+        GL.glFlush()  # The driver fills them in while the rest is worked out.
+        if shot.on_top:
+            overlay.labels[:0] = shot.on_top.labels
+        hud = lay_out_hud(shot, overlay)
+        self._draw_guides(shot, overlay, ghosted)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
         GL.glBlitFramebuffer(
             0, 0, *drawn, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR if draft else GL.GL_NEAREST
@@ -83,8 +91,7 @@ class Renderer:
         self._draw_wires(shot, [instances.balls(overlay.balls)])
         if top := shot.on_top:
             self._draw_wires(shot, [instances.lines(top.lines), instances.balls(top.balls)])
-            overlay.labels[:0] = top.labels
-        self._draw_hud(shot, lay_out_hud(shot, overlay))
+        self._draw_hud(shot, hud)
 
     def _set_state(self, *, depth_test: bool, opaque: bool) -> None:
         _switch(GL.GL_DEPTH_TEST, depth_test)
@@ -92,7 +99,8 @@ class Renderer:
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glDepthMask(opaque)
 
-    def _draw_scene(self, shot: Shot, overlay: Overlay, size: tuple[int, int], draft: bool) -> None:
+    def _draw_solids(self, shot: Shot, size: tuple[int, int], draft: bool) -> Ints:
+        """Gives the ghosted pieces, which it leaves out."""
         stage, camera = shot.stage, shot.camera
         solid, ghosted = shot.solid_and_ghosted()
         clear = stage.color[solid, 3] < 1
@@ -121,9 +129,11 @@ class Renderer:
                 _switch(GL.GL_CULL_FACE, regular)
                 program.use(two_sided=not regular)
                 self._buffers.draw(batch, camera.pose.location)
+        return ghosted
 
+    def _draw_guides(self, shot: Shot, overlay: Overlay, ghosted: Ints) -> None:
         plain, showing_through = guides.collision_and_bounds(shot)
-        plain += [guides.floor_grid(shot), *instances.wire_pieces(stage, ghosted, guides.GHOST_STROKE)]
+        plain += [guides.floor_grid(shot), *instances.wire_pieces(shot.stage, ghosted, guides.GHOST_STROKE)]
         rings, rays = instances.rings(overlay.rings), instances.lines(overlay.lines)
         self._set_state(depth_test=False, opaque=False)
         self._draw_wires(shot, [*showing_through, rings], opacity=0.3)
@@ -174,12 +184,17 @@ class Renderer:
 
         self._mask.bind(camera.width, camera.height)
         self._set_state(depth_test=True, opaque=True)
+        # Only what the outline's samples can reach.
+        spare = math.ceil(reach + 2 * shot.pixel_ratio) + 2
+        GL.glScissor(box[0] - spare, camera.height - box[1] - box[3] - spare, box[2] + 2 * spare, box[3] + 2 * spare)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         for rows, value in ((own[~outlined], 0.0), (own[outlined], 1.0)):
             self._flat.use(clip_from_offset=camera.clip_from_offset(), value=value)
             for batch in instances.solid_pieces(stage, rows):
                 self._buffers.draw(batch, camera.pose.location)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
 
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
         self._set_state(depth_test=False, opaque=False)

@@ -48,12 +48,13 @@ class ShadowMap:
         center: Vec3 = as_vec3(np.round(light @ shot.state.view.location / _CELL_CM) * _CELL_CM @ light)
         if (subject := (stage, stage.world.revision, center, shot.hidden)) != self._drawn_for:
             self._drawn_for = subject
-            near = np.linalg.norm(stage.center - center, axis=1) < stage.radius + _DEPTH_CM
+            rows = stage.piece_clusters.near(center, _DEPTH_CM)
+            near = np.linalg.norm(stage.center[rows] - center, axis=1) < stage.radius[rows] + _DEPTH_CM
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
             GL.glViewport(0, 0, _TEXELS, _TEXELS)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
-            casters = np.flatnonzero(near & stage.casts_shadow & shot.shown_primitives()[stage.primitive])
+            casters = rows[near & stage.casts_shadow[rows] & shot.shows(stage.primitive[rows])]
             for batch in solid_pieces(stage, casters):
                 buffers.draw(batch, center)
         return _clip_from_offset(np.subtract(center, shot.camera.pose.location))

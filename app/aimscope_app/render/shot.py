@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from aimscope_app.render.camera import Camera
 from aimscope_app.render.stage import Stage
 
 _CLEARANCE_CM = 4.0
+_GROUPS_AT_A_TIME = 4
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,49 @@ class Shot:
     caption: str = ""
     on_top: Overlay | None = None
     """Drawn over everything, as a gizmo is."""
+    draw_distance_cm: float = math.inf
+    """Pieces farther from the camera are left out, unless they are within the player's reach."""
 
-    def shown_primitives(self) -> np.ndarray:
-        return self.stage.shown_primitives(self.hidden)
+    def shows(self, primitives: Ints) -> np.ndarray:
+        return self.stage.are_shown(primitives, self.hidden)
+
+    def _ranges(self) -> tuple[tuple[Vec3, float], ...]:
+        return (
+            (self.camera.pose.location, self.draw_distance_cm),
+            (self.state.view.location, self.state.settings.radius_cm),
+        )
+
+    def _in_view(self, groups: Ints) -> tuple[Ints, np.ndarray]:
+        """Those groups' pieces that are in view, and which of them are in range."""
+        stage = self.stage
+        rows = stage.piece_clusters.members(groups)
+        rows = rows[self.shows(stage.primitive[rows]) & self.camera.sees(stage.center[rows], stage.radius[rows])]
+        centers, radii = stage.center[rows], stage.radius[rows]
+        near = [np.linalg.norm(centers - point, axis=1) <= radii + distance for point, distance in self._ranges()]
+        return rows, near[0] | near[1]
+
+    @cached_property
+    def _culled(self) -> tuple[Ints, bool]:
+        self.stage.follow_world()
+        clusters = self.stage.piece_clusters
+        seen = self.camera.sees(*clusters.spheres())
+        near = np.logical_or(*(clusters.within(point, distance) for point, distance in self._ranges()))
+        rows, in_range = self._in_view(np.flatnonzero(seen & near))
+        far = np.flatnonzero(seen & ~near)
+        leaves_out = not in_range.all() or any(
+            len(self._in_view(far[first : first + _GROUPS_AT_A_TIME])[0])
+            for first in range(0, len(far), _GROUPS_AT_A_TIME)
+        )
+        return rows[in_range], leaves_out
+
+    @property
+    def leaves_something_out(self) -> bool:
+        """Whether the draw distance drops a piece that is in view."""
+        return self._culled[1]
 
     def solid_and_ghosted(self) -> tuple[Ints, Ints]:
         """The pieces in view. The ghosted ones would hide the action from the observer."""
-        stage = self.stage
-        stage.follow_world()
-        rows = np.flatnonzero(self.shown_primitives()[stage.primitive] & self.camera.sees(stage.center, stage.radius))
+        stage, rows = self.stage, self._culled[0]
         if not self.observer:
             return rows, rows[:0]
         ghosted = np.isin(stage.primitive[rows], stage.primitive[[*self._slabs_between(rows), *self._in_the_way(rows)]])

@@ -1,6 +1,7 @@
 """Everything visible in a World, as one table with a row for each visual shape."""
 
 import zlib
+from functools import cache
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.rays import MISS, ray_triangles
 from aimscope.geometry.shapes import Color
 from aimscope.geometry.space import Floats, Ints, Vec3, as_vec3, rotation_matrix
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, Actor, Geometry
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, Actor
 from aimscope.scene.world import INTERACTABLE, PLACEHOLDER, World
+from aimscope_app.render.clusters import Clusters
 from aimscope_app.render.models import Model, Models
 
 _SCENERY: Color = (0.56, 0.58, 0.62, 1.0)
@@ -41,38 +43,40 @@ class Stage:
         self.model_maker = Models()
         self._lay_out()
 
+    def _list_pieces(self) -> None:
+        """In flat lists of plain numbers, which numpy takes in without holding up the window's thread."""
+        numbers: dict[Model, int] = {}
+        turns: dict[Vec3, int] = {}
+        whole: list[int] = []
+        real: list[float] = []
+        fitted = cache(self.model_maker.fitted)
+        for actor in self.world.actors:
+            for own, number in enumerate(self.world.numbers(actor.id)):
+                geometry = actor.primitives[own].geometry
+                for shape in () if geometry.unseen else geometry.visual:
+                    model, scale = fitted(shape.kind, shape.size, shape.mesh)
+                    turn = turns.setdefault(shape.rotation, len(turns))
+                    whole += (number, numbers.setdefault(model, len(numbers)), turn)
+                    real += (*scale, *shape.location, *(shape.color or geometry.color or _default_color(actor, own)))
+        self.models = list(numbers)
+        columns, values = np.array(whole, dtype=np.int64).reshape(-1, 3).T.copy(), np.array(real).reshape(-1, 10)
+        self.primitive: Ints = columns[0]
+        self.model: Ints = columns[1]
+        rotations = np.array([rotation_matrix(turn) for turn in turns]).reshape(-1, 3, 3)[columns[2]]
+        self._local = np.concatenate([rotations * values[:, np.newaxis, :3], values[:, 3:6, np.newaxis]], axis=2)
+        self.color: Floats = values[:, 6:].copy()
+
     def _lay_out(self) -> None:
         world = self.world
-        self._primitive_count = len(world.primitives)
-        numbers: dict[Model, int] = {}
-        known: dict[int, list[tuple[int, Floats, Color | None]]] = {}
-
-        def pieces_of(geometry: Geometry) -> list[tuple[int, Floats, Color | None]]:
-            if id(geometry) not in known:
-                known[id(geometry)] = []
-                for shape in () if geometry.unseen else geometry.visual:
-                    model, scale = self.model_maker.fitted(shape.kind, shape.size, shape.mesh)
-                    matrix = np.column_stack([rotation_matrix(shape.rotation) * scale, shape.location])
-                    known[id(geometry)].append((numbers.setdefault(model, len(numbers)), matrix, shape.color))
-            return known[id(geometry)]
-
-        rows = []
-        for actor in world.actors:
-            for own, number in enumerate(world.numbers(actor.id)):
-                geometry = actor.primitives[own].geometry
-                for model, matrix, color in pieces_of(geometry):
-                    rows.append((number, model, matrix, color or geometry.color or _default_color(actor, own)))
-        self.models = list(numbers)
-        self.primitive: Ints = np.array([row[0] for row in rows], dtype=np.int64)
-        self.model: Ints = np.array([row[1] for row in rows], dtype=np.int64)
-        self._local = np.array([row[2] for row in rows]).reshape(-1, 3, 4)
-        self.color: Floats = np.array([row[3] for row in rows]).reshape(-1, 4)
-
+        self._primitive_count, self._revision = len(world.primitives), world.revision
+        self._list_pieces()
+        rows = np.arange(len(self.primitive))
         flags = world.flags_when_present[self.primitive]
-        self.volumes: Ints = np.flatnonzero(
-            [each.geometry.unseen and bool(each.geometry.collision) for each in world.primitives]
+        self.is_volume = np.array(
+            [each.geometry.unseen and bool(each.geometry.collision) for each in world.primitives], dtype=bool
         )
         """The primitives that are only collision: triggers and invisible walls."""
+        self.has_volumes = bool(self.is_volume.any())
 
         self.matrix: Floats = np.zeros((len(rows), 3, 4))
         self.center: Floats = np.zeros((len(rows), 3))
@@ -81,8 +85,9 @@ class Stage:
         self.radius: Floats = np.zeros(len(rows))
         self._model_boxes = np.array([(model.center, model.half) for model in self.models]).reshape(-1, 2, 3)
         self._shown: tuple[frozenset[str] | None, np.ndarray] = (None, np.empty(0, dtype=bool))
-        self._revision = -1
-        self.follow_world()
+        self._place(rows)
+        self.piece_clusters = Clusters(self.center, self.radius[:, np.newaxis])
+        self.bounds_clusters = Clusters(world.space.bodies["bounds_center"], world.space.bodies["bounds_extent"])
 
         thin, middle, long = np.sort(np.linalg.norm(self.half_axes, axis=1), axis=1).T
         self.is_slab = (flags & INTERACTABLE == 0) & (thin <= middle / 3) & (2 * long >= _SHORTEST_WALL_CM)
@@ -104,8 +109,15 @@ class Stage:
             return
         if self._primitive_count != len(self.world.primitives):
             self._lay_out()
-        rows = np.flatnonzero(self.world.moved_at[self.primitive] > self._revision)
+        for moved in self.world.moved_since(self._revision):
+            rows, bodies = self.pieces_of(moved), self.world.space.bodies[moved.start : moved.stop]
+            self._place(rows)
+            self.piece_clusters.cover(rows, self.center[rows], self.radius[rows, np.newaxis])
+            numbers = np.arange(moved.start, moved.stop)
+            self.bounds_clusters.cover(numbers, bodies["bounds_center"], bodies["bounds_extent"])
         self._revision = self.world.revision
+
+    def _place(self, rows: Ints) -> None:
         frames = self.world.frames.placed[self.primitive[rows]]
         matrix = (frames["rotation"] * frames["scale"][:, np.newaxis, :]) @ self._local[rows]
         matrix[:, :, 3] += frames["location"]
@@ -115,12 +127,11 @@ class Stage:
         self.half_axes[rows] = matrix[:, :, :3] * boxes[:, 1, np.newaxis, :]
         self.radius[rows] = np.linalg.norm(np.abs(self.half_axes[rows]).sum(axis=2), axis=1)
 
-    def shown_primitives(self, hidden_actors: frozenset[str]) -> np.ndarray:
-        self.follow_world()
+    def are_shown(self, primitives: Ints, hidden_actors: frozenset[str]) -> np.ndarray:
         if hidden_actors is not self._shown[0]:
             hidden = [self.world.actor_numbers[actor] for actor in hidden_actors]
             self._shown = (hidden_actors, ~np.isin(self.world.space.bodies["owner"], hidden))
-        return np.asarray(self._shown[1] & self.world.present)
+        return np.asarray(self._shown[1][primitives] & self.world.present[primitives])
 
     def pieces_of(self, primitives: range) -> Ints:
         return np.arange(*np.searchsorted(self.primitive, (primitives.start, primitives.stop)))

@@ -1,5 +1,7 @@
 """One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
 
+import sys
+
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -27,6 +29,8 @@ class View(GLViewWidget):  # type: ignore[misc]
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.frames_drawn = 0
         self.is_alone = False
+        self.drafts_in_motion = False
+        """Without a graphics card, frames in motion are drafts, and one fine frame follows."""
         self._renderer: Renderer | None = None
         self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
         self._refine.timeout.connect(self.update)
@@ -57,6 +61,7 @@ class View(GLViewWidget):  # type: ignore[misc]
             layers=session.layers,
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.hidden,
+            draw_distance_cm=session.draw_distance_cm,
             on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
             selection=tuple(part.number for part in selected),
             caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
@@ -72,8 +77,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         return picture
 
     def _redraw(self) -> None:
-        # Without a graphics card, frames in motion are drafts, and one fine frame follows.
-        if self._renderer and self._renderer.in_software:
+        if self.drafts_in_motion:
             self._refine.start()
         self.update()
 
@@ -89,13 +93,21 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def initializeGL(self) -> None:
         self._renderer = Renderer() if is_usable(self.context()) else None
+        self.drafts_in_motion = bool(self._renderer and self._renderer.in_software)
+        self._redraw()
 
     def paintGL(self) -> None:
+        try:
+            self.draw(draft=not self.is_settled)
+        except Exception as error:  # Let through Qt's painting, it can end the process.
+            sys.excepthook(type(error), error, error.__traceback__)
+
+    def draw(self, *, draft: bool) -> None:
         for _ in range(_MOST_STALE_ERRORS):  # Qt may leave errors behind, which PyOpenGL would blame on our next call.
             if GL.glGetError() == GL.GL_NO_ERROR:
                 break
         if self._renderer and self.session.is_open:
-            self._renderer.draw(self.shot(), self.defaultFramebufferObject(), draft=not self.is_settled)
+            self._renderer.draw(self.shot(), self.defaultFramebufferObject(), draft=draft)
             self.frames_drawn += 1
         else:
             GL.glClearColor(*BACKGROUND)

@@ -1,8 +1,8 @@
 """The menus."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Collection
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -20,6 +20,8 @@ from aimscope_app.window.controls_sheet import ControlsSheet
 from aimscope_app.window.documents import Documents
 from aimscope_app.window.save_check import ask_to_save_check
 from aimscope_app.window.workspace import Workspace
+
+_DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
 
 
 class Menus:
@@ -73,6 +75,21 @@ class Menus:
         action: QAction = self._add(menu, text, lambda: run(action.isChecked()), shortcut)
         action.setCheckable(True)
         return action
+
+    def _add_choice(
+        self, menu: QMenu, key: str, choices: Collection[str], default: str, run: Callable[[str], object]
+    ) -> None:
+        """One of several, remembered under `key`."""
+
+        def choose(choice: str) -> None:
+            self._preferences.store(key, choice)
+            run(choice)
+
+        group, chosen = QActionGroup(menu), self._preferences.choice(key, choices, default)
+        for choice in choices:
+            group.addAction(self._add(menu, choice, partial(choose, choice))).setCheckable(True)
+        self.actions[chosen].setChecked(True)
+        run(chosen)
 
     def _file_menu(self, menu: QMenu) -> None:
         self._add(menu, "N&ew", self._documents.new, "Ctrl+N")
@@ -139,6 +156,13 @@ class Menus:
         bounds = self._add_switch(menu, "Show &bounds", lambda on: session.set_layers(bounds=on), "Alt+B")
         session.layers_changed.connect(lambda: collision.setChecked(session.layers.collision))
         session.layers_changed.connect(lambda: bounds.setChecked(session.layers.bounds))
+        self._add_choice(
+            menu.addMenu("&Draw distance"),
+            "view/drawDistance",
+            _DRAW_DISTANCES_CM,
+            "50 m",
+            lambda choice: session.set_draw_distance(_DRAW_DISTANCES_CM[choice]),
+        )
         menu.addSeparator()
         self._add(menu, "&Frame selection", views.frame_selection, "F")
         self._add(menu, "&Hide selection", outliner.hide_selection, "H")
@@ -196,5 +220,7 @@ class Menus:
         (self._window.findChild(ControlsSheet) or ControlsSheet(self.actions.values(), self._window)).show()
 
     def _show_about(self) -> None:
+        from importlib.metadata import version  # Slow to import.
+
         text = f"Aimscope {version('aimscope')}\nWhy did the game pick that object, and what do I change?"
         QMessageBox.about(self._window, "About Aimscope", text)

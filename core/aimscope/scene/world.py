@@ -1,7 +1,7 @@
 """A scene laid out as arrays under a spatial index, with parts that can move."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +91,8 @@ class World:
         self.order = np.arange(len(self.actors), dtype=np.int64)
         """Each actor's place in this run, which breaks ties. A dropped one may have come at another time in another."""
         self.present = np.ones(len(bodies), dtype=bool)
-        self.moved_at = np.zeros(len(bodies), dtype=np.int64)
-        """The revision at which each primitive last moved."""
+        self._moved_at: dict[range, int] = {}
+        """The revision at which each run of primitives last moved, oldest first."""
 
     def populate(self, spawned: tuple[Actor, ...], removed: frozenset[str]) -> list[Actor]:
         """Makes it hold the scene's actors and `spawned`, less `removed`. Gives those that are new to it."""
@@ -161,4 +161,9 @@ class World:
     def _place(self, numbers: range) -> None:
         place_bodies(self.space, self.frames, numbers.start, numbers.stop, True)
         self.revision += 1
-        self.moved_at[numbers.start : numbers.stop] = self.revision
+        self._moved_at.pop(numbers, None)
+        self._moved_at[numbers] = self.revision
+
+    def moved_since(self, revision: int) -> list[range]:
+        """The primitives that have moved after that revision, in runs that may overlap."""
+        return list(takewhile(lambda numbers: self._moved_at[numbers] > revision, reversed(self._moved_at)))
