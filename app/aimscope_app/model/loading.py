@@ -19,10 +19,12 @@ from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.scene.model import Scene
 from aimscope.unreal.verifying import engine_differences
+from aimscope_app.model.collector import COLLECTOR
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
 
 SceneSource: TypeAlias = Path | str | Origin | tuple[Origin, Scene]
+_MANY_PIECES = 5000
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Loader(QObject):
 
     def load(self, source: SceneSource) -> None:
         self._request += 1
+        COLLECTOR.pause()
         threading.Thread(target=self._work, args=(self._request, source), daemon=True).start()
 
     def _work(self, request: int, source: SceneSource) -> None:
@@ -85,6 +88,7 @@ class Loader(QObject):
             result = str(error)
         except Exception:  # A fault of ours must not leave the window waiting for ever.
             result = f"Aimscope failed while opening the scene. Please report this:\n{traceback.format_exc()}"
+        COLLECTOR.resume(freeze=isinstance(result, Loaded) and len(result.stage.primitive) > _MANY_PIECES)
         with suppress(RuntimeError):  # The window was closed meanwhile.
             self._finished.emit(request, result)
 

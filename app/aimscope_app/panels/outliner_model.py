@@ -12,6 +12,8 @@ from aimscope_app.model.session import Session
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
+_ROWS_AT_A_TIME = 1000
+"""Qt asks about every row that it is told of, which takes seconds in a large level."""
 
 
 def _kinds(actor: Actor, primitive: int | None = None) -> str:
@@ -27,6 +29,7 @@ class OutlinerModel(QAbstractItemModel):
         self._session = session
         self._actors: list[Actor] = []
         self._rows: dict[str, int] = {}
+        """Of the actors listed so far, which are the first of `_actors`."""
         self._words: list[str] | None = None
         session.hidden_changed.connect(self._show_ticks)
 
@@ -44,8 +47,28 @@ class OutlinerModel(QAbstractItemModel):
                 actor for actor, words in zip(actors, self._words, strict=True) if all(w in words for w in wanted)
             ]
         self.beginResetModel()
-        self._actors, self._rows = actors, {actor.id: row for row, actor in enumerate(actors)}
+        self._actors, self._rows = actors, {actor.id: row for row, actor in enumerate(actors[:_ROWS_AT_A_TIME])}
         self.endResetModel()
+
+    def _list_more(self, count: int) -> None:
+        first = len(self._rows)
+        more = self._actors[first : first + count]
+        self.beginInsertRows(_ROOT, first, first + len(more) - 1)
+        self._rows |= {actor.id: row for row, actor in enumerate(more, first)}
+        self.endInsertRows()
+
+    def canFetchMore(self, parent: _Index) -> bool:
+        return not parent.isValid() and len(self._rows) < len(self._actors)
+
+    def fetchMore(self, parent: _Index) -> None:
+        if self.canFetchMore(parent):
+            self._list_more(_ROWS_AT_A_TIME)
+
+    def _list_out_of_turn(self, actor_id: str) -> None:
+        place = next((place for place, actor in enumerate(self._actors) if actor.id == actor_id), None)
+        if place is not None:
+            self._actors.insert(len(self._rows), self._actors.pop(place))
+            self._list_more(1)
 
     def name_at(self, index: _Index) -> Name:
         if not index.internalId():
@@ -54,6 +77,8 @@ class OutlinerModel(QAbstractItemModel):
         return Name(actor.id, actor.primitives[index.row()].id)
 
     def index_of(self, name: Name | None) -> QModelIndex:
+        if name and name.actor not in self._rows:
+            self._list_out_of_turn(name.actor)
         if name is None or name.actor not in self._rows:
             return QModelIndex()
         index = self.index(self._rows[name.actor], 0)
@@ -69,7 +94,7 @@ class OutlinerModel(QAbstractItemModel):
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         if not parent.isValid():
-            return len(self._actors)
+            return len(self._rows)
         count = 0 if parent.internalId() or parent.column() else len(self._actors[parent.row()].primitives)
         return count if count > 1 else 0
 
@@ -101,4 +126,4 @@ class OutlinerModel(QAbstractItemModel):
 
     def _show_ticks(self) -> None:
         if self._actors:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self._actors) - 1, 0), [_ROLE.CheckStateRole])
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self._rows) - 1, 0), [_ROLE.CheckStateRole])
