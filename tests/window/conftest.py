@@ -40,7 +40,7 @@ def qapp(display):
     request_core_context()
     application = QApplication(["Aimscope"])
     application.setQuitOnLastWindowClosed(False)
-    apply_theme(application)
+    apply_theme()
     return application
 
 

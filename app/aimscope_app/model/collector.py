@@ -2,6 +2,8 @@
 
 import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class _Collector:
@@ -30,6 +32,14 @@ class _Collector:
                 gc.unfreeze()  # All is in the oldest generation now, which spares the passes that would move it there.
             if not self._pauses:
                 gc.enable()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
 
 
 COLLECTOR = _Collector()

@@ -18,11 +18,12 @@ class Preferences:
         self._store = store or QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "aimscope", "aimscope")
 
     @property
-    def folder(self) -> Path:
-        return Path(self._store.fileName()).parent
+    def file(self) -> Path:
+        return Path(self._store.fileName())
 
-    def can_be_kept(self) -> bool:
-        return self._store.isWritable()
+    @property
+    def folder(self) -> Path:
+        return self.file.parent
 
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default))

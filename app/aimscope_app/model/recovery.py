@@ -25,6 +25,10 @@ class LostWork(NamedTuple):
     """Where it was last saved, and the text that was then on disk."""
     text_on_disk: str | None
 
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.unlink()
+
 
 def _lock(file: Path) -> QLockFile:
     lock = QLockFile(str(file.with_suffix(".lock")))
@@ -66,7 +70,11 @@ class Recovery(QObject):
 
     def lost_work(self) -> Iterator[LostWork]:
         """Left by windows that are no longer running."""
-        for file in sorted(self._file.parent.glob("*.json")):
+        try:
+            files = sorted(self._file.parent.glob("*.json"))
+        except OSError:  # The folder may not even be looked at.
+            return
+        for file in files:
             if (lock := _lock(file)).tryLock(0):
                 lock.unlock()
                 with suppress(OSError, ValueError, KeyError, TypeError):

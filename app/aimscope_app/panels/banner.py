@@ -43,11 +43,13 @@ class Banner(QFrame):
         kind: Literal["error", "warning", "news"],
         text: str,
         offer: tuple[str, Callable[[], object]] | None = None,
+        details: str = "",
     ) -> None:
+        """`details` are not shown, but copied with it."""
         caption, self._accept = offer or ("", self.hide)
         self.offer.setText(caption)
         self.offer.setVisible(offer is not None)
-        self.full_text = text
+        self.full_text = f"{text}\n\n{details}" if details else text
         lines = [line[:_LONGEST_LINE] for line in text.splitlines()]
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES - 1 :] = [f"... and {len(lines) - _MOST_LINES + 1} more lines. Copy gives them all."]

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from aimscope.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
 from aimscope.targeting.trace import Verdict
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, GOOD, Tree, tooltip
+from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.widgets import Tree, tooltip
 
 _NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
 _COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
-_VERDICT_COLORS = {Verdict.WINNER: GOOD, Verdict.AIM_REJECTED: BAD, Verdict.LOS_REJECTED: "#f0dc50"}
+_NARROW_COLUMN_WIDTHS = (28, 150, 82, 98, 66, 66, 100)
+_NARROW_BELOW = 900
+_VERDICT_TONES = {Verdict.WINNER: Tone.GOOD, Verdict.AIM_REJECTED: Tone.BAD, Verdict.LOS_REJECTED: Tone.UNSEEN}
 
 
 class RowItem(QTreeWidgetItem):
@@ -29,8 +32,7 @@ class RowItem(QTreeWidgetItem):
                 self.setText(column, str(cell))
             for column in (_NAME_COLUMN, _WHY_COLUMN):
                 self.setToolTip(column, tooltip(row.cells[column]))
-            color = _VERDICT_COLORS.get(row.verdict) if row.verdict else None
-            self.setData(_VERDICT_COLUMN, Qt.ItemDataRole.ForegroundRole, QColor(color) if color else None)
+            set_tone(self, _VERDICT_COLUMN, _VERDICT_TONES.get(row.verdict) if row.verdict else None)
             _fill(self, row.others)
 
 
@@ -60,8 +62,7 @@ class CandidateTable(Tree):
         self.setAlternatingRowColors(True)
         self.setAutoScroll(False)
         self.header().setSectionsMovable(False)
-        for column, width in enumerate(_COLUMN_WIDTHS):
-            self.setColumnWidth(column, width)
+        self._widths: tuple[int, ...] = ()
         for column in NUMERIC_COLUMNS:
             self.headerItem().setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.itemSelectionChanged.connect(self._select_in_session)
@@ -70,6 +71,15 @@ class CandidateTable(Tree):
         session.opened.connect(self._opened_actors.clear)
         session.decision_changed.connect(self._show_decision)
         session.selection_changed.connect(self._reveal_selection)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        # The verdict stays in sight on a small screen.
+        widths = _NARROW_COLUMN_WIDTHS if self.width() < _NARROW_BELOW else _COLUMN_WIDTHS
+        if widths != self._widths:
+            self._widths = widths
+            for column, width in enumerate(widths):
+                self.setColumnWidth(column, width)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -4,7 +4,6 @@ import json
 
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
@@ -19,7 +18,8 @@ from aimscope.checks.pictures import PictureFault
 from aimscope.checks.read_checks import Check
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, GOOD, label, tooltip
+from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.widgets import label, tooltip
 
 _THUMBNAIL_WIDTH = 420
 
@@ -59,12 +59,9 @@ class PicturesDialog(QDialog):
         for widget, picture in zip(self._pictures, (fault.approved, fault.new, fault.difference), strict=True):
             widget.setText("none")
             if picture:
+                side = min(_THUMBNAIL_WIDTH, self.screen().availableSize().width() // 3 - 24)
                 smooth = Qt.TransformationMode.SmoothTransformation
-                widget.setPixmap(
-                    toqpixmap(picture).scaled(
-                        _THUMBNAIL_WIDTH, _THUMBNAIL_WIDTH, Qt.AspectRatioMode.KeepAspectRatio, smooth
-                    )
-                )
+                widget.setPixmap(toqpixmap(picture).scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio, smooth))
 
 
 class ChecksPanel(QWidget):
@@ -132,7 +129,7 @@ class ChecksPanel(QWidget):
                 if row:
                     row.setText(1, text)
                     row.setToolTip(1, text and tooltip(text))
-                    row.setForeground(1, QColor(BAD if faults else GOOD))
+                    set_tone(row, 1, Tone.BAD if faults else Tone.GOOD)
         if (
             (played := self._checking.played)
             and played[0] in self._items

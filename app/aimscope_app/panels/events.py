@@ -1,13 +1,14 @@
 """Each press followed through its stages, up to the moment on show. The newest is on top."""
 
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.server import Outcome
 from aimscope.gameplay.state import Remark
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, GOOD, Tree, tooltip
+from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.widgets import Tree, tooltip
 
 _MOST_STORIES = 100
 
@@ -58,7 +59,7 @@ class EventsPanel(Tree):
                 row.setToolTip(2, tooltip(remark.text))
                 if remark.stage == "outcome":
                     for item in (top, row):
-                        item.setForeground(2, QColor(GOOD if remark.text == Outcome.HANDLED else BAD))
+                        set_tone(item, 2, Tone.GOOD if remark.text == Outcome.HANDLED else Tone.BAD)
             top.setExpanded(self._newest in story)
         if not stories:
             QTreeWidgetItem(self, ["", "", "Press E, and each stage of the press is listed here."])

@@ -9,6 +9,7 @@ from aimscope.checks.steps import Command
 from aimscope.features.bag import Bag
 from aimscope.features.inventory import bag_of, item_of, item_title
 from aimscope_app.model.session import Session
+from aimscope_app.panels.tones import Tone, set_tone
 from aimscope_app.panels.widgets import Tree, tooltip
 
 _ITEM_ROLE = Qt.ItemDataRole.UserRole
@@ -68,7 +69,7 @@ class PlayerPanel(QWidget):
         top = QTreeWidgetItem(self.tree, [title, "" if rows else "none"])
         top.setFlags(Qt.ItemFlag.ItemIsEnabled)
         for column in range(2):
-            top.setForeground(column, self.palette().placeholderText())
+            set_tone(top, column, Tone.QUIET)
         items = [QTreeWidgetItem(top, list(row)) for row in rows]
         for item in items:
             item.setToolTip(0, tooltip(item.text(0)))

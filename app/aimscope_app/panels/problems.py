@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtGui import QColor, QDesktopServices, QTextFormat
+from PySide6.QtGui import QDesktopServices, QTextFormat
 from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
@@ -21,7 +21,8 @@ from aimscope.reading.files import read_text
 from aimscope.scene.names import Name
 from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import BAD, CHANGED, fixed_font, label, tooltip
+from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.widgets import fixed_font, label, tooltip
 
 _MOST_ROWS = 2000
 _LINES_AROUND = 40
@@ -67,7 +68,7 @@ class ProblemsPanel(QSplitter):
             item = QTreeWidgetItem(
                 self.tree, [f"{finding.severity}: {finding.code}", Path(finding.place).name, finding.message]
             )
-            item.setForeground(0, QColor(BAD if finding.severity == "error" else CHANGED))
+            set_tone(item, 0, Tone.BAD if finding.severity == "error" else Tone.CHANGED)
             item.setToolTip(2, tooltip(str(finding)))
         if len(findings) != len(self._shown) or not findings:
             QTreeWidgetItem(
@@ -118,6 +119,7 @@ class ProblemsPanel(QSplitter):
         mark = QTextEdit.ExtraSelection()
         mark.cursor = cursor
         mark.format.setBackground(self.palette().highlight())
+        mark.format.setForeground(self.palette().highlightedText())
         mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
         self.source.setExtraSelections([mark])
 

@@ -2,11 +2,12 @@
 
 import html
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox
 
 from aimscope.scene.settings import describe_changes
 from aimscope_app.model.session import Session
+from aimscope_app.panels.tones import Tone
 from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
 
 
@@ -38,10 +39,19 @@ class ScenePanel(ScrollingPanel):
         self.title.setText(scene.name)
         self.notes.setText(scene.notes)
         self.notes.setVisible(bool(scene.notes))
-        self.spots.setText(
-            "<br>".join(f'<a href="{i}">Go to: {html.escape(bug.name)}</a>' for i, bug in enumerate(bugs))
-        )
+        self._show_spots()
         self.switch.setVisible(bool(bugs))
+
+    def _show_spots(self) -> None:
+        style, bugs = f"color: {Tone.LINK.color.name()}", self._session.loaded.old_bugs
+        links = (f'<a href="{i}" style="{style}">Go to: {html.escape(bug.name)}</a>' for i, bug in enumerate(bugs))
+        self.spots.setText("<br>".join(links))
+        self.spots.setVisible(bool(bugs))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "spots") and self._session.is_open:
+            self._show_spots()
 
     def _show_switch(self) -> None:
         if bug := self._session.old_bug:

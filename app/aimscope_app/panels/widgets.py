@@ -3,13 +3,12 @@
 import html
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QLabel, QScrollArea, QTreeWidget, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QTreeWidget, QVBoxLayout, QWidget
 
 from aimscope.overlay.marks import Stroke
 from aimscope_app.render.renderer import BACKGROUND
 
-GOOD, BAD, CHANGED = "#5fe07a", "#ff8080", "#ffbf4d"
 SWATCH_SIZE = QSize(28, 14)
 
 
@@ -23,6 +22,26 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
         widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         widget.setMinimumWidth(1)  # Or one long word would force the window wider.
     return widget
+
+
+class OneLine(QLabel):
+    """Plain text that takes the room there is. What does not fit ends in an ellipsis, and is in the tooltip."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            self.setToolTip(tooltip(self.text()))
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect().adjusted(10, 0, -10, 0)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        QPainter(self).drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
 
 def set_role(widget: QWidget, role: str) -> None:

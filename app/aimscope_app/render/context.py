@@ -5,8 +5,11 @@ from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 
 _VERSION = (4, 1)
 NO_OPENGL = (
-    "Aimscope draws with OpenGL 4.1, which this display does not offer. Update the graphics driver;"
-    " on Debian or Ubuntu, install libgl1, libegl1 and libgl1-mesa-dri."
+    "Aimscope draws with OpenGL 4.1, which this display does not offer.\n\n"
+    "Update the graphics driver. No graphics card is needed: on Windows without one, or over Remote Desktop, install"
+    " Mesa3D; on Debian or Ubuntu, install libgl1, libegl1 and libgl1-mesa-dri, and set LIBGL_ALWAYS_SOFTWARE=1 if the"
+    " card is too old.\n\n"
+    'Meanwhile "aimscope resolve", "aimscope lint" and checks without screenshots need no OpenGL.'
 )
 
 

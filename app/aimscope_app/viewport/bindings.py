@@ -37,18 +37,26 @@ CONTROLS = (
     ("Click", "Select"),
     ("Space", "The next gizmo, while Edit is on"),
     ("E", "Interact, while the right button is up"),
+    ("Tab", "To the next control"),
     ("Esc", "Leave Play mode, or clear the selection"),
     ("Ctrl + 0 to 9", "Set a bookmark at the player's view"),
     ("0 to 9", "Go to a bookmark, or choose in a dialogue or a container"),
 )
 
 _KEYS_BY_POSITION = (Qt.Key.Key_Q, Qt.Key.Key_W, Qt.Key.Key_E, Qt.Key.Key_A, Qt.Key.Key_S, Qt.Key.Key_D)
-_SCAN_CODES = {"win32": (16, 17, 18, 30, 31, 32), "linux": (24, 25, 26, 38, 39, 40)}
-_BY_SCAN_CODE = dict(zip(_SCAN_CODES.get(sys.platform, ()), _KEYS_BY_POSITION, strict=False))
+_NATIVE_CODES = {
+    "win32": (16, 17, 18, 30, 31, 32),
+    "linux": (24, 25, 26, 38, 39, 40),
+    "darwin": (12, 13, 14, 0, 1, 2),  # Virtual key codes, which stand for places there. macOS has no scan codes.
+}
+_BY_NATIVE_CODE = {system: dict(zip(codes, _KEYS_BY_POSITION, strict=True)) for system, codes in _NATIVE_CODES.items()}
 
 
-def key_of(event: QKeyEvent) -> int:
+def key_of(event: QKeyEvent, system: str = sys.platform) -> int:
     """Movement keys go by their place on the keyboard, so that AZERTY and Cyrillic layouts fly too."""
-    if not _BY_SCAN_CODE or not event.nativeScanCode():
+    code = event.nativeVirtualKey() if system == "darwin" else event.nativeScanCode()
+    # On macOS 0 is a key's code too, and only the other native values tell it from an event that has none.
+    has_a_place = code or (system == "darwin" and (event.nativeScanCode() or event.nativeModifiers()))
+    if system not in _BY_NATIVE_CODE or not has_a_place:
         return event.key()
-    return _BY_SCAN_CODE.get(event.nativeScanCode(), Qt.Key.Key_unknown if event.key() in MOVEMENT else event.key())
+    return _BY_NATIVE_CODE[system].get(code, Qt.Key.Key_unknown if event.key() in MOVEMENT else event.key())

@@ -134,6 +134,12 @@ class Handles(QObject):
         self._session.apply(REFRESH)
         self.changed.emit()
 
+    def cancel(self) -> None:
+        """Puts back what was being dragged."""
+        drag, self._drag = self._drag, None
+        if drag:
+            self._preview(drag.subject, drag.gizmo.local)
+
     def let_go(self) -> bool:
         """Makes the drag one edit. Whether a handle was held."""
         drag, self._drag = self._drag, None

@@ -18,6 +18,7 @@ _BUTTON = Qt.MouseButton
 _TURN_PIXELS_PER_S = 220.0
 _SECONDS_PER_PIXEL = 0.003
 _SECONDS_PER_NOTCH = 0.1
+_UP_AND_DOWN = {key for key, direction in MOVEMENT.items() if direction[2]}
 
 
 class Navigator(QObject):
@@ -56,6 +57,14 @@ class Navigator(QObject):
     def let_go(self) -> None:
         """The releases of held keys will go elsewhere now."""
         self._held.clear()
+
+    def let_go_of_the_mouse(self) -> None:
+        if self._buttons != _BUTTON.NoButton:
+            self._buttons = _BUTTON.NoButton
+            self._held -= _UP_AND_DOWN
+            if not self.playing:
+                self._view.unsetCursor()
+                self._pointer.end()
 
     def key_pressed(self, event: QKeyEvent) -> bool:
         key = key_of(event)
@@ -113,9 +122,11 @@ class Navigator(QObject):
         self._buttons = event.buttons()
 
     def mouse_released(self, event: QMouseEvent) -> None:
+        if not self._buttons & event.button():  # Let go of already.
+            return
         self._buttons = event.buttons()
         if event.button() == _BUTTON.RightButton:
-            self._held -= {key for key, direction in MOVEMENT.items() if direction[2]}
+            self._held -= _UP_AND_DOWN
         if self._buttons == _BUTTON.NoButton and not self.playing and self._session.is_open:
             if event.button() == _BUTTON.LeftButton and self._pointer.travel < QApplication.startDragDistance():
                 self.clicked.emit(event.position())
@@ -123,6 +134,8 @@ class Navigator(QObject):
             self._pointer.end()
 
     def mouse_moved(self, event: QMouseEvent) -> None:
+        if event.buttons() == _BUTTON.NoButton:  # The release went elsewhere.
+            self.let_go_of_the_mouse()
         if not self._session.is_open or (self._buttons == _BUTTON.NoButton and not self.playing):
             return
         movement = self._pointer.movement(event.globalPosition())

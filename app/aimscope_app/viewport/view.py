@@ -13,6 +13,7 @@ from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.renderer import BACKGROUND, Renderer
 from aimscope_app.render.shot import Shot
+from aimscope_app.viewport.bindings import MOVEMENT, key_of
 from aimscope_app.viewport.handles import Handles
 from aimscope_app.viewport.navigation import Navigator
 from aimscope_app.viewport.rigs import Rig
@@ -34,7 +35,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         self._renderer: Renderer | None = None
         self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
         self._refine.timeout.connect(self.update)
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(160, 110)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAccessibleName("Observer view" if rig.is_observer else "Player view")
@@ -117,6 +118,14 @@ class View(GLViewWidget):  # type: ignore[misc]
         # Keys go to the view under the pointer, unless the user is typing.
         if not isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        # On Dvorak or Colemak, a movement key's place holds the letter of a shortcut.
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and not event.modifiers() and key_of(event) in MOVEMENT:
+            event.accept()
+            return True
+        return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self._handles.shown:

@@ -37,6 +37,7 @@ class Views(QSplitter):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         session.state_changed.connect(self._leave_play_when_paused)
+        session.frame_began.connect(self._yield_to_menus)
         application.focusChanged.connect(self._focus_moved)
 
     @property
@@ -100,9 +101,18 @@ class Views(QSplitter):
             self._session.playback.go_live()
             self._session.move_player(facing._replace(location=facing.ahead(-sphere[1] - 100)), refresh=True)
 
+    def _yield_to_menus(self) -> None:
+        """A menu takes the keys and the mouse without taking the focus."""
+        if QApplication.activePopupWidget():
+            self._focus_moved(None, None)
+
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         for view in (self.player, self.observer):
             view.navigator.let_go()
+            if view is not new:
+                view.navigator.let_go_of_the_mouse()
+        if new not in (self.player, self.observer):
+            self.handles.cancel()
         if new is not self.player:
             self.play(False)
         if (

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from aimscope_app.panels.widgets import label
 from aimscope_app.viewport.bindings import CONTROLS
@@ -29,7 +30,9 @@ class ControlsSheet(QDialog):
             for action in actions
             if not action.shortcut().isEmpty()
         ]
-        columns = QHBoxLayout()
+        sheet = QWidget()
+        columns = QHBoxLayout(sheet)
+        columns.setContentsMargins(0, 0, 0, 0)
         columns.setSpacing(36)
         columns.addLayout(_section("In either view", CONTROLS))
         half = (len(shortcuts) + 1) // 2
@@ -39,5 +42,8 @@ class ControlsSheet(QDialog):
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 16, 20, 16)
-        layout.addLayout(columns)
+        scroll = QScrollArea()
+        scroll.setWidget(sheet)
+        layout.addWidget(scroll)
         layout.addWidget(buttons)
+        self.resize((sheet.sizeHint() + QSize(60, 80)).boundedTo(self.screen().availableSize() - QSize(16, 40)))

@@ -12,6 +12,7 @@ from aimscope.editing.opening import new_scene
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES
+from aimscope_app.model.folders import folder_warnings
 from aimscope_app.model.loading import Loaded, Loader, SceneSource
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.recovery import LostWork, Recovery
@@ -35,6 +36,9 @@ class Documents(QObject):
         self.screenshots = Screenshots(window, self._session, workspace, preferences)
         self.editing = Editing(window, workspace)
         self.recovery = Recovery(self._session, self._editor, preferences.folder / "recovery")
+        self._folder_warnings = folder_warnings(preferences.file)
+        if self._folder_warnings:  # Now, since they may explain a long wait.
+            workspace.banner.tell("warning", "\n".join(self._folder_warnings))
         self._once_open: Callable[[], None] | None = None
         self._reloading, self._value_when_asked = False, self._editor.value
         self._loader = Loader(self)
@@ -111,8 +115,9 @@ class Documents(QObject):
         if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
             return
         self._editor.begin(loaded, carry_on=self._reloading)
-        if loaded.warnings:
-            workspace.banner.tell("warning", "\n".join(map(str, loaded.warnings)))
+        warnings, self._folder_warnings = [*self._folder_warnings, *map(str, loaded.warnings)], []
+        if warnings:
+            workspace.banner.tell("warning", "\n".join(warnings))
         else:
             workspace.banner.hide()
         if self._once_open:
@@ -158,10 +163,10 @@ class Documents(QObject):
             if answer == ANSWER.Yes:
                 self._open_scene(work.origin, lambda: self._restore(work))
             elif answer == ANSWER.Discard:
-                work.file.unlink(missing_ok=True)
+                work.discard()
 
     def _restore(self, work: LostWork) -> None:
         self._session.note_checks(work.path, self._session.loaded.checks)
         self._editor.text_on_disk = work.text_on_disk
         if self._editor.edit("Restoring unsaved changes", work.value):
-            work.file.unlink(missing_ok=True)
+            work.discard()

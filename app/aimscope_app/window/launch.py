@@ -2,51 +2,75 @@
 
 import signal
 import sys
-import traceback
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE
+from aimscope_app.model.collector import COLLECTOR
 from aimscope_app.render.platform import match_opengl_to_qt
 
 if TYPE_CHECKING:
     from aimscope_app.model.loading import SceneSource
 
+SWITCH_INTERVAL_S = 0.0002
+"""Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
+
+
+def _stand_apart_from_python() -> None:
+    """Or the Windows taskbar shows Python's icon, and groups the window with other Python programs."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Aimscope.Aimscope")
+
+
+def _refuse(message: str, details: str = "") -> int:
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QMessageBox
+
+    print(message, details, sep="\n", file=sys.stderr)
+    box = QMessageBox(QMessageBox.Icon.Critical, "Aimscope", message)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setDetailedText(details)
+    box.exec()
+    return 2
+
 
 def launch(source: "SceneSource") -> int:
     match_opengl_to_qt()
-    from PySide6.QtGui import QOpenGLContext
-    from PySide6.QtWidgets import QApplication, QMessageBox
+    _stand_apart_from_python()
+    with COLLECTOR.paused():
+        from PySide6.QtGui import QOpenGLContext
+        from PySide6.QtWidgets import QApplication
 
-    from aimscope_app.model.preferences import Preferences
-    from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
-    from aimscope_app.window.theme import apply_theme
+        from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
+        from aimscope_app.window.faults import Faults, describe
 
-    request_core_context()
-    application = QApplication(["Aimscope"])
-    apply_theme(application)
-    if not is_usable(QOpenGLContext.globalShareContext()):
-        print(NO_OPENGL, file=sys.stderr)
-        QMessageBox.critical(None, "Aimscope", NO_OPENGL)
-        return 2
+        request_core_context()
+        application = QApplication(["Aimscope"])
+        try:
+            from aimscope_app.model.loading import warm_up
+            from aimscope_app.model.preferences import Preferences
+            from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_theme
 
-    from aimscope_app.window.main_window import MainWindow
+            preferences = Preferences()
+            apply_theme(preferences.choice(THEME_KEY, THEMES, DEFAULT_THEME))
+            if not is_usable(QOpenGLContext.globalShareContext()):
+                return _refuse(NO_OPENGL)
+            warm_up()
+            from aimscope_app.window.main_window import MainWindow
 
-    window = MainWindow(Preferences())
+            window = MainWindow(preferences)
+        except Exception as error:  # There may be no console to show it.
+            return _refuse("Aimscope could not start. Install it again, or report the details below.", describe(error))
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        details = "".join(traceback.format_exception(kind, error, trace))
-        print(details, file=sys.stderr)
-        window.workspace.banner.tell(
-            "error", f"Aimscope met a fault of its own: {error!r}. Please report it.\n{details}"
-        )
-
-    sys.excepthook = report
-    # Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds.
-    sys.setswitchinterval(0.0002)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.documents.open(source)
-    window.show()
+        faults = Faults(window)
+        faults.met.connect(window.show_fault)
+        faults.watch()
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
+        signal.signal(signal.SIGINT, lambda *_: window.close())
+        window.documents.open(source)
+        window.show()
     window.documents.offer_recovery()
     return application.exec()
 

@@ -14,6 +14,7 @@ from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
+from aimscope_app.window.focus import FocusRing
 from aimscope_app.window.menus import Menus
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.tool_bar import ToolBar
@@ -44,10 +45,15 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Aimscope")
         self._take_all_drops()
         self._restore()
+        self.workspace.order_tab_stops()
+        self.focus_ring = FocusRing(self)
         views = self.workspace.views
         for view in (views.player, views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
         views.leading.setFocus()
+
+    def show_fault(self, message: str, details: str) -> None:
+        self.workspace.banner.tell("error", message, details=details)
 
     def _show_speed(self, speed_cm_s: float) -> None:
         self.status.showMessage(f"Flying speed: {speed_cm_s:.0f} cm/s", 2000)
@@ -103,6 +109,7 @@ class MainWindow(QMainWindow):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self.focus_ring.watch_input()
         if self._needs_first_layout:  # Docks take their sizes only once the window has one.
             self._needs_first_layout = False
             self.workspace.reset()

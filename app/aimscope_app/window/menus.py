@@ -19,6 +19,7 @@ from aimscope_app.viewport.views import MODES
 from aimscope_app.window.controls_sheet import ControlsSheet
 from aimscope_app.window.documents import Documents
 from aimscope_app.window.save_check import ask_to_save_check
+from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_theme
 from aimscope_app.window.workspace import Workspace
 
 _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
@@ -56,6 +57,7 @@ class Menus:
             "Quit",
             "Controls",
             "About Aimscope",
+            *THEMES,
             *(action.iconText() for action in scenes.actions()),
         )
         for name, action in self.actions.items():
@@ -170,7 +172,19 @@ class Menus:
         self._add(menu, "Show &all", outliner.show_all, "Ctrl+H")
         menu.addSeparator()
         menu.addActions([dock.toggleViewAction() for dock in self._workspace.docks])
+        self._panels_menu(menu.addMenu("&Go to panel"))
+        self._add(menu, "&Next area", partial(self._workspace.go_round, 1), "F6")
+        self._add(menu, "Pre&vious area", partial(self._workspace.go_round, -1), "Shift+F6")
         self._add(menu, "&Reset layout", self._workspace.reset)
+        self._add_choice(menu.addMenu("&Theme"), THEME_KEY, THEMES, DEFAULT_THEME, apply_theme)
+
+    def _panels_menu(self, menu: QMenu) -> None:
+        for name in ("side", "bottom", "edit"):
+            tabs = self._workspace.tabs[name]
+            for index in range(tabs.count()):
+                # Not among `actions`, where "Player" is the view.
+                menu.addAction(tabs.tabText(index), partial(self._workspace.go_to, tabs.widget(index)))
+            menu.addSeparator()
 
     def _game_menu(self, menu: QMenu) -> None:
         session, views = self._session, self._workspace.views

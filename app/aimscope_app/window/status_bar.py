@@ -1,25 +1,28 @@
 """The status bar: a hint, what the last E did, and where the player stands."""
 
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from aimscope.explain.sentence import served_sentence
 from aimscope_app.model.session import Session
-from aimscope_app.panels.widgets import label
+from aimscope_app.panels.widgets import OneLine, label
 
 _HINT = "Hold the right button to look, WASD to fly, E to interact. F1 lists the controls."
 _LOOKING_BACK = "The player stays put while you look back. Press L to go live, or choose Fly on from here."
+_BUSY_STEPS = 8
 
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session, console: QWidget) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self.news = label(_HINT, "quiet")
-        self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.news.setIndent(8)
+        self.news = OneLine(_HINT, "quiet")
         self._pose = label(role="quiet")
         self._pose.setContentsMargins(0, 0, 8, 0)
-        self._busy = QProgressBar(maximum=0)
+        # Qt's own busy bar repaints the window at every screen refresh, which slows the loading that it stands for.
+        self._busy = QProgressBar(maximum=_BUSY_STEPS, textVisible=False)
+        self._pulse = QTimer(self, interval=250)
+        self._pulse.timeout.connect(lambda: self._busy.setValue((self._busy.value() + 1) % (_BUSY_STEPS + 1)))
         self._busy.setMaximumSize(120, 12)
         self.addWidget(self.news, 1)
         self.addPermanentWidget(self._busy)
@@ -36,6 +39,8 @@ class StatusBar(QStatusBar):
 
     def set_busy(self, text: str | None) -> None:
         self._busy.setVisible(text is not None)
+        self._busy.setValue(0)
+        self._pulse.stop() if text is None else self._pulse.start()
         self.news.setText(text or _HINT)
 
     def _show_news(self) -> None:

@@ -1,46 +1,103 @@
-"""The window's looks: the same on every system, and dark like the editor beside it."""
+"""The window's looks: the same on every system, and dark like the editor beside it unless the user chooses."""
 
+from functools import cache
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QImageReader, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication, QTreeWidget
 
 from aimscope.bundled import RESOURCES
-from aimscope_app.panels.widgets import CHANGED
+from aimscope_app.panels.tones import Tone, is_dark, renew_tones
 from aimscope_app.render.text import font_family
 
+THEME_KEY, DEFAULT_THEME = "view/theme", "Dark"
+THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
+
 _ROLE = QPalette.ColorRole
+# Each pair is the dark theme's and the light one's.
 _COLORS = {
-    _ROLE.Window: "#252932",
-    _ROLE.Base: "#1b1e25",
-    _ROLE.AlternateBase: "#20242c",
-    _ROLE.WindowText: "#e3e6ec",
-    _ROLE.Text: "#e3e6ec",
-    _ROLE.ButtonText: "#e3e6ec",
-    _ROLE.BrightText: "#ffffff",
-    _ROLE.PlaceholderText: "#9ba4b5",
-    _ROLE.Highlight: "#2f6fc4",
-    _ROLE.Link: "#7db4ff",
-    _ROLE.Accent: "#2f6fc4",
-    _ROLE.HighlightedText: "#ffffff",
-    _ROLE.ToolTipBase: "#1b1e25",
-    _ROLE.ToolTipText: "#e3e6ec",
+    _ROLE.Window: ("#252932", "#eceef2"),
+    _ROLE.Button: ("#363c49", "#dfe2e8"),
+    _ROLE.Base: ("#1b1e25", "#ffffff"),
+    _ROLE.AlternateBase: ("#20242c", "#f4f6f9"),
+    _ROLE.WindowText: Tone.PLAIN.value,
+    _ROLE.Text: Tone.PLAIN.value,
+    _ROLE.ButtonText: Tone.PLAIN.value,
+    _ROLE.BrightText: ("#ffffff", "#000000"),
+    _ROLE.PlaceholderText: Tone.QUIET.value,
+    _ROLE.Highlight: ("#2f6fc4", "#2f6fc4"),
+    _ROLE.Link: Tone.LINK.value,
+    _ROLE.Accent: ("#2f6fc4", "#2f6fc4"),
+    _ROLE.HighlightedText: ("#ffffff", "#ffffff"),
+    _ROLE.ToolTipBase: ("#1b1e25", "#ffffff"),
+    _ROLE.ToolTipText: Tone.PLAIN.value,
 }
+_DISABLED_TEXT = ("#707888", "#878e9b")
+_SHEET_COLORS = {
+    "changed": Tone.CHANGED.value,
+    "error": ("#5a2226", "#fbd5d5"),
+    "warning": ("#4d3d1a", "#fbe9b7"),
+    "news": ("#1f3a5a", "#d3e5fb"),
+    "radio": ("#4a5262", "#aab1bd"),
+}
+_ICON_SIZES = (16, 24, 32, 48, 64, 256)
 
 
-def apply_theme(application: QApplication) -> None:
-    application.setStyle("Fusion")
-    application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
-    palette = QPalette(QColor("#363c49"), QColor(_COLORS[_ROLE.Window]))
-    for role, color in _COLORS.items():
-        palette.setColor(role, QColor(color))
-    for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#707888"))
-    application.setPalette(palette)
-    font = QFont(font_family())
-    font.setPixelSize(13)
-    application.setFont(font)
-    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(icons=(RESOURCES / "icons").as_posix(), changed=CHANGED))
-    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "aimscope.svg")))
+def _icon() -> QIcon:
+    """As pixels, since a window manager is sent only the sizes that an icon lists."""
+    icon = QIcon()
+    for size in _ICON_SIZES:
+        reader = QImageReader(str(RESOURCES / "icons" / "aimscope.svg"))
+        reader.setScaledSize(QSize(size, size))
+        icon.addPixmap(QPixmap.fromImage(reader.read()))
+    return icon
+
+
+class _Looks:
+    def __init__(self, application: QApplication) -> None:
+        self._application, self._theme = application, DEFAULT_THEME
+        application.setStyle("Fusion")
+        font = QFont(font_family())
+        font.setPixelSize(13)
+        application.setFont(font)
+        application.setWindowIcon(_icon())
+        application.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
+
+    def choose(self, theme: str) -> None:
+        self._theme = theme
+        self._application.styleHints().setColorScheme(THEMES[theme])  # For the title bar.
+        self._paint()
+
+    def _paint(self) -> None:
+        application = self._application
+        scheme = application.styleHints().colorScheme() if self._theme == "System" else THEMES[self._theme]
+        dark = scheme == Qt.ColorScheme.Dark
+        if application.styleSheet() and dark == is_dark():
+            return
+        side = 0 if dark else 1
+        palette = QPalette(QColor(_COLORS[_ROLE.Button][side]), QColor(_COLORS[_ROLE.Window][side]))
+        for role, colors in _COLORS.items():
+            palette.setColor(role, QColor(colors[side]))
+        for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED_TEXT[side]))
+        application.setStyleSheet("")  # A widget under a style sheet keeps its old palette.
+        application.setPalette(palette)
+        sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+        shades = {name: colors[side] for name, colors in _SHEET_COLORS.items()}
+        application.setStyleSheet(sheet.substitute(shades, icons=(RESOURCES / "icons").as_posix()))
+        for widget in application.allWidgets():
+            if isinstance(widget, QTreeWidget):
+                renew_tones(widget)
+
+
+@cache
+def _looks() -> _Looks:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    return _Looks(application)
+
+
+def apply_theme(theme: str = DEFAULT_THEME) -> None:
+    """Needs a QApplication. Open windows follow at once."""
+    _looks().choose(theme)

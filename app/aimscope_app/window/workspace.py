@@ -1,9 +1,10 @@
 """Where the views and panels stand in the window."""
 
-from itertools import product
+from functools import partial
+from itertools import pairwise, product
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.content import Content
@@ -29,8 +30,12 @@ from aimscope_app.panels.rules_panel import RulesPanel
 from aimscope_app.panels.scene_panel import ScenePanel
 from aimscope_app.panels.timeline.panel import TimelinePanel
 from aimscope_app.viewport.views import Views
+from aimscope_app.window import focus
 
 _AREA = Qt.DockWidgetArea
+_SIDE_WIDTH = 336
+_ROOMY_WIDTH, _ROOMY_HEIGHT = 1150, 640
+"""In a smaller window, the Edit panels and the timeline take the place of other panels."""
 
 
 def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
@@ -38,6 +43,10 @@ def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
     for title, page in pages.items():
         tabs.addTab(page, title)
     return tabs
+
+
+def _is_a_page(stop: QWidget) -> bool:
+    return not isinstance(stop, QTabBar)
 
 
 class Workspace:
@@ -119,6 +128,10 @@ class Workspace:
         window.splitDockWidget(self.docks[-1], self.timeline_dock, Qt.Orientation.Vertical)
         self.timeline_dock.hide()
         self.timeline_dock.toggleViewAction().triggered.connect(self._make_room_for_timeline)
+        self.edit_dock.toggleViewAction().triggered.connect(self._give_back_room)
+        for dock in (*self.docks, self.edit_dock, self.timeline_dock):
+            # This comes before the dock is shown, which would stretch the window beyond the screen.
+            dock.toggleViewAction().toggled.connect(partial(self._make_room_for, dock))
         self.checking.failed.connect(lambda message: self.banner.tell("error", message))
         self.cards.lie_over(self.views.player)
         self.views.mode_changed.connect(lambda: self.cards.lie_over(self.views.leading))
@@ -145,8 +158,26 @@ class Workspace:
         if self.timeline_dock.isHidden():
             self.timeline_dock.toggleViewAction().trigger()
 
+    def _make_room_for(self, dock: QDockWidget, wanted: bool = True) -> None:
+        if not (wanted and dock.isHidden()):
+            return
+        *side, bottom = self.docks
+        if self._window.height() < _ROOMY_HEIGHT and dock in (bottom, self.timeline_dock):
+            (self.timeline_dock if dock is bottom else bottom).hide()
+        elif self._window.width() < _ROOMY_WIDTH and dock in (*side, self.edit_dock):
+            for rival in side if dock is self.edit_dock else [self.edit_dock]:
+                rival.hide()
+
+    def _give_back_room(self, editing: bool) -> None:
+        if not editing and self._window.width() < _ROOMY_WIDTH:
+            for dock in self.docks[:-1]:
+                dock.show()
+            self._window.resizeDocks(self.docks[:1], [_SIDE_WIDTH], Qt.Orientation.Horizontal)
+
     def _make_room_for_timeline(self, shown: bool) -> None:
         height = self._window.height()
+        if height < _ROOMY_HEIGHT and not shown:
+            self.docks[-1].show()
         if shown:
             self._window.resizeDocks(
                 [self.docks[-1], self.timeline_dock], [height * 14 // 100, height * 25 // 100], Qt.Orientation.Vertical
@@ -157,16 +188,35 @@ class Workspace:
     def bring_forward(self, panel: QWidget) -> None:
         for dock, tabs in product((*self.docks, self.edit_dock), self.tabs.values()):
             if dock.isAncestorOf(tabs) and tabs.indexOf(panel) >= 0:
+                self._make_room_for(dock)
                 dock.show()
                 tabs.setCurrentWidget(panel)
+
+    def go_to(self, panel: QWidget) -> None:
+        self.bring_forward(panel)
+        focus.enter(panel)
+
+    def _areas(self) -> list[QWidget]:
+        views = (self.views.player, self.views.observer)
+        return [*views, *self.docks, self.timeline_dock, self.edit_dock, self.banner, self.console]
+
+    def go_round(self, step: int) -> None:
+        focus.go_round(self._areas(), step)
+
+    def order_tab_stops(self) -> None:
+        """Area by area, each tab bar before its pages."""
+        stops = [stop for area in self._areas() for stop in sorted(focus.tab_stops(area), key=_is_a_page)]
+        for first, second in pairwise(stops):
+            QWidget.setTabOrder(first, second)
 
     def reset(self) -> None:
         scene, side, bottom = self.docks
         for dock in self.docks:
+            self._make_room_for(dock)
             dock.show()
         self.timeline_dock.hide()
         height = self._window.height()
-        self._window.resizeDocks([scene], [336], Qt.Orientation.Horizontal)
+        self._window.resizeDocks([scene], [_SIDE_WIDTH], Qt.Orientation.Horizontal)
         self._window.resizeDocks(
             [scene, side, bottom], [290, height - 380, height * 22 // 100], Qt.Orientation.Vertical
         )

@@ -9,16 +9,17 @@ from aimscope.timeline.lane import MarkKind
 from aimscope.timeline.recording import Recording
 from aimscope_app.model.session import Session
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
-from aimscope_app.panels.widgets import BAD, CHANGED, GOOD, tooltip
+from aimscope_app.panels.tones import Tone, is_dark
+from aimscope_app.panels.widgets import tooltip
 
 MARKS = {
-    MarkKind.KEPT: ("•", "#8cffc7"),
-    MarkKind.SWITCHED: ("◆", "#7db4ff"),
-    MarkKind.FLICKER: ("⚠", CHANGED),
-    MarkKind.PRESS: ("E", "#e3e6ec"),
-    MarkKind.EVENT: ("○", "#c9b0ff"),
-    MarkKind.HANDLED: ("✓", GOOD),
-    MarkKind.REFUSED: ("✗", BAD),
+    MarkKind.KEPT: ("•", Tone.KEPT),
+    MarkKind.SWITCHED: ("◆", Tone.LINK),
+    MarkKind.FLICKER: ("⚠", Tone.CHANGED),
+    MarkKind.PRESS: ("E", Tone.PLAIN),
+    MarkKind.EVENT: ("○", Tone.EVENT),
+    MarkKind.HANDLED: ("✓", Tone.GOOD),
+    MarkKind.REFUSED: ("✗", Tone.BAD),
 }
 _NUDGE = {MarkKind.EVENT: -10, MarkKind.FLICKER: 11, MarkKind.HANDLED: 11, MarkKind.REFUSED: 11}
 """Pixels to the right, for marks that share a tick with another."""
@@ -27,7 +28,7 @@ _LANE_HEIGHT, _BAND_HEIGHT = 38, 19
 
 def _band_color(primitive: int) -> QColor:
     # The golden angle keeps neighbours in the scene, such as two drawers, far apart in hue.
-    return QColor.fromHsl(round(primitive * 137.5) % 360, 115, 84)
+    return QColor.fromHsl(round(primitive * 137.5) % 360, 115, 84 if is_dark() else 196)
 
 
 class Lanes(QWidget):
@@ -87,7 +88,7 @@ class Lanes(QWidget):
         for first, end in self._playback.what_if_differences:
             if self._on_show(first, end):
                 area = self._between(first, end, _LANE_HEIGHT, 3)
-                painter.fillRect(area.adjusted(0, 0, max(6 - area.width(), 0), 0), QColor(BAD))
+                painter.fillRect(area.adjusted(0, 0, max(6 - area.width(), 0), 0), Tone.BAD.color)
         if (chosen := self._ruler.range) and self._on_show(*chosen):
             painter.fillRect(self._between(*chosen, 0, self.height()), QColor(125, 180, 255, 60))
         if (x := self._x(self._playback.tick)) >= MARGIN:
@@ -97,10 +98,12 @@ class Lanes(QWidget):
     def _paint_lane(self, painter: QPainter, recording: Recording, number: int) -> None:
         top, centered = (number + 1) * _LANE_HEIGHT - _BAND_HEIGHT, Qt.AlignmentFlag.AlignCenter
         title, shown = QRectF(4, top, MARGIN - 10, _BAND_HEIGHT), bool(number) == self._playback.shows_what_if
+        painter.setPen(self.palette().text().color())
         if shown and self._playback.what_if_changes:
             painter.fillRect(title, self.palette().highlight())
-        painter.setPen(self.palette().text().color())
+            painter.setPen(self.palette().highlightedText().color())
         painter.drawText(title, centered, "What if" if number else "As flown")
+        painter.setPen(self.palette().text().color())
         for first, end, part in recording.lane.bands(recording.last_tick):
             if self._on_show(first, end):
                 area, name = self._between(first, end, top, _BAND_HEIGHT), name_of(part, self._session.world)
@@ -115,5 +118,5 @@ class Lanes(QWidget):
             x = self._x(mark.tick) + _NUDGE.get(mark.kind, 0)
             if MARGIN <= x <= self.width() and (spot := (mark.kind, x // 4)) not in painted:
                 painted.add(spot)
-                painter.setPen(QColor(MARKS[mark.kind][1]))
+                painter.setPen(MARKS[mark.kind][1].color)
                 painter.drawText(QRectF(x - 8, top - 17, 16, 17), centered, MARKS[mark.kind][0])

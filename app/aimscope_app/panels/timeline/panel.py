@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.scene.settings import describe_changes
@@ -12,15 +12,17 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.timeline.lanes import MARKS, Lanes
 from aimscope_app.panels.timeline.ruler import Ruler
 from aimscope_app.panels.timeline.scores import CURVES, ScorePlot
-from aimscope_app.panels.widgets import label, set_role
+from aimscope_app.panels.widgets import OneLine, label, set_role
 
 _LIVE_REFRESH_MS = 200
 
 
 def _legend() -> str:
     samples = {Qt.PenStyle.SolidLine: "——", Qt.PenStyle.DotLine: "·····", Qt.PenStyle.DashLine: "– – –"}
-    entries = [*MARKS.items(), *((name, (samples[style], color)) for name, (color, style) in CURVES.items())]
-    return " &nbsp; ".join(f'<span style="color: {color}">{sign}</span> {name}' for name, (sign, color) in entries)
+    entries = [*MARKS.items(), *((name, (samples[style], tone)) for name, (tone, style) in CURVES.items())]
+    return " &nbsp; ".join(
+        f'<span style="color: {tone.color.name()}">{sign}</span> {name}' for name, (sign, tone) in entries
+    )
 
 
 class TimelinePanel(QWidget):
@@ -30,13 +32,12 @@ class TimelinePanel(QWidget):
         self.ruler = Ruler(session.playback, self)
         self.lanes = Lanes(session, self.ruler)
         self.plot = ScorePlot(session.playback, self.ruler)
-        self.note = label(role="quiet")
+        self.note = OneLine(role="quiet")
         self._bar = QToolBar()
-        legend = label(_legend(), "legend")
+        legend = self._legend = label(role="legend")
         legend.setTextFormat(Qt.TextFormat.RichText)
-        for text in (self.note, legend):
-            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            text.setIndent(10)
+        legend.setWordWrap(True)
+        legend.setIndent(10)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 2)
         column.setSpacing(0)
@@ -46,6 +47,16 @@ class TimelinePanel(QWidget):
         self._soon.timeout.connect(self.refresh)
         session.playback.moved.connect(self._refresh_soon)
         self.ruler.changed.connect(self.refresh)
+        self._take_colors()
+
+    def _take_colors(self) -> None:
+        self._legend.setText(_legend())
+        self.plot.take_colors()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._take_colors()
 
     def add_buttons(self, groups: Iterable[Iterable[QAction]]) -> None:
         for group in groups:

@@ -3,16 +3,17 @@
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope_app.model.playback import Playback
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
-from aimscope_app.panels.widgets import CHANGED, GOOD
+from aimscope_app.panels.tones import Tone
 
 CURVES = {
-    "incumbent": (GOOD, Qt.PenStyle.SolidLine),
-    "challenger": ("#7db4ff", Qt.PenStyle.DotLine),
-    "threshold": (CHANGED, Qt.PenStyle.DashLine),
+    "incumbent": (Tone.GOOD, Qt.PenStyle.SolidLine),
+    "challenger": (Tone.LINK, Qt.PenStyle.DotLine),
+    "threshold": (Tone.CHANGED, Qt.PenStyle.DashLine),
 }
 _AXIS_TITLES = {"cm": "cm", "degrees": "deg"}
 
@@ -24,23 +25,26 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self._playback, self._ruler = playback, ruler
         self.setAccessibleName("Scores")
-        self.setBackground(self.palette().base().color())
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(50)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(0, 4, 0, 0)
         plot.hideButtons()
         plot.getAxis("left").setWidth(MARGIN)
         for side in ("left", "bottom"):
-            plot.getAxis(side).setTextPen(self.palette().placeholderText().color())
             plot.getAxis(side).enableAutoSIPrefix(False)
             plot.getAxis(side).setStyle(maxTickLevel=0)
-        self.curves = {
-            name: plot.plot(pen=pyqtgraph.mkPen(color, width=2, style=style), connect="finite")
-            for name, (color, style) in CURVES.items()
-        }
-        self._playhead = plot.addLine(x=0, pen=self.palette().text().color())
+        self.curves = {name: plot.plot(connect="finite") for name in CURVES}
+        self._playhead = plot.addLine(x=0)
         self.viewport().installEventFilter(ruler)
+
+    def take_colors(self) -> None:
+        self.setBackground(QGuiApplication.palette().base().color())
+        for side in ("left", "bottom"):
+            self.getPlotItem().getAxis(side).setTextPen(Tone.QUIET.color)
+        for name, (tone, style) in CURVES.items():
+            self.curves[name].setPen(pyqtgraph.mkPen(tone.color, width=2, style=style))
+        self._playhead.setPen(Tone.PLAIN.color)
 
     def refresh(self) -> None:
         ruler, now = self._ruler, self._playback.tick
