@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
 from aimscope.checks.read_checks import Check, read_checks
-from aimscope.editing.opening import Origin, new_scene, open_file
+from aimscope.editing.opening import Origin, open_file
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.walking import Walker
 from aimscope.geometry.rays import ray_triangles
@@ -61,16 +61,6 @@ def prepare(source: SceneSource) -> Loaded:
     return Loaded(
         origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings, origin.path
     )
-
-
-def warm_up() -> None:
-    """Starts loading the compiled code, so that this overlaps with building the window."""
-
-    def work() -> None:
-        with suppress(Exception):  # Opening a scene meets the same fault, and reports it.
-            prepare(new_scene(Path()))
-
-    threading.Thread(target=work, daemon=True).start()
 
 
 class Loader(QObject):

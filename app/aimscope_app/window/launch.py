@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from aimscope.bundled import DEFAULT_SCENE
 from aimscope_app.model.collector import COLLECTOR
 from aimscope_app.render.platform import match_opengl_to_qt
+from aimscope_app.window.head_start import head_start
 
 if TYPE_CHECKING:
     from aimscope_app.model.loading import SceneSource
@@ -40,6 +41,7 @@ def launch(source: "SceneSource") -> int:
     match_opengl_to_qt()
     _stand_apart_from_python()
     with COLLECTOR.paused():
+        head_start()
         from PySide6.QtGui import QOpenGLContext
         from PySide6.QtWidgets import QApplication
 
@@ -49,7 +51,6 @@ def launch(source: "SceneSource") -> int:
         request_core_context()
         application = QApplication(["Aimscope"])
         try:
-            from aimscope_app.model.loading import warm_up
             from aimscope_app.model.preferences import Preferences
             from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_theme
 
@@ -57,7 +58,6 @@ def launch(source: "SceneSource") -> int:
             apply_theme(preferences.choice(THEME_KEY, THEMES, DEFAULT_THEME))
             if not is_usable(QOpenGLContext.globalShareContext()):
                 return _refuse(NO_OPENGL)
-            warm_up()
             from aimscope_app.window.main_window import MainWindow
 
             window = MainWindow(preferences)

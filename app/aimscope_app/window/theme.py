@@ -81,7 +81,6 @@ class _Looks:
             palette.setColor(role, QColor(colors[side]))
         for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED_TEXT[side]))
-        application.setStyleSheet("")  # A widget under a style sheet keeps its old palette.
         application.setPalette(palette)
         sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
         shades = {name: colors[side] for name, colors in _SHEET_COLORS.items()}

@@ -40,6 +40,9 @@ _ROOMY_WIDTH, _ROOMY_HEIGHT = 1150, 640
 
 def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
     tabs = QTabWidget()
+    # Tab stops at its bar. As the bar's stand-in it would be a second stop, out of turn.
+    tabs.setFocusProxy(None)  # type: ignore[arg-type]
+    tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     for title, page in pages.items():
         tabs.addTab(page, title)
     return tabs
