@@ -3,7 +3,7 @@
 import threading
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,6 +17,7 @@ from aimscope.gameplay.walking import Walker
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.scene.document import SceneDocument
 from aimscope.scene.model import Scene
 from aimscope.unreal.verifying import engine_differences
 from aimscope_app.model.collector import COLLECTOR
@@ -63,6 +64,21 @@ def prepare(source: SceneSource) -> Loaded:
     )
 
 
+class _ParsedOrigin(Origin):
+    """Its first document is parsed already, since the editor asks for it on the UI thread."""
+
+    _ready: list[SceneDocument]
+
+    @classmethod
+    def of(cls, origin: Origin) -> "_ParsedOrigin":
+        parsed = cls(*origin)
+        parsed._ready = [origin.document()]
+        return parsed
+
+    def document(self) -> SceneDocument:
+        return self._ready.pop() if getattr(self, "_ready", None) else super().document()
+
+
 class Loader(QObject):
     """Only the latest request is answered."""
 
@@ -84,6 +100,7 @@ class Loader(QObject):
         result: Loaded | str
         try:
             result = prepare(source)
+            result = replace(result, origin=_ParsedOrigin.of(result.origin))
         except InputError as error:
             result = str(error)
         except Exception:  # A fault of ours must not leave the window waiting for ever.

@@ -23,6 +23,9 @@ class Batch(NamedTuple):
     instances: Floats
 
 
+_NO_LINES = Batch(SEGMENT, np.empty((0, INSTANCE_FLOATS)))
+
+
 def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: ArrayLike = 0.0) -> Batch:
     instances = np.empty((len(matrices), INSTANCE_FLOATS))
     instances[:, :12], instances[:, 12:16], instances[:, 16:] = matrices.reshape(-1, 12), colors, styles
@@ -69,6 +72,8 @@ def _each_stroked(wire: Wire, matrices: Floats, strokes: Sequence[Stroke]) -> Ba
 
 
 def lines(marks: Sequence[Line]) -> Batch:
+    if not marks:
+        return _NO_LINES
     matrices = segment_matrices([line.start for line in marks], [line.end for line in marks])
     return _each_stroked(SEGMENT, matrices, [line.stroke for line in marks])
 
@@ -79,12 +84,18 @@ def balls(marks: Sequence[Ball]) -> Batch:
     return lines(rims + [Line(ball.center, ball.center, Stroke(ball.color, ball.size)) for ball in marks])
 
 
+def _cross(first: Floats, second: Floats) -> Floats:
+    """As `np.cross`, whose generality costs more than a few rings do."""
+    onward, back = [1, 2, 0], [2, 0, 1]
+    return first[:, onward] * second[:, back] - first[:, back] * second[:, onward]
+
+
 def rings(marks: Sequence[Ring]) -> Batch:
     matrices = np.zeros((len(marks), 3, 4))
     if marks:
         normals = np.array([ring.axis for ring in marks])
-        across = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+        across = _cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
         across *= ([ring.radius_cm for ring in marks] / np.linalg.norm(across, axis=1))[:, np.newaxis]
-        matrices[:, :, 0], matrices[:, :, 1] = across, np.cross(normals, across)
+        matrices[:, :, 0], matrices[:, :, 1] = across, _cross(normals, across)
         matrices[:, :, 3] = [ring.center for ring in marks]
     return _each_stroked(CIRCLE, matrices, [ring.stroke for ring in marks])

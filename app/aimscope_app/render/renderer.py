@@ -143,6 +143,9 @@ class Renderer:
 
     def _draw_wires(self, shot: Shot, batches: Iterable[Batch], opacity: float = 1.0) -> None:
         camera = shot.camera
+        batches = [batch for batch in batches if len(batch.instances)]
+        if not batches:
+            return
         self._wire.use(
             clip_from_offset=camera.clip_from_offset(),
             viewport=(camera.width, camera.height),
@@ -171,7 +174,7 @@ class Renderer:
         """Only its own actor hides it: a closed drawer shows its front, and a target behind a wall still shows."""
         stage, camera = shot.stage, shot.camera
         own = stage.pieces_of(stage.world.numbers(stage.world.part(outline.primitives[0]).actor))
-        outlined = np.isin(stage.primitive[own], outline.primitives)
+        outlined = (stage.primitive[own, np.newaxis] == outline.primitives).any(axis=1)
         reach = width * shot.pixel_ratio
         if not outlined.any():
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
@@ -211,7 +214,14 @@ class Renderer:
     def _draw_hud(self, shot: Shot, hud: Hud) -> None:
         width, height = shot.camera.width, shot.camera.height
         clip_from_pixel = np.array([[2 / width, 0, 0, -1], [0, -2 / height, 0, 1], [0, 0, 0, 0], [0, 0, 0, 1]])
-        self._wire.use(clip_from_offset=clip_from_pixel, depth_pull=1.0, nearest=0.0, opacity=1.0)
+        self._wire.use(
+            clip_from_offset=clip_from_pixel,
+            viewport=(width, height),
+            pixel_ratio=shot.pixel_ratio,
+            depth_pull=1.0,
+            nearest=0.0,
+            opacity=1.0,
+        )
         self._buffers.draw(instances.lines(hud.lines), ZERO)
 
         if len(self._tag_textures) > _MOST_KEPT_TAGS:

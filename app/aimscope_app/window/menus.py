@@ -183,7 +183,7 @@ class Menus:
             tabs = self._workspace.tabs[name]
             for index in range(tabs.count()):
                 # Not among `actions`, where "Player" is the view.
-                menu.addAction(tabs.tabText(index), partial(self._workspace.go_to, tabs.widget(index)))
+                menu.addAction(tabs.tabText(index), partial(self._workspace.go_to, tabs.widget(index) or tabs))
             menu.addSeparator()
 
     def _game_menu(self, menu: QMenu) -> None:

@@ -1,0 +1,174 @@
+"""Frames: against a pyqtgraph item for each primitive, in flight through a large level, and at rest."""
+
+import math
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from displays import ensure_display
+from levels import write_level
+from measuring import best_seconds, report
+
+ensure_display()
+
+# ruff: noqa: E402
+import pyqtgraph
+from OpenGL import GL
+from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from aimscope.gameplay.selection import Slot
+from aimscope.geometry.space import along
+from aimscope_app.model.preferences import Preferences
+from aimscope_app.render.context import request_core_context
+from aimscope_app.render.models import BOX
+from aimscope_app.viewport.view import View
+from aimscope_app.window.launch import SWITCH_INTERVAL_S
+from aimscope_app.window.main_window import MainWindow
+from aimscope_app.window.theme import apply_theme
+
+SMALL, LARGE = 1_000, 100_000
+FRAMES_IN_A_FLIGHT = 24
+TICKS = 30
+
+
+def wait(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def open_window(primitives: int, folder: Path) -> tuple[MainWindow, float, float]:
+    """Also the seconds that opening took, and the longest of them without a turn of the event loop."""
+    window = MainWindow(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
+    window.show()
+    window.documents.open("dresser")
+    while not window.workspace.views.player.frames_drawn:
+        wait(0.05)
+    wait(0.5)
+    path, turns = write_level(primitives, folder), []
+    pulse = QTimer(interval=5)
+    pulse.timeout.connect(lambda: turns.append(time.perf_counter()))
+    pulse.start()
+    turns.append(time.perf_counter())
+    window.documents.open(path)
+    while window.status.is_busy:
+        wait(0.05)
+    wait(0.05)
+    return window, turns[-1] - turns[0], float(np.diff(turns).max())
+
+
+def item_for_each(view: View) -> GLViewWidget:
+    """The same boxes, from the same camera, in a widget of the same size."""
+    stage, camera, peer = view.session.loaded.stage, view.camera(), GLViewWidget()
+    mirror = np.diag([1.0, -1.0, 1.0, 1.0])  # pyqtgraph's space is right-handed.
+    box = MeshData(vertexes=BOX.mesh.corners())
+    for matrix, color in zip(stage.matrix, stage.color, strict=True):
+        item = GLMeshItem(meshdata=box, color=tuple(color), shader="shaded", smooth=False)
+        item.setTransform(pyqtgraph.Transform3D(mirror @ np.vstack([matrix, (0, 0, 0, 1)])))
+        peer.addItem(item)
+    (x, y, z), (pitch, yaw, _) = camera.pose.ahead(100), camera.pose.rotation
+    peer.setCameraParams(
+        center=pyqtgraph.Vector(x, -y, z), distance=100, elevation=-pitch, azimuth=180 - yaw, fov=camera.fov_degrees
+    )
+    peer.resize(view.size())
+    peer.show()
+    wait(0.3)
+    return peer
+
+
+def paint(widget: GLViewWidget, draw: Callable[[], None]) -> None:
+    widget.makeCurrent()
+    draw()
+    GL.glFinish()
+
+
+def against_items(window: MainWindow) -> None:
+    view = window.workspace.views.player
+    peer = item_for_each(view)
+    draft, fine, theirs = best_seconds(
+        partial(paint, view, partial(view.draw, draft=True)),
+        partial(paint, view, partial(view.draw, draft=False)),
+        partial(paint, peer, peer.paintGL),
+        rounds=40,
+    )
+    for kind, ours in (("draft", draft), ("fine", fine)):
+        measure = f"a {kind} frame of {view.width()} x {view.height()}, {SMALL:,} primitives"
+        against = f"{theirs * 1000:.0f} ms, a pyqtgraph item for each"
+        report(measure, f"{ours * 1000:.1f} ms", against, theirs / ours, at_least=20)
+    peer.close()
+
+
+def fly(window: MainWindow, drafts: bool) -> None:
+    """Once round the room, looking to the horizon: ticks, panels and both views, through Qt's own painting."""
+    session, views = window.session, (window.workspace.views.player, window.workspace.views.observer)
+    start = session.world.scene.player.pose
+    for view in views:
+        view.drafts_in_motion = drafts
+    before = [view.frames_drawn for view in views]
+    for frame in range(FRAMES_IN_A_FLIGHT):
+        angle = 2 * math.pi * frame / FRAMES_IN_A_FLIGHT
+        location = along(start.location, (math.cos(angle) - 1, math.sin(angle), 0.0), 120)
+        session.move_player(start._replace(location=location, rotation=(-12.0, math.degrees(angle), 0.0)))
+        session.playback.advance(1)
+        while any(view.frames_drawn <= drawn + frame for view, drawn in zip(views, before, strict=True)):
+            QApplication.processEvents()
+        for view in views:
+            view.makeCurrent()
+            GL.glFinish()
+
+
+def move_a_drawer(window: MainWindow) -> None:
+    simulation, stage = window.session.simulation, window.session.loaded.stage
+    simulation.movers.toggle(Slot("Dresser_0_3", 0))
+    revision = simulation.world.revision
+    for _ in range(TICKS):
+        simulation.tick()
+        stage.follow_world()
+    assert simulation.world.revision > revision
+
+
+def compare(measure: str, works: list[Callable[[], None]], count: int, at_most: float, rounds: int) -> None:
+    small, large = (seconds / count * 1000 for seconds in best_seconds(*works, rounds=rounds))
+    against = f"{small:.3g} ms, {SMALL:,} primitives"
+    report(f"{measure}, {LARGE:,} primitives", f"{large:.3g} ms", against, large / small, at_most=at_most)
+
+
+def at_rest(window: MainWindow) -> None:
+    views = (window.workspace.views.player, window.workspace.views.observer)
+    wait(1.5)
+    before, ticks = sum(view.frames_drawn for view in views), window.session.state.tick
+    wait(2)
+    frames, ticks = sum(view.frames_drawn for view in views) - before, window.session.state.tick - ticks
+    print(f"| an untouched window, 2 s | {frames} frames | {ticks} ticks | | none{', missed' * bool(frames)} |")
+
+
+def main(folder: Path) -> None:
+    request_core_context()
+    application = QApplication(["Aimscope"])
+    application.setQuitOnLastWindowClosed(False)
+    apply_theme()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    small, _, _ = open_window(SMALL, folder)
+    small.session.clock.stop()
+    against_items(small)
+    large, opening, stall = open_window(LARGE, folder)
+    report(f"the longest stall in opening {LARGE:,} primitives", f"{stall:.2f} s", f"{opening:.1f} s", stall / opening)
+    at_rest(large)
+    large.session.clock.stop()
+    windows = (small, large)
+    for drafts in (True, False):
+        measure = f"a {'draft' if drafts else 'fine'} frame in flight, to {large.session.draw_distance_cm / 100:g} m"
+        compare(measure, [partial(fly, each, drafts) for each in windows], FRAMES_IN_A_FLIGHT, 4, 3)
+    # Last, since it ticks past the recording.
+    compare("a tick that moves a drawer", [partial(move_a_drawer, each) for each in windows], TICKS, 2, 20)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))

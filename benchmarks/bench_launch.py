@@ -1,0 +1,72 @@
+"""From the start of the process to the first painted frame, against an empty pyqtgraph window."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from displays import ensure_display
+from measuring import report
+
+ROUNDS = 7
+
+# Each side says when a frame with its content has been put on the screen, and ends at once.
+DONE = """
+import os
+def done():
+    print("painted", flush=True)
+    os._exit(0)
+"""
+EMPTY = """
+import pyqtgraph
+from pyqtgraph.opengl import GLViewWidget
+application = pyqtgraph.mkQApp()
+view = GLViewWidget()
+view.frameSwapped.connect(done)
+view.resize(1540, 920)
+view.show()
+application.exec()
+"""
+AIMSCOPE = """
+import sys
+from aimscope_app.window import launch
+head_start = launch.head_start
+def head_start_and_watch():  # Only now, so that Qt is imported when it would be anyway.
+    head_start()
+    from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+    run = QApplication.exec
+    def watch(*_):
+        views = [each for each in QApplication.allWidgets() if hasattr(each, "frames_drawn")]
+        views[0].frameSwapped.connect(lambda: all(view.frames_drawn for view in views) and done())
+        return run()
+    QApplication.exec = watch
+launch.head_start = head_start_and_watch
+from aimscope_app.cli.main import main
+main([])
+"""
+
+
+def seconds_to_paint(program: str, settings: str) -> float:
+    # An installed program has its bytecode.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    command, started = [sys.executable, "-c", DONE + program, settings], time.perf_counter()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        if "painted\n" not in process.stdout:
+            sys.exit("The window ended without a frame.")
+        return time.perf_counter() - started
+
+
+def main() -> None:
+    ensure_display()
+    with tempfile.TemporaryDirectory() as settings:
+        rounds = [[seconds_to_paint(program, settings) for program in (EMPTY, AIMSCOPE)] for _ in range(ROUNDS)]
+    empty, ours = map(min, zip(*rounds, strict=True))
+    against = f"{empty:.2f} s, an empty `GLViewWidget`"
+    report("launch to the dresser in both views, warm", f"{ours:.2f} s", against, ours / empty, at_most=2.5)
+
+
+if __name__ == "__main__":
+    main()
