@@ -25,7 +25,7 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self._playback, self._ruler = playback, ruler
         self.setAccessibleName("Scores")
-        self.setMinimumHeight(50)
+        self.setMinimumHeight(70)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         plot = self.getPlotItem()
         plot.layout.setContentsMargins(0, 4, 0, 0)
