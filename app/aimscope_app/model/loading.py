@@ -3,7 +3,7 @@
 import threading
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -17,12 +17,15 @@ from aimscope.gameplay.walking import Walker
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.scene.document import SceneDocument
 from aimscope.scene.model import Scene
 from aimscope.unreal.verifying import engine_differences
+from aimscope_app.model.collector import COLLECTOR
 from aimscope_app.render.models import BOX
 from aimscope_app.render.stage import Stage
 
 SceneSource: TypeAlias = Path | str | Origin | tuple[Origin, Scene]
+_MANY_PIECES = 5000
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,21 @@ def prepare(source: SceneSource) -> Loaded:
     )
 
 
+class _ParsedOrigin(Origin):
+    """Its first document is parsed already, since the editor asks for it on the UI thread."""
+
+    _ready: list[SceneDocument]
+
+    @classmethod
+    def of(cls, origin: Origin) -> "_ParsedOrigin":
+        parsed = cls(*origin)
+        parsed._ready = [origin.document()]
+        return parsed
+
+    def document(self) -> SceneDocument:
+        return self._ready.pop() if getattr(self, "_ready", None) else super().document()
+
+
 class Loader(QObject):
     """Only the latest request is answered."""
 
@@ -75,16 +93,19 @@ class Loader(QObject):
 
     def load(self, source: SceneSource) -> None:
         self._request += 1
+        COLLECTOR.pause()
         threading.Thread(target=self._work, args=(self._request, source), daemon=True).start()
 
     def _work(self, request: int, source: SceneSource) -> None:
         result: Loaded | str
         try:
             result = prepare(source)
+            result = replace(result, origin=_ParsedOrigin.of(result.origin))
         except InputError as error:
             result = str(error)
         except Exception:  # A fault of ours must not leave the window waiting for ever.
             result = f"Aimscope failed while opening the scene. Please report this:\n{traceback.format_exc()}"
+        COLLECTOR.resume(freeze=isinstance(result, Loaded) and len(result.stage.primitive) > _MANY_PIECES)
         with suppress(RuntimeError):  # The window was closed meanwhile.
             self._finished.emit(request, result)
 

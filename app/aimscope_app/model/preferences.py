@@ -1,5 +1,6 @@
 """What is remembered between runs. These keys are stored on users' machines: add to them, never rename them."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,14 +18,21 @@ class Preferences:
         self._store = store or QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "aimscope", "aimscope")
 
     @property
+    def file(self) -> Path:
+        return Path(self._store.fileName())
+
+    @property
     def folder(self) -> Path:
-        return Path(self._store.fileName()).parent
+        return self.file.parent
 
     def text(self, key: str, default: str = "") -> str:
         return str(self._store.value(key, default))
 
     def flag(self, key: str, default: bool) -> bool:
         return {"true": True, "false": False}.get(self.text(key).lower(), default)
+
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        return text if (text := self.text(key)) in choices else default
 
     def layout(self, key: str) -> QByteArray:
         value = self._store.value(key)

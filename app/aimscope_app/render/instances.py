@@ -23,11 +23,16 @@ class Batch(NamedTuple):
     instances: Floats
 
 
+_NO_LINES = Batch(SEGMENT, np.empty((0, INSTANCE_FLOATS)))
+
+
 def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: ArrayLike = 0.0) -> Batch:
     instances = np.empty((len(matrices), INSTANCE_FLOATS))
     instances[:, :12], instances[:, 12:16], instances[:, 16:] = matrices.reshape(-1, 12), colors, styles
     if isinstance(source, Model) and source.regular:
-        instances[np.linalg.det(matrices[:, :, :3]) < 0, 0:12:4] *= -1
+        mirrored = np.linalg.det(matrices[:, :, :3]) < 0
+        if mirrored.any():
+            instances[mirrored, 0:12:4] *= -1
     return Batch(source, instances)
 
 
@@ -41,7 +46,7 @@ def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
 
 def _by_model(stage: Stage, rows: Ints) -> Iterable[tuple[Model, Ints]]:
     models = stage.model[rows]
-    return ((stage.models[model], rows[models == model]) for model in np.unique(models))
+    return ((stage.models[model], rows[models == model]) for model in sorted(set(models.tolist())))
 
 
 def solid_pieces(stage: Stage, rows: Ints) -> list[Batch]:
@@ -67,6 +72,8 @@ def _each_stroked(wire: Wire, matrices: Floats, strokes: Sequence[Stroke]) -> Ba
 
 
 def lines(marks: Sequence[Line]) -> Batch:
+    if not marks:
+        return _NO_LINES
     matrices = segment_matrices([line.start for line in marks], [line.end for line in marks])
     return _each_stroked(SEGMENT, matrices, [line.stroke for line in marks])
 
@@ -77,12 +84,18 @@ def balls(marks: Sequence[Ball]) -> Batch:
     return lines(rims + [Line(ball.center, ball.center, Stroke(ball.color, ball.size)) for ball in marks])
 
 
+def _cross(first: Floats, second: Floats) -> Floats:
+    """As `np.cross`, whose generality costs more than a few rings do."""
+    onward, back = [1, 2, 0], [2, 0, 1]
+    return first[:, onward] * second[:, back] - first[:, back] * second[:, onward]
+
+
 def rings(marks: Sequence[Ring]) -> Batch:
     matrices = np.zeros((len(marks), 3, 4))
     if marks:
         normals = np.array([ring.axis for ring in marks])
-        across = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+        across = _cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
         across *= ([ring.radius_cm for ring in marks] / np.linalg.norm(across, axis=1))[:, np.newaxis]
-        matrices[:, :, 0], matrices[:, :, 1] = across, np.cross(normals, across)
+        matrices[:, :, 0], matrices[:, :, 1] = across, _cross(normals, across)
         matrices[:, :, 3] = [ring.center for ring in marks]
     return _each_stroked(CIRCLE, matrices, [ring.stroke for ring in marks])
