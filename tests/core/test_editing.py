@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from aimscope.editing import operations
 from aimscope.editing.changes import differences
-from aimscope.editing.gizmo import Gizmo, rotator_of
+from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspecting import Inspection
 from aimscope.editing.values import with_value
 from aimscope.geometry.building import pack_transforms
 from aimscope.geometry.space import Transform, rotation_matrix
 from aimscope.scene.document import SceneDocument
 from aimscope.scene.read_scene import load_scene
+from aimscope.scene.rotations import rotator_of
 from builders import ROOT, capability, read, scene, target
 
 ANGLES = st.tuples(*[st.integers(-36, 36).map(lambda step: step * 5.0)] * 3)

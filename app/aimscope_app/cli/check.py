@@ -13,7 +13,8 @@ import typer
 
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
-from aimscope.reading.files import files_below
+from aimscope.reading.paths import files_below
+from aimscope.reading.writing import refuse_special_file
 from aimscope_app.cli import common
 from aimscope_app.cli.html_report import write_report
 from aimscope_app.cli.results import Result, summary, write_junit
@@ -114,6 +115,7 @@ def run(
     if junit:
         write_junit(results, junit)
     if report:
+        refuse_special_file(report / "index.html")
         write_report(results, report / "index.html")
     if any(result.status != "ok" for result in results):
         raise typer.Exit(common.BAD_INPUT if any(result.error for result in results) else common.FAILED)

@@ -1,6 +1,6 @@
 """Approved pictures, and the comparison that forgives a driver but not a changed decision."""
 
-import io
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,8 +15,12 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
-from aimscope.reading.diagnostics import input_error
-from aimscope.reading.writing import write_file
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.files import read_bytes
+from aimscope.reading.limits import PICTURE_SIDES
+from aimscope.reading.png_files import opened_png
+from aimscope.reading.png_files import png_bytes as png_bytes
+from aimscope.reading.writing import write_inside
 
 Painter = Callable[[Simulation, Screenshot], Image.Image]
 
@@ -37,12 +41,6 @@ TOLERANCES = Tolerances()
 def picture_folder(scene: Path) -> Path:
     name = scene.name[: -len(SCENE_SUFFIX)] if scene.name.casefold().endswith(SCENE_SUFFIX) else scene.stem
     return scene.with_name(f"{name}.pictures")
-
-
-def png_bytes(picture: Image.Image, **options: object) -> bytes:
-    buffer = io.BytesIO()
-    picture.save(buffer, "PNG", **options)
-    return buffer.getvalue()
 
 
 def _strays(pixels: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -76,18 +74,18 @@ class PictureFault:
         return f'screenshot "{self.path.stem}": {self.reason}. If the new one is right, approve it with --update.'
 
     def approve(self) -> None:
-        if self.path.parent.is_symlink():
-            raise input_error("The pictures folder is a link. Replace it with a real folder.", self.path.parent)
-        write_file(self.path, png_bytes(self.new))
+        write_inside(self.path, png_bytes(self.new))
 
 
 def compare_picture(path: Path, new: Image.Image) -> PictureFault | None:
-    try:
-        with Image.open(path, formats=["PNG"]) as file:
-            approved = file.convert("RGB")
-    except FileNotFoundError:
+    if not os.path.exists(path):  # noqa: PTH110 (never raises)
         return PictureFault(path, f"there is no approved picture at {path}", new)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    try:
+        with opened_png(path) as file:
+            if max(file.size) > PICTURE_SIDES[-1]:
+                return PictureFault(path, "the approved picture is {}x{}, which is too large".format(*file.size), new)
+            approved = file.convert("RGB")
+    except InputError:
         return PictureFault(path, f"{path} cannot be read as a PNG", new)
     if approved.size != new.size:
         sizes = "{}x{}, and the new one {}x{}".format(*approved.size, *new.size)
@@ -104,7 +102,8 @@ def copy_pictures(scene: Path, copy: Path) -> None:
     """So that the checks of a scene's copy still pass."""
     if picture_folder(scene).resolve() != picture_folder(copy).resolve():
         for picture in picture_folder(scene).glob("*.png"):
-            write_file(picture_folder(copy) / picture.name, picture.read_bytes())
+            if picture.is_file():
+                write_inside(picture_folder(copy) / picture.name, read_bytes(picture))
 
 
 def unused_picture_name(title: str, scenes: Iterable[Path], checks: Iterable[Check]) -> str:

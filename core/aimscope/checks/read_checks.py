@@ -7,16 +7,15 @@ from functools import partial
 from aimscope.checks.expectations import read_expectations
 from aimscope.checks.read_screenshot import read_screenshot
 from aimscope.checks.steps import Change, Command, Expect, Move, Press, Release, Screenshot, Send, SetFocus, Step, Wait
-from aimscope.gameplay.clock import to_ticks
+from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.reading.diagnostics import Diagnostic
+from aimscope.reading.limits import CHECK_SECONDS, SCENE_MEGAPIXELS, SCENE_SECONDS, WAIT_SECONDS
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_integer, to_text
 from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.model import Scene
 from aimscope.scene.names import read_item_name, read_name
 from aimscope.scene.settings import RULES, TUNABLES, read_settings
-
-LONGEST_WAIT_S = 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +32,7 @@ def _key_step(node: Node, step: Step) -> Step:
 
 
 def _wait(node: Node) -> Wait:
-    if node.non_negative() > LONGEST_WAIT_S:
-        raise node.error(f"A wait is at most {LONGEST_WAIT_S} seconds. Shorten it.")
+    node.within(WAIT_SECONDS, node.non_negative())
     return Wait(to_ticks(node.non_negative()))
 
 
@@ -85,11 +83,26 @@ def _read_check(node: Node, number: int, scene: Scene) -> Check:
     return Check(fields.read("name", to_text, f"check {number}"), steps, step_nodes)
 
 
+def _check_totals(checks: list[Check]) -> None:
+    scene_ticks = pixels = 0
+    for check in checks:
+        ticks = 0
+        for step, node in zip(check.steps, check.step_nodes, strict=True):
+            if isinstance(step, Wait):
+                ticks, scene_ticks = ticks + step.ticks, scene_ticks + step.ticks
+                node.within(CHECK_SECONDS, ticks / TICKS_PER_SECOND)
+                node.within(SCENE_SECONDS, scene_ticks / TICKS_PER_SECOND)
+            elif isinstance(step, Screenshot):
+                pixels += step.size[0] * step.size[1]
+                node.within(SCENE_MEGAPIXELS, pixels / 1e6)
+
+
 def read_checks(scene: Scene, warnings: list[Diagnostic] | None = None) -> list[Check]:
     if scene.checks is None:
         return []
     nodes = scene.checks.reporting_to([] if warnings is None else warnings).items()
     checks = [_read_check(node, number, scene) for number, node in enumerate(nodes, 1)]
+    _check_totals(checks)
     pictures: dict[str, Node] = {}
     for check in checks:
         for step, node in zip(check.steps, check.step_nodes, strict=True):

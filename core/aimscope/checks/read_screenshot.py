@@ -5,11 +5,11 @@ from typing import Any
 
 from aimscope.checks.steps import CAMERAS, PICTURE_SIZE, Screenshot
 from aimscope.overlay.marks import LAYER_NAMES, Layers
+from aimscope.reading.limits import PICTURE_SIDES
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.values import show, to_integer, to_text
 
 PICTURE_KEYS = ("camera", "size", "draw", "layers")
-_SIDE_RANGE = range(16, 4097)
 _FILE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w .+-]{0,79}(?<![ .])", re.IGNORECASE)
 
 
@@ -17,9 +17,10 @@ def _to_size(value: Any) -> tuple[int, int]:
     sides = re.split(r"[x×,]", value.casefold()) if isinstance(value, str) else value
     if isinstance(sides, list) and len(sides) == 2:
         width, height = map(to_integer, sides)
-        if width in _SIDE_RANGE and height in _SIDE_RANGE:
+        if width in PICTURE_SIDES and height in PICTURE_SIDES:
             return width, height
-    raise ValueError(f"Expected a size such as 1280x720, each side from 16 to 4096, found {show(value)}.")
+    allowed = f"each side from {PICTURE_SIDES[0]} to {PICTURE_SIDES[-1]}"
+    raise ValueError(f"Expected a size such as 1280x720, {allowed}, found {show(value)}.")
 
 
 def _to_draw(value: Any) -> int:

@@ -7,15 +7,15 @@ from pathlib import Path
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from aimscope.checks.pictures import png_bytes
 from aimscope.checks.read_screenshot import read_picture_options
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.space import Pose
 from aimscope.overlay.marks import Layers
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import forward_slashes
 from aimscope.reading.nodes import Node
+from aimscope.reading.paths import forward_slashes
+from aimscope.reading.png_files import opened_png, png_bytes
 from aimscope.reading.source import Source
 from aimscope.reading.values import to_text
 from aimscope.scene.aiming import AIM_KEYS, read_aim
@@ -68,11 +68,8 @@ def png_with_view(picture: Image.Image, view: SavedView) -> bytes:
 
 
 def read_saved_view(path: Path) -> SavedView:
-    try:
-        with Image.open(path, formats=["PNG"]) as picture:
-            text = picture.info.get(_CHUNK)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise input_error("This cannot be read as a PNG. Save the screenshot again.", path) from None
+    with opened_png(path) as picture:
+        text = picture.info.get(_CHUNK)
     if not isinstance(text, str):
         raise input_error("This picture carries no view. Use one that Aimscope saved; chat tools often strip it.", path)
     keys = ("scene", "file", "player", "observer", "focus", "settings", "draw", "layers")

@@ -1,14 +1,15 @@
 """Reads the capabilities of a definition or of a scene's actor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 from aimscope.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Targets
 from aimscope.definitions.sections import ITEM_KEYS, STORAGE_KEYS
-from aimscope.reading.diagnostics import suggest
-from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.limits import CAPABILITIES
+from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import Names, match_name, suggest
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,9 @@ ACTOR_INTERFACE = Capability(CAPABILITY_TYPES["Custom"], _defaults(CAPABILITY_TY
 """What an actor marked `interactable` answers with."""
 
 
+_RAISING = nullcontext()
+
+
 def _unknown_property(capability_type: CapabilityType, written: str) -> tuple[str, str]:
     sections = {"item": (*ITEM_KEYS, "effects"), "storage": STORAGE_KEYS}
     for section in sorted(sections, reverse=capability_type.name == "LootContainer"):
@@ -53,7 +57,7 @@ def _unknown_property(capability_type: CapabilityType, written: str) -> tuple[st
 class CapabilityReader:
     """A `lenient` reader notes a fault and goes on without the faulty part, as the game does with a definition."""
 
-    def __init__(self, mesh_ids: Sequence[str], *, lenient: bool) -> None:
+    def __init__(self, mesh_ids: Names, *, lenient: bool) -> None:
         self._mesh_ids = mesh_ids
         self._lenient = lenient
 
@@ -65,13 +69,13 @@ class CapabilityReader:
         moving = [each for each, _ in read if each.type.name in ("Hinged", "Sliding") and each.target is not None]
         for lock, node in read:
             if lock.type.name == "Lockable" and lock.target is None and moving:
-                mesh = self._mesh_ids[moving[0].target or 0]
+                mesh = moving[0].scope if moving[0].scope != "actor" else next(iter(self._mesh_ids))
                 message = f'"{mesh}" answers before a lock on the whole actor, so it opens although locked.'
                 node.warn("lock-bypassed", f'{message} Give the lock "scope": ["{mesh}"].')
         return tuple(capability for capability, _ in read)
 
     def _tolerating(self, node: Node) -> AbstractContextManager[None]:
-        return node.tolerating() if self._lenient else nullcontext()
+        return node.tolerating() if self._lenient else _RAISING
 
     def _read(self, node: Node) -> list[Capability]:
         fields = node.fields("type", "scope", "properties")
@@ -88,16 +92,26 @@ class CapabilityReader:
                 raise (fields.get("properties") or node).error(fault)
 
         scope = (given.get("TargetMesh") if capability_type.interactable else None) or fields.get("scope")
-        if scope is None or not scope.one_or_more():
+        if scope is None or not (entries := scope.one_or_more()):
             raise (scope or node).error('The scope is empty. Give "scope": ["actor"], or mesh ids.', "bad-scope")
+        scope.within(CAPABILITIES, len(entries))
         capabilities = []
-        for entry in scope.one_or_more():
+        for entry in entries:
             with self._tolerating(entry):
-                named = entry.choice(["actor", *self._mesh_ids], "scope", "bad-scope")
+                named = self._scope(entry)
                 capabilities.append(
                     Capability(capability_type, properties, self._target(capability_type, named), named, given)
                 )
         return capabilities
+
+    def _scope(self, node: Node) -> str:
+        written = node.text()
+        if written not in self._mesh_ids and written.strip().casefold() == "actor":
+            return "actor"
+        if (name := self._mesh_ids.match(written)) is None:
+            near = self._mesh_ids if len(self._mesh_ids) < 100 else self._mesh_ids.near(written)
+            raise node.error(f'There is no scope "{written}". {suggest(written, ["actor", *near])}', "bad-scope")
+        return name
 
     def _given_properties(self, capability_type: CapabilityType, node: Node | None) -> dict[str, Node]:
         given: dict[str, Node] = {}
@@ -120,5 +134,5 @@ class CapabilityReader:
         if capability_type.targets is Targets.NO_MESH:
             return None
         if name != "actor":
-            return self._mesh_ids.index(name)
+            return self._mesh_ids[name]
         return 0 if capability_type.targets is Targets.ITS_SCOPE_OR_FIRST_MESH and self._mesh_ids else None

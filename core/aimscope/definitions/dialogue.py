@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from aimscope.definitions.sections import bare_id
 from aimscope.reading.nodes import Fields, Node
+from aimscope.reading.spelling import Names
 from aimscope.reading.values import to_boolean, to_quantity, to_text
 
 END = "$end"
@@ -86,7 +87,7 @@ def _condition(node: Node) -> Condition:
 def read_dialogue_tree(node: Node) -> DialogueTree:
     fields = node.fields("id", "startNode", "nodes")
     nodes = dict(fields.require("nodes").entries())
-    names = dict.fromkeys([*nodes, END])
+    names = Names([*nodes, END])
 
     def following(owner: Fields) -> str:
         with node.tolerating():

@@ -1,16 +1,21 @@
 """Content from files, folders and inline objects, found by id: definitions, dialogue trees and loot profiles."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.definitions.dialogue import read_dialogue_tree
 from aimscope.definitions.objects import Definition, read_definition
 from aimscope.definitions.sections import Item, bare_id, read_loot_profile
-from aimscope.reading.diagnostics import Diagnostic, InputError, suggest
-from aimscope.reading.files import files_below, find_path
-from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.diagnostics import Diagnostic, InputError
+from aimscope.reading.files import read_text
+from aimscope.reading.limits import CONTENT_MEGABYTES, CONTENT_VALUES
+from aimscope.reading.nodes import Node
+from aimscope.reading.paths import files_below, find_path
+from aimscope.reading.source import Source
+from aimscope.reading.spelling import match_name, suggest
 
 T = TypeVar("T")
 _DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections", "startNode", "item", "storage")
@@ -58,7 +63,7 @@ class Shelf(Generic[T]):
                 except InputError as error:
                     results.append(error)
                     findings.append(error.diagnostic)
-            self._results[key] = (results[0], findings)
+            self._results.setdefault(key, (results[0], findings))  # Another thread may have been first.
         return self._results[key]
 
     def get(self, name: str) -> T | None:
@@ -75,6 +80,27 @@ class Shelf(Generic[T]):
         return self._result(name)[1]
 
 
+class _Entry(NamedTuple):
+    """One of a scene's `definitions`, and what it brought."""
+
+    node: Node
+    contents: list[Node]
+    faults: list[Diagnostic]
+
+
+def _path_of(entry: Node, folder: Path) -> Path:
+    written = entry.text()
+    if (path := entry.read(lambda _: find_path(folder, written))) is None:
+        message = f'There is no file or folder "{written}". Paths count from the scene\'s folder, {folder}.'
+        raise entry.error(message, "missing-file")
+    return path
+
+
+def _warn_of_faults(entry: Node, faults: list[Diagnostic]) -> None:
+    for fault in faults:
+        entry.warn("unreadable", f"{fault.place} is passed over. {fault.message}")
+
+
 class Library:
     def __init__(self) -> None:
         self.objects = Shelf(read_definition)
@@ -84,20 +110,37 @@ class Library:
         """Files in a folder that were passed over."""
         self.files: set[Path] = set()
         self.folders: set[Path] = set()
+        self._entries: list[_Entry] = []
+        self._contents: list[Node] = []
+        self._megabytes, self._values = 0.0, 0
 
-    def add_entry(self, entry: Node, folder: Path) -> None:
-        """One of a scene's `definitions`."""
-        if isinstance(entry.value, dict):
-            self._add(entry, named=True)
-            return
-        path = find_path(folder, entry.text())
-        if path is None:
-            message = f'There is no file or folder "{entry.text()}". Paths count from the scene\'s folder, {folder}.'
-            raise entry.error(message, "missing-file")
-        known = len(self.unreadable)
-        self.add_path(path)
-        for fault in self.unreadable[known:]:
-            entry.warn("unreadable", f"{fault.place} is passed over. {fault.message}")
+    def add_entries(self, entries: list[Node], folder: Path) -> None:
+        """A scene's `definitions`."""
+        for entry in entries:
+            contents, faults = len(self._contents), len(self.unreadable)
+            if isinstance(entry.value, dict):
+                self._add(entry, named=True)
+            else:
+                self.add_path(_path_of(entry, folder))
+            self._entries.append(_Entry(entry, self._contents[contents:], self.unreadable[faults:]))
+            _warn_of_faults(entry, self._entries[-1].faults)
+
+    def for_same_entries(self, entries: list[Node]) -> "Library":
+        """As a new one with the `entries` that this one was given, but without going to the disk."""
+        pairs = list(zip(self._entries, entries, strict=True))
+        for old, entry in pairs:
+            _warn_of_faults(entry, old.faults)
+        inline = ((old.node, entry) for old, entry in pairs if isinstance(entry.value, dict))
+        if all((old.origin, old.path) == (entry.origin, entry.path) for old, entry in inline):
+            return self
+        # Inline content reports its faults by the lines of the text that it came from.
+        library = Library()
+        library.unreadable, library.files, library.folders = self.unreadable, self.files, self.folders
+        for old, entry in pairs:
+            library._entries.append(old._replace(node=entry))
+            for node in [entry] if isinstance(entry.value, dict) else old.contents:
+                library._add(node, named=True)
+        return library
 
     def add_path(self, path: Path) -> None:
         if not path.is_dir():
@@ -110,25 +153,37 @@ class Library:
 
     def add_file(self, path: Path, *, named: bool) -> None:
         """A fault in a file that was `named` is raised; one in a file found in a folder is only noted."""
-        if (real := path.resolve()) not in self.files and not path.name.casefold().endswith(".schema.json"):
-            self.files.add(real)
-            try:
-                self._add(Node.from_file(path), named=named)
-            except InputError as error:
-                if named:
-                    raise
-                self.unreadable.append(error.diagnostic)
+        if (real := Path(os.path.realpath(path))) in self.files or path.name.casefold().endswith(".schema.json"):
+            return
+        self.files.add(real)
+        try:
+            source = Source(read_text(path, may_be_pipe=False), str(path))
+            is_kept = self._add(Node.from_source(source), named=named)
+        except InputError as error:
+            if named:
+                raise
+            self.unreadable.append(error.diagnostic)
+            return
+        if is_kept:
+            self._megabytes, self._values = self._megabytes + source.length / 1e6, self._values + source.size
+            CONTENT_MEGABYTES.check_in(self._megabytes, path)
+            CONTENT_VALUES.check_in(self._values, path)
 
-    def _add(self, node: Node, *, named: bool) -> None:
+    def _add(self, node: Node, *, named: bool) -> bool:
+        """False for JSON that is not content."""
         keys = node.value if isinstance(node.value, dict) else {}
         if key := match_name("profileId", keys):
             self.profiles.add(node, node.child(key))
         elif match_name("tracks", keys):  # An audio preset.
-            return
+            return False
         elif key := match_name("id", keys):
             (self.trees if match_name("startNode", keys) else self.objects).add(node, node.child(key))
         elif named or any(match_name(key, keys) for key in _DEFINITION_KEYS):
             raise node.error('This has no "id". Add one, or name another file.', "missing-key")
+        else:
+            return False
+        self._contents.append(node)
+        return True
 
     def item(self, name: str) -> Item | None:
         definition = self.objects.get(name)

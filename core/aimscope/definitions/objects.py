@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from aimscope.definitions.capabilities import Capability, CapabilityReader
@@ -9,9 +10,10 @@ from aimscope.definitions.profiles import PROFILES
 from aimscope.definitions.sections import Item, Storage, read_item, read_storage
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
-from aimscope.reading.diagnostics import suggest
-from aimscope.reading.files import forward_slashes
-from aimscope.reading.nodes import Fields, Node, match_name
+from aimscope.reading.limits import PRIMITIVES
+from aimscope.reading.nodes import Fields, Node
+from aimscope.reading.paths import forward_slashes
+from aimscope.reading.spelling import Names, match_name, suggest
 from aimscope.reading.values import to_rotator, to_scale, to_text, to_vector
 
 _SECTIONS = ("item", "storage", "animation", "view", "customization", "quest")
@@ -59,6 +61,7 @@ class Definition:
         return self.item.display_name if self.item else ""
 
 
+@lru_cache(maxsize=4096)
 def asset_key(asset: str) -> str:
     """One spelling for `/Dir/Name`, `/Dir/Name.Name` and the quoted reference that the editor copies."""
     path = forward_slashes(asset.split("'")[1] if asset.count("'") == 2 else asset).strip('" ').casefold()
@@ -110,7 +113,7 @@ def _lenient_choice(node: Node | None, names: tuple[str, ...], what: str) -> str
     return chosen
 
 
-def _read_mesh(node: Node, earlier: list[str]) -> MeshEntry:
+def _read_mesh(node: Node, earlier: Names) -> MeshEntry:
     fields = node.fields(*_MESH_KEYS, "animClass", "bindingAsset", "retargetTag")
     asset = fields.read("asset", to_text, "")
     kind = _lenient_choice(fields.get("kind"), _MESH_KINDS, "mesh kind")
@@ -136,7 +139,7 @@ def _read_mesh(node: Node, earlier: list[str]) -> MeshEntry:
     return MeshEntry(
         id=read_id(fields),
         asset=asset or None,
-        parent=None if parent_id is None else earlier.index(parent_id),
+        parent=None if parent_id is None else earlier[parent_id],
         transform=_nested_transform(fields),
         profile=profile,
         kind=kind,
@@ -164,14 +167,16 @@ def _read_trigger(node: Node) -> TriggerEntry:
 def read_definition(node: Node) -> Definition:
     """Raises InputError only if the object cannot be placed; lesser faults go to the node's findings."""
     fields = node.fields(*_TOP_KEYS, "meshes", "triggers", "capabilities", "sections", *_SECTIONS)
-    ids: list[str] = []
+    ids = Names()
 
     def note_id(name: str, entry: Node) -> None:
         if match_name(name, ids):
             entry.note_error("duplicate-id", f'Two meshes or triggers have the id "{name}". Rename one.')
-        ids.append(name)
+        ids.add(name)
 
     meshes, triggers = [], []
+    for listing in filter(None, map(fields.get, ("meshes", "triggers"))):
+        listing.within(PRIMITIVES, len(listing.value) if isinstance(listing.value, list) else 0)
     for entry in fields.items("meshes"):
         meshes.append(_read_mesh(entry, ids))
         note_id(meshes[-1].id, entry)
@@ -179,13 +184,13 @@ def read_definition(node: Node) -> Definition:
         triggers.append(_read_trigger(entry))
         note_id(triggers[-1].id, entry)
 
-    sections = {name: fields.given[name] for name in fields.among(_SECTIONS)}
+    sections = {name: fields.require(name) for name in fields.among(_SECTIONS)}
     item, storage, listed = None, None, []
     actor_tags: tuple[str, ...] = ()
     with node.tolerating():
         if nested := fields.get("sections"):
             given = nested.fields(*_SECTIONS)
-            sections |= {name: given.given[name] for name in given.among(_SECTIONS)}
+            sections |= {name: given.require(name) for name in given.among(_SECTIONS)}
     with node.tolerating():
         item = read_item(sections["item"]) if "item" in sections else None
     with node.tolerating():
@@ -200,7 +205,7 @@ def read_definition(node: Node) -> Definition:
         actor_scale=fields.read("actorScale", to_scale, ONE),
         meshes=tuple(meshes),
         triggers=tuple(triggers),
-        capabilities=CapabilityReader(ids[: len(meshes)], lenient=True).read_all(listed),
+        capabilities=CapabilityReader(Names(mesh.id for mesh in meshes), lenient=True).read_all(listed),
         sections={name: section.value for name, section in sections.items()},
         item=item,
         storage=storage,

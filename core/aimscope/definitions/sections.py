@@ -85,13 +85,13 @@ def _to_cells(value: Any) -> int:
 
 def _section_fields(node: Node, keys: tuple[str, ...]) -> Fields:
     misplaced = []
-    for written, value in node.entries():
+    for written in node.written_keys():
         owners = [
             kind.name for kind in CAPABILITY_TYPES.values() if kind.property_named(written) and kind.name != "Custom"
         ]
         if owners and not match_name(written, keys):
             misplaced.append(written)
-            value.note_error(
+            node.child(written).note_error(
                 "layer-contract", f'"{written}" is not data for a section. Move it to the properties of {owners[0]}.'
             )
     return node.fields(*keys, passing_over=misplaced)

@@ -1,7 +1,8 @@
 """Findings that need more than one file: references, and what a container can hold."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from aimscope.definitions.capabilities import Capability
@@ -65,9 +66,10 @@ def _broken(reference: Reference, library: Library) -> list[Diagnostic]:
     return [reference.node.diagnostic("warning", "missing-reference", message)]
 
 
-def findings_behind(reference: Reference, library: Library) -> list[Diagnostic]:
-    """About something that a scene uses, and all that it leads to."""
-    leads_to = needed_by(reference.name, library, reference.shelf) if reference.name in reference.shelf else []
+def findings_behind(reference: Reference, library: Library, is_new: Callable[[Hashable], bool]) -> list[Diagnostic]:
+    """About something that a scene uses, and all that it leads to and that `is_new`."""
+    shelf, name = reference.shelf, reference.name
+    leads_to = _reached_from(shelf, name, library, is_new) if name in shelf else []
     return [*_broken(reference, library), *(each for found in leads_to for each in findings_of(*found, library))]
 
 
@@ -108,11 +110,23 @@ def everything_in(library: Library) -> list[tuple[Shelf[Any], str]]:
     return [(shelf, name) for shelf in shelves for name in shelf.ids]
 
 
-def needed_by(name: str, library: Library, start: Shelf[Any] | None = None) -> list[tuple[Shelf[Any], str]]:
-    """A definition or other content, and all the loaded content that it leads to."""
-    found: list[tuple[Shelf[Any], str]] = [(start or library.objects, name.casefold())]
+def _reached_from(
+    start: Shelf[Any], name: str, library: Library, is_new: Callable[[Hashable], bool]
+) -> list[tuple[Shelf[Any], str]]:
+    found = [(start, name.casefold())] if is_new((start, name.casefold())) else []
     for shelf, each in found:
         for reference in _references(shelf.get(each), library):
-            if reference.name in reference.shelf and (reference.shelf, reference.name.casefold()) not in found:
-                found.append((reference.shelf, reference.name.casefold()))
+            if reference.name in reference.shelf and is_new(content := (reference.shelf, reference.name.casefold())):
+                found.append(content)
     return found
+
+
+def needed_by(name: str, library: Library) -> list[tuple[Shelf[Any], str]]:
+    """A definition, and all the loaded content that it leads to."""
+    visits = Counter[Hashable]()
+
+    def is_new(content: Hashable) -> bool:
+        visits[content] += 1
+        return visits[content] == 1
+
+    return _reached_from(library.objects, name, library, is_new)

@@ -6,19 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aimscope.geometry.compiled import Record
-from aimscope.geometry.space import Floats, Rotator, Transform, Vec3, as_vec3, rotation_matrix
+from aimscope.geometry.space import Floats, Transform, Vec3, as_vec3, rotation_matrix
+from aimscope.scene.rotations import mirror_of, rotator_of
 
 SNAPS = {"Move": 5.0, "Rotate": 5.0, "Scale": 0.1}
 """Each mode, with its step in centimetres, degrees or as a factor."""
-
-
-def rotator_of(matrix: Floats) -> Rotator:
-    forward, right, up = matrix.T
-    level = math.hypot(forward[0], forward[1])
-    if level < 1e-9:  # Straight up or down, where yaw and roll are one turn.
-        return (math.copysign(90.0, forward[2]), math.degrees(math.atan2(-right[0], right[1])), 0.0)
-    angles = math.atan2(forward[2], level), math.atan2(forward[1], forward[0]), math.atan2(-right[2], up[2])
-    return as_vec3(np.degrees(angles))
 
 
 class Gizmo(NamedTuple):
@@ -32,7 +24,7 @@ class Gizmo(NamedTuple):
 
     @property
     def _mirror(self) -> Floats:
-        return np.diag(np.where(self.parent["scale"] < 0, -1.0, 1.0))
+        return mirror_of(self.parent["scale"])
 
     @property
     def origin(self) -> Floats:

@@ -10,9 +10,10 @@ from aimscope.editing.operations import add_actor
 from aimscope.editing.values import Json, triple_json, with_items
 from aimscope.geometry.space import Vec3
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import path_from, read_text
+from aimscope.reading.files import read_text
 from aimscope.reading.layout import format_json
 from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.paths import path_from
 from aimscope.scene.document import SceneDocument
 from aimscope.scene.model import Scene
 from aimscope.scene.read_scene import FORMAT, is_scene, locate_scene, read_scene

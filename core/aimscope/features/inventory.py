@@ -1,5 +1,6 @@
 """The Inventory feature: picking up, containers, and using, dropping and equipping what was taken."""
 
+from collections import Counter
 from dataclasses import replace
 
 from aimscope.definitions.dialogue import ItemWanted
@@ -11,6 +12,7 @@ from aimscope.gameplay.game import Game
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.gameplay.service import Interaction, KeyPressed
 from aimscope.geometry.space import UP, Transform, along, axes
+from aimscope.reading.limits import ITEMS
 from aimscope.reading.nodes import match_name
 from aimscope.scene.names import dropped_name
 
@@ -29,10 +31,11 @@ def item_title(game: Game, name: str) -> str:
 def bag_of(game: Game) -> Bag:
     if (bag := game.recall(Bag, None)) is not None:
         return bag
-    bag = Bag()
+    totals = Counter[str]()
     for name, quantity in game.scene.player.inventory.items() if "Inventory" in game.scene.features else ():
-        bag = bag.adding(game.scene.catalog.library.spelling(name), quantity, item_of(game, name).max_stack)
-    return bag
+        totals[game.scene.catalog.library.spelling(name)] += quantity
+    filled = (Bag().adding(name, quantity, item_of(game, name).max_stack) for name, quantity in totals.items())
+    return Bag(tuple(stack for bag in filled for stack in bag.stacks))
 
 
 def open_container(game: Game) -> str | None:
@@ -66,8 +69,10 @@ class Inventory:
         self._game.remember(Bag, bag)
 
     def _give(self, name: str, quantity: int) -> str:
-        name = self._library.spelling(name)
-        self._keep(bag_of(self._game).adding(name, quantity, item_of(self._game, name).max_stack))
+        name, bag = self._library.spelling(name), bag_of(self._game)
+        if sum(stack.quantity for stack in bag.stacks) + quantity > ITEMS.most:
+            return f"The player does not get {quantity} × {name}. {ITEMS.message}"
+        self._keep(bag.adding(name, quantity, item_of(self._game, name).max_stack))
         return f"The player gets {quantity} × {name}."
 
     def _consume(self, wanted: ItemWanted) -> str:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.selection import Slot
 from aimscope.geometry.space import ZERO, Transform, along, between
+from aimscope.reading.collector import collector_paused
 from aimscope.scene.actors import Actor
 from aimscope.scene.world import Part, World
 
@@ -62,7 +61,8 @@ def _slide(properties: Mapping[str, Any], authored: Transform) -> Track:
         travel = along(ZERO, direction, properties["OpenDistance"] / (math.hypot(*direction) or 1.0))
     length = math.hypot(*travel) or 1.0
     low, high = sorted((properties["MinSlideRatio"], properties["MaxSlideRatio"]))
-    projection = float(np.dot(between(origin, authored.location), travel)) / length**2
+    offset = between(origin, authored.location)
+    projection = (offset[0] * travel[0] + offset[1] * travel[1] + offset[2] * travel[2]) / (length**2 or 1.0)
 
     def posed(transform: Transform, progress: float) -> Transform:
         return transform._replace(location=along(origin, travel, progress))
@@ -100,19 +100,23 @@ class Movers:
         self._tracks: dict[Slot, tuple[Part, Track]] = {}
         self._slots: dict[Part, list[Slot]] = {}
         self.states: Mapping[Slot, Motion] = {}
-        for actor in world.actors:
-            self.adopt(actor)
+        with collector_paused():
+            for actor in world.actors:
+                self.adopt(actor)
 
     def adopt(self, actor: Actor) -> None:
+        displaced: dict[Part, None] = {}
         for position, capability in enumerate(actor.capabilities):
             if capability.type.name in _TRACKS and capability.target is not None:
-                authored = actor.primitives[capability.target].transform
-                track = _TRACKS[capability.type.name](capability.properties, authored)
-                part = self._world.part(self._world.numbers(actor.id)[capability.target])
-                self._tracks[Slot(actor.id, position)] = (part, track)
-                self._slots.setdefault(part, []).append(Slot(actor.id, position))
-                if track.posed(authored, track.start) != authored:
-                    self._pose(part)
+                primitive, slot = actor.primitives[capability.target], Slot(actor.id, position)
+                track = _TRACKS[capability.type.name](capability.properties, primitive.transform)
+                part = Part(actor.id, primitive.id, self._world.numbers(actor.id)[capability.target])
+                self._tracks[slot] = (part, track)
+                self._slots.setdefault(part, []).append(slot)
+                if track.posed(primitive.transform, track.start) != primitive.transform:
+                    displaced[part] = None
+        for part in displaced:
+            self._pose(part)
 
     def _pose(self, part: Part) -> None:
         transform = authored = self._world.primitives[part.number].transform

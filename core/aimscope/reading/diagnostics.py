@@ -1,9 +1,9 @@
 """Findings about input, each with its place."""
 
-import difflib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from aimscope.reading.spelling import suggest as suggest
 
 Severity = Literal["error", "warning"]
 
@@ -37,14 +37,3 @@ class InputError(Exception):
 
 def input_error(message: str, file: object = "", *, code: str = "bad-input", line: int | None = None) -> InputError:
     return InputError(Diagnostic("error", code, message, str(file), line))
-
-
-def suggest(name: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest valid name, or lists them when none is near."""
-    by_folded = {option.casefold(): option for option in valid}
-    if nearest := difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.55):
-        return f'Did you mean "{by_folded[nearest[0]]}"?'
-    options = list(by_folded.values())
-    if not options:
-        return "There is none to choose from."
-    return f"Use one of: {', '.join(options[:20])}{', ...' if len(options) > 20 else '.'}"

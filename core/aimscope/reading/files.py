@@ -1,13 +1,21 @@
-"""Finds files by the names that people write, and reads their text in any usual encoding."""
+"""Reads a file without hanging or filling the memory, and its text in any usual encoding."""
 
 import codecs
 import os
 import re
-from collections.abc import Iterator
+import select
+import stat
 from pathlib import Path
+from typing import BinaryIO
 
-from aimscope.reading.diagnostics import input_error
+from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.limits import FILE_MEGABYTES
+from aimscope.reading.paths import files_below as files_below
+from aimscope.reading.paths import path_from as path_from
 
+_MEGABYTE = 1_000_000
+_PIPE_PATIENCE_S = 2.0
+_NOT_WAITING = getattr(os, "O_NONBLOCK", 0)
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -15,8 +23,6 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-# JSON reads the "\t" of "props\table.obj" as a tab. No path holds one, so it can be put back.
-_UNESCAPE = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\\": "/", "\0": ""})
 
 
 def _decode(data: bytes) -> str:
@@ -39,56 +45,40 @@ def decode_text(data: bytes, file: object) -> str:
         raise input_error(message, file, code="unreadable", line=data.count(b"\n", 0, error.start) + 1) from None
 
 
-def read_text(path: Path) -> str:
+def read_stream(stream: BinaryIO, file: object) -> bytes:
+    chunks: list[bytes] = []
+    while chunk := stream.read(_MEGABYTE):
+        chunks.append(chunk)
+        FILE_MEGABYTES.check_in(len(chunks), file)
+    return b"".join(chunks)
+
+
+def read_bytes(path: Path, *, may_be_pipe: bool = False) -> bytes:
+    """Only a name that the user typed `may_be_pipe`. One that another file gave must be a plain file."""
     try:
-        if path.is_dir():
+        found = path.stat()
+        if stat.S_ISDIR(found.st_mode):
             raise input_error("This is a folder. Name a file in it.", path, code="unreadable")
-        return decode_text(path.read_bytes(), path)
+        is_plain = stat.S_ISREG(found.st_mode)
+        if not is_plain and not may_be_pipe:
+            raise input_error("This is a pipe or a device. Name a file.", path, code="unreadable")
+        FILE_MEGABYTES.check_in(found.st_size / _MEGABYTE, path)
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _NOT_WAITING)) as stream:
+            if _NOT_WAITING and not is_plain:  # A pipe that nobody has opened for writing by then reads as empty.
+                select.select([stream], [], [], _PIPE_PATIENCE_S)
+                os.set_blocking(stream.fileno(), True)
+            return read_stream(stream, path)
     except OSError as error:
         message = f"Cannot read this file ({error.strerror}). Check its name and your access to it."
         raise input_error(message, path, code="unreadable") from None
 
 
+def read_text(path: Path, *, may_be_pipe: bool = True) -> str:
+    return decode_text(read_bytes(path, may_be_pipe=may_be_pipe), path)
+
+
 def uses_crlf(path: Path) -> bool:
     try:
-        return b"\r" in path.read_bytes()
-    except OSError:
+        return b"\r" in read_bytes(path)
+    except InputError:
         return False
-
-
-def forward_slashes(written: str) -> str:
-    return written.translate(_UNESCAPE)
-
-
-def path_from(folder: Path, path: Path) -> str:
-    """As a scene in `folder` writes it."""
-    try:
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    except ValueError:  # It is on another drive.
-        return path.resolve().as_posix()
-
-
-def find_path(folder: Path, written: str) -> Path | None:
-    """The path that a file in `folder` means, with either kind of slash and in any letter case."""
-    path = Path()
-    try:
-        for part in (folder / forward_slashes(written)).parts:
-            if not (path / part).exists():
-                part = next(name.name for name in sorted(path.iterdir()) if name.name.casefold() == part.casefold())
-            path /= part
-    except (OSError, ValueError, StopIteration):
-        return None
-    return path
-
-
-def files_below(folder: Path, suffix: str) -> Iterator[Path]:
-    """In a fixed order, without hidden folders, and through each linked folder only once."""
-    seen = set()
-    for current, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(current)) in seen:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(current, name) for name in sorted(names) if name.casefold().endswith(suffix))
-        yield from (path for path in paths if path.is_file())

@@ -6,18 +6,31 @@ The leniencies are blanked out in place and the standard parser reads the rest, 
 import bisect
 import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.limits import NESTING, VALUES
+from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma
 
 ValuePath: TypeAlias = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT_OR_STRING = re.compile(rf"{_STRING}|(?://|#)[^\n]*|/\*.*?\*/|[\u00a0\u200b\ufeff\x1a]", re.DOTALL)
-_TRAILING_COMMA_OR_STRING = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
+# What is left open runs to the end, so that no search starts over inside it.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT_OR_STRING = re.compile(rf"{_STRING}|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|[\u00a0\u200b\ufeff\x1a]", re.DOTALL)
+_TRAILING_COMMA_OR_STRING = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
+_BRACKET_OR_STRING = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\)')
 _SEPARATORS = re.compile(r"[\s,:]*")
+_TIGHT_COMMA = re.compile(r",(?<=\d,)\d")
+_UNEVEN_NUMBERS = re.compile(r"\[(?=[-\d.,\s]*?,\s)(?=[-\d.,\s]*?,\d)[-\d.,\s]*+\]")
+_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 class RepeatingObject(dict[str, Any]):
@@ -39,6 +52,31 @@ def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_make_object, strict=False)
+_SKIPPER = json.JSONDecoder(object_pairs_hook=len, strict=False)  # Finds a value's end without building it.
+
+
+def without_comments(text: str) -> tuple[str, int]:
+    """The text with its comments blanked and its lone backslashes doubled, and how many comments it had."""
+    comments = 0
+
+    def blanked(match: re.Match[str]) -> str:
+        nonlocal comments
+        found = match[0]
+        if found[0] == '"':
+            return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], found) if "\\" in found else found
+        if found.startswith("/*") and not found[2:].endswith("*/"):
+            return found
+        comments += found[0] in "/#"
+        return "\n".join(" " * len(line) for line in found.split("\n"))
+
+    return _COMMENT_OR_STRING.sub(blanked, text), comments
+
+
+def _depth(text: str) -> int:
+    """Of valid JSON, in a few passes that never come back to Python."""
+    marks = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = re.sub(rb'"[^"]*"', b"", marks.translate(_DEPTH_STEPS, _NOT_STRUCTURE).replace(b'""', b""))
+    return int(np.frombuffer(marks, np.int8).cumsum(dtype=np.int32).max(initial=0))
 
 
 def format_path(path: ValuePath) -> str:
@@ -52,30 +90,58 @@ class Source:
         self.file = file
         self.comments = 0
         self._text = text
-        self._written_length = len(text)
+        self.length = len(text)
         self._first_line = first_line
         self._children: dict[int, dict[str | int, int]] = {}
+        containers = text.count("[") + text.count("{")
+        self.size = containers + text.count(",")
+        """At least the number of its values."""
+        VALUES.check_in(self.size, file, first_line)
         try:
-            self.value: Any = self._parse()
+            with collector_paused():
+                self.value: Any = self._parse()
         except json.JSONDecodeError as error:
             raise self._syntax_error(error) from None
-        except (RecursionError, ValueError):
-            message = "This is nested too deeply, or holds a number too long to read. Check that it is the right file."
+        except RecursionError:
+            self._check_nesting()
+            raise
+        except (ValueError, MemoryError):
+            message = "This holds a number too long to read, or too much data. Check that it is the right file."
             raise input_error(message, file, code="syntax", line=first_line) from None
+        if containers > NESTING.most and _depth(self._text) > NESTING.most:
+            self._check_nesting()
+        self.doubtful_lists = self._find_doubtful_lists()
+        """The text of each list of numbers that may hold a decimal comma, as [1,5, 2] does."""
 
     def _parse(self) -> Any:
         try:
             return _DECODER.decode(self._text)
         except json.JSONDecodeError:
-            text = _COMMENT_OR_STRING.sub(self._blank_comment, self._text)
-            self._text = _TRAILING_COMMA_OR_STRING.sub(lambda match: " " if match[0] == "," else match[0], text)
-            return _DECODER.decode(self._text)
+            text, self.comments = without_comments(self._text)
+        self._text = _TRAILING_COMMA_OR_STRING.sub(lambda match: " " if match[0] == "," else match[0], text)
+        return _DECODER.decode(self._text)
 
-    def _blank_comment(self, match: re.Match[str]) -> str:
-        if match[0].startswith('"'):
-            return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], match[0])
-        self.comments += match[0][0] in "/#"
-        return re.sub(r"[^\n]", " ", match[0])
+    def _check_nesting(self) -> None:
+        depth = 0
+        for match in _BRACKET_OR_STRING.finditer(self._text):
+            depth += (match[0] in "[{") - (match[0] in "]}")
+            if depth > NESTING.most:
+                NESTING.check_in(depth, self.file, self._line_at(match.start()))
+
+    def _find_doubtful_lists(self) -> dict[ValuePath, str]:
+        lists = _UNEVEN_NUMBERS.finditer(self._text) if _TIGHT_COMMA.search(self._text) else ()
+        starts = {match.start(): match[0] for match in lists if may_hold_decimal_comma(match[0])}
+        return {path: starts[start] for path, start in self._leading_to(list(starts), (), self._skip(0))}
+
+    def _leading_to(self, wanted: list[int], path: ValuePath, start: int) -> Iterator[tuple[ValuePath, int]]:
+        """The path of each value that starts at one of the `wanted` positions, which are in order."""
+        if wanted[:1] == [start]:
+            yield path, start
+        elif wanted:
+            children = sorted(self._children_at(start).items(), key=lambda child: child[1])
+            cuts = [*(bisect.bisect_left(wanted, position) for _, position in children), len(wanted)]
+            for (step, position), (first, end) in zip(children, pairwise(cuts), strict=True):
+                yield from self._leading_to(wanted[first:end], (*path, step), position)
 
     def _syntax_error(self, error: json.JSONDecodeError) -> InputError:
         rest = self._text[error.pos :].strip()
@@ -85,13 +151,17 @@ class Source:
         elif not rest or error.msg.startswith("Unterminated") or not re.search(r"[\]}]", self._text[-200:] + rest):
             message = "The text ends before its JSON does. It may be cut short: restore the end, or close what is open."
         else:
-            if error.msg.startswith("Extra data"):
+            if error.pos and _TIGHT_COMMA.match(self._text, error.pos - 1):
+                advice = DECIMAL_COMMA.strip()
+            elif rest.startswith("/*"):
+                advice = "Close this comment with */."
+            elif error.msg.startswith("Extra data"):
                 advice = "Remove what follows the closing bracket, or look for one bracket too many above."
             elif rest[0] in "'“”‘’" or "property name" in error.msg:  # noqa: RUF001
                 advice = 'Write keys and text in straight double quotes ("), and numbers with a decimal point.'
             else:
                 advice = "Look for a missing comma, quote or bracket here or just before."
-            message = f"Not valid JSON at column {error.colno}, near {rest.splitlines()[0][:24]!r}. {advice}"
+            message = f"Not valid JSON at column {error.colno}, near {rest[:24].splitlines()[0]!r}. {advice}"
         return input_error(message, self.file, code="syntax", line=self._line_at(position))
 
     @cached_property
@@ -115,7 +185,7 @@ class Source:
                     key, position = _DECODER.raw_decode(self._text, position)
                     position = self._skip(position)
                 children[key] = position
-                position = self._skip(_DECODER.raw_decode(self._text, position)[1])
+                position = self._skip(_SKIPPER.raw_decode(self._text, position)[1])
         return self._children[start]
 
     def _position_of(self, path: ValuePath) -> int:
@@ -131,8 +201,8 @@ class Source:
     @property
     def has_true_positions(self) -> bool:
         """False once a lone backslash has had to be doubled."""
-        return len(self._text) == self._written_length
+        return len(self._text) == self.length
 
     def span_of(self, path: ValuePath) -> tuple[int, int]:
         start = self._position_of(path)
-        return start, _DECODER.raw_decode(self._text, start)[1]
+        return start, _SKIPPER.raw_decode(self._text, start)[1]

@@ -7,12 +7,14 @@ from typing import Any
 
 from aimscope.geometry.shapes import Color
 from aimscope.geometry.space import Rotator, Vec3
+from aimscope.reading.limits import LARGEST_NUMBER as LARGEST_NUMBER
+from aimscope.reading.limits import LARGEST_QUANTITY
 
-LARGEST_NUMBER = 1e9
-LARGEST_QUANTITY = 100_000
+DECIMAL_COMMA = " If a comma is meant as a decimal mark, write a point: 1.5, not 1,5."
 
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?f?", re.IGNORECASE)
-_DECIMAL_COMMA = " If a comma is meant as a decimal mark, write a point: 1.5, not 1,5."
+_NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?f?", re.IGNORECASE)
+_PLAIN_NUMBERS = (int, float)
+_WITH_DECIMAL_COMMA = re.compile(r"[-+−]?\d++,\d++")
 _VECTOR_NAMES = {"x": 0, "y": 1, "z": 2}
 _ROTATOR_NAMES = {"p": 0, "pitch": 0, "y": 1, "yaw": 1, "r": 2, "roll": 2}
 _BOOLEANS = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
@@ -24,11 +26,25 @@ def show(value: Any) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
+def split_numbers(text: str) -> list[str]:
+    """The items of "1, 2, 3", "(X=1 Y=2 Z=3)" and the like."""
+    inside = " ".join(text.strip().strip("()[]").split())
+    return re.split(r" ?[,;] ?| ", re.sub(r" ?= ?", "=", inside))
+
+
+def may_hold_decimal_comma(text: str) -> bool:
+    """Whether a comma in a row of numbers binds tighter than the other separators, as in "1,5, 2" or "1,5 2"."""
+    groups = [group.strip(",") for group in re.split(r"[\s;()\[\]]+", text) if group.strip(",")]
+    return len(groups) > 1 and any(map(_WITH_DECIMAL_COMMA.fullmatch, groups))
+
+
 def to_number(value: Any) -> float:
+    if type(value) in _PLAIN_NUMBERS and -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
+        return float(value)
     if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip().replace("−", "-")):
         value = float(text.rstrip("fF"))
     if isinstance(value, bool) or not isinstance(value, int | float):
-        advice = _DECIMAL_COMMA if isinstance(value, str) and "," in value else ""
+        advice = DECIMAL_COMMA if isinstance(value, str) and "," in value else ""
         raise ValueError(f"Expected a number, found {show(value)}.{advice}")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"{show(value)} is not a usable number. Write a finite one.")
@@ -57,33 +73,56 @@ def to_boolean(value: Any) -> bool:
 
 
 def to_text(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise ValueError(f"Expected text in quotes, found {show(value)}.")
     # A JSON escape can name half of a surrogate pair, which nothing could print.
     return str(value).encode("utf-8", "replace").decode("utf-8")
 
 
+def _by_axis(pairs: list[tuple[str, Any]], names: dict[str, int], value: Any) -> list[Any] | None:
+    found: dict[int | None, Any] = {}
+    for name, part in pairs:
+        if (axis := names.get(name.casefold())) is not None and axis in found:
+            raise ValueError(f"{name} is given twice in {show(value)}. Keep one of them.")
+        found[axis] = part
+    return [found[axis] for axis in range(3)] if found.keys() == {0, 1, 2} else None
+
+
 def _triple(value: Any, names: dict[str, int], example: str) -> Vec3:
     parts = value
     if isinstance(value, str):
-        parts = re.split(r"\s*[,;]\s*|\s+", re.sub(r"\s*=\s*", "=", value.strip().strip("()[]").strip()))
+        parts = split_numbers(value)
         if all("=" in part for part in parts):
-            parts = dict(part.split("=", 1) for part in parts) if len(parts) == 3 else None
-    if isinstance(parts, dict):
-        by_axis = {names.get(name.casefold()): part for name, part in parts.items()}
-        parts = [by_axis[axis] for axis in range(3)] if len(parts) == 3 and set(by_axis) == {0, 1, 2} else None
+            parts = _by_axis([part.partition("=")[::2] for part in parts], names, value)
+        elif any("=" in part for part in parts):
+            parts = None
+    elif isinstance(value, dict):
+        parts = _by_axis(list(value.items()), names, value)
     if not isinstance(parts, list | tuple) or len(parts) != 3:
-        advice = _DECIMAL_COMMA if isinstance(parts, list) and len(parts) > 3 else ""
+        doubtful = re.search(r"\d,\d", value) if isinstance(value, str) else isinstance(value, list) and len(value) > 3
+        advice = DECIMAL_COMMA if doubtful else ""
         raise ValueError(f"Expected three numbers, as in {example}, found {show(value)}.{advice}")
     return (to_number(parts[0]), to_number(parts[1]), to_number(parts[2]))
 
 
+def _plain_triple(value: Any) -> Vec3 | None:
+    """Most of a large level is these, so they skip the search for other spellings."""
+    if type(value) is list and len(value) == 3:
+        x, y, z = value
+        are_numbers = type(x) in _PLAIN_NUMBERS and type(y) in _PLAIN_NUMBERS and type(z) in _PLAIN_NUMBERS
+        if are_numbers and abs(x) <= LARGEST_NUMBER and abs(y) <= LARGEST_NUMBER and abs(z) <= LARGEST_NUMBER:
+            return (float(x), float(y), float(z))
+    return None
+
+
 def to_vector(value: Any) -> Vec3:
-    return _triple(value, _VECTOR_NAMES, '[1, 2, 3] or "(X=1,Y=2,Z=3)"')
+    return _plain_triple(value) or _triple(value, _VECTOR_NAMES, '[1, 2, 3] or "(X=1,Y=2,Z=3)"')
 
 
 def to_rotator(value: Any) -> Rotator:
-    return _triple(value, _ROTATOR_NAMES, '[0, 90, 0] or "(Pitch=0,Yaw=90,Roll=0)"')
+    return _plain_triple(value) or _triple(value, _ROTATOR_NAMES, '[0, 90, 0] or "(Pitch=0,Yaw=90,Roll=0)"')
 
 
 def to_scale(value: Any) -> Vec3:
@@ -102,6 +141,8 @@ def to_color(value: Any) -> Color:
         try:
             channels, full = list(ImageColor.getrgb(to_text(value).strip())), 255
         except ValueError:
-            raise ValueError(f'Expected a colour, as in "#c08040" or [0.8, 0.5, 0.2], found {show(value)}.') from None
+            advice = DECIMAL_COMMA if isinstance(value, list) and len(value) > 4 else ""
+            message = f'Expected a colour, as in "#c08040" or [0.8, 0.5, 0.2], found {show(value)}.{advice}'
+            raise ValueError(message) from None
     red, green, blue, opacity = [*(min(max(channel / full, 0.0), 1.0) for channel in channels), 1.0][:4]
     return (red, green, blue, opacity)

@@ -15,6 +15,22 @@ def is_read_only(path: Path) -> bool:
     return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
 
 
+def write_inside(path: Path, data: bytes) -> None:
+    """For a name that the user did not choose: no link, at the file or at its folder, leads the data elsewhere."""
+    folder = path.parent
+    # Comparing real paths also finds a junction, which Windows does not call a link.
+    if folder.is_symlink() or Path(os.path.realpath(folder)) != Path(os.path.realpath(folder.parent), folder.name):
+        raise input_error("This folder is a link. Replace it with a real folder.", folder)
+    refuse_special_file(path)
+    write_file(path, data)
+
+
+def refuse_special_file(path: Path) -> None:
+    """`write_file` replaces a link to a file, but would write through one to a pipe or a device."""
+    if path.exists() and not path.is_file():
+        raise input_error("This is a folder, a pipe or a device, or a link to one. Remove it.", path)
+
+
 def write_file(path: Path, data: bytes) -> None:
     """Writes beside the file and then renames, so a full disk or a crash leaves the old one as it was."""
     draft = path.parent / f".aimscope-{uuid.uuid4().hex[:12]}.tmp"

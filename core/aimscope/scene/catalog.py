@@ -39,6 +39,8 @@ class Catalog:
     def _mesh(self, mesh: MeshEntry, user: Node | None) -> Primitive:
         hidden = mesh.visibility == "Hidden"
         geometry = self.assets.find(mesh.asset, None if hidden else user) if mesh.asset else Geometry()
+        if user and not hidden:
+            self.assets.meshes.warn_if_bare(geometry, geometry.profile, user)
         if mesh.profile:
             geometry = replace(geometry, profile=PROFILES[mesh.profile])
         return Primitive(mesh.id, mesh.parent, mesh.transform, replace(geometry, visual=()) if hidden else geometry)

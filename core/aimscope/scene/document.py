@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from aimscope.reading.diagnostics import InputError
-from aimscope.reading.files import forward_slashes, path_from, uses_crlf
+from aimscope.reading.files import uses_crlf
 from aimscope.reading.layout import format_json, indented
 from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.paths import forward_slashes, path_from, share_of
 from aimscope.reading.source import Source, ValuePath
 from aimscope.reading.writing import write_file
 
@@ -33,10 +34,10 @@ class SceneDocument:
         self.text = text
         self._source = Source(text, str(path))
         self._comments_at_first = self._source.comments
-        self.root().entries()
+        self.root().written_keys()
 
     def root(self) -> Node:
-        return Node(self._source.value, self._source)
+        return Node.from_source(self._source)
 
     @property
     def lost_comments(self) -> bool:
@@ -100,7 +101,7 @@ class SceneDocument:
             return
 
         def rebased(written: Any) -> Any:
-            if not isinstance(written, str) or Path(forward_slashes(written)).is_absolute():
+            if not isinstance(written, str) or share_of(written) or Path(forward_slashes(written)).is_absolute():
                 return written
             return path_from(path.parent, old_folder / forward_slashes(written))
 

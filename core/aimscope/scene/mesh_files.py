@@ -1,9 +1,11 @@
 """Loads mesh files into Unreal's axes and units."""
 
+import codecs
 import io
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,11 @@ import numpy as np
 
 from aimscope.geometry.meshes import Mesh
 from aimscope.geometry.space import Floats
-from aimscope.reading.values import LARGEST_NUMBER
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.files import read_bytes
+from aimscope.reading.limits import FILE_PARTS, FILE_TRIANGLES, LARGEST_NUMBER, TOO_LARGE, PastLimitError
+from aimscope.scene.gltf_files import checked_buffers
+from aimscope.scene.obj_files import check_obj_size, obj_parts
 
 CENTIMETRES_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0, "in": 2.54, "ft": 30.48}
 # The unit and up axis that a format implies. OBJ is taken as Unreal exports it; STL and PLY have no convention.
@@ -27,6 +33,8 @@ CONVENTIONS = {
 UNSTATED_CONVENTION = (1.0, "z")
 COLLISION_NAME = re.compile(r"(UBX|USP|UCP|UCX)_", re.IGNORECASE)
 _OBJ_COLLISION = re.compile(rb"^[ \t]*[og][ \t]+" + COLLISION_NAME.pattern.encode(), re.IGNORECASE | re.MULTILINE)
+_VERTEX_WITH_COMMA = re.compile(rb"^[ \t]*(?:v|vertex)[ \t][^\n#,]*+,", re.MULTILINE)
+_PLY_COUNT = re.compile(rb"^element (vertex|face) (\d{1,30})", re.MULTILINE)
 
 
 class MeshPart(NamedTuple):
@@ -47,30 +55,12 @@ def _placed(name: str, corners: Floats, matrix: Floats) -> MeshPart:
     return MeshPart(name, corners[:, ::-1] if np.linalg.det(matrix[:3, :3]) < 0 else corners)
 
 
-def _obj_parts(text: str) -> Iterator[MeshPart]:
-    """Versions of trimesh differ in whether they keep the names of objects and groups."""
-    vertices: list[list[float]] = []
-    faces: dict[str, list[tuple[int, int, int]]] = {}
-    names = {"o": "", "g": ""}
-    for key, *words in filter(None, (line.partition("#")[0].split() for line in text.splitlines())):
-        if key == "v":
-            vertices.append([float(word) for word in words[:3]])
-        elif key in names:
-            names |= {"g": "", key: " ".join(words)}
-        elif key == "f":
-            numbers = [int(word.partition("/")[0]) for word in words]
-            ring = [number - 1 if number > 0 else len(vertices) + number for number in numbers]
-            name = names["o"] if COLLISION_NAME.match(names["o"]) else names["g"] or names["o"]
-            faces.setdefault(name, []).extend((ring[0], ring[i], ring[i + 1]) for i in range(1, len(ring) - 1))
-    points = np.array(vertices)
-    return (MeshPart(name, points[np.array(listed)]) for name, listed in faces.items())
-
-
-def _trimesh_parts(path: Path, data: bytes, kind: str) -> Iterator[MeshPart]:
+def _trimesh_parts(data: bytes, kind: str, buffers: dict[str, bytes]) -> Iterator[MeshPart]:
     import trimesh  # Half a second to import.
 
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    resolver = trimesh.resolvers.FilePathResolver(str(path))
+    # With no resolver, trimesh would open whatever a file names as its material or its texture.
+    resolver = trimesh.resolvers.ZipResolver({"": b"", **buffers})
     loaded = trimesh.load_scene(io.BytesIO(data), kind, resolver, process=False, skip_materials=True)
     for node in loaded.graph.nodes_geometry:
         matrix, key = loaded.graph[node]
@@ -97,25 +87,55 @@ def _fbx_parts(path: Path) -> Iterator[MeshPart]:
             yield part._replace(corners=part.corners.round(6))  # Assimp's single precision blurs whole centimetres.
 
 
+def _plain_text(data: bytes) -> bytes:
+    """Only names and comments can be outside ASCII, and trimesh needs a further package to guess at them."""
+    if comma := _VERTEX_WITH_COMMA.search(data):
+        line = data.count(b"\n", 0, comma.start()) + 1
+        raise ValueError(f"line {line} has a comma, and numbers need a decimal point")
+    return data.removeprefix(codecs.BOM_UTF8).decode("ascii", "backslashreplace").encode()
+
+
 def _parts_as_written(path: Path) -> Iterator[MeshPart]:
-    kind, data = path.suffix.casefold().lstrip("."), path.read_bytes()
+    kind, data = path.suffix.casefold().lstrip("."), read_bytes(path)
     if kind == "fbx":
         return _fbx_parts(path)
-    if kind == "obj" or (kind == "stl" and len(data) != 84 + 50 * int.from_bytes(data[80:84], "little")):
-        # Only names and comments can be outside ASCII, and trimesh needs a further package to guess at them.
-        data = data.decode("ascii", "ignore").encode()
-    if kind == "obj" and _OBJ_COLLISION.search(data):
-        return _obj_parts(data.decode())
-    return _trimesh_parts(path, data, kind)
+    if kind == "obj":
+        check_obj_size(data := _plain_text(data))
+        if _OBJ_COLLISION.search(data):
+            return starmap(MeshPart, obj_parts(data.decode(), COLLISION_NAME))
+    elif kind == "stl":
+        if len(data) == 84 + 50 * (triangles := int.from_bytes(data[80:84], "little")):
+            FILE_TRIANGLES.check(triangles)
+        else:
+            data = _plain_text(data)
+    elif kind == "ply":
+        for element, count in _PLY_COUNT.findall(data, 0, max(data.find(b"end_header"), 0)):
+            FILE_TRIANGLES.check(int(count) / (3 if element == b"vertex" else 1))
+    return _trimesh_parts(data, kind, checked_buffers(path, data, kind) if kind in ("gltf", "glb") else {})
+
+
+def _within_limits(parts: Iterator[MeshPart]) -> Iterator[MeshPart]:
+    triangles = 0
+    for number, part in enumerate(parts, 1):
+        FILE_PARTS.check(number)
+        FILE_TRIANGLES.check(triangles := triangles + len(part.corners))
+        if len(part.corners):
+            yield part
 
 
 def load_parts(path: Path, centimetres_per_unit: float, up: str) -> list[MeshPart]:
     """Raises ValueError with advice. Files are right-handed, so each is mirrored and its winding flipped."""
     try:
-        parts = [part for part in _parts_as_written(path) if len(part.corners)]
-    except OSError as error:
-        message = f"{path} cannot be read ({error.strerror or error}). Export it again, or check its name."
-        raise ValueError(message) from None
+        with np.errstate(all="ignore"):  # What is not finite is refused below.
+            parts = [
+                MeshPart(name, corners[:, ::-1] * centimetres_per_unit)
+                for name, corners in _within_limits(_parts_as_written(path))
+            ]
+    except InputError as error:
+        fault = PastLimitError if error.diagnostic.code == TOO_LARGE else ValueError
+        raise fault(f"{error.diagnostic.file} cannot be read. {error.diagnostic.message}") from None
+    except PastLimitError as error:
+        raise PastLimitError(f"{path} cannot be read. {error}") from None
     except Exception as error:  # The loaders raise whatever a damaged file leads them to.
         if isinstance(error, ImportError) and path.suffix.casefold() == ".fbx":
             advice = 'Export it as glTF, or run: pip install "assimp-py>=1.1" (the extra "fbx").'
@@ -125,7 +145,8 @@ def load_parts(path: Path, centimetres_per_unit: float, up: str) -> list[MeshPar
         raise ValueError(f"{path} holds no triangles. Export it again.")
     turned = []
     for name, corners in parts:
-        corners = corners[:, ::-1] * centimetres_per_unit
+        if corners.shape[1:] != (3, 3):
+            raise ValueError(f"{path} has a vertex without three coordinates. Export it again.")
         if not (np.abs(corners) <= LARGEST_NUMBER).all():
             raise ValueError(f"{path} has a vertex that is NaN or impossibly far away. Export it again.")
         turned.append(MeshPart(name, corners[..., [0, 2, 1]] if up == "y" else corners * (1.0, -1.0, 1.0)))

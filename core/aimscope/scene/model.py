@@ -1,15 +1,19 @@
 """A scene as it was read."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from aimscope.geometry.space import Pose, Vec3
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import Names
 from aimscope.scene.actors import Actor
 from aimscope.scene.catalog import Catalog
+from aimscope.scene.mesh_store import MeshCache
+from aimscope.scene.reuse import Memo
 from aimscope.scene.settings import Settings
 
 FEATURES = ("Interaction", "Inventory", "Dialogue")
@@ -29,6 +33,16 @@ class Player:
     highlight: bool = True
     inventory: Mapping[str, int] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
+
+
+class Remembered(NamedTuple):
+    """What a later reading of the same file can use again."""
+
+    values: Mapping[str, Any]
+    """The JSON of the keys that everything else depends on."""
+    meshes: MeshCache
+    assets: Mapping[Hashable, Memo]
+    actors: Mapping[Hashable, Memo]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +65,14 @@ class Scene:
     """Read by `aimscope.unreal.verifying`."""
     accepted_findings: Node | None = None
     """Read by `aimscope.analysis.audit.accepting`."""
+    remembered: Remembered | None = field(default=None, repr=False)
 
     @cached_property
-    def actor_numbers(self) -> Mapping[str, int]:
-        return {actor.id: number for number, actor in enumerate(self.actors)}
+    def actor_numbers(self) -> Names:
+        return Names(actor.id for actor in self.actors)
+
+    @cached_property
+    def item_names(self) -> Names:
+        """Actors that can be picked up without a definition, what the player starts with, and every definition."""
+        loose = (actor.id for actor in self.actors if not actor.definition and actor.capability("Pickup"))
+        return Names((*loose, *self.player.inventory, *self.catalog.library.objects.ids))

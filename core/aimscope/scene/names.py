@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from aimscope.definitions.sections import bare_id
 from aimscope.geometry.space import Transform
-from aimscope.reading.diagnostics import suggest
-from aimscope.reading.nodes import Node, match_name
+from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import match_name, suggest
 from aimscope.scene.model import Scene
 
 _DROPPED = re.compile(r"(.+)_dropped([1-9]\d*)", re.IGNORECASE)
@@ -50,11 +50,7 @@ def read_item_name(node: Node, scene: Scene, written: str | None = None) -> str:
     name, library = bare_id(node.text() if written is None else written), scene.catalog.library
     if name in library.objects:
         return library.spelling(name)
-    others = [
-        *(actor.id for actor in scene.actors if not actor.definition and actor.capability("Pickup")),
-        *scene.player.inventory,
-    ]
-    return node.choice([*others, *library.objects.ids], "item", "unknown-name", name)
+    return node.choice(scene.item_names, "item", "unknown-name", name)
 
 
 class Ids:
@@ -62,12 +58,13 @@ class Ids:
 
     def __init__(self, taken: Collection[str] = ()) -> None:
         self._taken = {name.casefold() for name in taken}
+        self._numbers: dict[str, int] = {}  # Where each stem's search stopped, so that a thousand Cubes are quick.
 
     def first_free(self, stem: str) -> str:
-        name, number = stem, 1
-        while name.casefold() in self._taken:
+        number = self._numbers.get(stem.casefold(), 1)
+        while (name := stem if number == 1 else f"{stem}_{number}").casefold() in self._taken:
             number += 1
-            name = f"{stem}_{number}"
+        self._numbers[stem.casefold()] = number
         return name
 
     def claim(self, wanted: str) -> str:

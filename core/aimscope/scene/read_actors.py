@@ -1,67 +1,95 @@
 """Reads actors: those spelled out in the scene, and those placed from a definition."""
 
-from aimscope.definitions.capabilities import ACTOR_INTERFACE, CapabilityReader
+from aimscope.definitions.capabilities import ACTOR_INTERFACE, Capability, CapabilityReader
 from aimscope.definitions.objects import Definition, read_id, read_transform
 from aimscope.definitions.validation import Reference, findings_behind, trees_of
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.limits import PRIMITIVES
 from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import Names
 from aimscope.reading.values import to_boolean
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.catalog import Catalog
 from aimscope.scene.read_geometry import GEOMETRY_KEYS, GeometryReader
+from aimscope.scene.reuse import Memos
+from aimscope.scene.sizes import Size, size_of
 
 _TRANSFORM_KEYS = ("location", "rotation", "scale")
 _OWN_KEYS = ("primitives", "capabilities", "interactable")
+_ACTOR_KEYS = ("id", *_TRANSFORM_KEYS, "definition", *_OWN_KEYS)
+_PRIMITIVE_KEYS = ("id", "parent", *_TRANSFORM_KEYS, "asset", *GEOMETRY_KEYS)
 
 
-def _claim_id(name: str, node: Node, taken: dict[str, Node], what: str) -> None:
-    if name in taken:
-        first = taken[name].diagnostic("error", "", "")
-        message = f'The {what} id "{name}" is already used on line {first.line} ({first.path}). Rename one of them.'
-        raise node.error(message, "duplicate-id")
-    taken[name] = node
+def _id_is_taken(name: str, first: Node, second: Node, what: str) -> InputError:
+    old, new = (each.reporting_to([]).fields("id").require("id") for each in (first, second))
+    line = old.diagnostic("error", "", "").line
+    where = f"on line {line} ({old.written_path})" if line else f"by {old.written_path}"
+    return new.error(f'The {what} id "{name}" is already used {where}. Rename one of them.', "duplicate-id")
+
+
+def _spelled_out(actor: object) -> int:
+    primitives = actor.get("primitives") if isinstance(actor, dict) else None
+    return len(primitives) if isinstance(primitives, list) and primitives else 1
 
 
 class ActorReader:
-    def __init__(self, catalog: Catalog, geometry: GeometryReader) -> None:
+    def __init__(self, catalog: Catalog, geometry: GeometryReader, memos: Memos[tuple[Actor, Size]]) -> None:
         self._catalog = catalog
         self._geometry = geometry
-        self._ids: dict[str, Node] = {}
-        self._reported: set[str] = set()
+        self._topics = geometry.meshes.topics
+        self._memos = memos
 
-    def read(self, node: Node) -> Actor:
-        fields = node.fields("id", *_TRANSFORM_KEYS, "definition", *_OWN_KEYS)
+    def read_all(self, listed: Node) -> tuple[Actor, ...]:
+        if isinstance(listed.value, list):  # A first count, so that a huge scene is refused before it is read.
+            listed.within(PRIMITIVES, sum(map(_spelled_out, listed.value)))
+        actors, total, taken = [], Size(), dict[str, Node]()
+        for node in listed.items():
+            actor, size = self._memos.read(node, self._measured)
+            if (first := taken.setdefault(actor.id, node)) is not node:
+                raise _id_is_taken(actor.id, first, node, "actor")
+            total = total.plus(size, node)
+            actors.append(actor)
+        return tuple(actors)
+
+    def _measured(self, node: Node) -> tuple[Actor, Size]:
+        actor = self._actor(node)
+        return actor, size_of(actor, node)
+
+    def _actor(self, node: Node) -> Actor:
+        fields, library = node.fields(*_ACTOR_KEYS), self._catalog.library
         name, transform = read_id(fields), read_transform(fields)
-        _claim_id(name, fields.require("id"), self._ids, "actor")
         if reference := fields.get("definition"):
             if own := fields.among(_OWN_KEYS):
-                raise fields.given[own[0]].error(f'An actor has either "definition" or "{own[0]}". Remove one.')
+                raise fields.require(own[0]).error(f'An actor has either "definition" or "{own[0]}". Remove one.')
             return self._catalog.place(name, transform, self._definition(reference), reference)
 
-        ids: dict[str, Node] = {}
-        primitives = tuple(self._primitive(entry, ids) for entry in fields.items("primitives"))
-        capabilities = CapabilityReader(list(ids), lenient=False).read_all(fields.items("capabilities"))
-        for tree in trees_of(capabilities, self._catalog.library):
-            node.findings += findings_behind(tree, self._catalog.library)
+        ids, primitives, entries = Names(), [], fields.items("primitives")
+        for entry in entries:
+            primitives.append(primitive := self._primitive(entry, ids))
+            if primitive.id in ids:
+                raise _id_is_taken(primitive.id, entries[ids[primitive.id]], entry, "primitive")
+            ids.add(primitive.id)
+        capabilities: tuple[Capability, ...] = ()
+        if listed := fields.items("capabilities"):
+            capabilities = CapabilityReader(ids, lenient=False).read_all(listed)
+            for tree in trees_of(capabilities, library):
+                node.findings += findings_behind(tree, library, self._topics.is_new)
         if fields.read("interactable", to_boolean, False):
             capabilities += (ACTOR_INTERFACE,)
-        return Actor(name, transform, primitives, capabilities)
+        return Actor(name, transform, tuple(primitives), capabilities)
 
-    def _primitive(self, node: Node, earlier: dict[str, Node]) -> Primitive:
-        fields = node.fields("id", "parent", *_TRANSFORM_KEYS, "asset", *GEOMETRY_KEYS)
-        parent = None
+    def _primitive(self, node: Node, earlier: Names) -> Primitive:
+        fields, parent = node.fields(*_PRIMITIVE_KEYS), None
         if named := fields.get("parent"):
-            parent = list(earlier).index(named.choice(earlier, "earlier primitive", "bad-parent"))
+            parent = earlier[named.choice(earlier, "earlier primitive", "bad-parent")]
         name = read_id(fields)
-        _claim_id(name, fields.require("id"), earlier, "primitive")
         asset = self._catalog.assets.find(named.text(), named) if (named := fields.get("asset")) else None
         return Primitive(name, parent, read_transform(fields), self._geometry.read(fields, asset))
 
     def _definition(self, reference: Node) -> Definition:
         library = self._catalog.library
         definition = library.require(reference)
-        if definition.id not in self._reported:
-            self._reported.add(definition.id)
-            reference.findings += findings_behind(
-                Reference(library.objects, definition.id, "object", reference), library
-            )
+        if self._topics.is_new(("placed", definition.id)):
+            placed = Reference(library.objects, definition.id, "object", reference)
+            reference.findings += findings_behind(placed, library, self._topics.is_new)
         return definition

@@ -1,7 +1,7 @@
 """Simple collision: from a mesh file's UBX_, USP_, UCP_ and UCX_ nodes, or derived from visual shapes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from aimscope.geometry.meshes import Mesh, convex_hull, unit_box
 from aimscope.geometry.shapes import Shape, ShapeKind, tight_bounds
 from aimscope.geometry.space import Floats, as_vec3, rotation_matrix
+from aimscope.reading.limits import FILE_PARTS
 from aimscope.scene.mesh_files import COLLISION_NAME, MeshPart, welded
 from aimscope.scene.rotations import rotator_of
 
 COLLISION_SOURCES = ("none", "box", "hull", "triangles")
+_POINTS_OF = {ShapeKind.BOX: 8, ShapeKind.SPHERE: 288, ShapeKind.CAPSULE: 288}
 _COARSER_LEVEL = re.compile(r"_LOD0*[1-9]\d*$", re.IGNORECASE)
 
 
@@ -61,17 +63,18 @@ def _capsule(mesh: Mesh) -> Shape:
     return Shape(ShapeKind.CAPSULE, size, location=as_vec3(center), rotation=rotator_of(frame))
 
 
-def _hulls(mesh: Mesh) -> Iterator[Shape]:
+def _pieces(mesh: Mesh) -> list[Floats]:
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
     edges = (mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel())
     graph = coo_matrix((np.ones(mesh.faces.size), edges), shape=(len(mesh.vertices),) * 2)
-    count, pieces = connected_components(graph, directed=False)
-    return (Shape(ShapeKind.HULL, mesh=convex_hull(mesh.vertices[pieces == piece])) for piece in range(count))
+    _, pieces = connected_components(graph, directed=False)
+    return np.split(mesh.vertices[pieces.argsort(kind="stable")], np.bincount(pieces).cumsum()[:-1])
 
 
 def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
+    """Raises ValueError with advice."""
     nodes: dict[str, list[MeshPart]] = {}
     for part in parts:
         if COLLISION_NAME.match(part.name):
@@ -79,8 +82,11 @@ def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
     fits = {"UBX": _box, "USP": _sphere, "UCP": _capsule}
     shapes: list[Shape] = []
     for name, node in nodes.items():
-        fit = fits.get(name[:3].upper())
-        shapes += [fit(welded(node))] if fit else _hulls(welded(node))
+        if fit := fits.get(name[:3].upper()):
+            shapes.append(fit(welded(node)))
+        else:
+            FILE_PARTS.check(len(shapes) + len(pieces := _pieces(welded(node))))
+            shapes += [Shape(ShapeKind.HULL, mesh=convex_hull(piece)) for piece in pieces]
     return tuple(shapes)
 
 
@@ -99,6 +105,14 @@ def _as_triangles(shape: Shape) -> Shape:
     if shape.mesh is not None:
         return replace(shape, kind=ShapeKind.TRIANGLES)
     return Shape(ShapeKind.TRIANGLES, mesh=convex_hull(_surface_points(shape)))
+
+
+def points_to_derive(visual: Sequence[Shape], source: str) -> int:
+    """How many points `derived_collision` would make hulls of."""
+    if source not in ("hull", "triangles"):
+        return 0
+    of_meshes = sum(len(shape.mesh.vertices) for shape in visual if shape.mesh) if source == "hull" else 0
+    return of_meshes + sum(_POINTS_OF.get(shape.kind, 0) for shape in visual)
 
 
 def derived_collision(visual: Sequence[Shape], source: str) -> tuple[Shape, ...]:

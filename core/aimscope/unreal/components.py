@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 from aimscope.definitions.objects import asset_key
@@ -10,7 +11,15 @@ from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
 from aimscope.geometry.meshes import CYLINDER_SIDES
 from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
 from aimscope.reading.nodes import match_name
-from aimscope.reading.values import to_boolean, to_number, to_rotator, to_vector
+from aimscope.reading.values import (
+    DECIMAL_COMMA,
+    may_hold_decimal_comma,
+    show,
+    to_boolean,
+    to_number,
+    to_rotator,
+    to_vector,
+)
 from aimscope.unreal.results import GapKind
 from aimscope.unreal.t3d import Block, member, referent
 
@@ -36,7 +45,7 @@ _ACTOR_PROFILES = {
     **dict.fromkeys(("TriggerBox", "TriggerSphere", "TriggerCapsule", "TriggerVolume"), "Trigger"),
 }
 _MESH_KEYS = ("StaticMesh", "SkeletalMeshAsset", "SkinnedAsset", "SkeletalMesh")
-_HULL = re.compile(r"VertexData=\(((?:\([^()]*\),?)+)\)")
+_HULL = re.compile(r"VertexData=\(((?:\([^()]*+\),?)++)\)", re.IGNORECASE)
 
 
 def _partial(convert: Callable[[Any], Vec3], names: tuple[str, ...], default: Vec3) -> Callable[[str], Vec3]:
@@ -44,7 +53,10 @@ def _partial(convert: Callable[[Any], Vec3], names: tuple[str, ...], default: Ve
 
     def read(text: str) -> Vec3:
         given = [member(text, name) for name in names]
-        if not text.endswith(")") or sum(value is not None for value in given) != text.count(",") + 1:
+        count = sum(value is not None for value in given)
+        if not text.endswith(")") or count != text.count(",") + 1 or count != text.count("="):
+            if may_hold_decimal_comma(text):
+                raise ValueError(f"The numbers in {show(text)} are unevenly spaced.{DECIMAL_COMMA}")
             return convert(text)
         return convert([fallback if value is None else value for value, fallback in zip(given, default, strict=True)])
 
@@ -102,26 +114,29 @@ def _volume(component: Block, actor_class: str, note: Note) -> list[Json] | None
 
 def _blocks_visibility(body: str, custom: bool) -> bool | None:
     """None if the text does not say. A list of responses leaves out those that block."""
-    if entry := re.search(r'\(Channel="?Visibility"?(?:,[^()]*)?\)', body, re.IGNORECASE):
-        return member(entry[0], "Response") in (None, "ECR_Block")
-    return True if custom and "ResponseArray" in body else None
+    entries = re.findall(r'\(Channel="?Visibility"?(?:,[^()]*+)?\)', body, re.IGNORECASE)
+    if len(entries) > 1:
+        raise ValueError("The response to Visibility is given twice. Keep one of them.")
+    if entries:
+        return (member(entries[0], "Response") or "ECR_Block").casefold() == "ecr_block"
+    return True if custom and "responsearray" in body.casefold() else None
 
 
 def _responses(body: str, default: str, note: Note) -> Json:
     enabled = (member(body, "CollisionEnabled") or "").rpartition(":")[2]
-    if enabled in ("NoCollision", "PhysicsOnly", "ProbeOnly"):
+    if match_name(enabled, ("NoCollision", "PhysicsOnly", "ProbeOnly")):
         return {"profile": "NoCollision"}
     written = member(body, "CollisionProfileName")
     known = match_name(written, PROFILES) if written else None
     profile = known or ("BlockAllDynamic" if enabled and default == "NoCollision" else default)
-    if written and not known and written != "Custom":
+    if written and not known and written.casefold() != "custom":
         message = f'The profile "{written}" is the project\'s own. {profile} stands in, with the responses in the text.'
         note("other", None, message)
     keys: Json = {"profile": profile}
     if profile == "NoCollision":
         return keys
     if channel := member(body, "ObjectType"):
-        object_type = match_name(channel.removeprefix("ECC_"), OBJECT_TYPES)
+        object_type = match_name(channel.casefold().removeprefix("ecc_"), OBJECT_TYPES)
         if object_type is None:
             note(
                 "other", None, f"The object type {channel} is never gathered. Vehicle, which is not either, stands in."
@@ -172,7 +187,8 @@ def geometry_of(component: Block, actor: Block, has_geometry: Callable[[str], bo
         if component.text("BodyInstance") or "Landscape" in component.class_name:
             note("collision", None, f"The text gives no shape for a {component.class_name}, so it has no collision.")
         return {}
-    keys |= _responses(component.text("BodyInstance"), _ACTOR_PROFILES.get(actor.class_name, default), note)
+    responses = partial(_responses, default=_ACTOR_PROFILES.get(actor.class_name, default), note=note)
+    keys |= component.read("BodyInstance", responses, responses(""))
     if not actor.read("bActorEnableCollision", to_boolean, True):
         keys["profile"] = "NoCollision"
     return keys

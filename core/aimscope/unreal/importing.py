@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from aimscope.definitions.library import Library
+from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import path_from, read_text
+from aimscope.reading.files import read_text
+from aimscope.reading.limits import TOO_LARGE, PastLimitError
+from aimscope.reading.paths import path_from
 from aimscope.scene.mesh_files import CONVENTIONS, UNSTATED_CONVENTION, load_parts
 from aimscope.scene.names import Ids
 from aimscope.scene.simple_collision import simple_collision, visual_mesh
@@ -29,6 +32,7 @@ def _with_offers(
     return Imported(actors, [*gaps, unmarked], offers)
 
 
+@collector_paused()
 def import_text(
     text: str,
     source: str,
@@ -51,7 +55,8 @@ def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[
         parts = load_parts(path, *(convention or UNSTATED_CONVENTION))
         drawn, collision = visual_mesh(parts), simple_collision(parts)
     except ValueError as error:
-        raise input_error(str(error).replace(str(path), "This file"), path, code="unreadable") from None
+        code = TOO_LARGE if isinstance(error, PastLimitError) else "unreadable"
+        raise input_error(str(error).replace(str(path), "This file"), path, code=code) from None
     gaps = []
     if convention is None:
         message = f'{path.name} does not say its unit or up axis; cm and Z are assumed. See "unit" and "up".'

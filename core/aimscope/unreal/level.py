@@ -5,10 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from aimscope.geometry.space import Transform
+from aimscope.reading.diagnostics import input_error
+from aimscope.reading.limits import LARGEST_NUMBER, NESTING
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_number
+from aimscope.scene.mesh_store import MeshCache, MeshStore
 from aimscope.scene.names import Ids
 from aimscope.scene.read_geometry import GEOMETRY_KEYS, GeometryReader
+from aimscope.scene.reuse import Topics
 from aimscope.scene.rotations import placed_under
 from aimscope.unreal.components import Json, Note, geometry_of, mesh_asset, relative_transform
 from aimscope.unreal.results import Gap, GapKind
@@ -45,7 +49,7 @@ def _scale_bounds(keys: Json, factor: float, note: Note) -> None:
     if "collision" not in keys:
         note("other", keys.get("asset"), f"BoundsScale is {factor:g}, and is left out: it needs the mesh's bounds.")
         return
-    bounds = GeometryReader(Path()).read(Node(keys, "").fields(*GEOMETRY_KEYS)).bounds
+    bounds = GeometryReader(MeshStore(MeshCache(Path()), Topics())).read(Node(keys, "").fields(*GEOMETRY_KEYS)).bounds
     keys["bounds"] = {"center": list(bounds.center), "extent": [extent * factor for extent in bounds.extent]}
 
 
@@ -94,11 +98,13 @@ class LevelReader:
                 note("other", None, message)
                 break
             chain.append(parent)
+            NESTING.check_in(len(chain), block.source, block.line)
         *inner, placed = [relative_transform(root) if (root := _root(link)) else Transform() for link in chain]
         for transform in reversed(inner):
-            if min(placed.scale) < 0:
-                note("other", None, "It hangs from a mirrored actor, so its rotation may differ from the engine's.")
             placed = placed_under(placed, transform)
+            if max(map(abs, (*placed.location, *placed.scale))) > LARGEST_NUMBER:
+                message = "Under its parents, this actor is impossibly large or far away. Check their scales."
+                raise input_error(message, block.source, code="bad-value", line=block.line)
         return placed
 
     def _primitives(self, actor: Block, name: str) -> list[Json]:
@@ -107,13 +113,14 @@ class LevelReader:
         anchors: dict[Block, str | None] = {}  # The primitive that a component's children hang from.
         self.assets[name] = {}
 
-        def add(component: Block) -> str | None:
+        def add(component: Block, depth: int = 1) -> str | None:
             if component in anchors:
                 return anchors[component]
+            NESTING.check_in(depth, component.source, component.line)
             anchors[component] = None
             attached = component.text("AttachParent")
             above = None if component is root else _component(actor, attached)
-            parent = add(above) if above else anchors.get(root) if root else None
+            parent = add(above, depth + 1) if above else anchors.get(root) if root else None
             own = ids.claim(component.name)
             note = partial(self._note, name, own)
             keys = geometry_of(component, actor, self._has_geometry, note)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.files import path_from
 from aimscope.reading.nodes import Node
+from aimscope.reading.paths import path_from
 from aimscope.scene.model import Scene
 from aimscope.scene.read_scene import FORMAT, read_scene
 from aimscope.scene.world import World

@@ -9,6 +9,7 @@ from aimscope.definitions.library import Library
 from aimscope.definitions.objects import Definition, asset_key
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import Names
 from aimscope.unreal.results import Offer
 
 
@@ -44,7 +45,7 @@ def _written(capability: Capability, scope: str) -> dict[str, Any] | None:
     properties = {name: deepcopy(node.value) for name, node in capability.places.items() if name != "TargetMesh"}
     entry = {"type": capability.type.name, "scope": [scope], **({"properties": properties} if properties else {})}
     try:
-        CapabilityReader([scope], lenient=False).read_all([Node(entry, "")])
+        CapabilityReader(Names([scope]), lenient=False).read_all([Node(entry, "")])
     except InputError:
         return None
     return entry

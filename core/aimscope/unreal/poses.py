@@ -5,14 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from aimscope.geometry.space import Pose, Rotator, Vec3
-from aimscope.reading.values import show, to_rotator, to_vector
+from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, show, split_numbers, to_rotator, to_vector
 from aimscope.scene.aiming import Aim
 
 _ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Yaw=90,Roll=0)".'
 _BUG_IT_GO = re.compile(r"\bBugItGo[ \t]+([-+−.\d][^\r\n\"']*)", re.IGNORECASE)
 _NAMED = re.compile(r"\b(X|Y|Z|P|R|Pitch|Yaw|Roll)\s*=\s*([^\s,;()?\"']+)", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"=\s*[-+]?\d+,\d")
-_THREE_DECIMAL_COMMAS = re.compile(r"[-+]?\d+,\d+(?:[,;]?\s+[-+]?\d+,\d+|;[-+]?\d+,\d+){2}")
+_NAMED_WITH_COMMA = re.compile(r"=\s*[-+−]?\d+,\d")
 
 
 class PastedPose(NamedTuple):
@@ -27,19 +26,30 @@ def _signed(rotation: Rotator) -> Rotator:
     return (round(pitch - 360, 9) if 180 < pitch <= 360 else pitch, yaw, roll)
 
 
+def _refuse_decimal_comma(text: str) -> None:
+    if may_hold_decimal_comma(text) or _NAMED_WITH_COMMA.search(text):
+        raise ValueError(f"Expected evenly spaced numbers, found {show(text.strip())}.{DECIMAL_COMMA}")
+
+
 def _from_numbers(text: str) -> Aim:
-    numbers = re.split(r"\s*[,;]\s*|\s+", text.strip().strip("()[]").strip())
-    if len(numbers) not in (3, 6) or (len(numbers) == 6 and _THREE_DECIMAL_COMMAS.fullmatch(text.strip())):
-        raise ValueError(f"Expected three numbers, or six with a rotation, found {show(text.strip())}. {_ADVICE}")
+    _refuse_decimal_comma(text)
+    numbers = split_numbers(text)
+    if len(numbers) not in (3, 6):
+        advice = DECIMAL_COMMA if len(numbers) > 3 and "," in text else ""
+        message = f"Expected three numbers, or six with a rotation, found {show(text.strip())}."
+        raise ValueError(f"{message} {_ADVICE}{advice}")
     return Aim(to_vector(numbers[:3]), _signed(to_rotator(numbers[3:])) if numbers[3:] else None)
 
 
 def _from_names(pairs: list[tuple[str, str]], text: str) -> Aim:
+    if _NAMED_WITH_COMMA.search(text):
+        _refuse_decimal_comma(text)
     triples = [dict(pairs[start : start + 3]) for start in range(0, len(pairs), 3)]
     locations = [triple for triple in triples if "x" in map(str.casefold, triple)]
     rotations = [triple for triple in triples if triple not in locations]
-    if len(locations) > 1 or len(rotations) > 1 or len(pairs) % 3 or _DECIMAL_COMMA.search(text):
-        raise ValueError(f"Expected three numbers for a location or a rotation, found {show(text.strip())}. {_ADVICE}")
+    if len(locations) > 1 or len(rotations) > 1 or len(pairs) % 3 or any(len(each) < 3 for each in triples):
+        message = f"Expected three numbers for a location or a rotation, each named once, found {show(text.strip())}."
+        raise ValueError(f"{message} {_ADVICE}")
     return Aim(to_vector(locations[0]) if locations else None, _signed(to_rotator(rotations[0])) if rotations else None)
 
 
@@ -55,6 +65,7 @@ def read_pose(text: str) -> PastedPose:
 def read_placed_aim(text: str) -> Aim:
     """A location, or a whole pose. Raises ValueError with advice."""
     with suppress(ValueError):
+        _refuse_decimal_comma(text)
         return Aim(to_vector(text))
     if (aim := read_pose(text).aim).location is None:
         raise ValueError(f"Expected a location, found only a rotation: {show(text)}. {_ADVICE}")
@@ -64,6 +75,7 @@ def read_placed_aim(text: str) -> Aim:
 def read_rotation(text: str) -> Rotator:
     """Three bare numbers, or the rotation of any pose. Raises ValueError with advice."""
     with suppress(ValueError):
+        _refuse_decimal_comma(text)
         return _signed(to_rotator(text))
     if (rotation := read_pose(text).aim.rotation) is None:
         raise ValueError(f"Expected a rotation, found only a location: {show(text)}. {_ADVICE}")

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from aimscope.reading.diagnostics import input_error
+from aimscope.reading.collector import collector_paused
+from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.limits import BLOCKS, NESTING, VALUES
 
 T = TypeVar("T")
 
 _OPENING = re.compile(r"^[ \t\ufeff]*Begin[ \t]+(Map|Level|Actor|Object)\b", re.IGNORECASE | re.MULTILINE)
-_EDGE = re.compile(r"(Begin|End)\s+(\w+)(.*)", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""(\w+)=((?:"[^"]*"|'[^']*'|\S)+)""")
+_EDGE = re.compile(r"(Begin|End)\s++(\w++)(.*)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(\w++)=((?:"[^"]*"|'[^']*'|\S)+)""")
 _PROPERTY = re.compile(r"(\w+)\s*=(.*)")
 _COPY_AGAIN = "Select the actors in Unreal, press Ctrl+C, and use all of the text."
 
@@ -32,9 +34,11 @@ def unquoted(text: str) -> str:
 
 
 def member(struct: str, name: str) -> str | None:
-    """A plain value inside `(Name=Value,...)`."""
-    found = re.search(rf'[(,]\s*{name}=("[^"]*"|[^,()]*)', struct, re.IGNORECASE)
-    return unquoted(found[1].strip()) if found else None
+    """A plain value inside `(Name=Value,...)`. Raises ValueError if there are two."""
+    found = re.findall(rf'[(,]\s*+{name}\s*+=\s*+("[^"]*"|[^,()]*)', struct, re.IGNORECASE)
+    if len(found) > 1:
+        raise ValueError(f"{name} is given twice. Keep one of them.")
+    return unquoted(found[0].strip()) if found else None
 
 
 @dataclass(eq=False)
@@ -47,6 +51,8 @@ class Block:
     attributes: dict[str, str] = field(default_factory=dict)
     properties: dict[str, tuple[str, int]] = field(default_factory=dict)
     children: dict[str, "Block"] = field(default_factory=dict)
+    repeats: dict[str, int] = field(default_factory=dict)
+    """The first line of each property that a later line gives another value. It matters only if it is read."""
 
     @property
     def name(self) -> str:
@@ -60,17 +66,21 @@ class Block:
     def class_name(self) -> str:
         return self.class_path.rpartition(".")[2]
 
+    def _error(self, key: str, message: str, code: str) -> InputError:
+        return input_error(f"{key}: {message}", self.source, code=code, line=self.properties[key.casefold()][1])
+
     def text(self, key: str) -> str:
+        if first := self.repeats.get(key.casefold()):
+            raise self._error(key, f"It is given twice, here and on line {first}. Keep one of them.", "duplicate-key")
         return self.properties.get(key.casefold(), ("", 0))[0]
 
     def read(self, key: str, convert: Callable[[str], T], default: T) -> T:
         if key.casefold() not in self.properties:
             return default
-        value, line = self.properties[key.casefold()]
         try:
-            return convert(value)
+            return convert(self.text(key))
         except ValueError as error:
-            raise input_error(f"{key}: {error} {_COPY_AGAIN}", self.source, code="bad-value", line=line) from None
+            raise self._error(key, f"{error} {_COPY_AGAIN}", "bad-value") from None
 
     def objects(self) -> list["Block"]:
         return [child for child in self.children.values() if child.kind == "object"]
@@ -84,7 +94,11 @@ class Block:
 
 
 def _open(parent: Block, kind: str, rest: str, line: int) -> Block:
-    attributes = {key.casefold(): unquoted(value) for key, value in _ATTRIBUTE.findall(rest)}
+    attributes: dict[str, str] = {}
+    for written, value in _ATTRIBUTE.findall(rest):
+        if attributes.setdefault(written.casefold(), unquoted(value)) != unquoted(value):
+            message = f"{written} is given twice. Keep one of them."
+            raise input_error(message, parent.source, code="duplicate-key", line=line)
     # An object is declared with its class, and later filled under its name alone.
     key = attributes["name"].casefold() if kind == "object" and "name" in attributes else f"line {line}"
     block = parent.children.setdefault(key, Block(kind, parent.source, line))
@@ -92,25 +106,33 @@ def _open(parent: Block, kind: str, rest: str, line: int) -> Block:
     return block
 
 
+@collector_paused()
 def parse(text: str, source: str) -> Block:
     """A block that holds the outermost ones. Raises InputError."""
     if not looks_like_t3d(text):
         message = f'This is not T3D: it has no "Begin Actor" or "Begin Object". {_COPY_AGAIN}'
         raise input_error(message, source, code="not-t3d", line=1)
+    VALUES.check_in(max(text.count("\n"), text.count("\r")), source)
     stack = [(Block("", source, 1), "", 1)]
     lines = re.split(r"\r\n?|\n", text.rstrip())
+    blocks = 0
     for number, raw in enumerate(lines, 1):
         line, (block, _, _) = raw.strip().strip("\ufeff\0"), stack[-1]
         if edge := _EDGE.fullmatch(line):
             if edge[1].casefold() == "begin":
+                BLOCKS.check_in(blocks := blocks + 1, source, number)
                 stack.append((_open(block, edge[2].casefold(), edge[3], number), edge[2], number))
+                NESTING.check_in(len(stack) - 1, source, number)
             elif edge[2].casefold() == block.kind:
                 stack.pop()
             else:
                 message = f'"End {edge[2]}" does not match its "Begin": the text is cut short. {_COPY_AGAIN}'
                 raise input_error(message, source, code="truncated", line=number)
         elif found := _PROPERTY.fullmatch(line):
-            block.properties[found[1].casefold()] = (found[2].strip(), number)
+            key, value = found[1].casefold(), found[2].strip()
+            if key in block.properties and block.properties[key][0] != value:
+                block.repeats.setdefault(key, block.properties[key][1])
+            block.properties[key] = (value, number)
     if len(stack) > 1:
         _, kind, opened = stack[-1]
         message = f'The text is cut short: "Begin {kind}" on line {opened} has no "End {kind}". {_COPY_AGAIN}'

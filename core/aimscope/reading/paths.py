@@ -1,0 +1,86 @@
+"""Finds files by the names that people write."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from aimscope.reading.limits import FOLDER_ENTRIES
+
+SHARES_VARIABLE = "AIMSCOPE_SHARES"
+
+# JSON reads the "\t" of "props\table.obj" as a tab. No path holds one, so it can be put back.
+_UNESCAPE = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\\": "/", "\0": ""})
+# Windows takes \\host\share, \\?\UNC\host\share and \??\UNC\host\share to another machine, and \\.\name to a device.
+_SHARE = re.compile(r"(?://[?.]/UNC/|/\?\?/UNC/|/\?\?/|//+)([^/]*/*[^/]*)", re.IGNORECASE)
+_LONG_LOCAL_PATH = re.compile(r"//\?/[a-z]:/(?!.*\.\.)", re.IGNORECASE)
+
+
+def forward_slashes(written: str) -> str:
+    return written.translate(_UNESCAPE)
+
+
+def share_of(written: str) -> str | None:
+    """The `host/share` of a path that Windows would ask another machine about. Only the text is looked at."""
+    text = forward_slashes(written)
+    if _LONG_LOCAL_PATH.match(text) or (found := _SHARE.match(text)) is None:
+        return None
+    # In the long forms, ".." can climb out of a share.
+    return text if text[2:3] in ("?", ".") and ".." in text else found[1].casefold()
+
+
+def _refuse_other_machines(folder: Path, written: str) -> None:
+    if (share := share_of(written)) is None:
+        return
+    trusted = [str(folder), *os.environ.get(SHARES_VARIABLE, "").split(";")]
+    # The scene's own share may be known to it by a drive letter.
+    if share not in map(share_of, trusted) and share != share_of(os.path.realpath(folder)):
+        raise ValueError(
+            f'"{written}" is on another machine, which a scene may not contact. Copy the files beside the scene,'
+            f" or list the share in the environment variable {SHARES_VARIABLE}."
+        )
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """As a scene in `folder` writes it."""
+    try:
+        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
+    except ValueError:  # It is on another drive. Resolving would turn a drive letter into its share.
+        return path.absolute().as_posix()
+
+
+def _plain(name: str) -> str:
+    """A Mac may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def find_path(folder: Path, written: str) -> Path | None:
+    """The path that a file in `folder` means, with either kind of slash and in any letter case.
+
+    Raises ValueError with advice for one on another machine.
+    """
+    _refuse_other_machines(folder, written)
+    path = Path()
+    try:
+        for part in (folder / forward_slashes(written)).parts:
+            if not (path / part).exists():
+                part = next(name.name for name in sorted(path.iterdir()) if _plain(name.name) == _plain(part))
+            path /= part
+    except (OSError, ValueError, StopIteration):
+        return None
+    return path if os.path.exists(path) else None  # noqa: PTH110 (never raises, even for links in a circle)
+
+
+def files_below(folder: Path, suffix: str) -> Iterator[Path]:
+    """In a fixed order, without hidden folders, and through each linked folder only once."""
+    seen, entries = set(), 0
+    for current, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(current)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        FOLDER_ENTRIES.check_in(entries := entries + len(folders) + len(names), folder)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(current, name) for name in sorted(names) if name.casefold().endswith(suffix))
+        yield from filter(os.path.isfile, paths)

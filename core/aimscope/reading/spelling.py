@@ -1,0 +1,70 @@
+"""Matches a name in any letter case, and offers the nearest one for a name that matches none."""
+
+import bisect
+import difflib
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+_NEIGHBOURS = 25
+_LONGEST_COMPARED = 200
+
+
+class Names(dict[str, int]):
+    """Names with their places in a list, for when there may be too many to search. Grows only by `add`."""
+
+    __slots__ = ("_count", "_folded", "_sorted")
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._folded: dict[str, str] = {}
+        self._sorted: tuple[list[str], list[str]] | None = None
+        self._count = 0
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self.setdefault(name, self._count)
+        self._folded.setdefault(name.casefold(), name)
+        self._count += 1
+        self._sorted = None
+
+    def match(self, written: str) -> str | None:
+        return written if written in self else self._folded.get(written.strip().casefold())
+
+    def near(self, written: str) -> list[str]:
+        """Those that start most like it, and those that end most like it: one slip leaves either end alone."""
+        if self._sorted is None:
+            self._sorted = (sorted(self._folded), sorted(name[::-1] for name in self._folded))
+        found = []
+        for names, step in zip(self._sorted, (1, -1), strict=True):
+            place = bisect.bisect(names, written.casefold()[::step])
+            found += [self._folded[name[::step]] for name in names[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]]
+        return found
+
+
+def match_name(written: str, names: Collection[str]) -> str | None:
+    """The name as it is spelled in `names`: an exact match first, then one in another letter case."""
+    if written in names:
+        return written
+    if isinstance(names, Names):
+        return names.match(written)
+    folded = written.strip().casefold()
+    return next((name for name in names if name.casefold() == folded), None)
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid name, or lists them when none is near."""
+    names = valid if isinstance(valid, Names) else tuple(valid)
+    if len(names) > 4 * _NEIGHBOURS:
+        names = tuple((names if isinstance(names, Names) else Names(names)).near(name))
+    return _suggestion(name.casefold()[:_LONGEST_COMPARED], tuple(names))
+
+
+@lru_cache(maxsize=256)  # A generated level makes the same slip in every actor.
+def _suggestion(folded: str, valid: tuple[str, ...]) -> str:
+    by_folded = {option.casefold(): option for option in valid}
+    if nearest := difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.55):
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    options = list(by_folded.values())
+    if not options:
+        return "There is none to choose from."
+    return f"Use one of: {', '.join(options[:20])}{', ...' if len(options) > 20 else '.'}"

@@ -1,0 +1,49 @@
+"""Reads a views file: one JSON object a line, each a camera and who had the focus before."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from aimscope.geometry.space import Pose
+from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
+from aimscope.reading.limits import VIEWS
+from aimscope.reading.nodes import Node
+from aimscope.reading.source import Source, without_comments
+from aimscope.scene.aiming import AIM_KEYS, read_aim
+from aimscope.scene.model import Scene
+from aimscope.scene.names import read_name
+
+_ADVICE = 'Write one view a line, as in {"location": [0, 0, 161]}.'
+
+
+class View(NamedTuple):
+    pose: Pose
+    focus: str | None
+
+
+def _lines(text: str, file: str, warnings: list[Diagnostic]) -> Iterator[Node]:
+    VIEWS.check_in(text.count("\n", 0, -1) + 1, file)
+    for number, line in enumerate(without_comments(text)[0].split("\n"), 1):
+        if line.strip() in ("", "[", "]"):  # A JSON list with one view a line is as good.
+            continue
+        try:
+            source = Source(line.rstrip().removesuffix(","), file, number)
+        except InputError as error:
+            raise InputError(replace(error.diagnostic, message=f"{error.diagnostic.message} {_ADVICE}")) from None
+        yield Node(source.value, source, warnings)
+
+
+def read_views(text: str, file: str, scene: Scene, default: View, warnings: list[Diagnostic]) -> list[View]:
+    """What a line leaves out comes from `default`."""
+    views = []
+    for node in _lines(text, file, warnings):
+        if not isinstance(node.value, dict):
+            raise node.error(f"This line is not a view. {_ADVICE}")
+        fields = node.fields(*AIM_KEYS, "focus")
+        focus = None if "focus" in fields.given else default.focus
+        if named := fields.get("focus"):
+            focus = read_name(named, scene).actor
+        views.append(View(read_aim(fields).applied_to(default.pose), focus))
+    if not views:
+        raise input_error(f"There are no views in it. {_ADVICE}", file)
+    return views

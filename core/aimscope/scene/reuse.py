@@ -1,0 +1,61 @@
+"""Lets one reading of a scene skip the values that the last one read, and still give the same warnings."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from aimscope.reading.nodes import Node
+
+T = TypeVar("T")
+
+
+class Topics:
+    """What one reading does only for the first to need it, such as warning that an asset has no size."""
+
+    def __init__(self) -> None:
+        self.settled: set[Hashable] = set()
+        self.raised: list[Hashable] = []
+
+    def is_new(self, topic: Hashable) -> bool:
+        self.raised.append(topic)
+        if topic in self.settled:
+            return False
+        self.settled.add(topic)
+        return True
+
+
+class Memo(NamedTuple):
+    value: Any
+    """Held so that no other value can take its id."""
+    result: Any
+    topics: tuple[Hashable, ...]
+    had_findings: bool
+
+
+class Memos(Generic[T]):
+    """Gives the earlier result for the identical JSON value. `earlier` is never changed, so threads may share it."""
+
+    def __init__(self, topics: Topics, earlier: Mapping[Hashable, Memo]) -> None:
+        self._topics = topics
+        self._earlier = earlier
+        self.kept: dict[Hashable, Memo] = {}
+
+    def read(self, node: Node, read: Callable[[Node], T], name: str | None = None) -> T:
+        """`name` is for a value whose result depends on its key too."""
+        key = id(node.value) if name is None else (id(node.value), name)
+        memo, topics = self._earlier.get(key), self._topics
+        # Findings name their place, which may have moved, and another value may now be the first with a topic.
+        if memo is None or memo.had_findings or node.has_doubtful_text or not topics.settled.issuperset(memo.topics):
+            findings, topics.raised = len(node.findings), []
+            result = read(node)
+            had_findings = len(node.findings) > findings
+            memo = Memo(node.value, memo.result if memo else result, tuple(topics.raised), had_findings)
+        self.kept[key] = memo
+        kept: T = memo.result
+        return kept
+
+
+def is_unchanged(old: Any, new: Any) -> bool:
+    """Equality will not do for more than text: to Python, 1, 1.0 and true are equal."""
+    if old is new or (isinstance(old, str) and old == new):
+        return True
+    return isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and all(map(is_unchanged, old, new))

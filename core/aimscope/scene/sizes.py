@@ -1,0 +1,49 @@
+"""How much a scene places, where each use of a definition, an asset or a mesh file counts again."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aimscope.geometry.shapes import Shape
+from aimscope.reading.limits import CAPABILITIES, CHAINED_SCALE, PLACED_TRIANGLES, PRIMITIVES, SHAPES
+from aimscope.reading.nodes import Node
+from aimscope.scene.actors import Actor
+
+
+class Size(NamedTuple):
+    primitives: int = 0
+    shapes: int = 0
+    triangles: int = 0
+    capabilities: int = 0
+
+    def plus(self, other: "Size", node: Node) -> "Size":
+        """Past a limit, it is an error at `node`."""
+        total = Size(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
+        for limit, count in zip((PRIMITIVES, SHAPES, PLACED_TRIANGLES, CAPABILITIES), total, strict=True):
+            if count > limit.most:
+                node.within(limit, count)
+        return total
+
+
+def triangles_in(shapes: Sequence[Shape]) -> int:
+    return sum([len(shape.mesh.faces) for shape in shapes if shape.mesh is not None])
+
+
+def size_of(actor: Actor, node: Node) -> Size:
+    shapes = triangles = 0
+    for primitive in actor.primitives:
+        geometry = primitive.geometry
+        both = geometry.shapes if geometry.visual is geometry.shapes else geometry.shapes + geometry.visual
+        node.within(SHAPES, shapes := shapes + len(both))
+        triangles += triangles_in(both)
+    if len(actor.primitives) > 1:
+        _check_scales(actor, node)
+    return Size(max(len(actor.primitives), 1), shapes, triangles, len(actor.capabilities))
+
+
+def _check_scales(actor: Actor, node: Node) -> None:
+    """Scales multiply down a chain of parents, and would end as infinity."""
+    scales: list[float] = []
+    for primitive in actor.primitives:
+        above = max(map(abs, actor.transform.scale)) if primitive.parent is None else scales[primitive.parent]
+        scales.append(above * max(map(abs, primitive.transform.scale)))
+    node.within(CHAINED_SCALE, max(scales))
