@@ -115,12 +115,12 @@ class Node:
 
     def _warn_of_repeats(self) -> None:
         if isinstance(self.value, RepeatingObject):
-            message = f'The key "{self.value.repeated}" is given twice, and the last one is used. Keep one of them.'
+            message = f"The key {show(self.value.repeated)} is given twice, and the last one is used. Keep one of them."
             self.warn("duplicate-key", message)
         seen: dict[str, str] = {}
         for key in self.value:
             if (first := seen.setdefault(to_text(key).strip().casefold(), key)) != key:
-                message = f'The key "{first}" is given again as "{key}". Keep one of them, or rename one.'
+                message = f"The key {show(first)} is given again as {show(key)}. Keep one of them, or rename one."
                 self.child(key).warn("duplicate-key", message)
 
     def _warn_of_decimal_comma(self) -> None:
@@ -133,7 +133,7 @@ class Node:
             self.warn("decimal-comma", f"{message} If not, space the numbers evenly.")
 
     def text(self) -> str:
-        return self.read(to_text)
+        return self.value if type(self.value) is str and self.value.isascii() else self.read(to_text)
 
     def non_negative(self) -> float:
         if (number := self.read(to_number)) < 0:
@@ -173,7 +173,7 @@ class Node:
         self._warn_of_repeats()
 
     def repeated_key(self) -> InputError:
-        return self.error(f'The key "{self.path[-1]}" is given twice. Keep one of them.', "duplicate-key")
+        return self.error(f'The key "{to_text(self.path[-1])}" is given twice. Keep one of them.', "duplicate-key")
 
     def fields(self, *keys: str, strict: bool = False, passing_over: Collection[str] = ()) -> "Fields":
         """The object's values, by keys in any letter case. An unknown key is a warning, or an error if `strict`."""
@@ -225,8 +225,15 @@ class Fields:
     @overload
     def read(self, key: str, convert: Callable[[Any], T], default: T) -> T: ...
     def read(self, key: str, convert: Callable[[Any], T], default: T | None) -> T | None:
-        node = self.get(key) if key in self._written else None
-        return default if node is None else node.read(convert)
+        node = self.node
+        if (written := self._written.get(key)) is None or (value := node.value[written]) is None:
+            return default
+        if type(value) is list and not node.has_doubtful_text:  # The usual case needs no Node of its own.
+            try:
+                return convert(value)
+            except ValueError:
+                pass
+        return node.child(written).read(convert)
 
     def tolerate(self, key: str, convert: Callable[[Any], T], default: T) -> T:
         """As `read`, but a value that cannot be read is a finding, and gives the default."""

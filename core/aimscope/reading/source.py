@@ -16,7 +16,7 @@ import numpy as np
 from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.limits import NESTING, VALUES
-from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma
+from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, to_text
 
 ValuePath: TypeAlias = tuple[str | int, ...]
 
@@ -80,7 +80,7 @@ def _depth(text: str) -> int:
 
 
 def format_path(path: ValuePath) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{to_text(step)}" for step in path).removeprefix(".")
 
 
 class Source:

@@ -22,7 +22,7 @@ _BOOLEANS = {"true": True, "1": True, "yes": True, "on": True, "false": False, "
 
 def show(value: Any) -> str:
     """A value as its author wrote it, short enough for a message."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = to_text(json.dumps(value, ensure_ascii=False, default=str))
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

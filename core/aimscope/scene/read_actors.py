@@ -1,5 +1,7 @@
 """Reads actors: those spelled out in the scene, and those placed from a definition."""
 
+from functools import partial
+
 from aimscope.definitions.capabilities import ACTOR_INTERFACE, Capability, CapabilityReader
 from aimscope.definitions.objects import Definition, read_id, read_transform
 from aimscope.definitions.validation import Reference, findings_behind, trees_of
@@ -11,12 +13,13 @@ from aimscope.reading.values import to_boolean
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.catalog import Catalog
 from aimscope.scene.read_geometry import GEOMETRY_KEYS, GeometryReader
-from aimscope.scene.reuse import Memos
+from aimscope.scene.reuse import Memos, Twins
 from aimscope.scene.sizes import Size, size_of
 
 _TRANSFORM_KEYS = ("location", "rotation", "scale")
 _OWN_KEYS = ("primitives", "capabilities", "interactable")
 _ACTOR_KEYS = ("id", *_TRANSFORM_KEYS, "definition", *_OWN_KEYS)
+_BARE = {"type", "scope"}
 _PRIMITIVE_KEYS = ("id", "parent", *_TRANSFORM_KEYS, "asset", *GEOMETRY_KEYS)
 
 
@@ -32,12 +35,18 @@ def _spelled_out(actor: object) -> int:
     return len(primitives) if isinstance(primitives, list) and primitives else 1
 
 
+def _may_have_properties(listed: object) -> bool:
+    return not isinstance(listed, list) or any(not isinstance(each, dict) or each.keys() != _BARE for each in listed)
+
+
 class ActorReader:
     def __init__(self, catalog: Catalog, geometry: GeometryReader, memos: Memos[tuple[Actor, Size]]) -> None:
         self._catalog = catalog
         self._geometry = geometry
         self._topics = geometry.meshes.topics
         self._memos = memos
+        self._twin_primitives = Twins[tuple[Primitive, ...]](self._topics)
+        self._twin_capabilities = Twins[tuple[Capability, ...]](self._topics)
 
     def read_all(self, listed: Node) -> tuple[Actor, ...]:
         if isinstance(listed.value, list):  # A first count, so that a huge scene is refused before it is read.
@@ -56,27 +65,43 @@ class ActorReader:
         return actor, size_of(actor, node)
 
     def _actor(self, node: Node) -> Actor:
-        fields, library = node.fields(*_ACTOR_KEYS), self._catalog.library
+        fields = node.fields(*_ACTOR_KEYS)
         name, transform = read_id(fields), read_transform(fields)
         if reference := fields.get("definition"):
             if own := fields.among(_OWN_KEYS):
                 raise fields.require(own[0]).error(f'An actor has either "definition" or "{own[0]}". Remove one.')
             return self._catalog.place(name, transform, self._definition(reference), reference)
 
-        ids, primitives, entries = Names(), [], fields.items("primitives")
+        primitives: tuple[Primitive, ...] = ()
+        capabilities: tuple[Capability, ...] = ()
+        if parts := fields.get("primitives"):
+            primitives = self._twin_primitives.read(parts, lambda: self._primitives(parts))
+        if listed := fields.get("capabilities"):
+            ids = tuple([primitive.id for primitive in primitives])
+            read = partial(self._capabilities, listed, ids)
+            # A property knows where it stands, so it cannot be shared.
+            capabilities = (
+                read() if _may_have_properties(listed.value) else self._twin_capabilities.read(listed, read, ids)
+            )
+        if fields.read("interactable", to_boolean, False):
+            capabilities += (ACTOR_INTERFACE,)
+        return Actor(name, transform, primitives, capabilities)
+
+    def _capabilities(self, listed: Node, ids: tuple[str, ...]) -> tuple[Capability, ...]:
+        library = self._catalog.library
+        capabilities = CapabilityReader(Names(ids), lenient=False).read_all(listed.items())
+        for tree in trees_of(capabilities, library):
+            listed.findings += findings_behind(tree, library, self._topics.is_new)
+        return capabilities
+
+    def _primitives(self, listed: Node) -> tuple[Primitive, ...]:
+        ids, primitives, entries = Names(), [], listed.items()
         for entry in entries:
             primitives.append(primitive := self._primitive(entry, ids))
             if primitive.id in ids:
                 raise _id_is_taken(primitive.id, entries[ids[primitive.id]], entry, "primitive")
             ids.add(primitive.id)
-        capabilities: tuple[Capability, ...] = ()
-        if listed := fields.items("capabilities"):
-            capabilities = CapabilityReader(ids, lenient=False).read_all(listed)
-            for tree in trees_of(capabilities, library):
-                node.findings += findings_behind(tree, library, self._topics.is_new)
-        if fields.read("interactable", to_boolean, False):
-            capabilities += (ACTOR_INTERFACE,)
-        return Actor(name, transform, tuple(primitives), capabilities)
+        return tuple(primitives)
 
     def _primitive(self, node: Node, earlier: Names) -> Primitive:
         fields, parent = node.fields(*_PRIMITIVE_KEYS), None

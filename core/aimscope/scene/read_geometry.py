@@ -1,7 +1,5 @@
 """Reads shapes, and the geometry of a primitive or an asset."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
@@ -10,7 +8,16 @@ from aimscope.geometry.shapes import Bounds, Color, Shape, ShapeKind, tight_boun
 from aimscope.geometry.space import ONE, ZERO, Floats, Transform, Vec3
 from aimscope.reading.limits import HULL_POINTS, PLACED_TRIANGLES, SHAPES
 from aimscope.reading.nodes import Fields, Node
-from aimscope.reading.values import DECIMAL_COMMA, show, to_boolean, to_color, to_integer, to_rotator, to_vector
+from aimscope.reading.values import (
+    DECIMAL_COMMA,
+    show,
+    to_boolean,
+    to_color,
+    to_integer,
+    to_rotator,
+    to_text,
+    to_vector,
+)
 from aimscope.scene.actors import Geometry
 from aimscope.scene.mesh_store import MeshStore
 from aimscope.scene.rotations import placed_under
@@ -64,6 +71,22 @@ def _moved(shape: Shape, by: Transform, double_sided: bool, color: Color | None)
     return Shape(shape.kind, shape.size, shape.mesh, double_sided, by.location, by.rotation, color)
 
 
+def _with_settings(fields: Fields, geometry: Geometry) -> Geometry:
+    bounds, profile = geometry.bounds, geometry.profile
+    if node := fields.get("bounds"):
+        box = node.fields("center", "extent")
+        bounds = Bounds(box.read("center", to_vector, ZERO), _half_extents(box.require("extent")))
+    if node := fields.get("profile"):
+        profile = PROFILES[node.choice(PROFILES, "collision profile")]
+    if node := fields.get("objectType"):
+        object_type = node.choice(OBJECT_TYPES, "object type")
+        profile = profile._replace(object_type=profile.object_type and object_type)
+    if node := fields.get("blocksVisibility"):
+        profile = profile._replace(blocks_visibility=node.read(to_boolean))
+    color = fields.read("color", to_color, geometry.color)
+    return Geometry(geometry.shapes, geometry.visual, bounds, profile, color, geometry.placeholder)
+
+
 class GeometryReader:
     def __init__(self, meshes: MeshStore) -> None:
         self.meshes = meshes
@@ -74,7 +97,9 @@ class GeometryReader:
 
     def read(self, fields: Fields, asset: Geometry | None = None) -> Geometry:
         """Keys given beside an `asset` override the asset's."""
-        geometry = self._with_settings(fields, self._with_shapes(fields, asset))
+        geometry = self._with_shapes(fields, asset)
+        if fields.among(_SETTING_KEYS):
+            geometry = _with_settings(fields, geometry)
         if asset and (user := fields.get("asset")) and not fields.among(("collision", "collisionFrom")):
             self.meshes.warn_if_bare(asset, geometry.profile, user)
         return geometry
@@ -121,23 +146,6 @@ class GeometryReader:
         bounds = asset.bounds if asset and own_visual is None else self._measure(visual or collision, fields.node)
         return Geometry(collision, visual, bounds, base.profile, base.color, base.placeholder)
 
-    def _with_settings(self, fields: Fields, geometry: Geometry) -> Geometry:
-        changes = fields.among(_SETTING_KEYS)
-        if not changes:
-            return geometry
-        bounds, profile = geometry.bounds, geometry.profile
-        if node := fields.get("bounds"):
-            box = node.fields("center", "extent")
-            bounds = Bounds(box.read("center", to_vector, ZERO), _half_extents(box.require("extent")))
-        if node := fields.get("profile"):
-            profile = PROFILES[node.choice(PROFILES, "collision profile")]
-        if node := fields.get("objectType"):
-            object_type = node.choice(OBJECT_TYPES, "object type")
-            profile = profile._replace(object_type=profile.object_type and object_type)
-        if node := fields.get("blocksVisibility"):
-            profile = profile._replace(blocks_visibility=node.read(to_boolean))
-        return replace(geometry, bounds=bounds, profile=profile, color=fields.read("color", to_color, geometry.color))
-
     def _shapes(self, node: Node | None) -> tuple[Shape, ...] | None:
         if node is None:
             return None
@@ -152,7 +160,7 @@ class GeometryReader:
         fields = node.fields(*_SHAPE_KEYS)
         forms = fields.among(_FORMS)
         if len(forms) != 1:
-            found = ", ".join(forms or node.value) or "none"
+            found = ", ".join(forms or map(to_text, node.value)) or "none"
             raise node.error(f"A shape is exactly one of {', '.join(_FORMS)}; found {found}.")
         value = fields.require(forms[0])
         size, mesh, double_sided = ONE, None, fields.read("doubleSided", to_boolean, False)

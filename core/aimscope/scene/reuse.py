@@ -1,5 +1,6 @@
-"""Lets one reading of a scene skip the values that the last one read, and still give the same warnings."""
+"""Lets a reading of a scene skip values that were read before, and still give the same warnings."""
 
+import marshal
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -52,6 +53,29 @@ class Memos(Generic[T]):
         self.kept[key] = memo
         kept: T = memo.result
         return kept
+
+
+class Twins(Generic[T]):
+    """Reads equal JSON once in one reading: a level has the same table a thousand times."""
+
+    def __init__(self, topics: Topics) -> None:
+        self._topics = topics
+        self._known: dict[Hashable, tuple[T, tuple[Hashable, ...]]] = {}
+
+    def read(self, node: Node, read: Callable[[], T], context: Hashable = None) -> T:
+        """`context` is whatever else the result depends on."""
+        try:
+            key = (marshal.dumps(node.value, 2), context)  # Quick, and it tells 1 from true.
+        except ValueError:  # It holds a repeated key.
+            return read()
+        if (known := self._known.get(key)) and not node.has_doubtful_text:
+            self._topics.raised += known[1]
+            return known[0]
+        findings, raised = len(node.findings), len(self._topics.raised)
+        result = read()
+        if len(node.findings) == findings:
+            self._known[key] = (result, tuple(self._topics.raised[raised:]))
+        return result
 
 
 def is_unchanged(old: Any, new: Any) -> bool:

@@ -1,12 +1,16 @@
 """How much a scene places, where each use of a definition, an asset or a mesh file counts again."""
 
 from collections.abc import Sequence
+from operator import add, gt
 from typing import NamedTuple
 
 from aimscope.geometry.shapes import Shape
 from aimscope.reading.limits import CAPABILITIES, CHAINED_SCALE, PLACED_TRIANGLES, PRIMITIVES, SHAPES
 from aimscope.reading.nodes import Node
 from aimscope.scene.actors import Actor
+
+_LIMITS = (PRIMITIVES, SHAPES, PLACED_TRIANGLES, CAPABILITIES)
+_MOST = tuple(limit.most for limit in _LIMITS)
 
 
 class Size(NamedTuple):
@@ -17,9 +21,9 @@ class Size(NamedTuple):
 
     def plus(self, other: "Size", node: Node) -> "Size":
         """Past a limit, it is an error at `node`."""
-        total = Size(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
-        for limit, count in zip((PRIMITIVES, SHAPES, PLACED_TRIANGLES, CAPABILITIES), total, strict=True):
-            if count > limit.most:
+        total = Size._make(map(add, self, other))
+        if any(map(gt, total, _MOST)):
+            for limit, count in zip(_LIMITS, total, strict=True):
                 node.within(limit, count)
         return total
 
