@@ -5,7 +5,38 @@ import json
 import re
 
 PIECES = [
-    *(piece.encode() for piece in "{ } [ ] ( ) , : \" ' \\ / = . - ; # // /* */ 1,5 e999 1e-320 NaN null é 名".split()),
+    *(
+        piece.encode()
+        for piece in [
+            "{",
+            "}",
+            "[",
+            "]",
+            "(",
+            ")",
+            ",",
+            ":",
+            '"',
+            "'",
+            "\\",
+            "/",
+            "=",
+            ".",
+            "-",
+            ";",
+            "#",
+            "//",
+            "/*",
+            "*/",
+            "1,5",
+            "e999",
+            "1e-320",
+            "NaN",
+            "null",
+            "é",
+            "名",
+        ]
+    ),
     *(b"\n", b"\r", b" ", b"\0", b"\xff", b"\xef\xbb\xbf", b"\\ud800", b"9" * 30, b"Begin Actor\n", b"End Object\n"),
 ]
 NUMBERS = [0, -1, 0.5, 1e9, -1e9, 1e-200, 1e-320, 2e6, 90, 10**30]

@@ -66,6 +66,7 @@ class CapabilityReader:
         for node in nodes:
             with self._tolerating(node):
                 read += [(capability, node) for capability in self._read(node)]
+            node.within(CAPABILITIES, len(read))
         moving = [each for each, _ in read if each.type.name in ("Hinged", "Sliding") and each.target is not None]
         for lock, node in read:
             if lock.type.name == "Lockable" and lock.target is None and moving:
@@ -94,7 +95,6 @@ class CapabilityReader:
         scope = (given.get("TargetMesh") if capability_type.interactable else None) or fields.get("scope")
         if scope is None or not (entries := scope.one_or_more()):
             raise (scope or node).error('The scope is empty. Give "scope": ["actor"], or mesh ids.', "bad-scope")
-        scope.within(CAPABILITIES, len(entries))
         capabilities = []
         for entry in entries:
             with self._tolerating(entry):

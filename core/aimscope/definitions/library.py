@@ -143,13 +143,18 @@ class Library:
         return library
 
     def add_path(self, path: Path) -> None:
-        if not path.is_dir():
-            self.add_file(path, named=True)
-            return
-        self.folders.add(path)
-        for file in content_files(path):
-            self.add_file(file, named=False)
-            self.folders.add(file.parent)
+        is_folder = path.is_dir()
+        if is_folder:
+            self.folders.add(path)
+        for file in content_files(path) if is_folder else [path]:
+            self.add_file(file, named=not is_folder)
+            self._check_totals(file)
+            if is_folder:
+                self.folders.add(file.parent)
+
+    def _check_totals(self, path: Path) -> None:
+        CONTENT_MEGABYTES.check_in(self._megabytes, path)
+        CONTENT_VALUES.check_in(self._values, path)
 
     def add_file(self, path: Path, *, named: bool) -> None:
         """A fault in a file that was `named` is raised; one in a file found in a folder is only noted."""
@@ -157,17 +162,14 @@ class Library:
             return
         self.files.add(real)
         try:
+            self._check_totals(path)
             source = Source(read_text(path, may_be_pipe=False), str(path))
-            is_kept = self._add(Node.from_source(source), named=named)
+            if self._add(Node.from_source(source), named=named):
+                self._megabytes, self._values = self._megabytes + source.length / 1e6, self._values + source.size
         except InputError as error:
             if named:
                 raise
             self.unreadable.append(error.diagnostic)
-            return
-        if is_kept:
-            self._megabytes, self._values = self._megabytes + source.length / 1e6, self._values + source.size
-            CONTENT_MEGABYTES.check_in(self._megabytes, path)
-            CONTENT_VALUES.check_in(self._values, path)
 
     def _add(self, node: Node, *, named: bool) -> bool:
         """False for JSON that is not content."""

@@ -39,6 +39,8 @@ _NARROW = "Name only the folders that the scene needs."
 
 FILE_MEGABYTES = Limit(128, "MB in one file", "Check that it is the right file, or split it.")
 VALUES = Limit(10_000_000, "JSON values or T3D lines in one file", "Check that it is the right file, or split it.")
+ENTRIES = Limit(1_000_000, "entries in one list or object", "Check that it is the right file, or split it.")
+WARNINGS = Limit(500_000, "warnings about one file", "Check that it is the right file.")
 NESTING = Limit(100, "levels of nesting", "It is nested too deeply: check that it is the right file.")
 FOLDER_ENTRIES = Limit(1_000_000, "files and folders below one folder", _NARROW)
 CONTENT_MEGABYTES = Limit(256, "MB in all definition files", _NARROW)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 
 from aimscope.reading.diagnostics import Diagnostic, InputError, Severity
 from aimscope.reading.files import read_text
-from aimscope.reading.limits import TOO_LARGE, Limit, PastLimitError
+from aimscope.reading.limits import ENTRIES, TOO_LARGE, WARNINGS, Limit, PastLimitError
 from aimscope.reading.source import RepeatingObject, Source, ValuePath, format_path
 from aimscope.reading.spelling import match_name as match_name
 from aimscope.reading.spelling import suggest
@@ -83,6 +83,7 @@ class Node:
         return InputError(self.diagnostic("error", code, message))
 
     def warn(self, code: str, message: str) -> None:
+        self.within(WARNINGS, len(self.findings) + 1)
         self.findings.append(self.diagnostic("warning", code, message))
 
     def note_error(self, code: str, message: str) -> None:
@@ -150,6 +151,7 @@ class Node:
     def items(self) -> list["Node"]:
         if not isinstance(self.value, list):
             raise self.error(f"Expected a list in [ ], found {show(self.value)}.")
+        self.within(ENTRIES, len(self.value))
         return [Node(item, self.origin, self.findings, (*self.path, i)) for i, item in enumerate(self.value)]
 
     def one_or_more(self) -> list["Node"]:
@@ -165,6 +167,7 @@ class Node:
             raise self.error(f"Expected an object in {{ }}, found {show(self.value)}.")
         if isinstance(self.value, RepeatingObject):
             raise self.child(self.value.repeated).repeated_key()
+        self.within(ENTRIES, len(self.value))
         return self.value
 
     def entries(self) -> Iterator[tuple[str, "Node"]]:

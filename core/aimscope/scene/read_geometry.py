@@ -113,7 +113,7 @@ class GeometryReader:
         if (shapes, source) not in self._derived:
             self._hull_points += points_to_derive(shapes, source)
             node.within(HULL_POINTS, self._hull_points)
-            self._measure(shapes, node)
+            self._measure(shapes, node)  # Counts the triangles that a box would be derived from.
             self._derived[shapes, source] = derived_collision(shapes, source)
         return self._derived[shapes, source]
 

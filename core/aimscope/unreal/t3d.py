@@ -113,14 +113,13 @@ def parse(text: str, source: str) -> Block:
         message = f'This is not T3D: it has no "Begin Actor" or "Begin Object". {_COPY_AGAIN}'
         raise input_error(message, source, code="not-t3d", line=1)
     VALUES.check_in(max(text.count("\n"), text.count("\r")), source)
+    BLOCKS.check_in(text.casefold().count("begin "), source)
     stack = [(Block("", source, 1), "", 1)]
     lines = re.split(r"\r\n?|\n", text.rstrip())
-    blocks = 0
     for number, raw in enumerate(lines, 1):
         line, (block, _, _) = raw.strip().strip("\ufeff\0"), stack[-1]
         if edge := _EDGE.fullmatch(line):
             if edge[1].casefold() == "begin":
-                BLOCKS.check_in(blocks := blocks + 1, source, number)
                 stack.append((_open(block, edge[2].casefold(), edge[3], number), edge[2], number))
                 NESTING.check_in(len(stack) - 1, source, number)
             elif edge[2].casefold() == block.kind:
