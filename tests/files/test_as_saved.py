@@ -87,7 +87,7 @@ def test_unrelated_and_broken_json_in_a_folder_stops_nothing(shop):
 
 def test_paths_and_ids_take_spaces_and_other_scripts_in_any_letter_case(write_scene):
     write_scene({"id": "Шкаф 箱", "triggers": [{"id": "ящик 1"}]}, unicodedata.normalize("NFD", "Мой é/Шкаф 1.json"))
-    path = write_scene(scene({"id": "Ένα A", "definition": "ШКАФ 箱"}, definitions=["МОЙ É\\шкаф 1.JSON"]))
+    path = write_scene(scene({"id": "Ένα A", "definition": "ШКАФ 箱"}, definitions=[" МОЙ É\\шкаф 1.JSON "]))
     assert open_scene(path).resolve()["winner"] == "Ένα A/ящик 1"
 
 
@@ -134,6 +134,7 @@ def test_evenly_spaced_numbers_are_not_doubted(write_scene, even):
         ("[7, 8, 9]", '"(X=1,Y=2,Z=3,x=4)"', "x is given twice"),
         ("[7, 8, 9]", '{"x": 1, "X": 1, "y": 2, "z": 3}', "X is given twice"),
         ("[7, 8, 9]", '[7, 8, 9], "rotation": "P=1 Pitch=2 Y=0 R=0"', "Pitch is given twice"),
+        ('{"format"', '```json\n{"format"', "Remove the lines of ```"),
         ("[7, 8, 9]", "[7, 8, 9] /* open", "Close this comment"),
     ],
 )

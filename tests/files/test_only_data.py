@@ -149,8 +149,9 @@ def test_a_report_follows_no_link(aimscope, write_scene, tmp_path):
     page.unlink()
     os.mkfifo(tmp_path / "pipe")
     page.symlink_to(tmp_path / "pipe")
-    status, _, errors = aimscope("check", path, "--report", page.parent)
-    assert (status, "a link to one" in errors) == (2, True)
+    for option in (("--report", page.parent), ("--junit", page)):
+        status, _, errors = aimscope("check", path, *option)
+        assert (status, "a link to one" in errors) == (2, True)
 
 
 def test_markup_in_a_name_shows_as_text(aimscope, write_scene, tmp_path):

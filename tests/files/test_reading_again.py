@@ -130,6 +130,10 @@ def test_it_keeps_each_actor_and_leaves_the_disk_alone(path):
     for again in readings:
         assert [number for number, actor in enumerate(again.actors) if actor is not earlier.actors[number]] == [10]
         assert (again.catalog.library is earlier.catalog.library, described(again)) == (True, expected)
+    assert (
+        read_scene(Node(json.loads(json.dumps(moved)), "scene"), path, earlier).catalog.library
+        is earlier.catalog.library
+    )
     assert gc.isenabled()
 
 

@@ -113,6 +113,8 @@ def run(
 
     print(summary(results))
     if junit:
+        if junit.is_symlink() and not junit.absolute().is_relative_to("/dev"):  # /dev/stdout is a link too.
+            refuse_special_file(junit)
         write_junit(results, junit)
     if report:
         refuse_special_file(report / "index.html")

@@ -1,14 +1,15 @@
 """Content from files, folders and inline objects, found by id: definitions, dialogue trees and loot profiles."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.definitions.dialogue import read_dialogue_tree
 from aimscope.definitions.objects import Definition, read_definition
 from aimscope.definitions.sections import Item, bare_id, read_loot_profile
+from aimscope.definitions.shelf import Shelf
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.files import read_text
 from aimscope.reading.limits import CONTENT_MEGABYTES, CONTENT_VALUES
@@ -17,67 +18,12 @@ from aimscope.reading.paths import files_below, find_path
 from aimscope.reading.source import Source
 from aimscope.reading.spelling import match_name, suggest
 
-T = TypeVar("T")
 _DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections", "startNode", "item", "storage")
 
 
 def content_files(folder: Path) -> Iterator[Path]:
     skipped = (".schema.json", SCENE_SUFFIX)
     return (file for file in files_below(folder, ".json") if not file.name.casefold().endswith(skipped))
-
-
-class Shelf(Generic[T]):
-    """One kind of content. Each is read in full only when it is asked for, so a fault in another stops nothing."""
-
-    def __init__(self, read: Callable[[Node], T]) -> None:
-        self._read = read
-        self._nodes: dict[str, list[tuple[Node, Node]]] = {}
-        self._results: dict[str, tuple[T | InputError, list[Diagnostic]]] = {}
-        self.ids: list[str] = []
-
-    def add(self, node: Node, id_node: Node) -> None:
-        name = id_node.text().strip()
-        if name not in self:
-            self.ids.append(name)
-        self._nodes.setdefault(name.casefold(), []).append((node, id_node))
-
-    def __contains__(self, name: str) -> bool:
-        return name.casefold() in self._nodes
-
-    def node(self, name: str) -> Node:
-        return self._nodes[name.casefold()][0][0]
-
-    def _result(self, name: str) -> tuple[T | InputError, list[Diagnostic]]:
-        key = name.casefold()
-        if key not in self._results:
-            findings: list[Diagnostic] = []
-            results: list[T | InputError] = []
-            for node, id_node in self._nodes[key]:
-                if results:
-                    message = (
-                        f'The id "{id_node.text()}" is taken by {self.node(key).place}, which is used. Rename one.'
-                    )
-                    findings.append(id_node.diagnostic("error", "duplicate-id", message))
-                try:
-                    results.append(self._read(node.reporting_to(findings)))
-                except InputError as error:
-                    results.append(error)
-                    findings.append(error.diagnostic)
-            self._results.setdefault(key, (results[0], findings))  # Another thread may have been first.
-        return self._results[key]
-
-    def get(self, name: str) -> T | None:
-        """None if it is missing or cannot be read."""
-        result = self._result(name)[0] if name in self else None
-        return None if isinstance(result, InputError) else result
-
-    def require(self, name: str) -> T:
-        if isinstance(result := self._result(name)[0], InputError):
-            raise result
-        return result
-
-    def findings(self, name: str) -> list[Diagnostic]:
-        return self._result(name)[1]
 
 
 class _Entry(NamedTuple):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from aimscope.definitions.capabilities import Capability
 from aimscope.definitions.dialogue import DialogueTree, ItemWanted, tree_id
-from aimscope.definitions.library import Library, Shelf
+from aimscope.definitions.library import Library
 from aimscope.definitions.objects import Definition
 from aimscope.definitions.sections import Entry, LootProfile, Storage, bare_id, has_tag
+from aimscope.definitions.shelf import Shelf
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
 

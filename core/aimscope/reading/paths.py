@@ -61,6 +61,11 @@ def find_path(folder: Path, written: str) -> Path | None:
     Raises ValueError with advice for one on another machine.
     """
     _refuse_other_machines(folder, written)
+    found = _walk(folder, written)
+    return find_path(folder, bare) if found is None and (bare := written.strip(" ")) not in (written, "") else found
+
+
+def _walk(folder: Path, written: str) -> Path | None:
     path = Path()
     try:
         for part in (folder / forward_slashes(written)).parts:

@@ -11,26 +11,17 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import InputError, input_error
-from aimscope.reading.limits import NESTING, VALUES
+from aimscope.reading.json_text import depth_of, first_deeper_than, without_comments, without_trailing_commas
+from aimscope.reading.limits import NESTING, TOO_LARGE, VALUES
 from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, to_text
 
 ValuePath: TypeAlias = tuple[str | int, ...]
 
-# What is left open runs to the end, so that no search starts over inside it.
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_COMMENT_OR_STRING = re.compile(rf"{_STRING}|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|[\u00a0\u200b\ufeff\x1a]", re.DOTALL)
-_TRAILING_COMMA_OR_STRING = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
-_BRACKET_OR_STRING = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
-_ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\)')
 _SEPARATORS = re.compile(r"[\s,:]*")
 _TIGHT_COMMA = re.compile(r",(?<=\d,)\d")
 _UNEVEN_NUMBERS = re.compile(r"\[(?=[-\d.,\s]*?,\s)(?=[-\d.,\s]*?,\d)[-\d.,\s]*+\]")
-_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 class RepeatingObject(dict[str, Any]):
@@ -53,30 +44,6 @@ def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_make_object, strict=False)
 _SKIPPER = json.JSONDecoder(object_pairs_hook=len, strict=False)  # Finds a value's end without building it.
-
-
-def without_comments(text: str) -> tuple[str, int]:
-    """The text with its comments blanked and its lone backslashes doubled, and how many comments it had."""
-    comments = 0
-
-    def blanked(match: re.Match[str]) -> str:
-        nonlocal comments
-        found = match[0]
-        if found[0] == '"':
-            return _ESCAPE.sub(lambda escape: "\\\\" if escape[1] else escape[0], found) if "\\" in found else found
-        if found.startswith("/*") and not found[2:].endswith("*/"):
-            return found
-        comments += found[0] in "/#"
-        return "\n".join(" " * len(line) for line in found.split("\n"))
-
-    return _COMMENT_OR_STRING.sub(blanked, text), comments
-
-
-def _depth(text: str) -> int:
-    """Of valid JSON, in a few passes that never come back to Python."""
-    marks = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = re.sub(rb'"[^"]*"', b"", marks.translate(_DEPTH_STEPS, _NOT_STRUCTURE).replace(b'""', b""))
-    return int(np.frombuffer(marks, np.int8).cumsum(dtype=np.int32).max(initial=0))
 
 
 def format_path(path: ValuePath) -> str:
@@ -108,7 +75,7 @@ class Source:
         except (ValueError, MemoryError):
             message = "This holds a number too long to read, or too much data. Check that it is the right file."
             raise input_error(message, file, code="syntax", line=first_line) from None
-        if containers > NESTING.most and _depth(self._text) > NESTING.most:
+        if containers > NESTING.most and depth_of(self._text) > NESTING.most:
             self._check_nesting()
         self.doubtful_lists = self._find_doubtful_lists()
         """The text of each list of numbers that may hold a decimal comma, as [1,5, 2] does."""
@@ -118,15 +85,12 @@ class Source:
             return _DECODER.decode(self._text)
         except json.JSONDecodeError:
             text, self.comments = without_comments(self._text)
-        self._text = _TRAILING_COMMA_OR_STRING.sub(lambda match: " " if match[0] == "," else match[0], text)
+        self._text = without_trailing_commas(text)
         return _DECODER.decode(self._text)
 
     def _check_nesting(self) -> None:
-        depth = 0
-        for match in _BRACKET_OR_STRING.finditer(self._text):
-            depth += (match[0] in "[{") - (match[0] in "]}")
-            if depth > NESTING.most:
-                NESTING.check_in(depth, self.file, self._line_at(match.start()))
+        if (position := first_deeper_than(NESTING.most, self._text)) is not None:
+            raise input_error(NESTING.message, self.file, code=TOO_LARGE, line=self._line_at(position))
 
     def _find_doubtful_lists(self) -> dict[ValuePath, str]:
         lists = _UNEVEN_NUMBERS.finditer(self._text) if _TIGHT_COMMA.search(self._text) else ()
@@ -153,6 +117,8 @@ class Source:
         else:
             if error.pos and _TIGHT_COMMA.match(self._text, error.pos - 1):
                 advice = DECIMAL_COMMA.strip()
+            elif rest.startswith("```"):
+                advice = "Remove the lines of ``` that came with it from a chat or a web page."
             elif rest.startswith("/*"):
                 advice = "Close this comment with */."
             elif error.msg.startswith("Extra data"):

@@ -38,6 +38,11 @@ def may_hold_decimal_comma(text: str) -> bool:
     return len(groups) > 1 and any(map(_WITH_DECIMAL_COMMA.fullmatch, groups))
 
 
+def refuse_decimal_comma(text: str) -> None:
+    if may_hold_decimal_comma(text):
+        raise ValueError(f"Expected evenly spaced numbers, found {show(text.strip())}.{DECIMAL_COMMA}")
+
+
 def to_number(value: Any) -> float:
     if type(value) in _PLAIN_NUMBERS and -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
         return float(value)

@@ -31,6 +31,8 @@ CONVENTIONS = {
     ".ply": None,
 }
 UNSTATED_CONVENTION = (1.0, "z")
+NO_CONVENTION = "does not say its unit or up axis; cm and Z are assumed."
+NO_COLLISION = "has no UBX_, USP_, UCP_ or UCX_ node, so it has no collision."
 COLLISION_NAME = re.compile(r"(UBX|USP|UCP|UCX)_", re.IGNORECASE)
 _OBJ_COLLISION = re.compile(rb"^[ \t]*[og][ \t]+" + COLLISION_NAME.pattern.encode(), re.IGNORECASE | re.MULTILINE)
 _VERTEX_WITH_COMMA = re.compile(rb"^[ \t]*(?:v|vertex)[ \t][^\n#,]*+,", re.MULTILINE)

@@ -12,7 +12,15 @@ from aimscope.reading.limits import LOADED_TRIANGLES
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.paths import files_below, find_path
 from aimscope.scene.actors import Geometry
-from aimscope.scene.mesh_files import CENTIMETRES_PER_UNIT, CONVENTIONS, UNSTATED_CONVENTION, load_parts, welded
+from aimscope.scene.mesh_files import (
+    CENTIMETRES_PER_UNIT,
+    CONVENTIONS,
+    NO_COLLISION,
+    NO_CONVENTION,
+    UNSTATED_CONVENTION,
+    load_parts,
+    welded,
+)
 from aimscope.scene.reuse import Topics
 from aimscope.scene.simple_collision import simple_collision, visual_mesh
 
@@ -33,7 +41,7 @@ def _load(path: Path, unit: float, up: str) -> _Loaded:
 
 
 def _warn_of_no_collision(path: Path, node: Node) -> None:
-    message = f"{path.name} has no UBX_, USP_, UCP_ or UCX_ node, so it has no collision."
+    message = f"{path.name} {NO_COLLISION}"
     node.warn("no-collision", f'{message} Choose with "collisionFrom": "none", "box", "hull" or "triangles".')
 
 
@@ -99,7 +107,7 @@ class MeshStore:
         if not geometry.shapes:
             self._cache.bare[id(geometry.visual)] = path
         if convention is None and self.topics.is_new(("convention", path)):
-            message = f"{path.name} does not say its unit or up axis; cm and Z are assumed."
+            message = f"{path.name} {NO_CONVENTION}"
             folder.warn("mesh-convention", f'{message} Give "unit" and "up" in an entry under "assets".')
         return geometry
 
@@ -118,7 +126,7 @@ class MeshStore:
             raise node.error(f"{path.name} is not a mesh that Aimscope reads. Export it as {', '.join(CONVENTIONS)}.")
         convention = CONVENTIONS[path.suffix.casefold()]
         if convention is None and len(fields.among(("unit", "up"))) < 2:
-            message = f'{path.name} does not say its unit or up axis; cm and Z are assumed. Give "unit" and "up".'
+            message = f'{path.name} {NO_CONVENTION} Give "unit" and "up".'
             node.warn("mesh-convention", message)
         unit, up = convention or UNSTATED_CONVENTION
         if given := fields.get("unit"):

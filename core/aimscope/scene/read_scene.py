@@ -5,22 +5,19 @@ from pathlib import Path
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.definitions.library import Library
-from aimscope.definitions.sections import bare_id
-from aimscope.definitions.validation import Reference, findings_behind
 from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import input_error
-from aimscope.reading.limits import ITEMS
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.spelling import match_name, suggest
-from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
+from aimscope.reading.values import to_integer, to_text
 from aimscope.scene.actors import Actor, Geometry
-from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.assets import Assets
 from aimscope.scene.catalog import Catalog
 from aimscope.scene.mesh_store import MeshCache, MeshStore
-from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Remembered, Scene
+from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Remembered, Scene
 from aimscope.scene.read_actors import ActorReader
 from aimscope.scene.read_geometry import GeometryReader
+from aimscope.scene.read_player import read_player
 from aimscope.scene.reuse import Memos, Topics, is_unchanged
 from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
 from aimscope.scene.sizes import Size
@@ -40,7 +37,6 @@ _KEYS = (
 )
 _CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks")
 _SHARED_KEYS = ("definitions", "meshFolders", "assets")
-_PLAYER_KEYS = ("fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
 
 
 def locate_scene(argument: str | Path) -> Path:
@@ -122,7 +118,7 @@ def read_scene(root: Node, path: Path, earlier: Scene | None = None) -> Scene:
         path=path,
         name=fields.read("name", to_text, "") or path.name.removesuffix(SCENE_SUFFIX),
         notes="\n\n".join(paragraph.text() for paragraph in notes.one_or_more()) if notes else "",
-        player=_read_player(fields.get("player"), library, topics),
+        player=read_player(fields.get("player"), library, topics),
         settings=Settings().changed(changes),
         features=tuple(name.choice(sorted(KNOWN_FEATURES), "feature") for name in features.one_or_more())
         if features
@@ -136,39 +132,4 @@ def read_scene(root: Node, path: Path, earlier: Scene | None = None) -> Scene:
         engine_answers=fields.get("engineAnswers"),
         accepted_findings=fields.get("acceptedFindings"),
         remembered=Remembered(values, cache, asset_memos.kept, actor_memos.kept),
-    )
-
-
-def _read_inventory(node: Node, library: Library, topics: Topics) -> dict[str, int]:
-    inventory: dict[str, int] = {}
-    for written, count in node.entries():
-        item = bare_id(written)
-        if item in inventory:
-            count.warn("duplicate-key", f'"{item}" is given twice, and the last one is used. Keep one of them.')
-        node.findings += findings_behind(Reference(library.objects, item, "item", count), library, topics.is_new)
-        inventory[item] = count.read(to_quantity)
-    node.within(ITEMS, sum(inventory.values()))
-    return inventory
-
-
-def _read_player(node: Node | None, library: Library, topics: Topics) -> Player:
-    default = Player()
-    if node is None:
-        return default
-    fields = node.fields(*AIM_KEYS, *_PLAYER_KEYS)
-    fov = fields.read("fov", to_number, default.fov_degrees)
-    if not 0 < fov < 180:
-        raise fields.require("fov").error(f"The field of view must be between 0 and 180 degrees, found {fov:g}.")
-    latency, inventory, tags = fields.get("latency"), fields.get("inventory"), fields.get("tags")
-    items = _read_inventory(inventory, library, topics) if inventory else {}
-    return Player(
-        pose=read_aim(fields).applied_to(default.pose),
-        aimed=bool(fields.among(("rotation", "lookAt"))),
-        fov_degrees=fov,
-        camera_offset=fields.read("cameraOffset", to_vector, default.camera_offset),
-        base_eye_height_cm=fields.read("baseEyeHeight", to_number, default.base_eye_height_cm),
-        latency_s=latency.non_negative() if latency else default.latency_s,
-        highlight=fields.read("highlight", to_boolean, default.highlight),
-        inventory=items,
-        tags=tags.tags() if tags else (),
     )

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from aimscope.geometry.space import Pose
 from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
+from aimscope.reading.json_text import without_comments
 from aimscope.reading.limits import VIEWS
 from aimscope.reading.nodes import Node
-from aimscope.reading.source import Source, without_comments
+from aimscope.reading.source import Source
 from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.model import Scene
 from aimscope.scene.names import read_name

@@ -9,6 +9,14 @@ from aimscope.reading.nodes import Node
 T = TypeVar("T")
 
 
+def _fingerprint(value: Any) -> bytes | None:
+    """Equal for equal JSON. Python's own equality would not tell 1 from true."""
+    try:
+        return marshal.dumps(value, 2)
+    except ValueError:  # It holds a repeated key.
+        return None
+
+
 class Topics:
     """What one reading does only for the first to need it, such as warning that an asset has no size."""
 
@@ -64,10 +72,9 @@ class Twins(Generic[T]):
 
     def read(self, node: Node, read: Callable[[], T], context: Hashable = None) -> T:
         """`context` is whatever else the result depends on."""
-        try:
-            key = (marshal.dumps(node.value, 2), context)  # Quick, and it tells 1 from true.
-        except ValueError:  # It holds a repeated key.
+        if (fingerprint := _fingerprint(node.value)) is None:
             return read()
+        key = (fingerprint, context)
         if (known := self._known.get(key)) and not node.has_doubtful_text:
             self._topics.raised += known[1]
             return known[0]
@@ -79,7 +86,4 @@ class Twins(Generic[T]):
 
 
 def is_unchanged(old: Any, new: Any) -> bool:
-    """Equality will not do for more than text: to Python, 1, 1.0 and true are equal."""
-    if old is new or (isinstance(old, str) and old == new):
-        return True
-    return isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and all(map(is_unchanged, old, new))
+    return old is new or ((before := _fingerprint(old)) is not None and before == _fingerprint(new))

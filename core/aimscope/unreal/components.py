@@ -11,15 +11,7 @@ from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
 from aimscope.geometry.meshes import CYLINDER_SIDES
 from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
 from aimscope.reading.nodes import match_name
-from aimscope.reading.values import (
-    DECIMAL_COMMA,
-    may_hold_decimal_comma,
-    show,
-    to_boolean,
-    to_number,
-    to_rotator,
-    to_vector,
-)
+from aimscope.reading.values import refuse_decimal_comma, to_boolean, to_number, to_rotator, to_vector
 from aimscope.unreal.results import GapKind
 from aimscope.unreal.t3d import Block, member, referent
 
@@ -55,8 +47,7 @@ def _partial(convert: Callable[[Any], Vec3], names: tuple[str, ...], default: Ve
         given = [member(text, name) for name in names]
         count = sum(value is not None for value in given)
         if not text.endswith(")") or count != text.count(",") + 1 or count != text.count("="):
-            if may_hold_decimal_comma(text):
-                raise ValueError(f"The numbers in {show(text)} are unevenly spaced.{DECIMAL_COMMA}")
+            refuse_decimal_comma(text)
             return convert(text)
         return convert([fallback if value is None else value for value, fallback in zip(given, default, strict=True)])
 

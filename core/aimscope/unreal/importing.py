@@ -10,7 +10,7 @@ from aimscope.reading.diagnostics import input_error
 from aimscope.reading.files import read_text
 from aimscope.reading.limits import TOO_LARGE, PastLimitError
 from aimscope.reading.paths import path_from
-from aimscope.scene.mesh_files import CONVENTIONS, UNSTATED_CONVENTION, load_parts
+from aimscope.scene.mesh_files import CONVENTIONS, NO_COLLISION, NO_CONVENTION, UNSTATED_CONVENTION, load_parts
 from aimscope.scene.names import Ids
 from aimscope.scene.simple_collision import simple_collision, visual_mesh
 from aimscope.unreal.level import LevelReader
@@ -59,10 +59,10 @@ def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[
         raise input_error(str(error).replace(str(path), "This file"), path, code=code) from None
     gaps = []
     if convention is None:
-        message = f'{path.name} does not say its unit or up axis; cm and Z are assumed. See "unit" and "up".'
+        message = f'{path.name} {NO_CONVENTION} See "unit" and "up".'
         gaps.append(Gap("other", name, "mesh", None, message))
     if not collision:
-        message = f"{path.name} has no UBX_, USP_, UCP_ or UCX_ node, so it has no collision."
+        message = f"{path.name} {NO_COLLISION}"
         gaps.append(Gap("collision", name, "mesh", None, message))
     file = path_from(scene_folder, path)
     primitive = {

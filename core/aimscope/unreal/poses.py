@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from aimscope.geometry.space import Pose, Rotator, Vec3
-from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, show, split_numbers, to_rotator, to_vector
+from aimscope.reading.values import DECIMAL_COMMA, refuse_decimal_comma, show, split_numbers, to_rotator, to_vector
 from aimscope.scene.aiming import Aim
 
 _ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Yaw=90,Roll=0)".'
@@ -26,13 +26,8 @@ def _signed(rotation: Rotator) -> Rotator:
     return (round(pitch - 360, 9) if 180 < pitch <= 360 else pitch, yaw, roll)
 
 
-def _refuse_decimal_comma(text: str) -> None:
-    if may_hold_decimal_comma(text) or _NAMED_WITH_COMMA.search(text):
-        raise ValueError(f"Expected evenly spaced numbers, found {show(text.strip())}.{DECIMAL_COMMA}")
-
-
 def _from_numbers(text: str) -> Aim:
-    _refuse_decimal_comma(text)
+    refuse_decimal_comma(text)
     numbers = split_numbers(text)
     if len(numbers) not in (3, 6):
         advice = DECIMAL_COMMA if len(numbers) > 3 and "," in text else ""
@@ -43,7 +38,7 @@ def _from_numbers(text: str) -> Aim:
 
 def _from_names(pairs: list[tuple[str, str]], text: str) -> Aim:
     if _NAMED_WITH_COMMA.search(text):
-        _refuse_decimal_comma(text)
+        raise ValueError(f"Expected one number for each name, found {show(text.strip())}.{DECIMAL_COMMA}")
     triples = [dict(pairs[start : start + 3]) for start in range(0, len(pairs), 3)]
     locations = [triple for triple in triples if "x" in map(str.casefold, triple)]
     rotations = [triple for triple in triples if triple not in locations]
@@ -65,7 +60,7 @@ def read_pose(text: str) -> PastedPose:
 def read_placed_aim(text: str) -> Aim:
     """A location, or a whole pose. Raises ValueError with advice."""
     with suppress(ValueError):
-        _refuse_decimal_comma(text)
+        refuse_decimal_comma(text)
         return Aim(to_vector(text))
     if (aim := read_pose(text).aim).location is None:
         raise ValueError(f"Expected a location, found only a rotation: {show(text)}. {_ADVICE}")
@@ -75,7 +70,7 @@ def read_placed_aim(text: str) -> Aim:
 def read_rotation(text: str) -> Rotator:
     """Three bare numbers, or the rotation of any pose. Raises ValueError with advice."""
     with suppress(ValueError):
-        _refuse_decimal_comma(text)
+        refuse_decimal_comma(text)
         return _signed(to_rotator(text))
     if (rotation := read_pose(text).aim.rotation) is None:
         raise ValueError(f"Expected a rotation, found only a location: {show(text)}. {_ADVICE}")
