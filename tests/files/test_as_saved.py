@@ -26,6 +26,7 @@ ENCODINGS = {
 SPELLINGS = {
     "comments": lambda text: '/* a "b\n c */\n' + text.replace("\n", " // it's ] \n"),
     "trailing commas": lambda text: text.replace("]", ",]").replace("}\n", ",}\n"),
+    "accents apart": lambda text: text.replace('"focus": "Café"', '"focus": "Cafe\u0301"'),
     "keys in capitals": lambda text: re.sub(r'"(?!Coin|hello|pay)\w+":', lambda key: key[0].upper(), text),
     "numbers as text": lambda text: re.sub(r"(?<=[ \[])(-?[\d.]+)(?=[,\]}])", r'"\1"', text),
     "pasted vectors": lambda text: re.sub(r'(location": )\[(\S+), (\S+), (\S+?)\]', r'\1"(X=\2,Y=\3,Z=\4)"', text),
@@ -66,9 +67,9 @@ def test_t3d_takes_keys_and_names_of_values_in_any_letter_case():
     assert import_text(shouted, "text").actors == import_text(T3D, "clean").actors
 
 
-def test_views_may_be_a_list_but_not_spread_over_lines(aimscope, shop, results):
+def test_views_may_be_a_list_and_else_are_one_a_line(aimscope, shop, results):
     clean, lines = results(), (shop / "views.jsonl").read_text("utf-8").splitlines()
-    (shop / "views.jsonl").write_text("[\n" + ", // next\n".join(lines) + "\n]", "utf-8")
+    (shop / "views.jsonl").write_text(json.dumps(list(map(json.loads, lines)), indent=1))
     assert results() == clean
     (shop / "views.jsonl").write_text(json.dumps(json.loads(lines[0]), indent=1))
     status, _, errors = results()[0]

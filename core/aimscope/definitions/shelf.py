@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
+from aimscope.reading.spelling import folded
 
 T = TypeVar("T")
 
@@ -22,16 +23,16 @@ class Shelf(Generic[T]):
         name = id_node.text().strip()
         if name not in self:
             self.ids.append(name)
-        self._nodes.setdefault(name.casefold(), []).append((node, id_node))
+        self._nodes.setdefault(folded(name), []).append((node, id_node))
 
     def __contains__(self, name: str) -> bool:
-        return name.casefold() in self._nodes
+        return folded(name) in self._nodes
 
     def node(self, name: str) -> Node:
-        return self._nodes[name.casefold()][0][0]
+        return self._nodes[folded(name)][0][0]
 
     def _result(self, name: str) -> tuple[T | InputError, list[Diagnostic]]:
-        key = name.casefold()
+        key = folded(name)
         if key not in self._results:
             findings: list[Diagnostic] = []
             results: list[T | InputError] = []

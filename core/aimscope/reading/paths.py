@@ -2,11 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 from aimscope.reading.limits import FOLDER_ENTRIES
+from aimscope.reading.spelling import folded
 
 SHARES_VARIABLE = "AIMSCOPE_SHARES"
 
@@ -50,11 +50,6 @@ def path_from(folder: Path, path: Path) -> str:
         return path.absolute().as_posix()
 
 
-def _plain(name: str) -> str:
-    """A Mac may store an accent apart from its letter."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def find_path(folder: Path, written: str) -> Path | None:
     """The path that a file in `folder` means, with either kind of slash and in any letter case.
 
@@ -70,7 +65,7 @@ def _walk(folder: Path, written: str) -> Path | None:
     try:
         for part in (folder / forward_slashes(written)).parts:
             if not (path / part).exists():
-                part = next(name.name for name in sorted(path.iterdir()) if _plain(name.name) == _plain(part))
+                part = next(name.name for name in sorted(path.iterdir()) if folded(name.name) == folded(part))
             path /= part
     except (OSError, ValueError, StopIteration):
         return None

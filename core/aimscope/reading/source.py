@@ -112,13 +112,13 @@ class Source:
         position = error.pos if rest else len(self._text.rstrip())
         if not self._text.strip():
             message = "The file is empty. Check that it was saved."
+        elif rest.startswith("```"):
+            message = "Remove the lines of ``` that came with it from a chat or a web page."
         elif not rest or error.msg.startswith("Unterminated") or not re.search(r"[\]}]", self._text[-200:] + rest):
             message = "The text ends before its JSON does. It may be cut short: restore the end, or close what is open."
         else:
             if error.pos and _TIGHT_COMMA.match(self._text, error.pos - 1):
                 advice = DECIMAL_COMMA.strip()
-            elif rest.startswith("```"):
-                advice = "Remove the lines of ``` that came with it from a chat or a web page."
             elif rest.startswith("/*"):
                 advice = "Close this comment with */."
             elif error.msg.startswith("Extra data"):

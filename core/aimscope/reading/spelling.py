@@ -2,11 +2,17 @@
 
 import bisect
 import difflib
+import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 _NEIGHBOURS = 25
 _LONGEST_COMPARED = 200
+
+
+def folded(name: str) -> str:
+    """One spelling for any letter case, and for an accent that a Mac has stored apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 class Names(dict[str, int]):
@@ -23,12 +29,12 @@ class Names(dict[str, int]):
 
     def add(self, name: str) -> None:
         self.setdefault(name, self._count)
-        self._folded.setdefault(name.casefold(), name)
+        self._folded.setdefault(folded(name), name)
         self._count += 1
         self._sorted = None
 
     def match(self, written: str) -> str | None:
-        return written if written in self else self._folded.get(written.strip().casefold())
+        return written if written in self else self._folded.get(folded(written.strip()))
 
     def near(self, written: str) -> list[str]:
         """Those that start most like it, and those that end most like it: one slip leaves either end alone."""
@@ -36,7 +42,7 @@ class Names(dict[str, int]):
             self._sorted = (sorted(self._folded), sorted(name[::-1] for name in self._folded))
         found = []
         for names, step in zip(self._sorted, (1, -1), strict=True):
-            place = bisect.bisect(names, written.casefold()[::step])
+            place = bisect.bisect(names, folded(written)[::step])
             found += [self._folded[name[::step]] for name in names[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]]
         return found
 
@@ -47,8 +53,8 @@ def match_name(written: str, names: Collection[str]) -> str | None:
         return written
     if isinstance(names, Names):
         return names.match(written)
-    folded = written.strip().casefold()
-    return next((name for name in names if name.casefold() == folded), None)
+    wanted = folded(written.strip())
+    return next((name for name in names if folded(name) == wanted), None)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
@@ -56,13 +62,13 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     names = valid if isinstance(valid, Names) else tuple(valid)
     if len(names) > 4 * _NEIGHBOURS:
         names = tuple((names if isinstance(names, Names) else Names(names)).near(name))
-    return _suggestion(name.casefold()[:_LONGEST_COMPARED], tuple(names))
+    return _suggestion(folded(name)[:_LONGEST_COMPARED], tuple(names))
 
 
 @lru_cache(maxsize=256)  # A generated level makes the same slip in every actor.
-def _suggestion(folded: str, valid: tuple[str, ...]) -> str:
-    by_folded = {option.casefold(): option for option in valid}
-    if nearest := difflib.get_close_matches(folded, by_folded, n=1, cutoff=0.55):
+def _suggestion(wanted: str, valid: tuple[str, ...]) -> str:
+    by_folded = {folded(option): option for option in valid}
+    if nearest := difflib.get_close_matches(wanted, by_folded, n=1, cutoff=0.55):
         return f'Did you mean "{by_folded[nearest[0]]}"?'
     options = list(by_folded.values())
     if not options:

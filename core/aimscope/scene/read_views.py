@@ -1,5 +1,6 @@
-"""Reads a views file: one JSON object a line, each a camera and who had the focus before."""
+"""Reads a views file: JSON objects, one a line or in a list, each a camera and who had the focus before."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,10 +23,14 @@ class View(NamedTuple):
     focus: str | None
 
 
-def _lines(text: str, file: str, warnings: list[Diagnostic]) -> Iterator[Node]:
+def _entries(text: str, file: str, warnings: list[Diagnostic]) -> Iterator[Node]:
     VIEWS.check_in(text.count("\n", 0, -1) + 1, file)
-    for number, line in enumerate(without_comments(text)[0].split("\n"), 1):
-        if line.strip() in ("", "[", "]"):  # A JSON list with one view a line is as good.
+    bare = without_comments(text)[0]
+    if re.match(r"\s*+\[\s*+\{", bare):
+        yield from Node.from_source(Source(bare, file)).reporting_to(warnings).items()
+        return
+    for number, line in enumerate(bare.split("\n"), 1):
+        if not line.strip():
             continue
         try:
             source = Source(line.rstrip().removesuffix(","), file, number)
@@ -37,9 +42,9 @@ def _lines(text: str, file: str, warnings: list[Diagnostic]) -> Iterator[Node]:
 def read_views(text: str, file: str, scene: Scene, default: View, warnings: list[Diagnostic]) -> list[View]:
     """What a line leaves out comes from `default`."""
     views = []
-    for node in _lines(text, file, warnings):
+    for node in _entries(text, file, warnings):
         if not isinstance(node.value, dict):
-            raise node.error(f"This line is not a view. {_ADVICE}")
+            raise node.error(f"This is not a view. {_ADVICE}")
         fields = node.fields(*AIM_KEYS, "focus")
         focus = None if "focus" in fields.given else default.focus
         if named := fields.get("focus"):
