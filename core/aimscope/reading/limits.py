@@ -18,7 +18,7 @@ class Limit(NamedTuple):
 
     @property
     def message(self) -> str:
-        return f"This is past the limit of {self.most:,} {self.what}. {self.advice}"
+        return f"This is past a limit: at most {self.most:,} {self.what}. {self.advice}"
 
     def check(self, count: float) -> None:
         if count > self.most:
