@@ -11,7 +11,7 @@ import typer
 
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.reading.diagnostics import Diagnostic, InputError, input_error
-from aimscope.reading.files import files_below
+from aimscope.reading.paths import files_below
 from aimscope_app.cli import common
 from aimscope_app.cli.html_report import write_page
 from aimscope_app.cli.junit import write_junit

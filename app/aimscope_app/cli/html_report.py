@@ -9,7 +9,7 @@ from string import Template
 from typing import TYPE_CHECKING, NamedTuple
 
 from aimscope.bundled import RESOURCES
-from aimscope.reading.writing import write_file
+from aimscope.reading.writing import refuse_special_file, write_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -52,6 +52,7 @@ def _section(entry: Entry) -> str:
 
 
 def write_page(summary: str, entries: list[Entry], path: Path) -> None:
+    refuse_special_file(path)
     groups = [list(group) for _, group in groupby(entries, key=lambda entry: entry.heading)]
     groups.sort(key=lambda group: all(entry.status == "ok" for entry in group))
     body = "\n".join(f"<h2>{escape(group[0].heading)}</h2>\n" + "\n".join(map(_section, group)) for group in groups)

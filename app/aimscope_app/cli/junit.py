@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from aimscope.reading.writing import write_file
+from aimscope.reading.writing import refuse_special_file, write_file
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -33,6 +33,8 @@ def _counts(cases: list[Case]) -> dict[str, str]:
 
 
 def write_junit(cases: list[Case], path: Path) -> None:
+    if path.is_symlink() and not path.absolute().is_relative_to("/dev"):  # /dev/stdout is a link too.
+        refuse_special_file(path)
     root = ElementTree.Element("testsuites", _counts(cases), name="aimscope")
     for name, group in groupby(cases, key=lambda case: case.suite):
         of_suite = list(group)
