@@ -32,9 +32,27 @@ def main() -> None:
         rows = [json.loads(subprocess.check_output(command)) for command in commands]
     for size, (smaller, larger) in zip(SIZES[1:], pairwise(rows), strict=True):
         title, tenth = f"the audit of {size:,} primitives", f"at {size // 10:,}"
-        report(f"{title}, {larger[3]:,} actors to try", f"{larger[0]:.1f} s", f"{smaller[0]:.2f} s {tenth}", larger[0] / smaller[0], at_most=12)
-        report(f"{title}, the whole process", f"{larger[2]:.0f} MB", f"{smaller[2]:.0f} MB {tenth}", larger[2] / smaller[2], at_most=12)
-    report("the same, less an idle process", f"{rows[2][1]:.0f} MB", f"{rows[1][1]:.0f} MB at 10,000", rows[2][1] / max(rows[1][1], 1), at_most=12)
+        report(
+            f"{title}, {larger[3]:,} actors to try",
+            f"{larger[0]:.1f} s",
+            f"{smaller[0]:.2f} s {tenth}",
+            larger[0] / smaller[0],
+            at_most=12,
+        )
+        report(
+            f"{title}, the whole process",
+            f"{larger[2]:.0f} MB",
+            f"{smaller[2]:.0f} MB {tenth}",
+            larger[2] / smaller[2],
+            at_most=12,
+        )
+    report(
+        "the same, less an idle process",
+        f"{rows[2][1]:.0f} MB",
+        f"{rows[1][1]:.0f} MB at 10,000",
+        rows[2][1] / max(rows[1][1], 1),
+        at_most=12,
+    )
     report("the same against 1 GB", f"{rows[2][2]:.0f} MB", "1,000 MB", rows[2][2] / 1000, at_most=1)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from levels import SIZES, write_level
-from measuring import best_seconds, report
+from measuring import best_seconds, peak_megabytes, report
 
 from aimscope.editing.values import with_value
 from aimscope.gameplay.simulation import Simulation
@@ -26,22 +26,11 @@ class Cost(NamedTuple):
     """Above the peak with a small scene loaded, which has paid for the imports and the compiled code."""
 
 
-def peak_mb() -> float:
-    """0 on Windows, where the standard library cannot tell."""
-    if sys.platform == "win32":
-        return 0.0
-    if sys.platform == "linux":  # There, getrusage starts from the peak of the parent process.
-        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-
-
 def cost_here(path: Path) -> Cost:
     Simulation(load_scene("dresser"))
-    before, held = peak_mb(), []
+    before, held = peak_megabytes(), []
     [seconds] = best_seconds(lambda: held.append(Simulation(load_scene(path))), rounds=1)
-    return Cost(seconds, peak_mb(), peak_mb() - before)
+    return Cost(seconds, peak_megabytes(), peak_megabytes() - before)
 
 
 def costs_in_fresh_processes(paths: list[Path]) -> list[Cost]:

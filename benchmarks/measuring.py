@@ -1,7 +1,9 @@
 """What every benchmark shares: timing, and the line that it prints."""
 
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 
 def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
@@ -20,3 +22,14 @@ def report(measure: str, ours: str, against: str, ratio: float, *, at_least: flo
     goal = f"at least {at_least:g}" if at_least else f"at most {at_most:g}" if at_most else ""
     missed = ratio < at_least or 0 < at_most < ratio
     print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal}{', missed' * missed} |", flush=True)
+
+
+def peak_megabytes() -> float:
+    """0 on Windows, where the standard library cannot tell."""
+    if sys.platform == "win32":
+        return 0.0
+    if sys.platform == "linux":  # There, getrusage starts from the peak of the parent process.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

@@ -22,16 +22,17 @@ void main() {
     float rising = step(fract((at.x - at.y) / 8.0), 0.45);
     float crossed = max(step(fract((at.x - at.y) / 9.0), 0.2), step(fract((at.x + at.y) / 9.0), 0.2));
     float dotted = clamp((1.9 - length(mod(at, 7.0) - 3.5)) * pixel_ratio, 0.0, 1.0);
-    float opacity = pattern == 2 ? 0.66 : pattern == 1 ? mix(0.14, 0.8, rising)
-                  : pattern == 0 ? mix(0.13, 0.75, dotted) : pattern == 3 ? 0.8 * crossed : 0.0;
-    fragment = pattern < 0 ? vec4(0.0, 0.0, 0.0, 0.4) : vec4(cell.rgb, opacity);
+    float opacity = pattern == 2 ? 0.62 : pattern == 1 ? mix(0.1, 0.75, rising)
+                  : pattern == 0 ? mix(0.1, 0.75, dotted) : pattern == 3 ? 0.8 * crossed : 0.0;
 
     bool on_the_mark = false;
     for (int i = 0; i < 4; i++) {
         vec2 way = vec2(i == 0, i == 1) - vec2(i == 2, i == 3);
         vec4 other = cell_at(way * pixel_ratio);
-        if (pattern >= 0 && (other.rgb != cell.rgb || (code_of(other) & 7) != pattern + 1)) fragment.a = 0.95;
+        if (pattern >= 0 && (other.rgb != cell.rgb || (code_of(other) & 7) != pattern + 1)) opacity = 0.95;
         on_the_mark = on_the_mark || (code_of(cell_at(way * 2.0 * pixel_ratio)) & 16) != 0;
     }
-    if (recedes) fragment = on_the_mark ? vec4(1.0) : vec4(fragment.rgb * fragment.a * 0.6, 0.55);
+    // The scene is dimmed under it, or an orange target would be lost on a wooden floor.
+    float cover = 1.0 - (1.0 - opacity) * (pattern < 0 || recedes ? 0.42 : 0.66);
+    fragment = recedes && on_the_mark ? vec4(1.0) : vec4(cell.rgb * opacity * (recedes ? 0.4 : 1.0) / cover, cover);
 }

@@ -49,15 +49,25 @@ def _cases(scene: str, result: "Audit") -> list[Case]:
 
 
 def _entries(scene: "Scene", settings: "Settings", result: "Audit") -> list[Entry]:
+    from aimscope.checks.steps import Screenshot
     from aimscope.gameplay.simulation import Simulation
+    from aimscope.overlay.marks import Layers
     from aimscope_app.render.photographer import Photographer
 
+    screenshots = (
+        Screenshot("The player's view, with its focus map", "player", _PICTURE_SIZE, Layers(0, focus_map=True)),
+        Screenshot("From outside", "observer", _PICTURE_SIZE, Layers(2, collision=True, bounds=True, ranks=True)),
+    )
     entries, simulation, photographer, can_draw = [], Simulation(scene), Photographer(), True
     for number, finding in enumerate(sorted(result.findings, key=lambda each: each.accepted is not None)):
         pictures = {}
         try:
             if can_draw and number < _MOST_PICTURES:
-                pictures = photographer.of_finding(simulation, finding.view, settings, _PICTURE_SIZE)
+                simulation.set_focus(None)
+                simulation.change(settings.values)
+                simulation.move(finding.view)
+                simulation.refresh()
+                pictures = {each.name: photographer(simulation, each) for each in screenshots}
         except InputError as error:  # The report is worth having without pictures.
             print(f"warning: {error.diagnostic.message}", file=sys.stderr)
             can_draw = False

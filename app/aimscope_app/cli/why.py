@@ -28,9 +28,7 @@ def run(
     view, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
     name = read_name(Node(actor, "ACTOR"), scene)
     incumbent = None if focus is None else read_name(Node(focus, "--focus"), scene).actor
-    answer = why(
-        Question(Simulation(scene).resolver, name, view, settings, incumbent), Node.from_file(scene.path).value
-    )
+    answer = why(Question(Simulation(scene).resolver, name, view, settings, incumbent), scene.written)
     if as_json:
         print(json.dumps(why_json(answer)))
         return

@@ -1,6 +1,6 @@
 """The open scene's checks: running them, and playing one in the views."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,7 @@ class Checking(QObject):
         self._recording: Recording | None = None
         self._ticks_to_wait = 0
         self.job = Job(self)
+        self.job.finished.connect(lambda then: then and then())
         self.job.failed.connect(self.failed)
         self.job.busy_changed.connect(self.changed)
         self._next_beat = QTimer(self, singleShot=True)
@@ -68,7 +69,7 @@ class Checking(QObject):
         loaded = self._session.loaded
         return Runner(loaded.simulation, self._photographer.on(loaded.stage), picture_folder(loaded.path))
 
-    def run(self, checks: Sequence[Check], *, approve: bool = False) -> None:
+    def run(self, checks: Sequence[Check], *, approve: bool = False, then: Callable[[], None] | None = None) -> None:
         """On another thread and a simulation of its own. Only pictures are taken on this one."""
         scene, pictures = self._session.world.scene, picture_folder(self._session.loaded.path)
         job, results, stage_of = self.job, self.results, cache(Stage)
@@ -81,12 +82,13 @@ class Checking(QObject):
             results[check] = failures
             self.changed.emit()
 
-        def work(progress: Progress) -> None:
+        def work(progress: Progress) -> Callable[[], None] | None:
             runner, share = Runner(Simulation(scene), paint, pictures), 0.0
             with runner.simulation.heard_by(lambda _: progress(share)):
                 for done, check in enumerate(checks):
                     progress(share := done / len(checks))
                     job.on_ui_thread(partial(note, check, runner.run(check, approve=approve)))
+            return then
 
         job.start(work)
 

@@ -64,7 +64,7 @@ class Editor(QObject):
 
     def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
         self.history.clear()
-        self.value = self._as_read = self._as_saved = loaded.origin.document().root().value
+        self.value = self._as_read = self._as_saved = loaded.simulation.scene.written
         self.as_opened = (
             self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
         )

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-import platformdirs
+from aimscope.geometry.compiled import CACHE
 
 
 def _can_write(folder: Path) -> bool:
@@ -24,7 +24,7 @@ def _way_forward(variable: str) -> str:
 
 
 def folder_warnings(settings_file: Path) -> list[str]:
-    warnings, cache = [], platformdirs.user_cache_path("aimscope", appauthor=False)
+    warnings, cache = [], CACHE
     if not _can_write(settings_file.parent) or (
         os.access(settings_file, os.F_OK) and not os.access(settings_file, os.W_OK)
     ):

@@ -38,6 +38,10 @@ class Mapping(QObject):
     def is_settled(self) -> bool:
         return not (self._refine.isActive() or self._job.is_busy)
 
+    @property
+    def is_ready(self) -> bool:
+        return self._seconds_a_cell < math.inf
+
     def stop(self) -> None:
         self._refine.stop()
         self._job.cancel()

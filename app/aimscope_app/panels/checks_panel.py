@@ -155,8 +155,12 @@ class ChecksPanel(QWidget):
 
     def _show_pictures(self) -> None:
         if check := self._selected():
-            self._checking.run(check)  # Playing stops at the first changed picture, and approving takes them all.
-            if faults := self._picture_faults():
-                dialog = PicturesDialog(faults, self)
-                dialog.accepted.connect(lambda: self._checking.run(check, approve=True))
-                dialog.open()
+            # Playing stops at the first changed picture, and approving takes them all.
+            self._checking.run([check], then=lambda: self._offer_pictures(check))
+
+    def _offer_pictures(self, check: Check) -> None:
+        if faults := [failure.picture for failure in self._checking.results[check] if failure.picture]:
+            dialog = PicturesDialog(faults, self)
+            dialog.accepted.connect(lambda: self._checking.run([check], approve=True))
+            self._session.checks_changed.connect(dialog.reject)
+            dialog.open()

@@ -8,6 +8,7 @@ import numpy as np
 
 from aimscope.geometry.space import Floats
 from aimscope.overlay import marks
+from aimscope.overlay.focus_map import FocusMap, LegendEntry
 from aimscope.overlay.marks import Label, Line, Overlay, Stroke, faded
 from aimscope.scene.settings import describe_changes
 from aimscope_app.render.shot import Shot
@@ -15,6 +16,8 @@ from aimscope_app.render.text import Tag, tag_image
 
 _NOT_TODAY = (1.0, 0.75, 0.3, 1.0)
 _MOST_LABELS = 40
+_MOST_IN_A_LEGEND = 10
+_NARROWEST_WITH_TEXT = 100
 _LABEL_DIRECTIONS = ((1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))
 # Where a label may stand, nearest first: its distance from the anchor, and the direction.
 _LABEL_PLACES = np.array([(distance, *way) for distance, way in product((22, 46, 74, 106), _LABEL_DIRECTIONS)])
@@ -81,6 +84,28 @@ class _Layout:
             corner = np.array((self._margin, self._frame[1] - self._margin - _size(tag)[1]))
             self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), corner)
 
+    def legend(self, focus_map: FocusMap) -> None:
+        """Down the right side: the patterns at the bottom, and as many targets as there is room for."""
+        step = _size(self._tag("", 11))[1] + round(2 * self._ratio)
+        captions = self._taken[self._taken[:, 2] > 0.55 * self._frame[0]]
+        high = captions[:, 1] < self._frame[1] / 2
+        top = captions[high, 3].max(initial=self._margin)
+        bottom = captions[~high, 1].min(initial=self._frame[1] - self._margin)
+        targets, patterns = focus_map.target_entries(self._shot.stage.world), focus_map.pattern_entries
+        rows = max(int((bottom - top) // step), 1)
+        patterns = patterns if rows >= len(patterns) + min(len(targets), 3) + 1 else []
+        room = min(rows - len(patterns) - bool(patterns), _MOST_IN_A_LEGEND)
+        tags = [self._legend_tag(entry) for entry in targets[:room]]
+        if len(targets) > room:
+            tags[-1:] = [self._tag(f"and {len(targets) - room + 1} more", 11)]
+        for row, tag in enumerate(tags):
+            self._put(tag, np.array((self._frame[0] - self._margin - _size(tag)[0], top + row * step)))
+        for row, tag in enumerate(map(self._legend_tag, reversed(patterns)), 1):
+            self._put(tag, np.array((self._frame[0] - self._margin - _size(tag)[0], bottom - row * step)))
+
+    def _legend_tag(self, entry: LegendEntry) -> Tag:
+        return Tag(entry.text, 11 * self._ratio, round(self._frame[0] * 0.45), swatch=(entry.color, entry.pattern))
+
     def crosshair(self) -> None:
         for stroke in (Stroke((0.0, 0.0, 0.0, 0.6), 3.5), Stroke(marks.WHITE, 1.5)):
             for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
@@ -128,7 +153,11 @@ class _Layout:
 
 def lay_out_hud(shot: Shot, overlay: Overlay) -> Hud:
     layout = _Layout(shot)
+    if shot.focus_map and shot.camera.width < _NARROWEST_WITH_TEXT * shot.pixel_ratio:
+        return layout.hud
     layout.captions()
+    if shot.focus_map:
+        layout.legend(shot.focus_map)
     if not shot.observer:
         layout.crosshair()
     if shot.prompt:

@@ -1,11 +1,18 @@
 """Pictures without a window, through the window's own renderer."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from aimscope.analysis.focus_map import map_focus
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.state import State
+from aimscope.geometry.space import Pose
+from aimscope.overlay.focus_map import FocusMap
+from aimscope.overlay.marks import Layers
+from aimscope.scene.settings import Settings
 from aimscope_app.render.camera import Camera, following_camera
 from aimscope_app.render.offscreen import offscreen_context
 from aimscope_app.render.shot import Shot
@@ -19,19 +26,40 @@ class Photographer:
     """A Painter. It starts OpenGL at the first picture, so checks without one never need it."""
 
     def __init__(self) -> None:
-        self.stage: Stage | None = None
-        self._take: Callable[[Shot], Image.Image] | None = None
+        self._stage: Stage | None = None
+
+    def on(self, stage: Stage) -> "Photographer":
+        """Spares it building a stage that is there already."""
+        self._stage = stage
+        return self
 
     def __call__(self, simulation: Simulation, screenshot: Screenshot) -> Image.Image:
-        if self.stage is None or self.stage.world is not simulation.world:
-            self.stage = Stage(simulation.world)
-        state, observer = simulation.state, screenshot.camera == "observer"
+        state, observer, focus_map = simulation.state, screenshot.camera == "observer", None
         camera = Camera(state.view, simulation.scene.player.fov_degrees, *screenshot.size)
         if observer:
             camera = following_camera(state.view, state.settings.radius_cm, *screenshot.size)
-        if self._take is None:
-            self._take = _start_opengl()
-        return self._take(Shot(self.stage, state, simulation.prompt, camera, observer, screenshot.layers))
+        elif screenshot.layers.focus_map:
+            focus_map = map_focus(simulation.world, state.view, state.settings, screenshot.size)
+        stage = self._stage_of(simulation)
+        return self._take(
+            Shot(stage, state, simulation.prompt, camera, observer, screenshot.layers, focus_map=focus_map)
+        )
+
+    def of_map(
+        self, simulation: Simulation, view: Pose, settings: Settings, focus_map: FocusMap, pixel_ratio: float = 1.0
+    ) -> Image.Image:
+        camera = Camera(view, simulation.scene.player.fov_degrees, *focus_map.size)
+        stage, state = self._stage_of(simulation), State(view, settings)
+        return self._take(Shot(stage, state, None, camera, False, Layers(draw=0), pixel_ratio, focus_map=focus_map))
+
+    def _stage_of(self, simulation: Simulation) -> Stage:
+        if self._stage is None or self._stage.world is not simulation.world:
+            self._stage = Stage(simulation.world)
+        return self._stage
+
+    @cached_property
+    def _take(self) -> "Callable[[Shot], Image.Image]":
+        return _start_opengl()
 
 
 def _start_opengl() -> "Callable[[Shot], Image.Image]":

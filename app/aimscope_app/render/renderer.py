@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -16,6 +17,7 @@ from aimscope_app.render.camera import NEAR_CM
 from aimscope_app.render.gpu import Buffers, Program, Surface, make_texture
 from aimscope_app.render.hud import Hud, lay_out_hud
 from aimscope_app.render.instances import Batch
+from aimscope_app.render.map_layer import MapLayer
 from aimscope_app.render.models import Model
 from aimscope_app.render.shadows import TO_LIGHT, ShadowMap
 from aimscope_app.render.shot import Shot
@@ -53,6 +55,10 @@ class Renderer:
         self._tag_textures: dict[Tag, int] = {}
         self._stage: Stage | None = None
 
+    @cached_property
+    def _map(self) -> MapLayer:
+        return MapLayer()
+
     def draw(self, shot: Shot, framebuffer: int, *, draft: bool = False) -> None:
         """A `draft` has fewer pixels and no antialiasing, which are most of a frame's cost in software."""
         if shot.stage is not self._stage:
@@ -81,6 +87,9 @@ class Renderer:
             0, 0, *drawn, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR if draft else GL.GL_NEAREST
         )
         GL.glViewport(0, 0, *size)
+        if shot.focus_map:
+            self._set_state(depth_test=False, opaque=False)
+            self._map.draw(shot.focus_map, size, shot.pixel_ratio, self._buffers)
 
         for i, outline in enumerate(overlay.outlines):
             # Where a later outline shares a primitive, this one is wider, so that both show.

@@ -8,6 +8,7 @@ import numpy as np
 
 from aimscope.gameplay.state import Prompt, State
 from aimscope.geometry.space import ZERO, Ints, Vec3, along, between
+from aimscope.overlay.focus_map import FocusMap
 from aimscope.overlay.marks import Layers, Overlay
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.stage import Stage
@@ -33,6 +34,7 @@ class Shot:
     """Drawn over everything, as a gizmo is."""
     draw_distance_cm: float = math.inf
     """Pieces farther from the camera are left out, unless they are within the player's reach."""
+    focus_map: FocusMap | None = None
 
     def shows(self, primitives: Ints) -> np.ndarray:
         return self.stage.are_shown(primitives, self.hidden)

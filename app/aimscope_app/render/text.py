@@ -4,11 +4,12 @@ import math
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from aimscope.bundled import RESOURCES
 from aimscope.geometry.shapes import Color
+from aimscope.targeting.scores import Hit
 
 _OUTLINE_PIXELS = 2816
 """The font's own units to the em. At that size its outlines need no scaling, and so no rounding."""
@@ -32,6 +33,29 @@ class Tag(NamedTuple):
     widest: int
     color: Color = (0.94, 0.95, 0.97, 1.0)
     border: Color | None = None
+    swatch: tuple[Color, int] | None = None
+    """A sample of a focus map's colour and pattern, before the text."""
+
+
+def _paint_swatch(painter: QPainter, box: QRectF, color: Color, pattern: int) -> None:
+    ink, side = QColor.fromRgbF(*color), box.width()
+    painter.save()
+    painter.setClipRect(box)
+    painter.translate(box.topLeft())
+    painter.scale(side, side)
+    painter.setPen(
+        QPen(ink, {Hit.NONE.value: 0.24, Hit.BOUNDS.value: 0.16}.get(pattern, 0.08), c=Qt.PenCapStyle.RoundCap)
+    )
+    if pattern == Hit.COLLISION:
+        painter.fillRect(QRectF(0, 0, 1, 1), ink)
+    elif pattern == Hit.NONE:
+        painter.drawPoints([QPointF(x, y) for x in (0.25, 0.75) for y in (0.25, 0.75)])
+    else:
+        for shift in (-0.5, 0.0, 0.5):
+            painter.drawLine(QPointF(shift, 1), QPointF(shift + 1, 0))
+            if pattern != Hit.BOUNDS:
+                painter.drawLine(QPointF(shift, 0), QPointF(shift + 1, 1))
+    painter.restore()
 
 
 @lru_cache(maxsize=512)
@@ -41,14 +65,14 @@ def tag_image(tag: Tag) -> QImage:
     font.setPixelSize(_OUTLINE_PIXELS)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     scale, padding = tag.size / _OUTLINE_PIXELS, tag.size * 0.55
-    metrics = QFontMetricsF(font)
+    metrics, indent = QFontMetricsF(font), 1.5 * tag.size if tag.swatch else 0.0
     text = metrics.elidedText(
-        tag.text.replace("\n", " "), Qt.TextElideMode.ElideMiddle, (tag.widest - 2 * padding) / scale
+        tag.text.replace("\n", " "), Qt.TextElideMode.ElideMiddle, (tag.widest - 2 * padding - indent) / scale
     )
     glyphs = QPainterPath()
     glyphs.addText(0, 0, font, text)
 
-    width, height = math.ceil(metrics.horizontalAdvance(text) * scale + 2 * padding), round(tag.size * 1.7)
+    width, height = math.ceil(metrics.horizontalAdvance(text) * scale + 2 * padding + indent), round(tag.size * 1.7)
     image = QImage(width, height, QImage.Format.Format_RGBA8888_Premultiplied)
     image.fill(0)
     painter = QPainter(image)
@@ -56,7 +80,9 @@ def tag_image(tag: Tag) -> QImage:
     painter.setBrush(_PLATE)
     painter.setPen(QPen(QColor.fromRgbF(*tag.border), 1) if tag.border else QPen(Qt.PenStyle.NoPen))
     painter.drawRoundedRect(QRectF(0.5, 0.5, width - 1, height - 1), tag.size / 3, tag.size / 3)
-    painter.translate(padding, round(tag.size * 1.2))
+    if tag.swatch:
+        _paint_swatch(painter, QRectF(padding, 0.3 * tag.size, 1.1 * tag.size, 1.1 * tag.size), *tag.swatch)
+    painter.translate(padding + indent, round(tag.size * 1.2))
     painter.scale(scale, scale)
     color = QColor.fromRgbF(*tag.color)
     painter.setBrush(color)

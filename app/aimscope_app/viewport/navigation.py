@@ -43,7 +43,6 @@ class Navigator(QObject):
         if playing == self.playing or not self._session.is_open:
             return
         self.playing = playing
-        self._view.setMouseTracking(playing)
         if playing:
             self._view.setFocus()
             self._view.grabMouse(Qt.CursorShape.BlankCursor)

@@ -1,14 +1,16 @@
 """One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
 
+import html
 import sys
 
 from OpenGL import GL
 from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
 from aimscope.geometry.space import Vec3
+from aimscope_app.model.mapping import Mapping
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.renderer import BACKGROUND, Renderer
@@ -28,6 +30,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         self.rig, self._handles = rig, handles
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
+        self.mapping = Mapping(self.session, self)
         self.frames_drawn = 0
         self.is_alone = False
         self.drafts_in_motion = False
@@ -35,6 +38,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         self._renderer: Renderer | None = None
         self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
         self._refine.timeout.connect(self.update)
+        self.setMouseTracking(True)
         self.setMinimumSize(160, 110)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -42,6 +46,15 @@ class View(GLViewWidget):  # type: ignore[misc]
         for signal in (self.session.picture_changed, rig.changed, self.navigator.playing_changed):
             signal.connect(self._redraw)
         self.navigator.clicked.connect(self._select_at)
+        self.session.layers_changed.connect(self._follow_the_map_layer)
+
+    @property
+    def _shows_map(self) -> bool:
+        return self.session.layers.focus_map and self.session.is_open and not self.rig.is_observer
+
+    def _follow_the_map_layer(self) -> None:
+        if not self._shows_map:
+            self.mapping.stop()
 
     def camera(self) -> Camera:
         ratio = self.devicePixelRatioF()
@@ -51,6 +64,8 @@ class View(GLViewWidget):  # type: ignore[misc]
         session = self.session
         selected = session.world.parts(session.selection) if session.selection else []
         caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
+        if self._shows_map and not self.mapping.is_ready:
+            caption = "Getting the focus map ready..."
         prompts = self.is_alone or not self.rig.is_observer
         covered = session.state.engaged and not session.state.hold  # By a container's or a conversation's card.
         return Shot(
@@ -63,6 +78,7 @@ class View(GLViewWidget):  # type: ignore[misc]
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.hidden,
             draw_distance_cm=session.draw_distance_cm,
+            focus_map=self.mapping.map_for(self.width(), self.height()) if self._shows_map else None,
             on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
             selection=tuple(part.number for part in selected),
             caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
@@ -155,6 +171,11 @@ class View(GLViewWidget):  # type: ignore[misc]
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not (self.session.is_open and self._handles.drag(self.camera(), *self._pixel(event.position()))):
             self.navigator.mouse_moved(event)
+        if self._shows_map and not (event.buttons() or self.navigator.playing):
+            text = self.mapping.explain(
+                int(event.position().x()), int(event.position().y()), self.width(), self.height()
+            )
+            QToolTip.showText(event.globalPosition().toPoint(), f"<p>{html.escape(text)}</p>", self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.navigator.wheel_turned(event)

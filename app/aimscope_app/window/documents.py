@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
@@ -13,7 +14,8 @@ from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES
 from aimscope_app.model.folders import folder_warnings
-from aimscope_app.model.loading import Loaded, Loader, SceneSource
+from aimscope_app.model.jobs import Job
+from aimscope_app.model.loading import Loaded, SceneSource, prepare
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.recovery import LostWork, Recovery
 from aimscope_app.model.watching import Watcher
@@ -21,8 +23,10 @@ from aimscope_app.window.editing import Editing
 from aimscope_app.window.saving import ANSWER, choose_destination, save_scene
 from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
+from aimscope_app.window.waiting import wait_over
 from aimscope_app.window.workspace import Workspace
 
+_TRY_AGAIN_MS = 100
 _CHANGED_ELSEWHERE = (
     "The scene has changed on disk. Your unsaved edits are kept, and saving will ask before it replaces the file."
 )
@@ -41,9 +45,12 @@ class Documents(QObject):
             workspace.banner.tell("warning", "\n".join(self._folder_warnings))
         self._once_open: Callable[[], None] | None = None
         self._reloading, self._value_when_asked = False, self._editor.value
-        self._loader = Loader(self)
-        self._loader.loaded.connect(self._show_scene)
+        self._loader = Job(self)
+        self._loader.finished.connect(self._show_scene)
         self._loader.failed.connect(self._show_failure)
+        self._loader.busy_changed.connect(lambda is_busy: None if is_busy else status.set_busy(None))
+        status.cancel.clicked.connect(self._loader.cancel)
+        self._editor.wait = partial(wait_over, window)
         self._watcher = Watcher(self._session)
         self._watcher.scene_changed.connect(self._follow_the_file)
         self._watcher.content_changed.connect(self._follow_the_content)
@@ -85,7 +92,15 @@ class Documents(QObject):
         loaded = self._session.loaded
         self._open_scene(loaded.origin if self._editor.text_on_disk is None else loaded.path, reloading=True)
 
+    def _must_wait(self, again: Callable[[], None]) -> bool:
+        """While an edit is being worked out, nothing else may replace the scene."""
+        if self._editor.is_working:
+            QTimer.singleShot(_TRY_AGAIN_MS, self, again)
+        return self._editor.is_working
+
     def _follow_the_file(self) -> None:
+        if self._must_wait(self._follow_the_file):
+            return
         if self._editor.text_on_disk is None or (self._status.is_busy and not self._reloading):
             return
         with suppress(InputError):
@@ -98,7 +113,7 @@ class Documents(QObject):
             self.reload()
 
     def _follow_the_content(self) -> None:
-        if self._editor.go_to(self._editor.value, afresh=True):
+        if not self._must_wait(self._follow_the_content) and self._editor.go_to(self._editor.value, afresh=True):
             self._workspace.banner.hide_error()
 
     def _open_scene(
@@ -107,11 +122,12 @@ class Documents(QObject):
         if self.may_discard():
             self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
             self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
-            self._loader.load(source)
+            self._loader.start(lambda _: prepare(source))
 
     def _show_scene(self, loaded: Loaded) -> None:
         workspace = self._workspace
-        self._status.set_busy(None)
+        if self._must_wait(partial(self._show_scene, loaded)):
+            return
         if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
             return
         self._editor.begin(loaded, carry_on=self._reloading)
@@ -127,7 +143,6 @@ class Documents(QObject):
             workspace.definitions.reveal(loaded.simulation.scene.name)
 
     def _show_failure(self, message: str) -> None:
-        self._status.set_busy(None)
         self._workspace.banner.tell("error", message)
 
     def _name_the_file(self) -> None:

@@ -1,12 +1,14 @@
 """Starts the window. Qt and OpenGL are imported only once the platform is settled."""
 
+import gc
 import signal
 import sys
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE
-from aimscope_app.model.collector import COLLECTOR
-from aimscope_app.render.platform import match_opengl_to_qt
+from aimscope.reading.collector import collector_paused
+from aimscope.reading.diagnostics import input_error
+from aimscope_app.render.platform import has_display, match_opengl_to_qt
 from aimscope_app.window.head_start import head_start
 
 if TYPE_CHECKING:
@@ -40,39 +42,52 @@ def _refuse(message: str, details: str = "") -> int:
 def launch(source: "SceneSource") -> int:
     match_opengl_to_qt()
     _stand_apart_from_python()
-    with COLLECTOR.paused():
-        head_start()
-        from PySide6.QtGui import QOpenGLContext
-        from PySide6.QtWidgets import QApplication
+    gc.disable()  # The window runs it from here on.
+    head_start()
+    from PySide6.QtGui import QOpenGLContext
+    from PySide6.QtWidgets import QApplication
 
-        from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
-        from aimscope_app.window.faults import Faults, describe
+    from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
+    from aimscope_app.window.faults import Faults, describe
 
-        request_core_context()
-        application = QApplication(["Aimscope"])
-        try:
-            from aimscope_app.model.preferences import Preferences
-            from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_theme
+    request_core_context()
+    application = QApplication(["Aimscope"])
+    try:
+        from aimscope_app.model.preferences import Preferences
+        from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_theme
 
-            preferences = Preferences()
-            apply_theme(preferences.choice(THEME_KEY, THEMES, DEFAULT_THEME))
-            if not is_usable(QOpenGLContext.globalShareContext()):
-                return _refuse(NO_OPENGL)
-            from aimscope_app.window.main_window import MainWindow
+        preferences = Preferences()
+        apply_theme(preferences.choice(THEME_KEY, THEMES, DEFAULT_THEME))
+        if not is_usable(QOpenGLContext.globalShareContext()):
+            return _refuse(NO_OPENGL)
+        from aimscope_app.window.main_window import MainWindow
 
-            window = MainWindow(preferences)
-        except Exception as error:  # There may be no console to show it.
-            return _refuse("Aimscope could not start. Install it again, or report the details below.", describe(error))
+        window = MainWindow(preferences)
+    except Exception as error:  # There may be no console to show it.
+        return _refuse("Aimscope could not start. Install it again, or report the details below.", describe(error))
 
-        faults = Faults(window)
-        faults.met.connect(window.show_fault)
-        faults.watch()
-        sys.setswitchinterval(SWITCH_INTERVAL_S)
-        signal.signal(signal.SIGINT, lambda *_: window.close())
-        window.documents.open(source)
-        window.show()
+    faults = Faults(window)
+    faults.met.connect(window.show_fault)
+    faults.watch()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.documents.open(source)
+    window.show()
     window.documents.offer_recovery()
     return application.exec()
+
+
+def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
+    """Raises InputError before any window opens."""
+    with collector_paused():
+        from aimscope.editing.opening import open_file
+
+        origin, scene = open_file(argument)
+        for warning in scene.warnings:
+            print(warning, file=sys.stderr)
+        if not has_display():
+            raise input_error(f'There is no display to open a window on. Try "aimscope resolve {argument}".')
+        return launch((origin, scene))
 
 
 def main() -> None:

@@ -7,6 +7,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
 
 from aimscope.overlay.marks import Layers
+from aimscope_app.model.collector import Collector
+from aimscope_app.model.jobs import Job
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
 from aimscope_app.panels.definitions_browser import DEFINITION_MIME_TYPE
@@ -33,6 +35,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._preferences = preferences
         self.session = Session(self)
+        Collector(self.session)
         self.workspace = Workspace(self, self.session)
         self.status = StatusBar(self.session, self.workspace.console)
         self.setStatusBar(self.status)
@@ -123,6 +126,9 @@ class MainWindow(QMainWindow):
         self.session.clock.stop()
         workspace.content.cancel()
         workspace.checking.stop()
+        workspace.advising.stop()
+        for job in self.findChildren(Job):
+            job.cancel()
         workspace.views.play(False)
         preferences.store("window/geometry", self.saveGeometry())
         preferences.store("window/docks", self.saveState())

@@ -43,6 +43,7 @@ class Menus:
         self._edit_menu(window.menuBar().addMenu("&Edit"))
         self._view_menu(window.menuBar().addMenu("&View"))
         self._game_menu(window.menuBar().addMenu("&Game"))
+        self._analyse_menu(window.menuBar().addMenu("&Analyse"))
         self._timeline_menu(window.menuBar().addMenu("&Timeline"))
         scenes = window.menuBar().addMenu("&Scenes")
         for name in sorted(bundled_scenes(), key=lambda name: name != DEFAULT_SCENE):
@@ -194,6 +195,13 @@ class Menus:
         self._add(menu, "Show or hide the old &bug", lambda: session.show_old_bug(not session.shows_old_bug), "B")
         self._add(menu, "&Console", self._workspace.console.setFocus, "`")
         self._add(menu, "Reset to &today's game", lambda: session.change(TODAY))
+
+    def _analyse_menu(self, menu: QMenu) -> None:
+        session, workspace = self._session, self._workspace
+        focus_map = self._add_switch(menu, "Focus &map", lambda on: session.set_layers(focus_map=on), "M")
+        session.layers_changed.connect(lambda: focus_map.setChecked(session.layers.focus_map))
+        self._add(menu, "&Compare settings...", workspace.compare)
+        self._add(menu, "&Audit the scene", workspace.run_audit, "F7")
 
     def _timeline_menu(self, menu: QMenu) -> None:
         playback, workspace = self._session.playback, self._workspace

@@ -1,7 +1,7 @@
 """The status bar: a hint, what the last E did, and where the player stands."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 
 from aimscope.explain.sentence import served_sentence
 from aimscope_app.model.session import Session
@@ -20,15 +20,19 @@ class StatusBar(QStatusBar):
         self._pose = label(role="quiet")
         self._pose.setContentsMargins(0, 0, 8, 0)
         # Qt's own busy bar repaints the window at every screen refresh, which slows the loading that it stands for.
+        self.cancel = QToolButton()
+        self.cancel.setText("Cancel")
         self._busy = QProgressBar(maximum=_BUSY_STEPS, textVisible=False)
         self._pulse = QTimer(self, interval=250)
         self._pulse.timeout.connect(lambda: self._busy.setValue((self._busy.value() + 1) % (_BUSY_STEPS + 1)))
         self._busy.setMaximumSize(120, 12)
         self.addWidget(self.news, 1)
         self.addPermanentWidget(self._busy)
+        self.addPermanentWidget(self.cancel)
         self.addPermanentWidget(self._pose)
         self.addPermanentWidget(console)
         self._busy.hide()
+        self.cancel.hide()
         session.state_changed.connect(self._show_news)
         session.playback.refused.connect(lambda: self.showMessage(_LOOKING_BACK, 4000))
         session.picture_changed.connect(self._show_pose)
@@ -39,6 +43,7 @@ class StatusBar(QStatusBar):
 
     def set_busy(self, text: str | None) -> None:
         self._busy.setVisible(text is not None)
+        self.cancel.setVisible(text is not None)
         self._busy.setValue(0)
         self._pulse.stop() if text is None else self._pulse.start()
         self.news.setText(text or _HINT)

@@ -1,15 +1,20 @@
 """Where the views and panels stand in the window."""
 
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise, product
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
+from aimscope_app.model.advising import Advising
+from aimscope_app.model.auditing import Auditing
 from aimscope_app.model.checking import Checking
 from aimscope_app.model.content import Content
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
+from aimscope_app.panels.analysis.audit_panel import AuditPanel
+from aimscope_app.panels.analysis.compare_dialog import CompareDialog
+from aimscope_app.panels.analysis.why_strip import WhyStrip
 from aimscope_app.panels.answer_strip import AnswerStrip
 from aimscope_app.panels.banner import Banner
 from aimscope_app.panels.candidates import CandidateTable
@@ -62,6 +67,10 @@ class Workspace:
         self.changes = ChangesPanel(self.editor)
         self.imports = ImportPanel(self.editor)
         self.answer = AnswerStrip(session)
+        self.advising = Advising(self.editor)
+        self.why = WhyStrip(self.advising)
+        self.auditing = Auditing(self.editor)
+        self.audit = AuditPanel(self.auditing)
         self.scene = ScenePanel(session)
         self.draw = DrawPanel(session)
         self.rules = RulesPanel(session)
@@ -86,6 +95,7 @@ class Workspace:
         column.addWidget(self.banner)
         column.addWidget(self.views, 1)
         column.addWidget(self.answer)
+        column.addWidget(self.why)
         window.setCentralWidget(center)
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
@@ -107,6 +117,7 @@ class Workspace:
                     "Events": self.events,
                     "Log": self.log,
                     "Checks": self.checks,
+                    "Audit": self.audit,
                     "Problems": self.problems,
                 }
             ),
@@ -135,7 +146,9 @@ class Workspace:
         for dock in (*self.docks, self.edit_dock, self.timeline_dock):
             # This comes before the dock is shown, which would stretch the window beyond the screen.
             dock.toggleViewAction().toggled.connect(partial(self._make_room_for, dock))
-        self.checking.failed.connect(lambda message: self.banner.tell("error", message))
+        for failed in (self.checking.failed, self.auditing.job.failed):
+            failed.connect(partial(self.banner.tell, "error"))
+        self.audit.news.connect(partial(self.banner.tell, "news"))
         self.cards.lie_over(self.views.player)
         self.views.mode_changed.connect(lambda: self.cards.lie_over(self.views.leading))
         self.console.left.connect(lambda: self.views.leading.setFocus())
@@ -156,6 +169,18 @@ class Workspace:
     def _count_problems(self) -> None:
         tabs, count = self.tabs["bottom"], len(self.content.findings)
         tabs.setTabText(tabs.indexOf(self.problems), f"Problems ({count:,})" if count else "Problems")
+
+    def run_audit(self) -> None:
+        self.bring_forward(self.audit)
+        self.auditing.run()
+
+    @cached_property
+    def comparison(self) -> CompareDialog:
+        return CompareDialog(self.editor.session, self._window)
+
+    def compare(self) -> None:
+        self.bring_forward(self.rules)
+        self.comparison.show()
 
     def show_timeline(self) -> None:
         if self.timeline_dock.isHidden():
@@ -201,7 +226,7 @@ class Workspace:
 
     def _areas(self) -> list[QWidget]:
         views = (self.views.player, self.views.observer)
-        return [*views, *self.docks, self.timeline_dock, self.edit_dock, self.banner, self.console]
+        return [*views, self.why, *self.docks, self.timeline_dock, self.edit_dock, self.banner, self.console]
 
     def go_round(self, step: int) -> None:
         focus.go_round(self._areas(), step)

@@ -17,6 +17,7 @@ Table: TypeAlias = Any
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+CACHE = platformdirs.user_cache_path("aimscope", appauthor=False)
 _PACKAGES = ("geometry", "targeting", "search")
 """Those with compiled code. Each calls only into the ones before it."""
 
@@ -28,7 +29,7 @@ def _cache_folder(package: str) -> Path:
     for name in _PACKAGES[: _PACKAGES.index(package) + 1]:
         for path in sorted((Path(__file__).parents[1] / name).glob("*.py")):
             digest.update(path.read_bytes())
-    return platformdirs.user_cache_path("aimscope", appauthor=False) / "compiled" / digest.hexdigest()[:12]
+    return CACHE / "compiled" / digest.hexdigest()[:12]
 
 
 def _compile(function: _Function, **options: object) -> _Function:

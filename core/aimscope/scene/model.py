@@ -65,6 +65,8 @@ class Scene:
     """Read by `aimscope.unreal.verifying`."""
     accepted_findings: Node | None = None
     """Read by `aimscope.analysis.audit.accepting`."""
+    written: Any = field(default=None, repr=False)
+    """The JSON that it was read from."""
     remembered: Remembered | None = field(default=None, repr=False)
 
     @cached_property

@@ -131,5 +131,6 @@ def read_scene(root: Node, path: Path, earlier: Scene | None = None) -> Scene:
         mesh_files=geometry.meshes.paths,
         engine_answers=fields.get("engineAnswers"),
         accepted_findings=fields.get("acceptedFindings"),
+        written=root.value,
         remembered=Remembered(values, cache, asset_memos.kept, actor_memos.kept),
     )

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit
 from aimscope_app.model.auditing import Auditing
+from aimscope_app.panels.tones import Tone, set_tone
 from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
@@ -85,7 +86,7 @@ class AuditPanel(QWidget):
             status = finding.code.severity if finding.accepted is None else "accepted"
             text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
             item = QTreeWidgetItem(self.tree, [f"{status}: {finding.code}", finding.subject, text])
-            set_tone(item, 0, {"error": "bad", "warning": "changed", "accepted": "good"}[status])
+            set_tone(item, 0, {"error": Tone.BAD, "warning": Tone.CHANGED, "accepted": Tone.QUIET}[status])
             item.setToolTip(1, tooltip(finding.subject))
             item.setToolTip(2, tooltip(text))
         if len(findings) > _MOST_ROWS:

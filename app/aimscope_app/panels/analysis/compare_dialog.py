@@ -2,7 +2,7 @@
 
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QImage, QPixmap, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QProgressBar, QWidget
 
 from aimscope.analysis.comparing import Flip, MapComparison, compare_checks, compare_maps, flip_text, handover_text

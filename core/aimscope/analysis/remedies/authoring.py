@@ -106,7 +106,7 @@ def _edited_world(world: World, edited: Json, kept: set[str]) -> World:
     actors = as_list(value_at(edited, ("actors",)))
     near = [each for each in actors if str(value_at(each, ("id",))).strip() in kept]
     root = Node(with_value(edited, ("actors",), near), str(world.scene.path))
-    copy = World(read_scene(root, world.scene.path))
+    copy = World(read_scene(root, world.scene.path, world.scene))
     copy.populate(tuple(each for each in world.actors[len(world.scene.actors) :] if each.id in kept), frozenset())
     for actor in copy.actors:
         for own, original in zip(copy.numbers(actor.id), world.numbers(actor.id), strict=False):

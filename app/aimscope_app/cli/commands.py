@@ -1,0 +1,58 @@
+"""The subcommands, by name."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from aimscope_app.cli import (
+    audit,
+    check,
+    compare,
+    definitions,
+    focus_map,
+    import_level,
+    lint,
+    open_window,
+    render,
+    resolve,
+    why,
+)
+
+app = typer.Typer(
+    add_completion=False, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "open": open_window.run,
+    "resolve": resolve.run,
+    "why": why.run,
+    "map": focus_map.run,
+    "compare": compare.run,
+    "audit": audit.run,
+    "check": check.run,
+    "render": render.run,
+    "import": import_level.run,
+    "lint": lint.run,
+    "definitions": definitions.run,
+}
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"aimscope {version('aimscope')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    show_version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Why did the game pick that object, and what do I change?
+
+    Run "aimscope" or "aimscope SCENE" to open the window. A SCENE is a file, or the name of a bundled scene.
+    """
