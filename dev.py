@@ -30,7 +30,12 @@ WINDOW_PACKAGES = """
 TEST_PACKAGES = "xvfb xdotool"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""
-WARM_UP = "from aimscope_app.model.loading import prepare; prepare('dresser')"
+WARM_UP = """
+from aimscope.analysis.warming import compile_analyses
+from aimscope_app.model.loading import prepare
+prepare("dresser")
+compile_analyses()
+"""
 
 
 def say(text: str) -> None:
@@ -95,7 +100,7 @@ def install_python_packages(*, for_development: bool) -> None:
         call(sys.executable, "-m", "venv", ENVIRONMENT, setting_up=True)
     say("Installing Python packages. The first time takes a minute or two.")
     call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target, setting_up=True)
-    say("Compiling the resolver.")
+    say("Compiling the resolver and the audit. That takes under a minute, once.")
     call(PYTHON, "-c", WARM_UP, setting_up=True)
     stamp.write_text(f"{state} {target}")
 

@@ -10,8 +10,8 @@ from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.library import Library, content_files
 from aimscope.definitions.validation import everything_in, findings_of
 from aimscope.reading.diagnostics import Diagnostic, InputError
-from aimscope.reading.files import files_below
 from aimscope.reading.nodes import Node
+from aimscope.reading.paths import files_below
 from aimscope.scene.read_scene import is_scene, read_scene
 
 

@@ -98,7 +98,10 @@ def test_the_picture_has_each_targets_colour_where_it_wins(headless, tmp_path):
     pixels = np.asarray(Image.open(tmp_path / "map.png"), dtype=float)
     for place, color in enumerate(made.colors):
         if (solid := (made.cells == place) & (made.hits == 2)).sum() > 300:
-            gaps = np.linalg.norm(np.array(made.colors)[:, :3] * 255 - np.median(pixels[solid], axis=0), axis=1)
+            # It is 62% opaque, over a dimmed room.
+            gaps = np.linalg.norm(
+                np.array(made.colors)[:, :3] * 255 * 0.62 + 28 - np.median(pixels[solid], axis=0), axis=1
+            )
             assert made.colors[gaps.argmin()] == color
 
 

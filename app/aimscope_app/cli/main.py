@@ -30,6 +30,12 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print(
+            input_error("There is not enough memory for this. Split the scene, or close other programs."),
+            file=sys.stderr,
+        )
+        sys.exit(2)
     except OSError as error:  # Such as a name that is too long for the system even to look at.
         print(input_error(f"{error.strerror}. Check the name and your access.", error.filename or ""), file=sys.stderr)
         sys.exit(2)

@@ -9,6 +9,7 @@ from aimscope.checks.read_checks import Check, read_checks
 from aimscope.editing.opening import Origin, open_file
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.walking import Walker
+from aimscope.geometry.queries import closest_point
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.space import UP, ZERO
 from aimscope.reading.diagnostics import Diagnostic, InputError
@@ -51,6 +52,8 @@ def prepare(source: SceneSource) -> Loaded:
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
+    if simulation.world.primitives:
+        closest_point(simulation.world.space, 0, ZERO, 1.0)
     return Loaded(
         origin, simulation, Stage(simulation.world), walker, checks, find_old_bugs(checks, scene), warnings, origin.path
     )

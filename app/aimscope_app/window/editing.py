@@ -14,7 +14,7 @@ from aimscope.editing.values import triple_json, with_items, with_value
 from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.space import along, between
 from aimscope.reading.diagnostics import InputError
-from aimscope.reading.files import path_from
+from aimscope.reading.paths import path_from
 from aimscope.scene.settings import RULES
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
 from aimscope.unreal.poses import bug_it_go, read_pose

@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from itertools import pairwise, product
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
 from aimscope_app.model.advising import Advising
@@ -173,10 +173,14 @@ class Workspace:
     def run_audit(self) -> None:
         self.bring_forward(self.audit)
         self.auditing.run()
+        if self.docks[-1].height() < (height := self._window.height() * 30 // 100):
+            self._window.resizeDocks([self.docks[-1]], [height], Qt.Orientation.Vertical)
 
     @cached_property
     def comparison(self) -> CompareDialog:
-        return CompareDialog(self.editor.session, self._window)
+        dialog = CompareDialog(self.editor.session, self._window)
+        dialog.move(self.views.mapToGlobal(QPoint()))  # Clear of the sliders.
+        return dialog
 
     def compare(self) -> None:
         self.bring_forward(self.rules)

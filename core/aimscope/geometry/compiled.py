@@ -36,11 +36,15 @@ def _compile(function: _Function, **options: object) -> _Function:
     options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.split(".")[1]))
     try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
+        dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder can be written: compile on every start.
-        return cast(_Function, numba.njit(**options)(function))
+        dispatcher = numba.njit(**options)(function)
     finally:
         numba.config.CACHE_DIR = previous
+    # Or it would be compiled again for each constant that it is called with.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
+    return cast(_Function, dispatcher)
 
 
 def compiled(function: _Function) -> _Function:

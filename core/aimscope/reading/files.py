@@ -10,8 +10,6 @@ from typing import BinaryIO
 
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.limits import FILE_MEGABYTES
-from aimscope.reading.paths import files_below as files_below
-from aimscope.reading.paths import path_from as path_from
 
 _MEGABYTE = 1_000_000
 _PIPE_PATIENCE_S = 2.0

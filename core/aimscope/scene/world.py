@@ -10,6 +10,7 @@ from aimscope.definitions.profiles import GATHERED_TYPES
 from aimscope.geometry.building import Body, build_space, pack_transforms
 from aimscope.geometry.placing import place_bodies
 from aimscope.geometry.space import Transform, rotation_matrix
+from aimscope.reading.collector import collector_paused
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
@@ -81,6 +82,7 @@ class World:
         """Goes up whenever anything moves, comes or goes."""
         self._lay_out()
 
+    @collector_paused()
     def _lay_out(self) -> None:
         self._firsts = [0, *accumulate(len(actor.primitives) for actor in self.actors)]
         self.primitives: list[Primitive] = [primitive for actor in self.actors for primitive in actor.primitives]

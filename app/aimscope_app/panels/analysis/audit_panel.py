@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QGridLayout,
-    QHBoxLayout,
     QInputDialog,
     QProgressBar,
     QPushButton,
@@ -53,10 +52,15 @@ class AuditPanel(QWidget):
         grid.addWidget(self.progress, 2, 0, 1, 2)
         grid.addWidget(self.summary, 3, 0, 1, 2)
         grid.setRowStretch(3, 1)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 4, 8, 0)
-        row.addWidget(self.tree, 1)
-        row.addWidget(side)
+        self.message = label(wrap=True)
+        self.message.setContentsMargins(12, 0, 0, 2)
+        whole = QGridLayout(self)
+        whole.setContentsMargins(0, 4, 8, 0)
+        whole.setVerticalSpacing(3)
+        whole.addWidget(self.tree, 0, 0)
+        whole.addWidget(side, 0, 1)
+        whole.addWidget(self.message, 1, 0, 1, 2)
+        whole.setRowStretch(0, 1)
 
         self.run.clicked.connect(lambda: auditing.job.cancel() if auditing.job.is_busy else auditing.run())
         self.keep.clicked.connect(self._keep)
@@ -105,21 +109,23 @@ class AuditPanel(QWidget):
         self.progress.setVisible(is_busy)
         text = auditing.result.summary if auditing.result else _INVITATION
         stale = auditing.is_stale and not is_busy
-        text = "Getting ready. The very first audit takes a minute." if is_busy else text
+        text = "Getting ready. The very first audit has to be compiled." if is_busy else text
         self.summary.setText("The scene has changed since this audit." if stale else text)
         set_role(self.summary, "caveat" if stale else "quiet")
-        self._enable_buttons()
+        self._show_current()
 
-    def _enable_buttons(self) -> None:
+    def _show_current(self) -> None:
         finding = self._current()
         applies = finding is not None and self._auditing.applies(finding)
+        self.message.setText(finding.message if finding else "")
+        self.message.setVisible(finding is not None)
         self.keep.setEnabled(applies)
         self.accept.setEnabled(applies and finding is not None and finding.accepted is None)
 
     def _go_to_current(self) -> None:
         if finding := self._current():
             self._auditing.go_to(finding)
-        self._enable_buttons()
+        self._show_current()
 
     def _keep(self) -> None:
         if (finding := self._current()) and self._auditing.keep_as_check(finding):

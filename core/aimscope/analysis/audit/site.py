@@ -7,6 +7,7 @@ from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.geometry.building import Body, build_space
 from aimscope.geometry.placing import place_bodies
 from aimscope.geometry.space import as_vec3
+from aimscope.reading.collector import collector_paused
 from aimscope.scene.actors import Actor, Geometry
 from aimscope.scene.settings import Settings
 from aimscope.scene.world import GATHERED, World
@@ -28,6 +29,7 @@ def _looks(geometry: Geometry) -> int:
 
 
 class Layout:
+    @collector_paused()
     def __init__(self, world: World, settings: Settings) -> None:
         self.world, self._settings = world, settings
         self.targets: list[Target] = []

@@ -1,0 +1,153 @@
+"""Why not, the focus map, compare and the audit, in the window."""
+
+import json
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog, QProgressDialog, QPushButton, QToolTip
+
+from aimscope.analysis.focus_map import map_focus
+from aimscope.bundled import bundled_scenes
+from aimscope.scene.names import Name
+from aimscope_app.model.jobs import Cancelled
+from aimscope_app.window.waiting import wait_over
+from builders import scene, scenery, target
+from driver import Key
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def remedies(app):
+    app.until(lambda: app.panels.advising.answer)
+    app.qtbot.wait(20)
+    return [button for button in app.panels.why.buttons if button.isVisible()]
+
+
+def test_each_remedy_has_a_button_that_gives_the_focus_and_undo_takes_it_back(launch, write_scene):
+    app = launch(write_scene(scene(target("<b>Box&", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]}))))
+    assert not app.panels.why.isVisible()
+    app.session.select(Name("<b>Box&"))
+    assert app.panels.why.reason.text() == "<b>Box& is hidden by Pane, 21 cm before it."
+    before = (app.state.view, app.state.settings, app.panels.editor.value)
+    assert [button.text().split()[0] for button in remedies(app)] == ["Move", "Raise", "Stop"]
+    for number in range(3):
+        app.click(remedies(app)[number])
+        assert app.focus == "<b>Box&/body"
+        assert "has the focus" in app.panels.why.reason.text()
+        app.key(Key.Key_Z, modifier=CONTROL)
+        assert (app.focus, (app.state.view, app.state.settings, app.panels.editor.value)) == (None, before)
+
+
+def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(launch):
+    app = launch("backpack")
+    view, plain = app.player, app.pixels(app.player)
+    app.key(Key.Key_M)
+    app.until(lambda: view.mapping.is_ready and view.mapping.is_settled)
+    assert app.panels.draw.layers["focus_map"].isChecked()
+    assert (np.abs(app.pixels(view) - plain).max(axis=2) > 10).mean() > 0.7
+
+    app.session.move_player(app.state.view._replace(rotation=(-30.0, -10.0, 0.0)))
+    draft = view.shot().focus_map
+    assert draft is None or draft.size[0] < view.width() / 2
+    app.until(lambda: view.mapping.is_settled and view.is_settled)
+    size = (view.width(), view.height())
+    assert (
+        view.shot().focus_map.cells == map_focus(app.session.world, app.state.view, app.state.settings, size).cells
+    ).all()
+    app.qtbot.wait(400)
+    drawn = view.frames_drawn
+    app.qtbot.wait(300)
+    assert view.frames_drawn == drawn
+
+    spot = app.pixel_of(view, app.session.world.space.bodies["bounds_center"][app.session.world.numbers("Apple")[0]])
+    for nudge in (1, 0):
+        QTest.mouseMove(app.window.windowHandle(), view.mapTo(app.window, spot + QPoint(nudge, 0)))
+    assert "Apple has the focus" in QToolTip.text()
+
+
+def test_compare_follows_the_rules(launch):
+    app = launch("backpack")
+    app.menu("Compare settings")
+    dialog = app.panels.comparison
+    app.session.change({"ranking": "merged-hits"})
+    app.until(lambda: dialog.is_settled)
+    assert [title.text() for title in dialog.titles] == ["Today's game", "ranking=merged-hits"]
+    assert "from WaterBottle/body to Backpack/body" in dialog.handovers.toPlainText()
+    assert "now fails: the bottle under the crosshair wins" in dialog.flips.toPlainText()
+    assert dialog.pictures[0].pixmap().toImage() != dialog.pictures[1].pixmap().toImage()
+
+
+def click_finding(app, row):
+    tree = app.panels.audit.tree
+    tree.scrollToItem(tree.topLevelItem(row))
+    app.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(row)).topLeft() + QPoint(30, 8))
+    app.qtbot.wait(20)
+
+
+def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, monkeypatch):
+    written = json.loads(bundled_scenes()["faults"].read_text("utf-8"))
+    path = write_scene({**written, "checks": []})
+    app = launch(path)
+    app.key(Key.Key_F7)
+    panel, auditing = app.panels.audit, app.panels.auditing
+    app.until(lambda: auditing.result)
+    assert panel.tree.topLevelItemCount() == 7
+    for row, finding in enumerate(auditing.result.findings):
+        click_finding(app, row)
+        assert (app.state.view, app.session.selection.actor) == (finding.view, finding.actor)
+        app.click(panel.keep)
+    assert not auditing.is_stale
+
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
+    click_finding(app, 0)
+    app.click(panel.accept)
+    assert panel.summary.text().endswith("Errors: 2. Warnings: 4. Accepted: 1.")
+    app.menu("Save")
+    assert aimscope("check", path)[1].splitlines()[-1] == "7 passed, 0 failed"
+    assert {"server": "out-of-range"}.items() <= json.loads(path.read_text())["checks"][1]["steps"][-1][
+        "expect"
+    ].items()
+    assert "Medkit" not in aimscope("audit", path, "--json")[1]
+
+    app.session.select(Name("Radio"))
+    app.menu("Delete")
+    assert panel.summary.text() == "The scene has changed since this audit."
+
+
+def test_a_cancelled_audit_reports_nothing(launch):
+    app = launch("apartment")
+    app.show(app.panels.audit)
+    app.panels.audit.run.click()
+    assert app.panels.audit.run.text() == "Cancel"
+    app.panels.audit.run.click()
+    app.qtbot.wait(600)
+    assert (app.panels.auditing.result, app.panels.audit.run.text()) == (None, "Run the audit")
+
+
+def test_the_window_runs_on_behind_long_work_which_can_be_cancelled(app):
+    stopped, tick = threading.Event(), app.state.tick
+
+    def endless(progress):
+        try:
+            while not stopped.wait(0.01):
+                progress(0.5)
+        finally:
+            stopped.set()
+
+    def cancel_once_the_game_has_ticked():
+        if (dialog := app.window.findChild(QProgressDialog)) and app.state.tick > tick + 5:
+            dialog.findChild(QPushButton).click()
+
+    timer = QTimer(interval=20, timeout=cancel_once_the_game_has_ticked)
+    timer.start()
+    with pytest.raises(Cancelled):
+        wait_over(app.window, "Working", endless)
+    timer.stop()
+    assert stopped.wait(5)
+    assert (
+        wait_over(app.window, "Working", lambda _: threading.Event().wait(0.4) or threading.get_ident())
+        != threading.get_ident()
+    )
