@@ -1,9 +1,13 @@
 """The manual's examples are run as they are written."""
 
+import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -52,10 +56,39 @@ main()
     assert (out[0], out[-1]) == ("1", "1 passed, 0 failed")
 
 
-def test_the_readmes_commands_run(headless, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    lines = re.findall(r"^    aimscope (\w+ \w.*)", PAGES[0].read_text("utf-8"), re.MULTILINE)
-    assert [headless(*shlex.split(line, comments=True))[0] for line in lines] == [0, 0, 0]
+def test_the_whole_api_works_as_released():
+    script = ROOT / "tests" / "released" / "whole_api.py"
+    out = subprocess.check_output([sys.executable, script], text=True).splitlines()
+    assert json.loads(out[0])["focus"] == "Pull/body"
+    assert "no such scene" in out[1]
+    assert [
+        name for name in aimscope.api.__all__ if len(re.findall(rf"\b{name}\b", script.read_text("utf-8"))) < 2
+    ] == []
+
+
+def test_the_accepted_finding_passes_the_audit(aimscope, write_scene):
+    status, out, err = aimscope("audit", write_scene(blocks("analysis.md", "json")[0]))
+    assert (status, out.split(". ")[-1], err) == (0, "Accepted: 1.\n", "")
+
+
+COMMANDS = sorted(
+    {line for page in PAGES for line in re.findall(r"^    aimscope (\w+ \w.*)", page.read_text("utf-8"), re.MULTILINE)}
+)
+
+
+@pytest.mark.parametrize("line", COMMANDS)
+def test_each_command_runs_and_writes_what_it_names(line, aimscope, headless, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "scenes", "scenes")
+    shutil.copy(ROOT / "docs" / "shelf.t3d", ".")
+    for folder in ("Exported", "Content/Objects"):
+        Path(folder).mkdir(parents=True)
+    words = shlex.split(line, comments=True)
+    draws = words[0] in ("check", "render") or "--report" in words or words[-1].endswith(".png") or "--size" in words
+    assert (headless if draws else aimscope)(*words)[0] == (1 if "# exit status 1" in line else 0)
+    assert [
+        name for option, name in pairwise(words) if option in ("-o", "--junit", "--report") and not Path(name).exists()
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

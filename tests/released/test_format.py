@@ -14,12 +14,36 @@ from aimscope.scene.read_scene import load_scene
 from builders import CASES
 
 EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
+THE_REST = EVERY_KEY.with_name("format-1-analysis.scene.json")
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
 def test_a_scene_with_every_key_passes_with_its_approved_picture(headless):
     status, out, err = headless("check", EVERY_KEY)
     assert (status, out.splitlines()[-1], err) == (0, "2 passed, 0 failed", "")
+
+
+def test_the_other_keys_pass_with_their_picture_and_their_accepted_finding(headless, aimscope):
+    assert headless("check", THE_REST)[::2] == (0, "")
+    assert aimscope("audit", THE_REST, "--json") == (0, "[]\n", "")
+
+
+def keys_in(value):
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return {*(value if isinstance(value, dict) else ()), *(key for each in inner for key in keys_in(each))}
+
+
+def keys_offered(schema):
+    if not isinstance(schema, dict | list):
+        return set()
+    own = set(schema.get("properties", ())) if isinstance(schema, dict) else set()
+    inner = [value for key, value in schema.items() if key != "allOf"] if isinstance(schema, dict) else schema
+    return own.union(*map(keys_offered, inner))
+
+
+def test_between_them_the_two_scenes_use_every_key():
+    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST)])
+    assert keys_offered(SCHEMA) - used == set()
 
 
 def test_it_lints_clean(aimscope):
@@ -78,7 +102,7 @@ def test_the_schema_has_each_capabilitys_properties():
 
 
 @pytest.mark.parametrize(
-    "path", [EVERY_KEY, *bundled_scenes().values(), *CASES.rglob("*.scene.json")], ids=lambda path: path.name
+    "path", [EVERY_KEY, THE_REST, *bundled_scenes().values(), *CASES.rglob("*.scene.json")], ids=lambda path: path.name
 )
 def test_the_schema_accepts_sound_scenes(path):
     Draft7Validator(SCHEMA).validate(json.loads(path.read_text("utf-8")))
