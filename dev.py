@@ -27,6 +27,8 @@ WINDOW_PACKAGES = """
     libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-render0 libxcb-shape0 libxcb-shm0
     libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 fonts-dejavu-core
 """
+# For Qt's plugins that follow the desktop: its file dialogs, printing and networking. A desktop has them already.
+DESKTOP_PACKAGES = "libgtk-3-0 libcups2 libgssapi-krb5-2"
 TEST_PACKAGES = "xvfb xdotool"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""
@@ -106,7 +108,7 @@ def install_python_packages(*, for_development: bool) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    install_system_packages(WINDOW_PACKAGES.split(), needed=has_display())
+    install_system_packages(f"{WINDOW_PACKAGES} {DESKTOP_PACKAGES * has_display()}".split(), needed=has_display())
     install_python_packages(for_development=False)
     if not arguments and not has_display():
         say("There is no display, so no window can open. Here is the dresser, explained in text.")
@@ -118,7 +120,7 @@ def run(arguments: list[str]) -> None:
 
 
 def setup(_: list[str]) -> None:
-    install_system_packages(f"{WINDOW_PACKAGES} {TEST_PACKAGES}".split(), needed=True)
+    install_system_packages(f"{WINDOW_PACKAGES} {DESKTOP_PACKAGES} {TEST_PACKAGES}".split(), needed=True)
     install_python_packages(for_development=True)
 
 

@@ -1,9 +1,13 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import dev
+import PySide6
 import pytest
 
 from builders import ROOT
@@ -36,3 +40,26 @@ def test_with_no_display_run_explains_the_dresser():
     assert done.returncode == 0
     assert "no display" in done.stderr
     assert "E would go to Dresser/drawer_l2" in done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("apt-cache"), reason="set-up installs system libraries only with apt")
+def test_the_system_packages_cover_what_qts_plugins_link_to():
+    def output(*command):
+        return subprocess.run(command, capture_output=True, text=True).stdout
+
+    qt = Path(PySide6.__file__).parent / "Qt"
+    # Database drivers need their makers' own clients, and a plugin for a part of Qt that is not installed cannot load.
+    links = [output("ldd", path) for path in qt.glob("plugins/*/*.so") if path.parent.name != "sqldrivers"]
+    links = [each for each in links if not re.search(r"libQt6\S+ => not found", each)]
+    needed = {
+        name for each in links for name, place in re.findall(r"(\S+) => (\S+)", each) if not place.startswith(str(qt))
+    }
+
+    wanted = f"{dev.WINDOW_PACKAGES} {dev.DESKTOP_PACKAGES}".split()
+    unwanted = (f"--no-{kind}" for kind in ("recommends", "suggests", "conflicts", "breaks", "replaces", "enhances"))
+    closure = output(
+        "apt-cache", "depends", "--recurse", "--installed", *unwanted, *wanted, *(f"{each}t64" for each in wanted)
+    )
+    files = output("dpkg-query", "-L", *re.findall(r"^\w\S+$", closure, re.MULTILINE))
+    assert len(needed) > 30
+    assert needed - {Path(file).name for file in files.splitlines()} == set()

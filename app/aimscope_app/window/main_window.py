@@ -107,6 +107,7 @@ class MainWindow(QMainWindow):
             for index in range(tabs.count()):
                 if tabs.tabText(index) == preferences.text(f"window/tab/{name}"):
                     tabs.setCurrentIndex(index)
+        workspace.bottom.fold(preferences.flag("window/folded", False))
         self.session.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
         workspace.draw.debug.setChecked(preferences.flag("layers/debug", False))
 
@@ -133,6 +134,7 @@ class MainWindow(QMainWindow):
         preferences.store("window/geometry", self.saveGeometry())
         preferences.store("window/docks", self.saveState())
         preferences.store("window/views", workspace.views.saveState())
+        preferences.store("window/folded", workspace.bottom.is_folded)
         preferences.store("window/mode", workspace.views.mode)
         for name, tabs in workspace.tabs.items():
             preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()).partition(" (")[0])

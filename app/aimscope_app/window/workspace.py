@@ -3,8 +3,17 @@
 from functools import cached_property, partial
 from itertools import pairwise, product
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QTabBar,
+    QTabWidget,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from aimscope_app.model.advising import Advising
 from aimscope_app.model.auditing import Auditing
@@ -36,6 +45,7 @@ from aimscope_app.panels.scene_panel import ScenePanel
 from aimscope_app.panels.timeline.panel import TimelinePanel
 from aimscope_app.viewport.views import Views
 from aimscope_app.window import focus
+from aimscope_app.window.folding_tabs import FoldingTabs
 
 _AREA = Qt.DockWidgetArea
 _SIDE_WIDTH = 336
@@ -43,8 +53,8 @@ _ROOMY_WIDTH, _ROOMY_HEIGHT = 1150, 640
 """In a smaller window, the Edit panels and the timeline take the place of other panels."""
 
 
-def _tabs(pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = QTabWidget()
+def _tabs(pages: dict[str, QWidget], tabs: QTabWidget | None = None) -> QTabWidget:
+    tabs = tabs or QTabWidget()
     # Tab stops at its bar. As the bar's stand-in it would be a second stop, out of turn.
     tabs.setFocusProxy(None)  # type: ignore[arg-type]
     tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -100,6 +110,8 @@ class Workspace:
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
 
+        self.bottom = FoldingTabs()
+        self.bottom.unfolded.connect(lambda: self._give_the_bottom(22))
         self.tabs = {
             "edit": _tabs({"Inspector": self.inspector, "Import": self.imports, "Changes": self.changes}),
             "side": _tabs(
@@ -119,7 +131,8 @@ class Workspace:
                     "Checks": self.checks,
                     "Audit": self.audit,
                     "Problems": self.problems,
-                }
+                },
+                self.bottom,
             ),
         }
         self.docks = [
@@ -173,8 +186,17 @@ class Workspace:
     def run_audit(self) -> None:
         self.bring_forward(self.audit)
         self.auditing.run()
-        if self.docks[-1].height() < (height := self._window.height() * 30 // 100):
-            self._window.resizeDocks([self.docks[-1]], [height], Qt.Orientation.Vertical)
+        self._give_the_bottom(30)
+
+    def _give_the_bottom(self, percent: int) -> None:
+        bottom, height = (
+            self.docks[-1],
+            self._window.height() * (percent if self.timeline_dock.isHidden() else 16) // 100,
+        )
+        if bottom.height() < height:
+            self.bottom.updateGeometry()
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # So that its old limit is gone.
+            self._window.resizeDocks([bottom], [height], Qt.Orientation.Vertical)
 
     @cached_property
     def comparison(self) -> CompareDialog:
@@ -223,6 +245,8 @@ class Workspace:
                 self._make_room_for(dock)
                 dock.show()
                 tabs.setCurrentWidget(panel)
+                if tabs is self.bottom:
+                    self.bottom.fold(False)
 
     def go_to(self, panel: QWidget) -> None:
         self.bring_forward(panel)
@@ -247,6 +271,7 @@ class Workspace:
             self._make_room_for(dock)
             dock.show()
         self.timeline_dock.hide()
+        self.bottom.fold(True)
         height = self._window.height()
         self._window.resizeDocks([scene], [_SIDE_WIDTH], Qt.Orientation.Horizontal)
         self._window.resizeDocks(
