@@ -159,6 +159,37 @@ def test_it_stands_on_upper_floors_basements_ramps_and_meshes_but_not_on_a_shelf
     )
 
 
+def test_a_walkway_and_a_targets_own_deck_are_floors_but_a_plinth_is_not():
+    box = target("Box", [0, 0, 520])
+    assert codes(box, scenery("Walkway", [0, 0, 500], {"box": [40, 400, 10]})) == []
+    assert codes(box, scenery("Plinth", [0, 0, 255], {"box": [55, 55, 255]})) == [("unreachable", "Box/body")]
+    box["primitives"].append({"id": "deck", "location": [0, 0, -20], "collision": [{"box": [120, 120, 10]}]})
+    assert codes(box) == []
+
+
+def test_it_keeps_out_of_the_void_behind_a_levels_own_floor():
+    switch, wall = (
+        target("Switch", [292, 0, 150], {"box": [2, 5, 5]}),
+        scenery("Wall", [300, 0, 130], {"box": [6, 300, 130]}),
+    )
+    assert codes(switch, wall, scenery("Floor", [0, 0, -5], {"box": [300, 300, 5]})) == []
+    assert codes(switch, wall) == codes(switch, wall, GROUND) == [("through-wall", "Switch/body")]
+
+
+def test_what_only_aiming_aside_gets_is_hard_to_aim_at():
+    volume = target("Volume", [0, 0, 30], {"box": [25, 25, 30]}, profile="OverlapAllDynamic")
+    assert codes(volume, target("Key", [0, 0, 10], {"sphere": 2})) == [("hard-to-aim", "Key/body")]
+
+
+def test_loose_bounds_count_whatever_the_profile():
+    pickup = target("Coin", [0, 0, 60], {"sphere": 10}, profile="OverlapAllDynamic", bounds={"extent": [50, 50, 50]})
+    assert codes(pickup) == [("loose-bounds", "Coin/body")]
+
+
+def test_a_long_reach_is_used_to_its_end():
+    assert codes(target("Box", [0, 0, 2300]), tunables={"InteractionRadius": 2500}) == []
+
+
 def crate(front):
     walls = [{"box": [30, 2, 30], "location": [0, side, 0]} for side in (-30, 30)]
     walls += [{"box": [30, 30, 2], "location": [0, 0, side]} for side in (-30, 30)]

@@ -77,7 +77,7 @@ def test_out_of_reach_it_gets_the_shortest_step_and_the_least_radius():
 
 def test_behind_a_pane_it_is_told_of_the_pane():
     answer = ask(scene(target("Box", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]})), "Box")
-    assert answer.reason.text == "Box is hidden by Pane, 21 cm before it."
+    assert answer.reason.text == "Box is hidden by Pane, 21 cm in front of it."
     assert texts(answer)[1:] == ["Raise ShortCircuitRadius to 90", "Stop Pane blocking Visibility"]
 
 

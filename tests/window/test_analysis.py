@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QProgressDialog, QPushButton, QToolTip
 
@@ -14,7 +15,7 @@ from aimscope.bundled import bundled_scenes
 from aimscope.scene.names import Name
 from aimscope_app.model.jobs import Cancelled
 from aimscope_app.window.waiting import wait_over
-from builders import scene, scenery, target
+from builders import ROOT, scene, scenery, target
 from driver import Key
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -30,7 +31,7 @@ def test_each_remedy_has_a_button_that_gives_the_focus_and_undo_takes_it_back(la
     app = launch(write_scene(scene(target("<b>Box&", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]}))))
     assert not app.panels.why.isVisible()
     app.session.select(Name("<b>Box&"))
-    assert app.panels.why.reason.text() == "<b>Box& is hidden by Pane, 21 cm before it."
+    assert app.panels.why.reason.text() == "<b>Box& is hidden by Pane, 21 cm in front of it."
     before = (app.state.view, app.state.settings, app.panels.editor.value)
     assert [button.text().split()[0] for button in remedies(app)] == ["Move", "Raise", "Stop"]
     for number in range(3):
@@ -97,15 +98,17 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     assert panel.tree.topLevelItemCount() == 7
     for row, finding in enumerate(auditing.result.findings):
         click_finding(app, row)
-        assert (app.state.view, app.session.selection.actor) == (finding.view, finding.actor)
+        asked = ["Medkit", "Ladder", "WaterBottle", "CabinetDoor", None, None, None][row]
+        assert (app.state.view, app.session.selection and app.session.selection.actor) == (finding.view, asked)
         app.click(panel.keep)
-    assert not auditing.is_stale
+    assert app.session.layers.bounds and not auditing.is_stale
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     click_finding(app, 0)
     app.click(panel.accept)
-    assert panel.summary.text().endswith("Errors: 2. Warnings: 4. Accepted: 1.")
+    assert panel.summary.text() == "Errors: 2. Warnings: 4. Accepted: 1."
     app.menu("Save")
+    assert not app.panels.banner.isVisible()
     assert aimscope("check", path)[1].splitlines()[-1] == "7 passed, 0 failed"
     assert {"server": "out-of-range"}.items() <= json.loads(path.read_text())["checks"][1]["steps"][-1][
         "expect"
@@ -151,3 +154,16 @@ def test_the_window_runs_on_behind_long_work_which_can_be_cancelled(app):
         wait_over(app.window, "Working", lambda _: threading.Event().wait(0.4) or threading.get_ident())
         != threading.get_ident()
     )
+
+
+def test_the_tutorials_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
+    QGuiApplication.clipboard().setText((ROOT / "docs" / "shelf.t3d").read_text("utf-8"))
+    app.menu("Paste actors or a pose")
+    assert (app.session.selection, app.state.view.location[2]) == (None, 161)
+    next(button for button in app.panels.imports.buttons if button.text() == "Make interactable").click()
+    assert app.panels.why.reason.text().startswith("Medkit is hidden by Shelf_Blocker")
+    app.click(remedies(app)[-1])
+    assert app.focus.startswith("Medkit")
+    changes = app.show(app.panels.changes).text.toPlainText().split("\n\n")
+    assert [line.split(" / ")[0] for line in changes] == ["Medkit", "Shelf_Blocker"]
+    assert changes[1].endswith("blocksVisibility: none -> false")

@@ -104,7 +104,7 @@ def test_the_old_bug_shows_also_after_the_drawer_was_opened(app):
 
 
 def test_e_reaches_the_game_from_the_table(app):
-    table = app.panels.candidates
+    table = app.show(app.panels.candidates)
     app.click(table.viewport(), table.visualItemRect(table.topLevelItem(0)).center())
     app.key(Key.Key_E)
     assert app.state.broadcasts == 1

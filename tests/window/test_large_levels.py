@@ -1,4 +1,3 @@
-import gc
 import math
 import random
 
@@ -66,4 +65,3 @@ def test_the_outliner_reaches_every_actor_of_a_long_list(launch, write_scene):
     while model.canFetchMore(QModelIndex()):
         model.fetchMore(QModelIndex())
     assert sorted(int(model.index(row, 0).data()[3:]) for row in range(model.rowCount())) == list(range(2500))
-    assert gc.isenabled()

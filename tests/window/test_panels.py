@@ -17,7 +17,7 @@ def selected_everywhere(app):
 
 
 def test_selecting_in_the_view_the_table_or_the_outliner_selects_in_all(app):
-    outliner, table = app.show(app.panels.outliner), app.panels.candidates
+    outliner, table = app.show(app.panels.outliner), app.show(app.panels.candidates)
     app.click(app.player, app.pixel_of(app.player, (103, 45, 70)))
     assert selected_everywhere(app) == ("Dresser/drawer_r2",) * 3
 
@@ -102,6 +102,7 @@ def test_debug_logs_each_resolve(app):
 def test_markup_in_names_stays_text(launch, write_scene):
     check = {"name": "<i>x", "steps": [{"rules": {"ranking": "no-bounds"}}, {"expect": {"focus": None}}]}
     app = launch(write_scene(scene(target("<b>Box", [100, 0, 0]), name="<h1>", notes="<img src=a>", checks=[check])))
+    app.show(app.panels.candidates)
     raw = [each for each in app.window.findChildren(QLabel) if any(tag in each.text() for tag in ("<b>", "<h1>", "<i"))]
     assert len(raw) >= 3
     assert {each.textFormat() for each in raw} == {Qt.TextFormat.PlainText}

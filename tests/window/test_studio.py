@@ -28,6 +28,7 @@ def contrast(*colors):
 
 def test_both_themes_are_readable_switch_live_and_leave_the_views_alone(launch):
     app = launch()
+    app.show(app.panels.candidates)
     app.player.setFixedSize(400, 300)
     picture = app.pixels(app.player)
     assert is_dark()
@@ -62,6 +63,7 @@ def test_no_panel_stretches_a_small_window(app):
 
 def test_the_keyboard_reaches_every_area_and_shows_where_it_is(app):
     panels, visited = app.panels, []
+    app.show(panels.candidates)
     app.player.setFocus()
     for _ in range(6):
         app.key(Key.Key_F6)
@@ -148,3 +150,16 @@ def test_a_settings_folder_that_cannot_be_made_is_named(tmp_path):
     blocked = tmp_path / "file" / "aimscope.ini"
     assert [text for text in folder_warnings(tmp_path / "aimscope.ini") if str(tmp_path) in text] == []
     assert folder_warnings(blocked)[0].startswith(f"{blocked} cannot be written")
+
+
+def test_the_bottom_panels_start_folded_open_on_a_click_and_stay_as_they_were_left(launch):
+    app = launch()
+    bar, height = app.panels.bottom.tabBar(), app.player.height()
+    assert app.panels.draw.isVisible() and not app.panels.candidates.isVisible()
+    app.click(bar, bar.tabRect(0).center())
+    app.until(lambda: app.panels.candidates.height() > 100 and app.player.height() < height)
+    app.window.close()
+    app = launch()
+    assert app.panels.candidates.isVisible()
+    app.click(bar := app.panels.bottom.tabBar(), bar.tabRect(0).center())
+    app.until(lambda: app.player.height() == height)

@@ -159,6 +159,7 @@ def test_a_changed_picture_can_be_seen_and_approved(launch, tmp_path):
     app.until(lambda: panel.summary.text() == "0 passed, 2 failed")
     panel.tree.setCurrentItem(panel.tree.topLevelItem(0))
     app.click(panel.pictures)
+    app.until(lambda: panel.findChild(PicturesDialog))
     panel.findChild(PicturesDialog).approve.click()
     assert panel.summary.text() == "1 passed, 1 failed"
     assert len(list((tmp_path / "backpack.pictures").iterdir())) == 2

@@ -23,9 +23,16 @@ _MOST_PICTURES = 60
 _PICTURE_SIZE = (640, 400)
 
 
-def _details(finding: "Finding") -> list[str]:
+def _details(finding: "Finding", scene: str) -> list[str]:
+    from aimscope.unreal.poses import bug_it_go
+
     accepted = [] if finding.accepted is None else [f"Accepted: {finding.accepted}"]
-    return [finding.message, *accepted, f"See it with {common.view_options(finding.view)}"]
+    return [
+        finding.message,
+        *accepted,
+        f'Explain it: aimscope resolve "{scene}" {common.view_options(finding.view)}',
+        f"Go there, in the game or by pasting it into the window: {bug_it_go(finding.view)}",
+    ]
 
 
 def _status(finding: "Finding") -> str:
@@ -42,20 +49,20 @@ def _cases(scene: str, result: "Audit") -> list[Case]:
             kind = {"error": "failure", "warning": "system-out", "accepted": "skipped"}[_status(finding)]
             name = f"{finding.subject}: {finding.code}"
             cases.append(
-                Case(scene, name, 0.0, kind, finding.accepted or finding.message, "\n".join(_details(finding)))
+                Case(scene, name, 0.0, kind, finding.accepted or finding.message, "\n".join(_details(finding, scene)))
             )
         cases += [] if faulty[actor] else [Case(scene, actor)]
     return cases
 
 
-def _entries(scene: "Scene", settings: "Settings", result: "Audit") -> list[Entry]:
+def _entries(argument: str, scene: "Scene", settings: "Settings", result: "Audit") -> list[Entry]:
     from aimscope.checks.steps import Screenshot
     from aimscope.gameplay.simulation import Simulation
     from aimscope.overlay.marks import Layers
     from aimscope_app.render.photographer import Photographer
 
     screenshots = (
-        Screenshot("The player's view, with its focus map", "player", _PICTURE_SIZE, Layers(0, focus_map=True)),
+        Screenshot("The player's view", "player", _PICTURE_SIZE, Layers(0, ranks=True)),
         Screenshot("From outside", "observer", _PICTURE_SIZE, Layers(2, collision=True, bounds=True, ranks=True)),
     )
     entries, simulation, photographer, can_draw = [], Simulation(scene), Photographer(), True
@@ -67,13 +74,16 @@ def _entries(scene: "Scene", settings: "Settings", result: "Audit") -> list[Entr
                 simulation.change(settings.values)
                 simulation.move(finding.view)
                 simulation.refresh()
-                pictures = {each.name: photographer(simulation, each) for each in screenshots}
+                marked = tuple(simulation.world.numbers(finding.actor))
+                pictures = {each.name: photographer(simulation, each, marked) for each in screenshots}
         except InputError as error:  # The report is worth having without pictures.
             print(f"warning: {error.diagnostic.message}", file=sys.stderr)
             can_draw = False
         title = f"{finding.code}: {finding.subject}"
         entries.append(
-            Entry(scene.name, _status(finding), title, [*_details(finding), *([pictures] if pictures else [])])
+            Entry(
+                scene.name, _status(finding), title, [*_details(finding, argument), *([pictures] if pictures else [])]
+            )
         )
     return entries
 
@@ -101,11 +111,20 @@ def run(
         print(json.dumps([finding_json(finding) for finding in result.open_findings]))
     else:
         for finding in result.open_findings:
-            print(f"{finding.code.severity}: {finding.subject} [{finding.code}]", *_details(finding), sep="\n    ")
+            print(
+                f"{finding.code.severity}: {finding.subject} [{finding.code}]",
+                *_details(finding, scene_argument),
+                sep="\n    ",
+            )
         print(result.summary)
     if junit:
         write_junit(_cases(scene_argument, result), junit)
     if report:
-        write_page(result.summary, _entries(scene, settings, result), report / "index.html")
+        write_page(
+            f"the audit of {scene.name}",
+            result.summary,
+            _entries(scene_argument, scene, settings, result),
+            report / "index.html",
+        )
     if any(finding.code.severity == "error" for finding in result.open_findings):
         raise typer.Exit(common.FAILED)

@@ -100,6 +100,6 @@ def run(
     if junit:
         write_junit(list(map(junit_case, results)), junit)
     if report:
-        write_page(summary(results), list(map(report_entry, results)), report / "index.html")
+        write_page(summary(results), "", list(map(report_entry, results)), report / "index.html")
     if any(result.status != "ok" for result in results):
         raise typer.Exit(common.BAD_INPUT if any(result.error for result in results) else common.FAILED)

@@ -51,10 +51,10 @@ def _section(entry: Entry) -> str:
     return f'<section class="{_TONES.get(entry.status, "bad")}">{title}{"".join(map(_detail, entry.details))}</section>'
 
 
-def write_page(summary: str, entries: list[Entry], path: Path) -> None:
+def write_page(title: str, summary: str, entries: list[Entry], path: Path) -> None:
     refuse_special_file(path)
     groups = [list(group) for _, group in groupby(entries, key=lambda entry: entry.heading)]
     groups.sort(key=lambda group: all(entry.status == "ok" for entry in group))
     body = "\n".join(f"<h2>{escape(group[0].heading)}</h2>\n" + "\n".join(map(_section, group)) for group in groups)
     page = Template((RESOURCES / "report.html").read_text(encoding="utf-8"))
-    write_file(path, page.substitute(summary=summary, body=body).encode("utf-8", "replace"))
+    write_file(path, page.substitute(title=escape(title), body=f"<p>{summary}</p>{body}").encode("utf-8", "replace"))

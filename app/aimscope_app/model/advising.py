@@ -1,5 +1,7 @@
 """Why the selection has the focus or lacks it. The reason follows each frame; remedies wait for a rest."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand
 
@@ -8,6 +10,7 @@ from aimscope.analysis.remedies.remedy import Remedy
 from aimscope.analysis.why import Why, why
 from aimscope.checks.steps import Change, SetFocus, Step
 from aimscope.editing.values import value_at, with_value
+from aimscope.scene.names import Name
 from aimscope.targeting.resolver import Resolver
 from aimscope.timeline.recording import camera_step
 from aimscope_app.model.editor import Editor
@@ -59,6 +62,10 @@ class Advising(QObject):
         self._rest.timeout.connect(self._look_for_remedies)
         self._session.picture_changed.connect(self._follow)
 
+    @property
+    def name(self) -> Name | None:
+        return self._session.selection
+
     def stop(self) -> None:
         self._rest.stop()
         self._job.cancel()
@@ -81,7 +88,7 @@ class Advising(QObject):
     def _look_for_remedies(self) -> None:
         if question := self._question:
             scene = self._editor.value
-            self._job.start(lambda _: why(question._replace(resolver=Resolver(question.world)), scene))
+            self._job.start(partial(why, question._replace(resolver=Resolver(question.world)), scene))
 
     def _show(self, answer: Why) -> None:
         self.answer = answer

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from aimscope.analysis.audit.accepting import with_acceptance
-from aimscope.analysis.audit.findings import Finding
+from aimscope.analysis.audit.findings import Code, Finding
 from aimscope.analysis.audit.keeping import check_of
 from aimscope.analysis.audit.result import Audit
 from aimscope.checks.steps import Change, SetFocus
@@ -12,10 +12,13 @@ from aimscope.reading.diagnostics import InputError
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
+from aimscope.targeting.trace import HitKind
 from aimscope.timeline.recording import camera_step
 from aimscope.working import Progress
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Job
+
+_SHOWN_BY = {Code.THROUGH_WALL: "short_circuit", Code.LOOSE_BOUNDS: "bounds", Code.HARD_TO_AIM: "focus_map"}
 
 
 def _audited_part(scene: Json) -> object:
@@ -76,8 +79,17 @@ class Auditing(QObject):
         if session.state.executed or session.state.spawned:  # The audit saw the scene as loaded.
             session.restart()
         session.apply(Change(self._answered[0].values), SetFocus(None), camera_step(finding.view, refresh=True))
-        name = Name(finding.actor, *finding.primitives[:1])
-        session.select(name if session.world.parts(name) else None)
+        session.select(self._lacking_it(finding))
+        if layer := _SHOWN_BY.get(finding.code):
+            session.set_layers(**{layer: True})
+
+    def _lacking_it(self, finding: Finding) -> Name | None:
+        """What to ask "why not?" about. For the other codes the target has the focus, and a layer shows the fault."""
+        decision, name = self._session.state.decision, Name(finding.actor, *finding.primitives[:1])
+        if finding.code is Code.FOCUS_SWALLOWED and decision:
+            others = (each for each in decision.trace.candidates if each.actor != finding.actor)
+            return next((Name(each.actor) for each in others if each.score.hit_kind is HitKind.COLLISION), None)
+        return name if finding.code not in _SHOWN_BY and self._session.world.parts(name) else None
 
     def keep_as_check(self, finding: Finding) -> bool:
         check = check_of(finding, self._session.simulation, self._answered[0])

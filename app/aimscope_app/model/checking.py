@@ -15,8 +15,8 @@ from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.recording import Recording
 from aimscope.working import Progress
+from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Job
-from aimscope_app.model.session import Session
 from aimscope_app.render.photographer import Photographer
 from aimscope_app.render.stage import Stage
 
@@ -34,22 +34,23 @@ class Checking(QObject):
     failed = Signal(str)
     """A check could not be run at all."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._editor, self._session = editor, editor.session
         self._photographer = Photographer()
         self.results: dict[Check, list[Failure]] = {}
         self.played: tuple[Check, int] | None = None
         """The check in the views, and its step there."""
         self._recording: Recording | None = None
         self._ticks_to_wait = 0
+        self._then: Callable[[], None] | None = None
         self.job = Job(self)
-        self.job.finished.connect(lambda then: then and then())
+        self.job.finished.connect(lambda: self._then and self._then())
         self.job.failed.connect(self.failed)
         self.job.busy_changed.connect(self.changed)
         self._next_beat = QTimer(self, singleShot=True)
         self._next_beat.timeout.connect(self._play_on)
-        session.checks_changed.connect(self._forget)
+        self._session.checks_changed.connect(self._forget)
 
     @property
     def is_busy(self) -> bool:
@@ -69,8 +70,12 @@ class Checking(QObject):
         loaded = self._session.loaded
         return Runner(loaded.simulation, self._photographer.on(loaded.stage), picture_folder(loaded.path))
 
-    def run(self, checks: Sequence[Check], *, approve: bool = False, then: Callable[[], None] | None = None) -> None:
-        """On another thread and a simulation of its own. Only pictures are taken on this one."""
+    def run(self, checks: Sequence[Check], *, then: Callable[[], None] | None = None) -> None:
+        self._then = then
+        self.job.start(self.work_of(checks))
+
+    def work_of(self, checks: Sequence[Check], *, approve: bool = False) -> Callable[[Progress], None]:
+        """For another thread, with a simulation of its own. Only pictures are taken on this one."""
         scene, pictures = self._session.world.scene, picture_folder(self._session.loaded.path)
         job, results, stage_of = self.job, self.results, cache(Stage)
 
@@ -82,15 +87,21 @@ class Checking(QObject):
             results[check] = failures
             self.changed.emit()
 
-        def work(progress: Progress) -> Callable[[], None] | None:
+        def work(progress: Progress) -> None:
             runner, share = Runner(Simulation(scene), paint, pictures), 0.0
             with runner.simulation.heard_by(lambda _: progress(share)):
                 for done, check in enumerate(checks):
                     progress(share := done / len(checks))
                     job.on_ui_thread(partial(note, check, runner.run(check, approve=approve)))
-            return then
 
-        job.start(work)
+        return work
+
+    def approve(self, check: Check) -> None:
+        """Done when it returns, so that closing the window next cannot leave a check without its pictures."""
+        try:
+            self._editor.work_out("Taking the pictures", self.work_of([check], approve=True), can_cancel=False)
+        except InputError as error:
+            self.failed.emit(str(error))
 
     def run_all(self) -> None:
         self._forget()

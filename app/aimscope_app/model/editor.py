@@ -1,6 +1,7 @@
 """The open scene's JSON as it is being edited, with undo. Every edit is read as a scene before it is accepted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -51,12 +52,18 @@ class Editor(QObject):
         self.history = QUndoStack(self)
         self.value: Json = {}
         self.as_opened: Json = {}
+        self.imported: list[Json] = []
         self._as_read: Json = {}
         self._as_saved: Json = {}
         self.text_on_disk: str | None = None
         """As last read or written; None while there is no file."""
         self.wait: Wait = wait_here
-        self.is_working = False
+        self._holds, self._is_waiting = 0, False
+
+    @property
+    def is_held(self) -> bool:
+        """Whether whatever would replace the scene, such as a reload, must wait its turn."""
+        return self._holds > 0
 
     @property
     def is_modified(self) -> bool:
@@ -64,6 +71,7 @@ class Editor(QObject):
 
     def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
         self.history.clear()
+        self.imported = self.imported if carry_on else []
         self.value = self._as_read = self._as_saved = loaded.simulation.scene.written
         self.as_opened = (
             self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
@@ -72,13 +80,22 @@ class Editor(QObject):
         self.session.open(loaded, carry_on=carry_on)
         self.changed.emit()
 
-    def work_out(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
-        """Off the UI thread. Meanwhile `is_working` tells whatever else would change the scene to wait its turn."""
-        self.is_working = True
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self._holds += 1
         try:
-            return self.wait(title, work, can_cancel=can_cancel)
+            yield
         finally:
-            self.is_working = False
+            self._holds -= 1
+
+    def work_out(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
+        """Off the UI thread."""
+        self._is_waiting = True
+        try:
+            with self.held():
+                return self.wait(title, work, can_cancel=can_cancel)
+        finally:
+            self._is_waiting = False
 
     def _show(self, value: Json, title: str, *, afresh: bool = False, can_cancel: bool = False) -> None:
         session, loaded = self.session, self.session.loaded
@@ -102,6 +119,9 @@ class Editor(QObject):
         before = self.value
         if value == before:
             return True
+        if self._is_waiting:  # It was made from the scene that is about to be replaced.
+            self.refused.emit(f"{text} was not applied, since another change was under way. Make it again.")
+            return False
         try:
             self._show(value, text, can_cancel=True)
         except Cancelled:
@@ -134,6 +154,12 @@ class Editor(QObject):
         document.become(value)
         document.move_to(destination)
         return document
+
+    def note_on_disk(self, text: str | None) -> None:
+        """After a crash, the file may hold a later save than the text that the scene was opened from."""
+        if text not in (None, self.text_on_disk):
+            self._as_saved = {}
+        self.text_on_disk = text
 
     def note_saved(self, document: SceneDocument) -> None:
         self._as_saved, self.text_on_disk = self.value, document.text

@@ -34,6 +34,10 @@ class Banner(QFrame):
         self.hide()
         self._accept()
 
+    def hide_news(self) -> None:
+        if self.property("role") == "news":
+            self.hide()
+
     def hide_error(self) -> None:
         if self.property("role") == "error":
             self.hide()

@@ -161,6 +161,6 @@ class ChecksPanel(QWidget):
     def _offer_pictures(self, check: Check) -> None:
         if faults := [failure.picture for failure in self._checking.results[check] if failure.picture]:
             dialog = PicturesDialog(faults, self)
-            dialog.accepted.connect(lambda: self._checking.run([check], approve=True))
+            dialog.accepted.connect(lambda: self._checking.approve(check))
             self._session.checks_changed.connect(dialog.reject)
             dialog.open()

@@ -54,6 +54,8 @@ class TunableRow(QWidget):
             control.setAccessibleName(name)
             control.setToolTip(f"{tunable.meaning}.")
         self.slider.valueChanged.connect(lambda steps: session.change({name: steps / self._steps_per_unit}))
+        # The box would keep the keys after Enter, and take the next shortcut for typing.
+        self.box.editingFinished.connect(lambda: self.slider.setFocus() if self.box.hasFocus() else None)
         self.box.valueChanged.connect(lambda value: session.change({name: value}))
 
     def show_settings(self, settings: Settings) -> None:

@@ -88,6 +88,8 @@ class Tree(QTreeWidget):
             event.ignore()
         else:
             super().keyPressEvent(event)
+            if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):  # Past the end of the list, it would turn the player.
+                event.accept()
 
 
 def fixed_font() -> QFont:

@@ -1,4 +1,4 @@
-"""Thin wrappers around the OpenGL objects that the renderer uses. Each lives and dies with one context."""
+"""Thin wrappers around the OpenGL objects that the renderer uses. Contexts share them, so each has to be released."""
 
 import ctypes
 from typing import Any
@@ -19,12 +19,16 @@ class Program:
         for name, kind in ((f"{vertex}.vert", GL.GL_VERTEX_SHADER), (f"{fragment}.frag", GL.GL_FRAGMENT_SHADER)):
             version, _, body = (RESOURCES / "shaders" / name).read_text(encoding="utf-8").partition("\n")
             source = f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
-            GL.glAttachShader(self._id, shaders.compileShader(source, kind))
+            GL.glAttachShader(self._id, shader := shaders.compileShader(source, kind))
+            GL.glDeleteShader(shader)  # It goes with the program.
         GL.glLinkProgram(self._id)
         if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
             raise RuntimeError(f"The {fragment} shader did not link: {GL.glGetProgramInfoLog(self._id)!r}")
         self._locations: dict[str, int] = {}
         self._values: dict[str, object] = {}
+
+    def release(self) -> None:
+        GL.glDeleteProgram(self._id)
 
     def use(self, **uniforms: Any) -> None:
         GL.glUseProgram(self._id)
@@ -131,6 +135,11 @@ class Surface:
             GL.glDeleteTextures([self.texture])
             self.texture = make_texture(width, height, GL.GL_RGBA8, GL.GL_RGBA)
             GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self.texture, 0)
+
+    def release(self) -> None:
+        GL.glDeleteFramebuffers(1, [self.id])
+        GL.glDeleteRenderbuffers(2, [self._color, self._depth])
+        GL.glDeleteTextures([self.texture])
 
     def pixels(self) -> bytes:
         """RGBA, with the bottom row first."""

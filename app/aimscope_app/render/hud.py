@@ -87,7 +87,7 @@ class _Layout:
     def legend(self, focus_map: FocusMap) -> None:
         """Down the right side: the patterns at the bottom, and as many targets as there is room for."""
         step = _size(self._tag("", 11))[1] + round(2 * self._ratio)
-        captions = self._taken[self._taken[:, 2] > 0.55 * self._frame[0]]
+        captions = self._taken[self._taken[:, 2] > max(self._frame[0] - 135 * self._ratio, 0.6 * self._frame[0])]
         high = captions[:, 1] < self._frame[1] / 2
         top = captions[high, 3].max(initial=self._margin)
         bottom = captions[~high, 1].min(initial=self._frame[1] - self._margin)
@@ -95,9 +95,9 @@ class _Layout:
         rows = max(int((bottom - top) // step), 1)
         patterns = patterns if rows >= len(patterns) + min(len(targets), 3) + 1 else []
         room = min(rows - len(patterns) - bool(patterns), _MOST_IN_A_LEGEND)
-        tags = [self._legend_tag(entry) for entry in targets[:room]]
+        tags = [self._legend_tag(entry) for entry in sorted(targets[: room - (len(targets) > room)])]
         if len(targets) > room:
-            tags[-1:] = [self._tag(f"and {len(targets) - room + 1} more", 11)]
+            tags.append(self._tag(f"and {len(targets) - room + 1} more", 11))
         for row, tag in enumerate(tags):
             self._put(tag, np.array((self._frame[0] - self._margin - _size(tag)[0], top + row * step)))
         for row, tag in enumerate(map(self._legend_tag, reversed(patterns)), 1):
@@ -121,7 +121,11 @@ class _Layout:
 
     def prompt(self, text: str) -> None:
         tag = self._tag(text, 16)
-        self._put(tag, self._frame * (0.5, 0.8) - _size(tag) / 2)
+        corner = self._frame * (0.5, 0.8) - _size(tag) / 2
+        below = self._taken[self._taken[:, 1] > 0.6 * self._frame[1]]
+        if self._shot.in_the_window and _overlap(corner[np.newaxis], _size(tag), below).any():
+            corner[1] = below[:, 1].min() - _size(tag)[1]
+        self._put(tag, corner)
 
     def labels(self, overlay: Overlay) -> None:
         camera = self._shot.camera
@@ -156,11 +160,11 @@ def lay_out_hud(shot: Shot, overlay: Overlay) -> Hud:
     if shot.focus_map and shot.camera.width < _NARROWEST_WITH_TEXT * shot.pixel_ratio:
         return layout.hud
     layout.captions()
-    if shot.focus_map:
-        layout.legend(shot.focus_map)
     if not shot.observer:
         layout.crosshair()
     if shot.prompt:
         layout.prompt(shot.prompt.text)
+    if shot.focus_map:
+        layout.legend(shot.focus_map)
     layout.labels(overlay)
     return layout.hud

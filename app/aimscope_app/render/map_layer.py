@@ -12,6 +12,10 @@ class MapLayer:
         self._texture = 0
         self._uploaded: FocusMap | None = None
 
+    def release(self) -> None:
+        self._program.release()
+        GL.glDeleteTextures([self._texture])
+
     def draw(self, focus_map: FocusMap, size: tuple[int, int], pixel_ratio: float, buffers: Buffers) -> None:
         if focus_map is not self._uploaded:
             GL.glDeleteTextures([self._texture])

@@ -1,6 +1,6 @@
 """Pictures without a window, through the window's own renderer."""
 
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 from PIL import Image
@@ -33,7 +33,7 @@ class Photographer:
         self._stage = stage
         return self
 
-    def __call__(self, simulation: Simulation, screenshot: Screenshot) -> Image.Image:
+    def __call__(self, simulation: Simulation, screenshot: Screenshot, marked: tuple[int, ...] = ()) -> Image.Image:
         state, observer, focus_map = simulation.state, screenshot.camera == "observer", None
         camera = Camera(state.view, simulation.scene.player.fov_degrees, *screenshot.size)
         if observer:
@@ -41,8 +41,17 @@ class Photographer:
         elif screenshot.layers.focus_map:
             focus_map = map_focus(simulation.world, state.view, state.settings, screenshot.size)
         stage = self._stage_of(simulation)
-        return self._take(
-            Shot(stage, state, simulation.prompt, camera, observer, screenshot.layers, focus_map=focus_map)
+        return _start_opengl()(
+            Shot(
+                stage,
+                state,
+                simulation.prompt,
+                camera,
+                observer,
+                screenshot.layers,
+                selection=marked,
+                focus_map=focus_map,
+            )
         )
 
     def of_map(
@@ -50,18 +59,17 @@ class Photographer:
     ) -> Image.Image:
         camera = Camera(view, simulation.scene.player.fov_degrees, *focus_map.size)
         stage, state = self._stage_of(simulation), State(view, settings)
-        return self._take(Shot(stage, state, None, camera, False, Layers(draw=0), pixel_ratio, focus_map=focus_map))
+        return _start_opengl()(
+            Shot(stage, state, None, camera, False, Layers(draw=0), pixel_ratio, focus_map=focus_map)
+        )
 
     def _stage_of(self, simulation: Simulation) -> Stage:
         if self._stage is None or self._stage.world is not simulation.world:
             self._stage = Stage(simulation.world)
         return self._stage
 
-    @cached_property
-    def _take(self) -> "Callable[[Shot], Image.Image]":
-        return _start_opengl()
 
-
+@cache
 def _start_opengl() -> "Callable[[Shot], Image.Image]":
     make_current = offscreen_context()
     make_current()

@@ -59,6 +59,16 @@ class Renderer:
     def _map(self) -> MapLayer:
         return MapLayer()
 
+    def release(self) -> None:
+        for program in (*self._solids.values(), self._flat, self._wire, self._sprite, self._outline):
+            program.release()
+        for surface in (*self._surfaces.values(), self._mask):
+            surface.release()
+        self._shadows.release()
+        self._map.release()
+        self._buffers.clear()
+        GL.glDeleteTextures([0, *self._tag_textures.values()])
+
     def draw(self, shot: Shot, framebuffer: int, *, draft: bool = False) -> None:
         """A `draft` has fewer pixels and no antialiasing, which are most of a frame's cost in software."""
         if shot.stage is not self._stage:

@@ -41,6 +41,10 @@ class ShadowMap:
         GL.glReadBuffer(GL.GL_NONE)
         self._drawn_for: object = None
 
+    def release(self) -> None:
+        GL.glDeleteFramebuffers(1, [self._framebuffer])
+        GL.glDeleteTextures([self.texture])
+
     def update(self, shot: Shot, flat: Program, buffers: Buffers) -> Floats:
         """Gives the matrix from offsets to the shot's camera into the map."""
         stage, light = shot.stage, np.array(_LIGHT)

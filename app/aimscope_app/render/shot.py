@@ -35,6 +35,8 @@ class Shot:
     draw_distance_cm: float = math.inf
     """Pieces farther from the camera are left out, unless they are within the player's reach."""
     focus_map: FocusMap | None = None
+    in_the_window: bool = False
+    """Then the prompt may move out of the way. In a picture it stays put, so that approved ones keep passing."""
 
     def shows(self, primitives: Ints) -> np.ndarray:
         return self.stage.are_shown(primitives, self.hidden)

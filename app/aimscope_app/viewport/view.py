@@ -77,6 +77,7 @@ class View(GLViewWidget):  # type: ignore[misc]
             layers=session.layers,
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.hidden,
+            in_the_window=True,
             draw_distance_cm=session.draw_distance_cm,
             focus_map=self.mapping.map_for(self.width(), self.height()) if self._shows_map else None,
             on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
@@ -112,6 +113,13 @@ class View(GLViewWidget):  # type: ignore[misc]
         self._renderer = Renderer() if is_usable(self.context()) else None
         self.drafts_in_motion = bool(self._renderer and self._renderer.in_software)
         self._redraw()
+
+    def release(self) -> None:
+        self.mapping.stop()
+        if self._renderer:
+            self.makeCurrent()
+            self._renderer.release()
+            self._renderer = None
 
     def paintGL(self) -> None:
         try:

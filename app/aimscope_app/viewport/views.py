@@ -1,13 +1,16 @@
 """The player's view and the observer's, side by side."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
-from aimscope.geometry.space import Pose, Vec3, as_vec3
+from aimscope.geometry.space import Pose, Vec3, as_vec3, look_at
+from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
+from aimscope.scene.world import Part
 from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import framing
 from aimscope_app.viewport.handles import Handles
@@ -81,9 +84,7 @@ class Views(QSplitter):
         session = self._session
         if session.selection is None or not (parts := session.world.parts(session.selection)):
             return None
-        bodies = session.world.space.bodies[[part.number for part in parts]]
-        low = (bodies["bounds_center"] - bodies["bounds_extent"]).min(axis=0)
-        high = (bodies["bounds_center"] + bodies["bounds_extent"]).max(axis=0)
+        low, high = session.world.box_around(parts)
         return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)
 
     def frame_selection(self) -> None:
@@ -100,6 +101,16 @@ class Views(QSplitter):
             facing = Pose(sphere[0], (-20.0, self._session.state.view.rotation[1], 0.0))
             self._session.playback.go_live()
             self._session.move_player(facing._replace(location=facing.ahead(-sphere[1] - 100)), refresh=True)
+
+    def stand_before(self, parts: Sequence[Part]) -> None:
+        """At standing height: over Z = 0 if they are near it, else over their own base."""
+        if parts:
+            world = self._session.world
+            low, high = world.box_around(parts)
+            middle, floor = (low + high) / 2, 0.0 if -50 <= low[2] <= 200 else low[2]
+            height = floor + PAWN_HALF_HEIGHT_CM + world.scene.player.camera_offset[2]
+            eye = as_vec3(np.array([low[0] - 110, middle[1], height]))
+            self._session.move_player(Pose(eye, look_at(eye, as_vec3(middle))), refresh=True)
 
     def _yield_to_menus(self) -> None:
         """A menu takes the keys and the mouse without taking the focus."""

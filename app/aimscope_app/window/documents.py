@@ -45,6 +45,7 @@ class Documents(QObject):
             workspace.banner.tell("warning", "\n".join(self._folder_warnings))
         self._once_open: Callable[[], None] | None = None
         self._reloading, self._value_when_asked = False, self._editor.value
+        self._text_when_asked: str | None = None
         self._loader = Job(self)
         self._loader.finished.connect(self._show_scene)
         self._loader.failed.connect(self._show_failure)
@@ -94,9 +95,9 @@ class Documents(QObject):
 
     def _must_wait(self, again: Callable[[], None]) -> bool:
         """While an edit is being worked out, nothing else may replace the scene."""
-        if self._editor.is_working:
+        if self._editor.is_held:
             QTimer.singleShot(_TRY_AGAIN_MS, self, again)
-        return self._editor.is_working
+        return self._editor.is_held
 
     def _follow_the_file(self) -> None:
         if self._must_wait(self._follow_the_file):
@@ -121,6 +122,7 @@ class Documents(QObject):
     ) -> None:
         if self.may_discard():
             self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
+            self._text_when_asked = self._editor.text_on_disk
             self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
             self._loader.start(lambda _: prepare(source))
 
@@ -128,6 +130,8 @@ class Documents(QObject):
         workspace = self._workspace
         if self._must_wait(partial(self._show_scene, loaded)):
             return
+        if self._editor.text_on_disk != self._text_when_asked and loaded.path == self._session.loaded.path:
+            return  # It was saved while it loaded, so what was read is older than what is open.
         if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
             return
         self._editor.begin(loaded, carry_on=self._reloading)
@@ -153,9 +157,11 @@ class Documents(QObject):
             self._preferences.note_recent_file(path)
 
     def save(self, *, ask: bool = False) -> bool:
+        self._workspace.banner.hide_news()
         try:
-            destination = choose_destination(self._editor, self._window, ask=ask)
-            return destination is not None and save_scene(self._editor, self._window, destination)
+            with self._editor.held():
+                destination = choose_destination(self._editor, self._window, ask=ask)
+                return destination is not None and save_scene(self._editor, self._window, destination)
         except InputError as error:
             self._show_failure(str(error))
             return False
@@ -182,6 +188,7 @@ class Documents(QObject):
 
     def _restore(self, work: LostWork) -> None:
         self._session.note_checks(work.path, self._session.loaded.checks)
-        self._editor.text_on_disk = work.text_on_disk
+        self._editor.note_on_disk(work.text_on_disk)
         if self._editor.edit("Restoring unsaved changes", work.value):
+            self._editor.changed.emit()  # Also where it equals the scene as opened, and so was no edit.
             work.discard()

@@ -15,6 +15,7 @@ from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.space import along, between
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import path_from
+from aimscope.scene.names import Name
 from aimscope.scene.settings import RULES
 from aimscope.unreal.importing import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
 from aimscope.unreal.poses import bug_it_go, read_pose
@@ -140,9 +141,14 @@ class Editing:
             return
         if fresh:
             editor.begin(prepare((origin, scene)))
-        if editor.edit("Import", with_items(editor.value, ("actors",), *imported.actors), select_last=True):
+        if editor.edit(
+            "Import", with_items(editor.value, ("actors",), *imported.actors), select_last=len(imported.actors) == 1
+        ):
+            editor.imported += imported.actors
             if not scene.actors:
-                workspace.views.bring_player_to_selection()
+                workspace.views.stand_before(
+                    [part for actor in imported.actors for part in session.world.parts(Name(actor["id"]))]
+                )
                 self.start_from_this_view()
             workspace.imports.show_import(imported)
             workspace.bring_forward(workspace.imports)

@@ -128,6 +128,8 @@ class MainWindow(QMainWindow):
         workspace.content.cancel()
         workspace.checking.stop()
         workspace.advising.stop()
+        workspace.views.player.release()
+        workspace.views.observer.release()
         for job in self.findChildren(Job):
             job.cancel()
         workspace.views.play(False)

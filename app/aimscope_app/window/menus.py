@@ -70,6 +70,7 @@ class Menus:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(shortcut))
         action.setToolTip(f"{action.iconText()} ({shortcut})" if shortcut else action.iconText())
+        action.triggered.connect(self._workspace.inspector.commit)
         action.triggered.connect(lambda: run())
         self.actions[action.iconText()] = action
         return action

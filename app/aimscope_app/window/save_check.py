@@ -32,7 +32,6 @@ from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled, Job
 from aimscope_app.panels.widgets import fixed_font, label
 from aimscope_app.window.saving import choose_destination, save_scene
-from aimscope_app.window.waiting import wait_over
 from aimscope_app.window.workspace import Workspace
 
 _DEFAULT_STRETCH_TICKS = to_ticks(15)
@@ -127,12 +126,16 @@ class SaveCheckDialog(QDialog):
         self.preview.setPlainText("\n".join(json.dumps(step, ensure_ascii=False) for step in check["steps"]))
 
     def _save(self) -> None:
+        with self._editor.held():
+            self._write()
+
+    def _write(self) -> None:
         session, source = self._session, self._session.loaded.path
         try:
             if (destination := choose_destination(self._editor, self)) is None:
                 return
             picture_name = unused_picture_name(self.name.text(), [source, destination], session.loaded.checks)
-            check = wait_over(self, "Finding the shortest steps", self._work(picture_name))
+            check = self._editor.work_out("Finding the shortest steps", self._work(picture_name))
             if not save_scene(self._editor, self, destination, check):
                 return
         except Cancelled:
@@ -141,7 +144,7 @@ class SaveCheckDialog(QDialog):
             self.problem.setText(str(error))
             return
         self.saved.emit(destination)
-        self._checking.run(session.loaded.checks[-1:], approve=True)
+        self._checking.approve(session.loaded.checks[-1])
         self.accept()
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.checks.pictures import copy_pictures
 from aimscope.editing.values import Json, with_items
-from aimscope.reading.diagnostics import input_error
+from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.files import read_text
 from aimscope.reading.writing import is_read_only
 from aimscope_app.model.editor import Editor
@@ -57,7 +57,12 @@ def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Js
         return False
     if not editor.edit("Saving a check", value):
         return False
-    copy_pictures(source, destination)
-    document.save()
+    try:
+        copy_pictures(source, destination)
+        document.save()
+    except InputError:
+        if new_check:  # Or trying again would add it twice.
+            editor.history.undo()
+        raise
     editor.note_saved(document)
     return True

@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from aimscope.working import Progress
 from aimscope_app.model.jobs import Cancelled, Job, settle
@@ -23,7 +23,9 @@ def wait_over(parent: QWidget, title: str, work: Callable[[Progress], T], *, can
     job.finished.connect(loop.quit)
     job.start(lambda progress: settle(outcome, lambda: work(progress)))
     if not wait([outcome], _UNNOTICED_S).done:
-        dialog = QProgressDialog(parent, maximum=0, autoReset=False, minimumDuration=0)
+        dialog = QProgressDialog(
+            QApplication.activeModalWidget() or parent, maximum=0, autoReset=False, minimumDuration=0
+        )
         dialog.setWindowTitle("Aimscope")
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
         dialog.setLabel(label(f"{title}..."))

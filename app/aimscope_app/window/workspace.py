@@ -87,7 +87,7 @@ class Workspace:
         self.outliner = Outliner(session)
         self.candidates = CandidateTable(session)
         self.log = LogPanel(session)
-        self.checking = Checking(session)
+        self.checking = Checking(self.editor)
         self.checks = ChecksPanel(session, self.checking)
         self.timeline = TimelinePanel(session)
         self.events = EventsPanel(session)
@@ -185,6 +185,7 @@ class Workspace:
 
     def run_audit(self) -> None:
         self.bring_forward(self.audit)
+        self.audit.tree.setFocus()
         self.auditing.run()
         self._give_the_bottom(30)
 
@@ -200,7 +201,7 @@ class Workspace:
 
     @cached_property
     def comparison(self) -> CompareDialog:
-        dialog = CompareDialog(self.editor.session, self._window)
+        dialog = CompareDialog(self.editor.session, self._window, self.views.width())
         dialog.move(self.views.mapToGlobal(QPoint()))  # Clear of the sliders.
         return dialog
 

@@ -48,9 +48,14 @@ def _numbers(focus_map: FocusMap) -> np.ndarray:
 
 
 def compare_maps(
-    world: World, view: Pose, before: Settings, after: Settings, size: tuple[int, int] = MAP_SIZE
+    world: World,
+    view: Pose,
+    before: Settings,
+    after: Settings,
+    size: tuple[int, int] = MAP_SIZE,
+    progress: Progress = unwatched,
 ) -> MapComparison:
-    maps = [map_focus(world, view, settings, size) for settings in (before, after)]
+    maps = [map_focus(world, view, settings, size, progress=progress) for settings in (before, after)]
     old, new = map(_numbers, maps)
     changed, span = old != new, len(world.primitives) + 1
     keys, counts = np.unique((old[changed] + 1) * span + new[changed] + 1, return_counts=True)

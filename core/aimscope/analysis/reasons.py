@@ -148,7 +148,7 @@ def _rejected(title: str, candidate: Candidate, trace: Trace, world: World) -> R
     score = candidate.score
     if candidate.blocker:
         gap = math.dist(candidate.blocker.point, score.point)
-        text = f"{title} is hidden by {name_of(candidate.blocker.part, world)}, {_amount(gap, 0)} cm before it."
+        text = f"{title} is hidden by {name_of(candidate.blocker.part, world)}, {_amount(gap, 0)} cm in front of it."
         return Reason(candidate.verdict, text, Margin(gap, "cm"))
     outside = score.degrees_off - cone_degrees(trace)
     return Reason(
@@ -175,7 +175,10 @@ def _with_the_focus(question: Question, decision: Decision, candidate: Candidate
                 f"ahead of the next candidate on {trace.decided_by}",
             )
     elif score.hit_kind is HitKind.NONE:
-        margin, words = Margin(cone_degrees(trace) - score.degrees_off, "degrees"), "{} inside the aim cone"
+        margin, words = (
+            Margin(cone_degrees(trace) - score.degrees_off, "degrees"),
+            "with {} to spare before the edge of the aim cone",
+        )
     else:
         margin, words = Margin(trace.settings.radius_cm - score.distance_cm, "cm"), "with {} of reach to spare"
     amount = margin and f"{_amount(margin.value, 0 if margin.unit == 'cm' else 1)} {margin.unit}"
@@ -199,13 +202,13 @@ def reason_for(question: Question, decision: Decision) -> Reason:
             return _not_in_the_running(question, title)
         score, lost_on = lost[0]
         margin = _lead(chosen, score, lost_on)
-        text = f"{title} gives way to {chosen.part.primitive}, as one primitive stands for each actor: "
-        why = f"it is {why_not_this_primitive(score, lost_on, chosen)}"
+        other = chosen.part.primitive
+        text = f"is passed over for {other}: it is {why_not_this_primitive(score, lost_on, chosen)}"
         if lost_on is LostOn.BUCKET and score.hit_kind is HitKind.NONE:
-            why = f"it is {_amount(score.degrees_off)} degrees off the crosshair, which is on that one"
+            text = f"is {_amount(score.degrees_off)} degrees off the crosshair, which is on {other}"
         elif lost_on is LostOn.BUCKET:
-            why = "it is hit only on its bounds, and that one on its collision"
-        return Reason(Verdict.OUTRANKED, f"{text}{why}.", margin and margin._replace(value=abs(margin.value)))
+            text = f"is hit only on its bounds, and {other} on its collision"
+        return Reason(Verdict.OUTRANKED, f"{title} {text}.", margin and margin._replace(value=abs(margin.value)))
     if not name.primitive and candidate.others:
         title = f"{title}, judged by its {chosen.part.primitive},"
     if not candidate.passed:

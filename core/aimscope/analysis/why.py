@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from aimscope.analysis.audit.findings import view_json
 from aimscope.analysis.reasons import Question, Reason, reason_for
 from aimscope.analysis.remedies.authoring import authoring_remedies
 from aimscope.analysis.remedies.remedy import Remedy, is_refused
 from aimscope.analysis.remedies.settings import setting_remedies
 from aimscope.analysis.remedies.views import ViewSearch
 from aimscope.editing.values import Json
+from aimscope.explain.as_json import view_json
 from aimscope.geometry.space import Pose
 from aimscope.scene.names import Name
+from aimscope.working import Progress, unwatched
 
 
 class Why(NamedTuple):
@@ -25,13 +26,15 @@ def _with_a_turn(remedies: Iterable[Remedy], view: Pose) -> list[Remedy]:
     return [each._replace(text=f"Aim at it, and {each.text[0].lower()}{each.text[1:]}", view=view) for each in remedies]
 
 
-def _remedies(question: Question, scene: Json, with_the_server: bool) -> list[Remedy]:
+def _remedies(question: Question, scene: Json, with_the_server: bool, progress: Progress) -> list[Remedy]:
     search, view = ViewSearch(question, with_the_server=with_the_server), None
     settings = list(setting_remedies(question, with_the_server=with_the_server))
+    progress(0.1)
     edits = list(authoring_remedies(question, scene, with_the_server=with_the_server))
     if search.can_win and (view := search.turn()):
         return [view, *settings, *edits]
     # No turn is enough, so a change that does not help as the player stands may help once they aim at it.
+    progress(0.5)
     aimed = question._replace(view=search.straight_at_it())
     settings = settings or _with_a_turn(setting_remedies(aimed, with_the_server=with_the_server), aimed.view)
     edits = edits or _with_a_turn(authoring_remedies(aimed, scene, with_the_server=with_the_server), aimed.view)
@@ -39,12 +42,12 @@ def _remedies(question: Question, scene: Json, with_the_server: bool) -> list[Re
     return [*filter(None, [view]), *settings, *edits]
 
 
-def why(question: Question, scene: Json) -> Why:
+def why(question: Question, scene: Json, progress: Progress = unwatched) -> Why:
     """`scene` is the JSON that the World was read from. One that has the focus gets remedies only if E would fail."""
     decision = question.decide()
     has_focus = question.is_met_by(decision)
     wants_help = question.world.parts(question.name) and (not has_focus or is_refused(decision))
-    remedies = _remedies(question, scene, has_focus) if wants_help else []
+    remedies = _remedies(question, scene, has_focus, progress) if wants_help else []
     return Why(question.name, has_focus, reason_for(question, decision), remedies)
 
 

@@ -1,11 +1,11 @@
 """What differs between two states of a scene, in Unreal's spelling, to take back to the editor."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from aimscope.editing.values import Json, number_json, value_at
+from aimscope.editing.values import Json, as_list, number_json, value_at, with_items
 from aimscope.geometry.space import Transform
 from aimscope.reading.values import to_rotator, to_scale
 
@@ -58,7 +58,10 @@ def _differences(place: tuple[str, ...], before: Any, after: Any) -> Iterator[Di
             yield Difference(place, *texts)
 
 
-def differences(before: Json, after: Json) -> list[Difference]:
-    lists = ("actors", "primitives")
-    found = _differences((), before, after)
+def differences(before: Json, after: Json, imported: Iterable[Json] = ()) -> list[Difference]:
+    """Actors that were `imported` are in Unreal already, as they came. Aimscope's own keys are left out."""
+    present = _by_name(as_list(value_at(after, ("actors",))))
+    before = with_items(before, ("actors",), *(actor for actor in imported if actor["id"] in present))
+    lists, own = ("actors", "primitives"), ("checks", "player", "acceptedfindings")
+    found = (each for each in _differences((), before, after) if each.place[0].casefold() not in own)
     return [each._replace(place=tuple(step for step in each.place if step.casefold() not in lists)) for each in found]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from aimscope.gameplay.decision import Decision
+from aimscope.geometry.space import Pose
 from aimscope.targeting.trace import Candidate, Verdict
 
 
@@ -42,3 +43,7 @@ def decision_json(decision: Decision) -> dict[str, Any]:
         "serverTarget": _text(server and server.target),
         "caveats": [str(caveat) for caveat in trace.caveats],
     }
+
+
+def view_json(view: Pose) -> dict[str, list[float]]:
+    return {key: [each + 0.0 for each in values] for key, values in view._asdict().items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from aimscope.definitions.capabilities import Capability
 from aimscope.definitions.objects import Definition
 from aimscope.definitions.profiles import PROFILES, Profile
-from aimscope.geometry.shapes import Bounds, Color, Shape
+from aimscope.geometry.shapes import Bounds, Color, Shape, tight_bounds
 from aimscope.geometry.space import Transform
 
 PAWN_RADIUS_CM = 23.0
@@ -25,6 +25,11 @@ class Geometry:
     @property
     def collision(self) -> tuple[Shape, ...]:
         return self.shapes if self.profile.object_type else ()
+
+    @property
+    def has_own_bounds(self) -> bool:
+        """Whether they were given, and are not simply the tight box."""
+        return self.bounds != tight_bounds(self.visual or self.shapes)
 
     @property
     def unseen(self) -> bool:

@@ -1,5 +1,6 @@
 """A scene laid out as arrays under a spatial index, with parts that can move."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from aimscope.definitions.profiles import GATHERED_TYPES
 from aimscope.geometry.building import Body, build_space, pack_transforms
 from aimscope.geometry.placing import place_bodies
-from aimscope.geometry.space import Transform, rotation_matrix
+from aimscope.geometry.space import Floats, Transform, Vec3, as_vec3, rotation_matrix
 from aimscope.reading.collector import collector_paused
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.model import Scene
@@ -87,11 +88,12 @@ class World:
         self._firsts = [0, *accumulate(len(actor.primitives) for actor in self.actors)]
         self.primitives: list[Primitive] = [primitive for actor in self.actors for primitive in actor.primitives]
         bodies = [body for i, actor in enumerate(self.actors) for body in _bodies(actor, i, self._firsts[i])]
-        self.space, self.frames = build_space([actor.transform for actor in self.actors], bodies)
-        self.flags_when_present = self.space.bodies["flags"].copy()
         self.priorities = np.array([actor.priority for actor in self.actors], dtype=np.int64)
         self.order = np.arange(len(self.actors), dtype=np.int64)
         """Each actor's place in this run, which breaks ties. A dropped one may have come at another time in another."""
+        # After those two, which another thread reads by the numbers that it finds in the space.
+        self.space, self.frames = build_space([actor.transform for actor in self.actors], bodies)
+        self.flags_when_present = self.space.bodies["flags"].copy()
         self.present = np.ones(len(bodies), dtype=bool)
         self._moved_at: dict[range, int] = {}
         """The revision at which each run of primitives last moved, oldest first."""
@@ -145,6 +147,15 @@ class World:
     def leading_part(self, name: Name) -> Part | None:
         """A bare actor stands for its first target mesh, or else its first primitive."""
         return max(self.parts(name), key=lambda part: self.has_flag(part.number, TARGET_MESH), default=None)
+
+    def box_around(self, parts: Sequence[Part]) -> tuple[Floats, Floats]:
+        """The low and the high corner of their bounds."""
+        bodies = self.space.bodies[[part.number for part in parts]]
+        centers, extents = bodies["bounds_center"], bodies["bounds_extent"]
+        return (centers - extents).min(axis=0), (centers + extents).max(axis=0)
+
+    def middle_of(self, actor_id: str) -> Vec3:
+        return as_vec3(np.mean(self.box_around(self.parts(Name(actor_id))), axis=0))
 
     def has_flag(self, number: int, flag: int) -> bool:
         return bool(self.space.bodies["flags"][number] & flag)

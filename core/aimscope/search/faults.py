@@ -10,6 +10,7 @@ from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
 from aimscope.geometry.vectors import advance, distance, sub
 from aimscope.search.places import Ground, camera_from_center
+from aimscope.search.standing import ANY_FOOTING, Footing
 from aimscope.targeting.rules import is_hidden
 from aimscope.targeting.scores import Arena, Gate, Gathered, Hit, Parameters
 
@@ -58,6 +59,7 @@ class Target(NamedTuple):
     first_primitive: int
     end_primitive: int
     pivot: Vec3
+    footing: Footing = ANY_FOOTING
 
 
 @inlined

@@ -13,7 +13,7 @@ from aimscope.geometry.tables import VECTOR, Space
 from aimscope.geometry.vectors import add, distance, load, store, sub
 from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
 from aimscope.scene.world import World
-from aimscope.search.standing import MOST_FLOORS, find_floors
+from aimscope.search.standing import ANY_FOOTING, MOST_FLOORS, Footing, find_floors
 
 PLACE = np.dtype(
     [
@@ -25,6 +25,8 @@ PLACE = np.dtype(
 
 _MOST_COLUMNS = 2500
 _MOST_PLACES = 4 * _MOST_COLUMNS
+FARTHEST_CM = 600.0
+"""However long the player's reach, a fine grid ends here. Places at the end of the reach are still tried."""
 _CLOSE_CM = 150.0
 """From within this, the pawn also walks on until something stops it."""
 
@@ -41,9 +43,9 @@ class Ground(NamedTuple):
 
     @staticmethod
     def of(world: World) -> "Ground":
-        near, floors = np.empty(len(world.space.bodies), np.int64), np.empty((2, MOST_FLOORS))
+        near, floors = np.empty(len((space := world.space).bodies), np.int64), np.empty((2, MOST_FLOORS))
         offset = as_vec3(world.scene.player.camera_offset)
-        return Ground(world.space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
+        return Ground(space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
 
 
 @inner
@@ -54,16 +56,16 @@ def camera_from_center(offset: Vec3, facing: Vec3) -> Vec3:
 
 
 @inner
-def _feet_near(ground: Ground, x: float, y: float, z: float, within: float, shunned: int) -> float:
-    found = find_floors(ground.space, ground.near, x, y, z - within, z + within, shunned, ground.spare_floors)
+def _feet_near(ground: Ground, x: float, y: float, z: float, within: float, footing: Footing) -> float:
+    found = find_floors(ground.space, ground.near, footing, x, y, z - within, z + within, ground.spare_floors)[0]
     return float(ground.spare_floors[0]) if found else math.nan
 
 
 @compiled
-def can_look(ground: Ground, eye: Vec3, forward: Vec3, shunned: int) -> bool:
+def can_look(ground: Ground, eye: Vec3, forward: Vec3, footing: Footing) -> bool:
     """The pawn hangs behind the camera, so each turn of it needs room of its own."""
     x, y, z = sub(eye, camera_from_center(ground.camera_offset, forward))
-    return not math.isnan(_feet_near(ground, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, shunned))
+    return not math.isnan(_feet_near(ground, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, footing))
 
 
 @inner
@@ -92,7 +94,7 @@ def _add_place(ground: Ground, members: Table, feet: Vec3, reach: float, count: 
 
 @inner
 def _add_around(
-    ground: Ground, members: Table, feet: Vec3, step: float, reach: float, radius: float, count: int
+    ground: Ground, members: Table, footing: Footing, feet: Vec3, step: float, reach: float, radius: float, count: int
 ) -> int:
     """A place of the grid; then one against whatever is in the way, and one at the very end of the player's reach."""
     first, count = count, _add_place(ground, members, feet, reach, count)
@@ -100,15 +102,15 @@ def _add_around(
         return count
     eye, nearest = load(ground.places[first].eye), load(ground.places[first].nearest)
     x, y, z = feet
-    gap, owner = distance(eye, nearest), ground.space.bodies[members[0]].owner
+    gap = distance(eye, nearest)
     level = math.hypot(nearest[0] - x, nearest[1] - y)
     dx, dy = ((nearest[0] - x) / level, (nearest[1] - y) / level) if level > 0.0 else (1.0, 0.0)
 
     free, blocked, height = 0.0, min(1.5 * step, 45.0), z
-    if gap <= _CLOSE_CM and math.isnan(_feet_near(ground, x + dx * blocked, y + dy * blocked, z, 20.0, owner)):
+    if gap <= _CLOSE_CM and math.isnan(_feet_near(ground, x + dx * blocked, y + dy * blocked, z, 20.0, footing)):
         while blocked - free > 0.5:
             middle = (free + blocked) / 2
-            there = _feet_near(ground, x + dx * middle, y + dy * middle, z, 20.0, owner)
+            there = _feet_near(ground, x + dx * middle, y + dy * middle, z, 20.0, footing)
             free, blocked, height = (free, middle, height) if math.isnan(there) else (middle, blocked, there)
         if free > 0.0:
             count = _add_place(ground, members, (x + dx * free, y + dy * free, height), reach, count)
@@ -116,14 +118,32 @@ def _add_around(
     rise = nearest[2] - eye[2]
     if reach - step < gap < radius - 1.0:
         back = math.sqrt((radius - 0.5) ** 2 - rise**2) - math.sqrt(max(gap**2 - rise**2, 0.0))
-        height = _feet_near(ground, x - dx * back, y - dy * back, z, 20.0, owner)
+        height = _feet_near(ground, x - dx * back, y - dy * back, z, 20.0, footing)
         if not math.isnan(height):
             count = _add_place(ground, members, (x - dx * back, y - dy * back, height), radius, count)
     return count
 
 
 @compiled
-def find_places(ground: Ground, members: Table, step: float, reach: float, radius: float) -> int:
+def footing_around(ground: Ground, members: Table) -> Footing:
+    """Where a level has a floor of its own under them, the pawn keeps to that, and out of the void behind its walls."""
+    first = last = members[0]
+    for member in members:
+        first, last = min(first, member), max(last, member)
+    x, y, _ = load(ground.space.bodies[members[0]].bounds_center)
+    height = find_floors(ground.space, ground.near, Footing(first, last, False), x, y, 1.0, 0.0, ground.floors)[1]
+    around = 0
+    for dx, dy in ((1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)):  # A rug or a doormat does not reach so far.
+        beside = (x + dx * 100.0, y + dy * 100.0)
+        around += (
+            find_floors(ground.space, ground.near, ANY_FOOTING, beside[0], beside[1], 1.0, 0.0, ground.floors)[1]
+            > -math.inf
+        )
+    return Footing(first, last, height == -math.inf or around == 0)
+
+
+@compiled
+def find_places(ground: Ground, members: Table, footing: Footing, step: float, reach: float, radius: float) -> int:
     """Fills `ground.places` with those within `reach` of the members. The grid widens where they are very large."""
     space, low, high = ground.space, NOWHERE, (-math.inf, -math.inf, -math.inf)
     for member in members:
@@ -142,7 +162,6 @@ def find_places(ground: Ground, members: Table, step: float, reach: float, radiu
             if math.hypot(max(abs(i) * step - half_x, 0.0), max(abs(j) * step - half_y, 0.0)) <= around:
                 x, y = low[0] + half_x + i * step, low[1] + half_y + j * step
                 lowest, highest = low[2] - reach - eye_height, high[2] + reach - eye_height
-                owner = space.bodies[members[0]].owner
-                for k in range(find_floors(space, ground.near, x, y, lowest, highest, owner, ground.floors)):
-                    count = _add_around(ground, members, (x, y, ground.floors[k]), step, reach, radius, count)
+                for k in range(find_floors(space, ground.near, footing, x, y, lowest, highest, ground.floors)[0]):
+                    count = _add_around(ground, members, footing, (x, y, ground.floors[k]), step, reach, radius, count)
     return count

@@ -1,10 +1,11 @@
 """Where the pawn can stand: on a floor, or on Z = 0 where there is none, with room for its capsule."""
 
 import math
+from typing import NamedTuple
 
 from aimscope.geometry.compiled import Table, inner
 from aimscope.geometry.index import box_meets_node
-from aimscope.geometry.queries import closest_point, first_hit_among, near_box
+from aimscope.geometry.queries import closest_point, first_hit, near_box
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.space import Vec3
@@ -19,10 +20,23 @@ _FAR = 1e30
 _MOST_STOREYS = 1000
 _DOWN = (0.0, 0.0, -1.0)
 _STEP_CM = 45.0
-"""The engine's highest step. A raised floor also reaches this far to each side, which a shelf or a table does not."""
+"""The engine's highest step."""
+_PACE_CM, _MOST_PACES = 20.0, 16
+_NARROWEST_FLOOR_CM, _SMALLEST_FLOOR_CM2 = 60.0, 22_500.0
 _GIRTH_CM = PAWN_RADIUS_CM + 0.2
 _SHORTEST_CLIMB_CM = 4.0
 """The capsule is tested as spheres at least this far apart. `_GIRTH_CM` makes up for the notches between them."""
+
+
+class Footing(NamedTuple):
+    """What the pawn may stand on: not those primitives, which it is aiming at, and perhaps Z = 0 where nothing is."""
+
+    first_shunned: int
+    last_shunned: int
+    on_thin_air: bool
+
+
+ANY_FOOTING = Footing(-1, -1, True)
 
 
 @inner
@@ -41,17 +55,32 @@ def _capsule_fits(space: Space, near: Table, count: int, feet: Vec3) -> bool:
 
 
 @inner
-def _is_wide(space: Space, near: Table, count: int, feet: Vec3) -> bool:
-    """Whether there is more floor, or a wall, on each side."""
+def _room_ahead(space: Space, feet: Vec3, dx: float, dy: float, enough: float) -> tuple[float, bool]:
+    """How far the ground goes on that way, up or down steps, and whether a wall ends it."""
     x, y, z = feet
-    for dx, dy in ((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)):
-        beside = (x + dx * _STEP_CM, y + dy * _STEP_CM, z + _STEP_CM)
-        if (
-            first_hit_among(space, near, count, beside, _DOWN, 2 * _STEP_CM)[0] < 0
-            and first_hit_among(space, near, count, (x, y, z + _STEP_CM), (dx, dy, 0.0), _STEP_CM)[0] < 0
-        ):
-            return False
-    return True
+    for paces in range(_MOST_PACES):
+        if paces * _PACE_CM >= enough:
+            return paces * _PACE_CM, False
+        if first_hit(space, BLOCKS_PAWN, (x, y, z + _STEP_CM), (dx, dy, 0.0), _PACE_CM)[0] >= 0:
+            return (paces + 0.5) * _PACE_CM, True
+        x, y = x + dx * _PACE_CM, y + dy * _PACE_CM
+        z += _STEP_CM - first_hit(space, BLOCKS_PAWN, (x, y, z + _STEP_CM), _DOWN, 2 * _STEP_CM)[1]
+        if z == -MISS:
+            return (paces + 0.5) * _PACE_CM, False
+    return _MOST_PACES * _PACE_CM, False
+
+
+@inner
+def _is_a_floor(space: Space, feet: Vec3) -> bool:
+    """A walkway or a flight of stairs is, and so is anything with walls all round. A shelf or a table is not."""
+    for enough in (math.sqrt(_SMALLEST_FLOOR_CM2) / 2, math.inf):  # The short look settles most.
+        spans, walls = (0.0, 0.0), 0
+        for dx, dy in ((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)):
+            room, walled = _room_ahead(space, feet, dx, dy, enough)
+            spans, walls = (spans[0] + abs(dx) * room, spans[1] + abs(dy) * room), walls + walled
+        if walls == 4 or (min(spans) >= _NARROWEST_FLOOR_CM and spans[0] * spans[1] >= _SMALLEST_FLOOR_CM2):
+            return True
+    return False
 
 
 @inner
@@ -72,32 +101,38 @@ def _rests_on(space: Space, near: Table, count: int, shape: int, point: Vec3) ->
     feet = (point[0], point[1], point[2] + _lift_on_slope(space, shape, point))
     if feet[2] == MISS or not _capsule_fits(space, near, count, feet):
         return MISS
-    return feet[2] if abs(point[2]) <= _STEP_CM or _is_wide(space, near, count, feet) else MISS
+    return feet[2] if abs(point[2]) <= _STEP_CM or _is_a_floor(space, feet) else MISS
 
 
 @inner
 def find_floors(
-    space: Space, near: Table, x: float, y: float, low: float, high: float, shunned: int, found: Table
-) -> int:
-    """Lists the heights from `low` to `high` at which the feet can be. The pawn never stands on the actor `shunned`."""
-    side = _STEP_CM + 1.0
-    count = near_box(space, BLOCKS_PAWN, (x - side, y - side, -_FAR), (x + side, y + side, high + 200.0), near)
-    floors, has_ground = 0, False
+    space: Space, near: Table, footing: Footing, x: float, y: float, low: float, high: float, found: Table
+) -> tuple[int, float]:
+    """Lists the heights from `low` to `high` at which the feet can be. Gives their count, and the ground's height.
+
+    The ground is the highest surface that is not above Z = 0, or -MISS.
+    """
+    side = _GIRTH_CM + 1.0
+    count = near_box(
+        space, BLOCKS_PAWN, (x - side, y - side, -_FAR), (x + side, y + side, max(high, 0.0) + 200.0), near
+    )
+    floors, ground = 0, -MISS
     for i in range(count):
         body = space.bodies[near[i]]
-        if body.owner == shunned or not box_meets_node(space.nodes, body.leaf, (x, y, -_FAR), (x, y, _FAR)):
+        is_shunned = footing.first_shunned <= near[i] <= footing.last_shunned
+        if is_shunned or not box_meets_node(space.nodes, body.leaf, (x, y, -_FAR), (x, y, _FAR)):
             continue
         for shape in range(body.first_shape, body.end_shape):
             z = space.nodes[body.leaf, 5] + 2.0
             storeys = _MOST_STOREYS if space.shapes[shape].kind == ShapeKind.TRIANGLES else 1
             while storeys and z > -MISS:
                 z -= 1.0 + ray_shape(space.mesh_tables, space.shapes[shape], (x, y, z - 1.0), _DOWN, _FAR)
-                has_ground |= -MISS < z <= 1.0
+                ground = max(ground, z) if z <= 1.0 else ground
                 if low <= z <= high and floors < MOST_FLOORS:
                     found[floors] = _rests_on(space, near, count, shape, (x, y, z))
                     floors += found[floors] < MISS
                 storeys -= 1
-    if low <= 0.0 <= high and floors < MOST_FLOORS and not has_ground:
+    if low <= 0.0 <= high and floors < MOST_FLOORS and ground == -MISS and footing.on_thin_air:
         found[floors] = 0.0
         floors += _capsule_fits(space, near, count, (x, y, 0.0))
-    return floors
+    return floors, ground

@@ -13,6 +13,7 @@ from aimscope.scene.world import BLOCKS_SIGHT
 from aimscope.search.aims import brought_in_reach, member_for, point_in_body, point_on_bounds, share, towards, turned
 from aimscope.search.faults import (
     LOOSE_CM,
+    OPAQUE,
     Sign,
     Site,
     Target,
@@ -33,7 +34,7 @@ MOST_SIGHTINGS = 64
 UNUSED = -1
 
 EASY_DEGREES = 2.0
-_PATCH_DEGREES = (0.0, 0.05, 0.5, 1.5, 4.0)
+_PATCH_DEGREES = (0.0, 0.5, 1.5, 4.0)
 """The wider the patch of aim that shows a sign, the clearer the view. These are half widths."""
 _CLARITY_OF_A_PATCH = 1e6
 _COMFORTABLE_CM = 120.0
@@ -60,7 +61,7 @@ def _offer(
     site: Site, target: Target, gathered: Gathered, forward: Vec3, sign: int, subject: int, clarity: float
 ) -> None:
     """Keeps the view if it is the clearest so far, still shows the sign once rounded, and leaves the pawn room."""
-    slot, sightings = 0, site.sightings
+    slot, sightings, footing = 0, site.sightings, target.footing
     while sightings[slot].sign != UNUSED and (sightings[slot].sign != sign or sightings[slot].subject != subject):
         slot += 1
         if slot == MOST_SIGHTINGS:
@@ -68,7 +69,7 @@ def _offer(
     kept = sightings[slot]
     best = kept.clarity if kept.sign != UNUSED else -math.inf
     # A sliver, as where a handle sticks out over something else, is not what a player would call a wrong pick.
-    patch = 2 if sign == Sign.BACKGROUND else 1 if sign == Sign.SWALLOWED else 0
+    patch = 1 if sign >= Sign.SWALLOWED else 0
     widest = len(_PATCH_DEGREES) - 1 if patch else 0
     while patch <= widest and clarity + patch * _CLARITY_OF_A_PATCH <= best:
         patch += 1
@@ -82,7 +83,7 @@ def _offer(
     if not (
         _holds_across(site, target, gathered, forward, _PATCH_DEGREES[patch], sign, subject)
         and (patch == 0 or _holds_across(site, target, gathered, forward, 0.0, sign, subject))
-        and can_look(site.ground, gathered.eye, forward, target.actor)
+        and can_look(site.ground, gathered.eye, forward, footing)
     ):
         return
     while patch < widest and _holds_across(site, target, gathered, forward, _PATCH_DEGREES[patch + 1], sign, subject):
@@ -120,11 +121,16 @@ def _aim(site: Site, target: Target, place: Record, turn: int, seed: int) -> Vec
 
 
 @inner
-def _nearness_of_a_miss(site: Site, target: Target, gathered: Gathered, gap: float) -> float:
+def _nearness_of_a_miss(site: Site, target: Target, gathered: Gathered, forward: Vec3, gap: float) -> float:
+    """Best of all, it is only outranked. Next, the player at least sees it."""
     for row in range(gathered.scores):
         score = site.arena.scores[row]
-        if site.target_of[score.primitive] == target.number and score.gate != Gate.FAILED_SIGHT:
-            return float(1000 * (1 + score.hit) - abs(gap - _COMFORTABLE_CM))
+        if site.target_of[score.primitive] == target.number:
+            if score.gate != Gate.FAILED_SIGHT:
+                return float(1000 * (2 + score.hit) - abs(gap - _COMFORTABLE_CM))
+            seen = first_hit(site.seen, OPAQUE, gathered.eye, forward, site.parameters.radius)[0]
+            if seen >= 0 and site.seen.bodies[seen].owner == target.actor:
+                return 1000.0 - abs(gap - _COMFORTABLE_CM)
     return -gap
 
 
@@ -159,7 +165,7 @@ def survey(site: Site, target: Target, places: int, aims: int) -> tuple[bool, in
                 excess = beyond_the_server(site, target, eye, forward)
                 if excess > 0.0:
                     _offer(site, target, gathered, forward, Sign.REFUSED.value, first, 100.0 * hit + min(excess, 90.0))
-                if not easy and can_look(site.ground, eye, forward, target.actor):
+                if not easy and can_look(site.ground, eye, forward, target.footing):
                     reached = True
                     _offer(site, target, gathered, forward, Sign.REACHED.value, first, -gap)
                     if turn == 0 or turn % 8:  # No player would think of aiming well beside it.
@@ -168,7 +174,7 @@ def survey(site: Site, target: Target, places: int, aims: int) -> tuple[bool, in
                             site, target, gathered, forward, EASY_DEGREES / 2, Sign.REACHED.value, first
                         )
             elif not reached and turn == 1:
-                nearness = _nearness_of_a_miss(site, target, gathered, gap)
+                nearness = _nearness_of_a_miss(site, target, gathered, forward, gap)
                 _offer(site, target, gathered, forward, Sign.MISSED.value, first, nearness)
             if swallower >= 0:
                 _offer(site, target, gathered, forward, Sign.SWALLOWED.value, swallower, comfort)

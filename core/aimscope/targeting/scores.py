@@ -90,8 +90,8 @@ class Arena(NamedTuple):
 
     @staticmethod
     def of(world: World) -> "Arena":
-        count = len(world.space.bodies)
-        return Arena(world.space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
+        count = len((space := world.space).bodies)
+        return Arena(space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
 
 
 class Gathered(NamedTuple):

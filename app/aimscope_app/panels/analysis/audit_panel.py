@@ -1,6 +1,7 @@
 """The audit's findings. Clicking one flies to it."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QGridLayout,
     QInputDialog,
@@ -18,6 +19,7 @@ from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
 _STEPS = 1000
+_ROOM_FOR_MESSAGES, _ROOM_FOR_HEADINGS = 800, 150
 _INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
 
 
@@ -33,8 +35,9 @@ class AuditPanel(QWidget):
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
         self.tree.setRootIsDecorated(False)
         self.tree.setUniformRowHeights(True)
-        self.tree.setColumnWidth(0, 220)
+        self.tree.setColumnWidth(0, 214)
         self.tree.setColumnWidth(1, 150)
+        self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.run, self.keep, self.accept = map(QPushButton, ("Run the audit", "Keep as check", "Accept..."))
         self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
         self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
@@ -43,7 +46,7 @@ class AuditPanel(QWidget):
         self.summary = label(role="quiet", wrap=True)
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         side = QWidget()
-        side.setFixedWidth(236)
+        side.setFixedWidth(250)
         grid = QGridLayout(side)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.run, 0, 0, 1, 2)
@@ -62,15 +65,27 @@ class AuditPanel(QWidget):
         whole.addWidget(self.message, 1, 0, 1, 2)
         whole.setRowStretch(0, 1)
 
-        self.run.clicked.connect(lambda: auditing.job.cancel() if auditing.job.is_busy else auditing.run())
+        self.run.clicked.connect(self._run_or_cancel)
         self.keep.clicked.connect(self._keep)
         self.accept.clicked.connect(self._ask_for_reason)
+        self.tree.itemActivated.connect(self.tree.setCurrentItem)
         for signal in (self.tree.itemSelectionChanged, self.tree.itemClicked, self.tree.itemActivated):
             signal.connect(self._go_to_current)
         auditing.job.progressed.connect(self._show_progress)
         auditing.job.busy_changed.connect(self._show_state)
         auditing.changed.connect(self._show_state)
         self._show_state()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tree.setColumnHidden(2, self.width() < _ROOM_FOR_MESSAGES)
+        self.tree.setHeaderHidden(self.height() < _ROOM_FOR_HEADINGS)
+
+    def _run_or_cancel(self) -> None:
+        if self._auditing.job.is_busy:
+            self._auditing.job.cancel()
+            self.summary.setText("The audit was cancelled.")
+        else:
+            self._auditing.run()
 
     def _current(self) -> Finding | None:
         rows = [index.row() for index in self.tree.selectedIndexes() if index.row() < _MOST_ROWS]
@@ -107,7 +122,7 @@ class AuditPanel(QWidget):
         self.run.setText("Cancel" if is_busy else "Run it again" if auditing.result else "Run the audit")
         self.progress.setMaximum(0)
         self.progress.setVisible(is_busy)
-        text = auditing.result.summary if auditing.result else _INVITATION
+        text = auditing.result.tally if auditing.result else _INVITATION
         stale = auditing.is_stale and not is_busy
         text = "Getting ready. The very first audit has to be compiled." if is_busy else text
         self.summary.setText("The scene has changed since this audit." if stale else text)
@@ -134,7 +149,7 @@ class AuditPanel(QWidget):
     def _ask_for_reason(self) -> None:
         if finding := self._current():
             reason, accepted = QInputDialog.getText(
-                self, "Accept this finding", "Why is it meant, or not worth a change?"
+                self, f"Accept {finding.code}: {finding.subject}", "The reason to leave it as it is:"
             )
             if accepted and reason.strip():
                 self._auditing.accept(finding, reason.strip())

@@ -14,18 +14,21 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
 from aimscope_app.render.photographer import Photographer
 
-_MAP_SIZE = (448, 280)
+_WIDEST_MAP = 560
 _REST_MS = 150
+_SAME_MAPS = "No aim from here changes hands. A map has no incumbent, so hysteresis shows only on the timeline."
 _NOTHING_CHANGED = "Change a tunable or a rule in the Rules panel, and what it does shows here."
 
 
 class CompareDialog(QDialog):
     """It stays open beside the window, and follows the sliders and the player."""
 
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    def __init__(self, session: Session, parent: QWidget, room: int) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare settings")
         self._session, self._photographer = session, Photographer()
+        width = min(_WIDEST_MAP, max(room // 2 - 16, 240))
+        self._size = (width, width * 5 // 8)
         self._mapped: object = None
         self._checked: object = None
         self.titles, self.pictures = ([label(role="title", wrap=True) for _ in range(2)], [label() for _ in range(2)])
@@ -36,12 +39,12 @@ class CompareDialog(QDialog):
         self._progress.setMaximumHeight(6)
         grid = QGridLayout(self)
         for column, text in enumerate((self.handovers, self.flips)):
-            self.pictures[column].setFixedSize(*_MAP_SIZE)
+            self.pictures[column].setFixedSize(*self._size)
             grid.addWidget(self.titles[column], 0, column, Qt.AlignmentFlag.AlignBottom)
             grid.addWidget(self.pictures[column], 1, column)
             grid.addWidget(text, 2, column)
         grid.addWidget(self._progress, 3, 0, 1, 2)
-        self.resize(self.minimumSizeHint().width(), 500)
+        self.resize(self.minimumSizeHint().width(), self._size[1] + 170)
 
         self._maps, self._checks = Job(self), Job(self)
         self._maps.finished.connect(self._show_maps)
@@ -77,8 +80,15 @@ class CompareDialog(QDialog):
         self.titles[1].setText(describe_changes(after.differences(before)) or "No change yet")
         if (subject := (world, world.revision, view, before, after)) != self._mapped:
             self._mapped = subject
-            width, height = (round(side * self.devicePixelRatioF()) for side in _MAP_SIZE)
-            self._maps.start(lambda _: (compare_maps(world, view, before, after, (width, height)), view, before, after))
+            width, height = (round(side * self.devicePixelRatioF()) for side in self._size)
+            self._maps.start(
+                lambda progress: (
+                    compare_maps(world, view, before, after, (width, height), progress),
+                    view,
+                    before,
+                    after,
+                )
+            )
         if (asked := (world, checks, before, after)) != self._checked:
             self._checked = asked
             self.flips.setPlainText("Running the checks...")
@@ -93,11 +103,7 @@ class CompareDialog(QDialog):
             pixmap = toqpixmap(photographer.of_map(self._session.simulation, view, settings, focus_map, ratio))
             pixmap.setDevicePixelRatio(ratio)
             widget.setPixmap(pixmap)
-        heading = (
-            f"{maps.share:.1%} of the view changes hands, outlined above."
-            if maps.handovers
-            else "No aim from here changes hands."
-        )
+        heading = f"{maps.share:.1%} of the view changes hands, outlined above." if maps.handovers else _SAME_MAPS
         self.handovers.setPlainText(
             "\n".join([heading if before != after else _NOTHING_CHANGED, *map(handover_text, maps.handovers)])
         )

@@ -4,39 +4,37 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from aimscope.analysis.remedies.remedy import Remedy
 from aimscope_app.model.advising import Advising
-from aimscope_app.panels.widgets import caption, label, tooltip
+from aimscope_app.panels.widgets import OneLine, caption, label, tooltip
 
 _MOST_BUTTONS = 6
-_BUTTON_PADDING = 28
+_BUTTON_PADDING, _GAP = 20, 4
 
 
 class WhyStrip(QWidget):
-    """Its height stays the same in flight, or the views above it would jump."""
+    """It only grows while one thing stays selected, or the views above it would jump in flight."""
 
     def __init__(self, advising: Advising) -> None:
         super().__init__()
         self._advising = advising
         self._remedies: list[Remedy] = []
-        self.reason, self.note = label(role="why", wrap=True), label(role="quiet")
+        self.reason, self.note = label(role="why", wrap=True), OneLine(role="quiet")
         self.buttons = [QPushButton() for _ in range(_MOST_BUTTONS)]
-        self._row = QWidget()
-        self._row.setFixedHeight(self.buttons[0].sizeHint().height() + 2)
-        self._row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        row = QHBoxLayout(self._row)
-        row.setContentsMargins(0, 0, 0, 0)
+        self._rows = QWidget()
+        self._rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._rows_kept, self._asked_about = 1, advising.name
+        self.note.setParent(self._rows)
         for number, button in enumerate(self.buttons):
+            button.setParent(self._rows)
             button.clicked.connect(partial(self._apply, number))
-            row.addWidget(button)
-        row.addWidget(self.note, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 2, 12, 6)
         column.setSpacing(4)
         column.addWidget(self.reason)
-        column.addWidget(self._row)
+        column.addWidget(self._rows)
         self.hide()
         advising.changed.connect(self._show_advice)
 
@@ -44,7 +42,7 @@ class WhyStrip(QWidget):
         self._advising.apply(self._remedies[number])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._label_buttons()
+        self._lay_out_buttons()
 
     def _show_advice(self) -> None:
         reason, answer = self._advising.reason, self._advising.answer
@@ -59,15 +57,24 @@ class WhyStrip(QWidget):
             self.note.setText("" if answer.remedies else "Select something else to ask why it lacks the focus.")
         else:
             self.note.setText("No single turn, move, setting or edit gives it the focus from here.")
-        self._label_buttons()
+        self._lay_out_buttons()
 
-    def _label_buttons(self) -> None:
-        metrics, texts = self.fontMetrics(), [remedy.text for remedy in self._remedies]
-        room, left = self.width() - 24, len(texts)
-        for number in sorted(range(len(texts)), key=lambda number: len(texts[number])):
-            shown = metrics.elidedText(texts[number], Qt.TextElideMode.ElideMiddle, room // left - _BUTTON_PADDING)
-            room, left = room - metrics.horizontalAdvance(shown) - _BUTTON_PADDING, left - 1
-            self.buttons[number].setText(caption(shown))
-            self.buttons[number].setToolTip(tooltip(f"{texts[number]}. Undo takes it back."))
+    def _lay_out_buttons(self) -> None:
+        room, height = self.width() - 24, self.buttons[0].sizeHint().height()
+        left = row = 0
         for number, button in enumerate(self.buttons):
-            button.setVisible(number < len(texts))
+            button.setVisible(number < len(self._remedies))
+            if number < len(self._remedies):
+                text = self._remedies[number].text
+                shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - _BUTTON_PADDING)
+                width = self.fontMetrics().horizontalAdvance(shown) + _BUTTON_PADDING
+                left, row = (0, row + 1) if left and left + width > room else (left, row)
+                button.setText(caption(shown))
+                button.setToolTip(tooltip(f"{text}. Undo takes it back."))
+                button.setGeometry(left, row * (height + _GAP), width, height)
+                left += width + _GAP
+        self._rows_kept = max(row + 1, self._rows_kept if self._asked_about == self._advising.name else 1)
+        self._asked_about = self._advising.name
+        self._rows.setFixedHeight(self._rows_kept * (height + _GAP) - _GAP)
+        self.note.setVisible(not self._remedies)
+        self.note.setGeometry(-10, 0, room + 20, height)

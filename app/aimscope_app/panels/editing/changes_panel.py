@@ -11,7 +11,7 @@ class ChangesPanel(QWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
-        self.text = QPlainTextEdit(readOnly=True, placeholderText="Nothing has changed since the scene was opened.")
+        self.text = QPlainTextEdit(readOnly=True, placeholderText="Nothing has changed since it was opened or pasted.")
         self.text.setAccessibleName("Changes")
         copy = QPushButton("Copy the list")
         copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.text.toPlainText()))
@@ -25,4 +25,6 @@ class ChangesPanel(QWidget):
 
     def _fill(self) -> None:
         if self.isVisible():
-            self.text.setPlainText("\n\n".join(map(str, differences(self._editor.as_opened, self._editor.value))))
+            self.text.setPlainText(
+                "\n\n".join(map(str, differences(self._editor.as_opened, self._editor.value, self._editor.imported)))
+            )

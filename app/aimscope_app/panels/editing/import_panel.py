@@ -1,5 +1,6 @@
 """What the last import could not tell, each with a way to supply it."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -7,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from aimscope.editing.operations import make_interactable
-from aimscope.editing.values import with_items
+from aimscope.editing.values import Json, with_items
 from aimscope.scene.names import Name
 from aimscope.unreal.importing import Gap, Imported, Offer
 from aimscope_app.model.editor import Editor
@@ -32,8 +33,9 @@ class ImportPanel(ScrollingPanel):
         self._fill()
 
     def show_import(self, imported: Imported) -> None:
-        # What is interactable is asked of each actor, so that each has its own button.
-        unmarked = [Gap("interactable", actor["id"], None, None, "Is it interactable?") for actor in imported.actors]
+        # What is interactable is asked of each actor, so that each has its own button. Items are small, and go first.
+        actors = sorted(imported.actors, key=self._size_of)
+        unmarked = [Gap("interactable", actor["id"], None, None, "Is it interactable?") for actor in actors]
         self._imported = imported._replace(
             gaps=[*(gap for gap in imported.gaps if gap.kind != "interactable"), *unmarked]
         )
@@ -55,6 +57,14 @@ class ImportPanel(ScrollingPanel):
         self._session.select(Name(gap.actor or self._imported.actors[0]["id"], gap.primitive))
         self.inspect_wanted.emit()
 
+    def _make_interactable(self, number: int) -> None:
+        if self._editor.edit("Make interactable", make_interactable(self._editor.value, number)):
+            self._session.select(Name(self._session.world.scene.actors[number].id))
+
+    def _size_of(self, actor: Json) -> float:
+        parts = self._session.world.parts(Name(actor["id"]))
+        return math.dist(*self._session.world.box_around(parts)) if parts else math.inf
+
     def _ways(self, gap: Gap | Offer) -> dict[str, Callable[[], object]]:
         editor, number = self._editor, self._number(gap.actor)
         if isinstance(gap, Offer):
@@ -64,9 +74,7 @@ class ImportPanel(ScrollingPanel):
         if gap.kind == "mesh-size" and gap.asset:
             ways["Mesh folder..."] = self.mesh_folder_wanted.emit
         if gap.kind == "interactable" and number is not None:
-            ways["Make interactable"] = lambda: editor.edit(
-                "Make interactable", make_interactable(editor.value, number)
-            )
+            ways["Make interactable"] = partial(self._make_interactable, number)
         return ways
 
     def _fill(self) -> None:

@@ -36,6 +36,12 @@ class Inspector(ScrollingPanel):
         super().showEvent(event)
         self._fill()
 
+    def commit(self) -> None:
+        """Takes what has been typed, as Enter would. A shortcut does not move the focus, which otherwise does that."""
+        for control in self.controls.values():
+            if isinstance(control, QLineEdit) and control.hasFocus() and control.isModified():
+                control.editingFinished.emit()
+
     def _sections(self) -> list[Section]:
         name = self._session.selection
         if name is None or (number := self._session.world.scene.actor_numbers.get(name.actor)) is None:
@@ -85,8 +91,12 @@ class Inspector(ScrollingPanel):
             form.addRow("", button)
 
     def _control(self, field: Field) -> QWidget:
+        last = field.text
+
         def commit(text: str) -> None:
-            if field.edit and text != field.text:
+            nonlocal last
+            if field.edit and text != last:
+                last = text  # A slow edit's dialog takes the focus, which finishes the typing a second time.
                 self._apply(f"Setting {field.label}", partial(field.edit, text))
 
         control: QComboBox | QLineEdit

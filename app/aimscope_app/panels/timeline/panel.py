@@ -83,7 +83,9 @@ class TimelinePanel(QWidget):
         if playback.what_if_changes:
             count = len(playback.what_if_differences)
             found = (
-                f"{count} {'difference' if count == 1 else 'differences'}, marked in red" if count else "no difference"
+                f"{count} {'difference' if count == 1 else 'differences'}, marked by red bars between the lanes"
+                if count
+                else "no difference"
             )
             progress = "flying it again..." if playback.is_rerunning else found
             return f"What if {describe_changes(playback.what_if_changes)}: {progress}"

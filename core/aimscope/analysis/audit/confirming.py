@@ -1,5 +1,9 @@
 """Puts a suspicion to the full resolver, and words it. One that its view does not show is dropped."""
 
+import math
+
+import numpy as np
+
 from aimscope.analysis.audit.findings import Code
 from aimscope.analysis.audit.inspection import Suspicion
 from aimscope.analysis.reasons import Question, reason_for
@@ -13,13 +17,34 @@ from aimscope.scene.settings import Settings
 from aimscope.scene.world import World
 from aimscope.search.faults import LOOSE_CM
 from aimscope.targeting.resolver import Resolver
-from aimscope.targeting.trace import HitKind
+from aimscope.targeting.trace import HitKind, Verdict
+
+_NEAR_THE_MIDDLE_CM = 25.0
+_ABOUT_A_MISS = {
+    Verdict.OUT_OF_RANGE: " Move it nearer to where the player can stand.",
+    Verdict.LOS_REJECTED: " Move it clear, or stop that blocking Visibility.",
+    Verdict.OUTRANKED: " Move it clear of that.",
+    Verdict.NOT_GATHERED: " Give it collision of a type that is gathered, such as WorldDynamic.",
+}
 
 
 def view_from_afar(world: World, primitive: int, settings: Settings) -> Pose:
     body = world.space.bodies[primitive]
     facing = Pose(as_vec3(body["bounds_center"]), (-20.0, 0.0, 0.0))
     return facing._replace(location=facing.ahead(-float(body["bounds_extent"].sum()) - 1.5 * settings.radius_cm))
+
+
+def _about_the_pivot(world: World, actor: str) -> str:
+    off_center = math.dist(world.middle_of(actor), world.actor(actor).transform.location) > _NEAR_THE_MIDDLE_CM
+    return "Move the pivot to its middle." if off_center else "Split it into smaller actors."
+
+
+def _about_the_bounds(world: World, number: int) -> str:
+    if world.primitives[number].geometry.has_own_bounds:
+        return "Tighten its bounds."
+    if np.abs(world.frames.placed[number]["rotation"]).max(axis=0).min() < 0.999:
+        return "Bounds grow as a thing turns: set it square to the world, or trim what sticks out."
+    return "Its bounds are the box around all of it: trim what sticks out, or accept this if it is simply round."
 
 
 def message_for(suspicion: Suspicion, name: Name, view: Pose, resolver: Resolver, settings: Settings) -> str | None:
@@ -30,12 +55,15 @@ def message_for(suspicion: Suspicion, name: Name, view: Pose, resolver: Resolver
     match suspicion.code:
         case Code.UNREACHABLE if not focused:
             nearest = "At the nearest miss," if suspicion.view else "The pawn can stand nowhere near it. From here,"
-            return f"{title} gets the focus from nowhere. {nearest} {reason_for(question, decision).text}"
+            reason = reason_for(question, decision)
+            return (
+                f"{title} gets the focus from nowhere. {nearest} {reason.text}{_ABOUT_A_MISS.get(reason.verdict, '')}"
+            )
         case Code.SERVER_REFUSES if focused and server and server.refusal is Outcome.OUT_OF_RANGE:
             distance, limit = pair(server.pivot_distance_cm or 0, server.limit_cm, 0)
             return (
                 f"{title} lights up, but the server refuses E: the pawn is {distance} cm from its pivot, and the limit"
-                f" is {limit}. Move the pivot to its middle, or split it into shorter actors."
+                f" is {limit}. {_about_the_pivot(world, name.actor)}"
             )
         case Code.FOCUS_SWALLOWED if pick and not focus and pick.actor == name.actor:
             scores = [
@@ -49,7 +77,8 @@ def message_for(suspicion: Suspicion, name: Name, view: Pose, resolver: Resolver
             if victim := min(working, key=lambda score: score.distance_cm, default=None):
                 return (
                     f"{name.actor} wins with no capability to offer, so nothing has the focus although the crosshair is"
-                    f" on {victim.part.actor}. Give {pick.score.part} a collision profile that is not gathered."
+                    f" on {victim.part.actor}. Move or shrink {pick.score.part}, or give it an object type of its own,"
+                    " which the player does not gather."
                 )
         case Code.LOSES_TO_BACKGROUND if pick and focus and pick.actor != name.actor:
             return (
@@ -67,11 +96,13 @@ def message_for(suspicion: Suspicion, name: Name, view: Pose, resolver: Resolver
         case Code.LOOSE_BOUNDS if focused and pick and pick.score.hit_kind is HitKind.BOUNDS:
             return (
                 f"{title} takes the focus from thin air: {suspicion.figure:.0%} of its Bounds hits land over"
-                f" {LOOSE_CM:g} cm from anything visible of it. Tighten its bounds, or turn it square to the world."
+                f" {LOOSE_CM:g} cm from anything visible of it. {_about_the_bounds(world, pick.score.part.number)}"
             )
+        case Code.HARD_TO_AIM if focused and not suspicion.figure:
+            return f"{title} gets the focus only from aim well beside it, as here. Move it clear of its rivals."
         case Code.HARD_TO_AIM if focused:
             return (
-                f"{title} is hard to aim at: from the best place, the aim that gets it spans {suspicion.figure:.1f}°."
-                " Give it larger collision, or move it clear of what competes with it."
+                f"{title} is hard to aim at: from the best place, the aim that gets it spans"
+                f" {min(suspicion.figure, 1.9):.1f}°. Give it larger collision, or move it clear of its rivals."
             )
     return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from aimscope.explain.as_json import view_json
 from aimscope.geometry.space import Pose
 from aimscope.reading.diagnostics import Severity
 
@@ -49,7 +50,3 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "view": view_json(finding.view),
     }
-
-
-def view_json(view: Pose) -> dict[str, list[float]]:
-    return {key: [each + 0.0 for each in values] for key, values in view._asdict().items()}

@@ -51,7 +51,11 @@ class Audit(NamedTuple):
         return [finding for finding in self.findings if finding.accepted is None]
 
     @property
-    def summary(self) -> str:
+    def tally(self) -> str:
         errors = sum(finding.code.severity == "error" for finding in self.open_findings)
         warnings, accepted = len(self.open_findings) - errors, len(self.findings) - len(self.open_findings)
-        return f"Targets: {len(self.targets):,}. Errors: {errors:,}. Warnings: {warnings:,}. Accepted: {accepted:,}."
+        return f"Errors: {errors:,}. Warnings: {warnings:,}. Accepted: {accepted:,}."
+
+    @property
+    def summary(self) -> str:
+        return f"Targets: {len(self.targets):,}. {self.tally}"

@@ -41,7 +41,8 @@ class Layout:
             own, working = world.numbers(actor.id), is_target(actor)
             for each in actor.primitives:
                 parent, looks = -1 if each.parent is None else own.start + each.parent, _looks(each.geometry)
-                shapes = each.geometry.visual if looks else ()
+                # A bare volume hides nothing, but bounds that were set by hand are still measured against it.
+                shapes = each.geometry.visual if looks or (working and each.geometry.has_own_bounds) else ()
                 bodies.append(
                     Body(number, parent, looks | OF_A_TARGET * working, each.transform, shapes, each.geometry.bounds)
                 )

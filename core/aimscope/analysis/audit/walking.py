@@ -18,6 +18,7 @@ from aimscope.search.faults import Target
 from aimscope.working import Progress, on_all_cores, stretch, unwatched
 
 _TARGETS_IN_A_BATCH = 4
+_HELPED_BY_OPENING = (Code.UNREACHABLE, Code.HARD_TO_AIM)
 
 
 def _inspect_all(layout: Layout, targets: Sequence[Target], progress: Progress, cores: int | None) -> list[Suspicion]:
@@ -42,7 +43,7 @@ def _shut_away(
         simulation.movers.restore(opened)
         layout.follow_world()
         again = _inspect_all(layout, [each for each in layout.targets if each.members[0] in unreached], progress, cores)
-    return unreached - {each.primitive for each in again if each.code is Code.UNREACHABLE}
+    return unreached - {each.primitive for each in again if each.code in _HELPED_BY_OPENING}
 
 
 def _confirmed(
@@ -67,9 +68,9 @@ def audit(scene: Scene, settings: Settings, progress: Progress = unwatched, core
     simulation = Simulation(scene)
     layout = Layout(simulation.world, settings)
     suspicions = _inspect_all(layout, layout.targets, stretch(progress, 0.0, 0.9), cores)
-    unreached = {each.primitive for each in suspicions if each.code is Code.UNREACHABLE}
+    unreached = {each.primitive for each in suspicions if each.code in _HELPED_BY_OPENING}
     excused = _shut_away(simulation, layout, unreached, stretch(progress, 0.9, 0.97), cores)
-    suspicions = [each for each in suspicions if not (each.code is Code.UNREACHABLE and each.primitive in excused)]
+    suspicions = [each for each in suspicions if not (each.code in _HELPED_BY_OPENING and each.primitive in excused)]
 
     findings = _confirmed(suspicions, layout, simulation, settings, stretch(progress, 0.97, 1.0))
     targets = [actor for actor in scene.actors if is_target(actor)]

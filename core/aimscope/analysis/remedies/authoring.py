@@ -15,7 +15,6 @@ from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.selection import select_capability
 from aimscope.geometry.building import pack_transforms
 from aimscope.geometry.queries import overlap_sphere
-from aimscope.geometry.shapes import tight_bounds
 from aimscope.geometry.space import Transform, along, as_vec3, between
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
@@ -41,14 +40,21 @@ def _to_the_target(question: Question, scene: Json) -> Iterator[tuple[str, Json]
     world, name = question.world, question.name
     number, actor = world.actor_numbers[name.actor], world.actor(name.actor)
     if number < len(world.scene.actors) and not actor.definition:
+        if moved := len(world.numbers(name.actor)) and operations.move_pivot(
+            scene, number, actor, world.middle_of(name.actor)
+        ):
+            yield f"Move {name.actor}'s pivot to its middle", moved
         if not any(select_capability(world, part) for part in world.parts(name)):
-            yield f"Make {name.actor} interactable", operations.make_interactable(scene, number)
-        if len(numbers := world.numbers(name.actor)):
-            bodies = world.space.bodies[numbers.start : numbers.stop]
-            corners = np.vstack([bodies["bounds_center"] + side * bodies["bounds_extent"] for side in (-1, 1)])
-            middle = as_vec3((corners.min(axis=0) + corners.max(axis=0)) / 2)
-            if moved := operations.move_pivot(scene, number, actor, middle):
-                yield f"Move {name.actor}'s pivot to its middle", moved
+            scene = operations.make_interactable(scene, number)
+            yield f"Make {name.actor} interactable", scene
+            for text, edited in _to_its_collision(question, scene):
+                yield f"Make {name.actor} interactable, and g{text[1:]}", edited
+            return
+    yield from _to_its_collision(question, scene)
+
+
+def _to_its_collision(question: Question, scene: Json) -> Iterator[tuple[str, Json]]:
+    world, name = question.world, question.name
     for part in world.parts(name)[:_MOST_PARTS]:
         if paths := _paths(scene, world, part):
             geometry, (own, shapes) = world.primitives[part.number].geometry, paths
@@ -80,9 +86,7 @@ def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) 
     part = rival.score.part
     geometry, title = world.primitives[part.number].geometry, name_of(part, world)
     if paths := _paths(scene, world, part):
-        if rival.score.hit_kind is HitKind.BOUNDS and geometry.bounds != tight_bounds(
-            geometry.visual or geometry.shapes
-        ):
+        if rival.score.hit_kind is HitKind.BOUNDS and geometry.has_own_bounds:
             yield f"Tighten {title}'s bounds", with_value(scene, (*paths[1], "bounds"), None)
         if rival.score.hit_kind is HitKind.COLLISION and geometry.visual and geometry.visual != geometry.shapes:
             yield f"Fit {title}'s collision to what is visible", operations.fit_collision(scene, paths[1], geometry)
@@ -119,9 +123,12 @@ def _edited_world(world: World, edited: Json, kept: set[str]) -> World:
 
 
 def authoring_remedies(question: Question, scene: Json, *, with_the_server: bool) -> Iterator[Remedy]:
+    enough: list[str] = []
     kept, decision = _surroundings(question), question.decide()
     for text, edited in (*_to_the_target(question, scene), *_to_what_is_in_the_way(question, decision, scene)):
         with suppress(InputError):
             resolver = Resolver(_edited_world(question.world, edited, kept))
             if succeeds(question._replace(resolver=resolver), with_the_server=with_the_server):
-                yield Remedy(text, scene=edited)
+                if not any(text.startswith(f"{less}, and") for less in enough):
+                    yield Remedy(text, scene=edited)
+                enough.append(text)

@@ -8,13 +8,15 @@ import numpy as np
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.selection import select_capability
+from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.geometry.queries import first_hit
 from aimscope.geometry.space import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
 from aimscope.scene.actors import PAWN_RADIUS_CM
 from aimscope.scene.names import Name
 from aimscope.scene.world import BLOCKS_PAWN
 from aimscope.search.aims import points_in_body
-from aimscope.search.places import Ground, can_look, find_places
+from aimscope.search.places import FARTHEST_CM, Ground, can_look, find_places, footing_around
+from aimscope.search.standing import ANY_FOOTING
 from aimscope.search.sweeps import sweep_views
 from aimscope.targeting.resolver import number_of_incumbent
 from aimscope.targeting.scores import Arena, Parameters
@@ -27,7 +29,7 @@ _MOST_TRIALS = 24
 @cache
 def _rings() -> Floats:
     """Directions as (forward, right, up), finer near the crosshair."""
-    off, around = np.radians(np.meshgrid(np.geomspace(0.1, 180, 160), np.arange(0, 360, 5.0))).reshape(2, -1)
+    off, around = np.radians(np.meshgrid(np.geomspace(0.1, 180, 160), np.arange(0, 360, 1.5))).reshape(2, -1)
     return np.column_stack([np.cos(off), np.sin(off) * np.cos(around), np.sin(off) * np.sin(around)])
 
 
@@ -156,13 +158,21 @@ class ViewSearch:
         start, length, ground = as_vec3(view.location), math.dist(view.location, eye), Ground.of(world)
         if first_hit(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
             return False
-        return can_look(ground, eye, view.forward, -1) or not can_look(ground, start, view.forward, -1)
+        return can_look(ground, eye, view.forward, ANY_FOOTING) or not can_look(
+            ground, start, view.forward, ANY_FOOTING
+        )
 
     def walk(self) -> Remedy | None:
         """To the nearest place where the pawn can stand and get it."""
         question, ground = self._question, Ground.of(self._question.world)
         radius, view = question.settings.radius_cm, question.view
-        places = ground.places[: find_places(ground, np.array(self._members), 20.0, min(radius, 600.0), radius)]
+        members = np.array(self._members)
+        count = find_places(ground, members, footing_around(ground, members), 20.0, min(radius, FARTHEST_CM), radius)
+        places = ground.places[:count]
+        if self._with_the_server:
+            pivot, offset = question.world.actor(question.name.actor).transform.location, ground.camera_offset
+            gaps = np.linalg.norm(places["eye"] - (0.0, 0.0, offset[2]) - pivot, axis=1)
+            places = places[gaps <= RANGE_IN_RADII * radius + math.hypot(offset[0], offset[1])]
         places = places[np.linalg.norm(places["eye"] - view.location, axis=1).argsort(kind="stable")]
         points = np.vstack([self._points.mean(axis=0), self._points[:15]])
         directions = _units(
