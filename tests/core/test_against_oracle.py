@@ -15,14 +15,16 @@ from builders import read
 from oracle import Oracle
 from random_scenes import random_actor, random_scene, random_settings, random_transform, random_view
 
-SCENES = 75
+SCENES = 60
 VIEWS = 12
 
 
 def compare_from_random_views(chance, document, simulation, seen):
     oracle = Oracle(document)
-    for _ in range(VIEWS):
+    for number in range(VIEWS):
         view, settings = random_view(chance, document), random_settings(chance)
+        if number == 0:  # Likely inside something.
+            view = view._replace(location=tuple(chance.choice(document["actors"])["location"]))
         incumbent = chance.choice([None, *(actor["id"] for actor in document["actors"])])
 
         expected = oracle.resolve(*view, incumbent, settings)

@@ -85,7 +85,7 @@ def test_paste_mark_drag_undo_redo_save_and_reopen(launch, path):
     app.key(Key.Key_Z, modifier=CONTROL)
     assert (location_of(app, "Crate"), app.focus) == ((100, 60, 0), "Vase/body")
     app.key(Key.Key_Y, modifier=CONTROL)
-    assert "added at (X=100,Y=0,Z=0)" in app.show(app.panels.changes).text.toPlainText()
+    assert "Crate / location: (X=100,Y=60,Z=0) -> (X=100,Y=0,Z=0)" in app.show(app.panels.changes).text.toPlainText()
     app.key(Key.Key_S, modifier=CONTROL)
     assert not app.window.isWindowModified()
     assert app.open("dresser").open(path).focus.startswith("Crate/")

@@ -119,7 +119,7 @@ def test_a_change_while_paused_reruns_the_flight_in_a_second_lane(app):
     playback, lanes = app.session.playback, app.panels.timeline.lanes
     one_lane = lanes.height()
     app.click(app.panels.scene.switch)
-    app.until(lambda: not playback.is_rerunning and "marked in red" in app.panels.timeline.note.text())
+    app.until(lambda: not playback.is_rerunning and "red bars" in app.panels.timeline.note.text())
     assert (app.state.executed, lanes.height()) == (("Dresser/drawer_r2:Sliding",), 2 * one_lane)
     app.click(lanes, QPoint(20, one_lane - 8))
     assert (app.state.executed, app.panels.scene.switch.isChecked()) == (("Dresser/drawer_r1:Sliding",), False)

@@ -22,7 +22,7 @@ _DOWN = (0.0, 0.0, -1.0)
 _STEP_CM = 45.0
 """The engine's highest step."""
 _PACE_CM, _MOST_PACES = 20.0, 16
-_NARROWEST_FLOOR_CM, _SMALLEST_FLOOR_CM2 = 60.0, 22_500.0
+_NARROWEST_FLOOR_CM, _SMALLEST_FLOOR_CM2 = 70.0, 22_500.0
 _GIRTH_CM = PAWN_RADIUS_CM + 0.2
 _SHORTEST_CLIMB_CM = 4.0
 """The capsule is tested as spheres at least this far apart. `_GIRTH_CM` makes up for the notches between them."""
