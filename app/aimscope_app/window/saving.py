@@ -12,6 +12,7 @@ from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.files import read_text
 from aimscope.reading.writing import is_read_only
 from aimscope_app.model.editor import Editor
+from aimscope_app.model.jobs import Cancelled
 
 ANSWER = QMessageBox.StandardButton
 
@@ -44,7 +45,10 @@ def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Js
     """False if the user backs out. Raises InputError."""
     source = editor.session.loaded.path
     value = with_items(editor.value, ("checks",), new_check) if new_check else editor.value
-    document, losses = editor.document(value, destination), []
+    try:
+        document, losses = editor.work_out("Saving", lambda _: editor.document(value, destination)), []
+    except Cancelled:
+        return False
     if destination == source and source.is_file() and editor.text_on_disk not in (None, read_text(source)):
         losses.append("The file has been changed by something else, and saving replaces those changes.")
     if document.lost_comments:
