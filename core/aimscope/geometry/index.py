@@ -10,10 +10,14 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from aimscope.geometry.compiled import Table, inlined, inner
+from aimscope.geometry.prefetching import prefetch_rows
 from aimscope.geometry.space import Floats, Ints, Vec3
 
 EMPTY_BOX = (math.inf,) * 3 + (-math.inf,) * 3
 _TINY = 1e-200
+_NODE_BYTES = 48
+_FIRST_COLD_NODE = 512
+"""The levels above are walked so often that they stay in the processor's cache."""
 MARGIN = 1e-6
 """Boxes are this much too large, so that rounding never culls what the exact test would find."""
 
@@ -107,14 +111,19 @@ def back_up(node: int, trail: int) -> tuple[int, int]:
 
 @inlined
 def down_to_leaf(
-    nodes: Table, base: int, capacity: int, node: int, trail: int, origin: Vec3, slow: Vec3, length: float
+    nodes: Table, leaves: Table, capacity: int, node: int, trail: int, origin: Vec3, slow: Vec3, length: float
 ) -> tuple[int, int]:
-    """Walks on to the next leaf on the ray, nearest branch first, or to 0. The index starts at row `base`."""
+    """Walks on to the next leaf on the ray, nearest branch first, or to 0. The caller then reads `leaves`."""
     while 0 < node < capacity:
-        a = ray_enters_node(nodes, base + 4 * node, origin, slow, length)
-        b = ray_enters_node(nodes, base + 4 * node + 1, origin, slow, length)
-        c = ray_enters_node(nodes, base + 4 * node + 2, origin, slow, length)
-        d = ray_enters_node(nodes, base + 4 * node + 3, origin, slow, length)
+        if node >= _FIRST_COLD_NODE:
+            if 4 * node < capacity:
+                prefetch_rows(nodes, _NODE_BYTES, 16 * node, 16)
+            else:
+                prefetch_rows(leaves, leaves.itemsize, 4 * node - capacity, 4)
+        a = ray_enters_node(nodes, 4 * node, origin, slow, length)
+        b = ray_enters_node(nodes, 4 * node + 1, origin, slow, length)
+        c = ray_enters_node(nodes, 4 * node + 2, origin, slow, length)
+        d = ray_enters_node(nodes, 4 * node + 3, origin, slow, length)
         met = (a < math.inf) + 2 * (b < math.inf) + 4 * (c < math.inf) + 8 * (d < math.inf)
         if met:
             nearest = 2 + (d < c) if min(c, d) < min(a, b) else 0 + (b < a)

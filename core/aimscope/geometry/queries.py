@@ -55,7 +55,9 @@ def first_hit(space: Space, mask: int, origin: Vec3, direction: Vec3, length: fl
     found, nearest = -1, MISS
     node, trail = start_walk(capacity) if len(space.bodies) else (0, 0)
     while True:
-        node, trail = down_to_leaf(space.nodes, 0, capacity, node, trail, origin, slow, min(length, nearest))
+        node, trail = down_to_leaf(
+            space.nodes, space.body_at_leaf, capacity, node, trail, origin, slow, min(length, nearest)
+        )
         if not node:
             return found, nearest
         body = space.body_at_leaf[node - capacity]

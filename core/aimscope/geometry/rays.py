@@ -93,14 +93,13 @@ def ray_triangles(
 ) -> float:
     """The ray is in the mesh's space, where a mirrored face still has its own front."""
     entry = tables.meshes[mesh]
+    nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
     nearest, slow, (node, trail) = MISS, slowness(direction), start_walk(entry.capacity)
     while True:
-        node, trail = down_to_leaf(
-            tables.nodes, entry.first_node, entry.capacity, node, trail, origin, slow, min(length, nearest)
-        )
+        node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, slow, min(length, nearest))
         if not node:
             return nearest
-        face = tables.triangles[entry.first_triangle + node - entry.capacity]
+        face = triangles[node - entry.capacity]
         nearest = min(nearest, _ray_triangle(face, origin, direction, double_sided))
         node, trail = back_up(node, trail)
 
