@@ -170,3 +170,27 @@ def test_without_the_interaction_feature_nothing_can_be_put_in_focus():
     simulation = facing(capability(), features=[])
     simulation.set_focus(simulation.world.part(0))
     assert simulation.prompt is None
+
+
+@pytest.mark.parametrize(("pivot", "refusal"), [(-305, None), (290, "out-of-range")])
+def test_the_server_measures_from_the_pawn_and_not_from_the_camera(pivot, refusal):
+    beam = target("Beam", [pivot, 0, 0], {"box": [5, 5, 5], "location": [100 - pivot, 0, 0]})
+    simulation = simulate(beam, player={**AT_ORIGIN, "cameraOffset": [23, 0, 0]})
+    assert simulation.refresh().server.refusal == refusal
+
+
+def test_a_descendants_capability_answers_for_its_parent():
+    frame = {"id": "frame", "collision": [{"box": [10, 10, 10]}]}
+    knob = {"id": "knob", "parent": "frame", "profile": "NoCollision", "visual": [{"sphere": 1}]}
+    door = {"id": "Door", "location": [100, 0, 0], "primitives": [frame, knob]}
+    decision = simulate({**door, "capabilities": [capability(scope="knob")]}).refresh()
+    assert (str(decision.trace.pick.score.part), str(decision.focus.part)) == ("Door/frame", "Door/knob")
+
+
+def test_the_walker_climbs_a_step():
+    floor, step = (
+        scenery("Floor", [0, 0, -5], {"box": [500, 500, 5]}),
+        scenery("Step", [300, 0, 10], {"box": [200, 200, 10]}),
+    )
+    view = Walker(simulate(floor, step, player={}).world).walk(Pose((0, 0, 161)), (300, 0, 0))
+    assert view.location == pytest.approx((300, 0, 181))

@@ -6,6 +6,7 @@ from jsonschema import Draft7Validator
 from aimscope.bundled import RESOURCES
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.read_scene import load_scene
+from aimscope.scene.world import World
 from aimscope.unreal.importing import import_text
 from builders import ROOT, read, scene
 
@@ -182,3 +183,29 @@ def test_bad_input_writes_nothing(aimscope, write_scene, tmp_path, name, content
     assert (status, output.exists()) == (2, False)
     assert name in err
     assert said in err
+
+
+def placed(name, *actors):
+    """Where the first primitive of that actor stands in the world, and which way it faces."""
+    world = World(read(scene(*imported(*actors).actors)))
+    frame = world.frames.placed[world.numbers(name).start]
+    return [*frame["location"], *frame["rotation"][:, 0]]
+
+
+def test_parents_are_composed_from_the_outermost_in():
+    room = actor("Room", [("Scene", "Root", "RelativeRotation=(Pitch=0,Yaw=90,Roll=0)")])
+    table = actor(
+        "Table",
+        [("Scene", "Root", "RelativeLocation=(X=100,Y=0,Z=0)", "RelativeRotation=(Yaw=90)")],
+        header="ParentActor=Room_7",
+    )
+    cup = actor("Cup", [("Box", "Root", "RelativeLocation=(X=10,Y=0,Z=5)")], header="ParentActor=Table_7")
+    assert placed("Cup", cup, table, room) == pytest.approx([-10, 100, 5, -1, 0, 0])
+
+
+def test_a_mirrored_parent_mirrors_its_childs_turn():
+    table = actor("Table", [("Scene", "Root", "RelativeScale3D=(X=1,Y=-1,Z=1)")])
+    own = ("Box", "Root", "RelativeLocation=(X=0,Y=10,Z=0)", "RelativeRotation=(Yaw=90)")
+    assert placed("Cup", actor("Cup", [own], header="ParentActor=Table_7"), table) == pytest.approx(
+        [0, -10, 0, 0, -1, 0]
+    )
