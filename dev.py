@@ -33,8 +33,8 @@ TEST_PACKAGES = "xvfb xdotool"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""
 WARM_UP = """
-from aimscope.analysis.warming import compile_analyses
-from aimscope_app.model.loading import prepare
+from aimscope.analysis.jit_warmup import compile_analyses
+from aimscope_app.model.loader import prepare
 prepare("dresser")
 compile_analyses()
 """
@@ -94,7 +94,7 @@ def install_system_packages(wanted: list[str], *, needed: bool) -> None:
 def install_python_packages(*, for_development: bool) -> None:
     stamp = ENVIRONMENT / "aimscope-installed.txt"
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    target = ".[dev]" if for_development else "."
+    target = ".[dev]" if for_development else ".[oodle]"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() in (f"{state} {target}", f"{state} .[dev]"):
         return
     if not shutil.which("pip", path=PROGRAMS):

@@ -13,8 +13,8 @@ from measuring import peak_megabytes, report
 
 
 def measure(path: str) -> None:
-    from aimscope.analysis.audit.walking import audit
-    from aimscope.scene.read_scene import load_scene
+    from aimscope.analysis.audit.run import audit
+    from aimscope.scene.io.read_scene import load_scene
 
     warm_up = load_scene("faults")
     audit(warm_up, warm_up.settings)

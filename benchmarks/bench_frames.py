@@ -23,7 +23,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from aimscope.gameplay.selection import Slot
-from aimscope.geometry.space import along
+from aimscope.geometry.transforms import along
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.render.context import request_core_context
 from aimscope_app.render.models import BOX
@@ -65,10 +65,10 @@ def open_window(primitives: int, folder: Path) -> tuple[MainWindow, float, float
 
 def item_for_each(view: View) -> GLViewWidget:
     """The same boxes, from the same camera, in a widget of the same size."""
-    stage, camera, peer = view.session.loaded.stage, view.camera(), GLViewWidget()
+    render_scene, camera, peer = view.session.loaded.render_scene, view.camera(), GLViewWidget()
     mirror = np.diag([1.0, -1.0, 1.0, 1.0])  # pyqtgraph's space is right-handed.
     box = MeshData(vertexes=BOX.mesh.corners())
-    for matrix, color in zip(stage.matrix, stage.color, strict=True):
+    for matrix, color in zip(render_scene.matrix, render_scene.color, strict=True):
         item = GLMeshItem(meshdata=box, color=tuple(color), shader="shaded", smooth=False)
         item.setTransform(pyqtgraph.Transform3D(mirror @ np.vstack([matrix, (0, 0, 0, 1)])))
         peer.addItem(item)
@@ -124,12 +124,12 @@ def fly(window: MainWindow, drafts: bool) -> None:
 
 
 def move_a_drawer(window: MainWindow) -> None:
-    simulation, stage = window.session.simulation, window.session.loaded.stage
+    simulation, render_scene = window.session.simulation, window.session.loaded.render_scene
     simulation.movers.toggle(Slot("Dresser_0_3", 0))
     revision = simulation.world.revision
     for _ in range(TICKS):
         simulation.tick()
-        stage.follow_world()
+        render_scene.follow_world()
     assert simulation.world.revision > revision
 
 

@@ -13,7 +13,7 @@ from measuring import best_seconds, peak_megabytes, report
 from aimscope.editing.values import with_value
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
-from aimscope.scene.read_scene import load_scene, read_scene
+from aimscope.scene.io.read_scene import load_scene, read_scene
 
 ROUNDS = 3
 
@@ -45,14 +45,14 @@ def costs_in_fresh_processes(paths: list[Path]) -> list[Cost]:
 def report_an_edit(path: Path, size: int) -> None:
     value = json.loads(path.read_text())
     earlier, edited = read_scene(Node(value, "level"), path), with_value(value, ("actors", 0, "location"), [1, 2, 3])
-    again, afresh = best_seconds(
+    again, reload_files = best_seconds(
         lambda: read_scene(Node(edited, "level"), path, earlier), lambda: read_scene(Node(edited, "level"), path)
     )
     report(
         f"reading {size:,} primitives after an edit",
         f"{again * 1e3:.0f} ms",
-        f"{afresh * 1e3:.0f} ms afresh",
-        again / afresh,
+        f"{reload_files * 1e3:.0f} ms afresh",
+        again / reload_files,
     )
 
 

@@ -7,8 +7,8 @@ import tracemalloc
 from aimscope.checks.steps import Press, Release
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.space import Pose
-from aimscope.scene.read_scene import load_scene
+from aimscope.geometry.transforms import Pose
+from aimscope.scene.io.read_scene import load_scene
 from aimscope.timeline.recording import Recording, camera_step
 
 

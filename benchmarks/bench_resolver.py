@@ -9,14 +9,14 @@ from levels import views, write_level
 from measuring import best_seconds, report
 from peers import Bullet, Peer, TrimeshEmbree
 
-from aimscope.analysis.focus_map import MAP_SIZE, lens_of, map_focus
+from aimscope.analysis.focus_map import MAP_SIZE, map_focus, ray_grid
 from aimscope.explain.report import decision_text
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
-from aimscope.scene.read_scene import load_scene
+from aimscope.progress import core_count
+from aimscope.scene.io.read_scene import load_scene
 from aimscope.search.sweeps import sweep_views
-from aimscope.targeting.scores import Arena, Parameters
-from aimscope.working import core_count
+from aimscope.targeting.scores import Parameters, ResolveContext
 
 LARGE, SMALL = 100_000, 1_000
 LEAST_AGREEMENT = 0.99
@@ -39,7 +39,7 @@ def many_eyes(simulation: Simulation, peers: list[Peer]) -> None:
     poses = views(LARGE, 5000)
     eyes, forwards = np.array([pose.location for pose in poses]), np.array([pose.forward for pose in poses])
     picks, parameters = np.empty(len(poses), np.int64), Parameters.of(simulation.scene.settings)
-    ours = partial(sweep_views, Arena.of(simulation.world), eyes, forwards, -1, parameters, picks)
+    ours = partial(sweep_views, ResolveContext.of(simulation.world), eyes, forwards, -1, parameters, picks)
     ours()
     for peer in peers:
         check_agreement(peer, peer.from_many_eyes(eyes, forwards), picks)
@@ -52,8 +52,8 @@ def many_eyes(simulation: Simulation, peers: list[Peer]) -> None:
 def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
     poses, world, settings = views(LARGE, 8), simulation.world, simulation.scene.settings
     y, x = np.indices(MAP_SIZE[::-1]).reshape(2, -1, 1) + 0.5
-    lenses = [lens_of(pose, 90, MAP_SIZE) for pose in poses]
-    rays = [lens.corner + x * lens.across + y * lens.down for lens in lenses]
+    lenses = [ray_grid(pose, 90, MAP_SIZE) for pose in poses]
+    rays = [grid.corner + x * grid.across + y * grid.down for grid in lenses]
     rays = [each / np.linalg.norm(each, axis=1, keepdims=True) for each in rays]
 
     def ours(cores: int) -> list:
@@ -62,7 +62,7 @@ def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
     def theirs(peer: Peer) -> list:
         return [peer.from_one_eye(np.array(pose.location), each) for pose, each in zip(poses, rays, strict=True)]
 
-    numbers = [np.array([*(part.number for part in each.targets), -1, -1])[each.cells.ravel()] for each in ours(1)]
+    numbers = [np.array([*(part.row for part in each.targets), -1, -1])[each.cells.ravel()] for each in ours(1)]
     for peer in peers:
         # A dresser's body stands in for its first drawer when no drawer is in the sphere.
         picks = np.array(theirs(peer))

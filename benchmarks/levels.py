@@ -8,7 +8,7 @@ import math
 import random
 from pathlib import Path
 
-from aimscope.geometry.space import Pose, look_at
+from aimscope.geometry.transforms import Pose, look_at
 
 SIZES = (1_000, 10_000, 100_000)
 PRIMITIVES_IN_A_ROOM = 50

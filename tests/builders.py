@@ -6,7 +6,7 @@ from pathlib import Path
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
-from aimscope.scene.read_scene import read_scene
+from aimscope.scene.io.read_scene import read_scene
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"

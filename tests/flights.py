@@ -2,7 +2,7 @@
 
 from aimscope.checks.steps import REFRESH, Change, Command, Press, Release
 from aimscope.features.inventory import bag_of
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.timeline.recording import camera_step
 
 CHANGES = [

@@ -1,6 +1,6 @@
 """Seeded random scenes, with every kind of shape, profile and transform."""
 
-from aimscope.geometry.space import Pose, look_at
+from aimscope.geometry.transforms import Pose, look_at
 from builders import capability
 from oracle import PROFILES
 

@@ -17,9 +17,9 @@ from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_text
-from aimscope.scene.aiming import read_aim
+from aimscope.scene.io.read_scene import load_scene
 from aimscope.scene.names import read_name
-from aimscope.scene.read_scene import load_scene
+from aimscope.scene.pose_override import read_pose_override
 from aimscope.scene.settings import read_setting
 
 __all__ = [
@@ -57,7 +57,9 @@ class OpenScene:
     ) -> dict[str, Any]:
         """What `aimscope resolve --json` prints. Whatever is left out comes from the scene."""
         scene = self._simulation.scene
-        aim = read_aim(Node({"location": location, "rotation": rotation}, "resolve()").fields("location", "rotation"))
+        aim = read_pose_override(
+            Node({"location": location, "rotation": rotation}, "resolve()").fields("location", "rotation")
+        )
         applied = scene.settings
         for name, value in Node(dict(settings or {}), "settings").entries():
             applied = applied.changed(read_setting(name, value))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from aimscope.analysis.audit.accepting import read_acceptances
+from aimscope.analysis.audit.suppressions import read_acceptances
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.library import Library, content_files
@@ -12,13 +12,13 @@ from aimscope.definitions.validation import everything_in, findings_of
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import files_below
-from aimscope.scene.read_scene import is_scene, read_scene
+from aimscope.scene.io.read_scene import is_scene, read_scene
 
 
 def lint_library(library: Library) -> list[Diagnostic]:
     return [
         *library.unreadable,
-        *(each for shelf, name in everything_in(library) for each in findings_of(shelf, name, library)),
+        *(each for registry, name in everything_in(library) for each in findings_of(registry, name, library)),
     ]
 
 
@@ -35,7 +35,7 @@ def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
             findings.append(error.diagnostic)
     if scene.engine_answers is not None:
         # The compiled queries are slow to import, and most scenes are linted without them.
-        from aimscope.unreal.verifying import engine_differences
+        from aimscope.unreal.engine_answers import engine_differences
 
         findings += engine_differences(scene)
     return findings

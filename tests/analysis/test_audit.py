@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 
 from aimscope.analysis.audit.findings import Code, finding_json
-from aimscope.analysis.audit.walking import audit
+from aimscope.analysis.audit.run import audit
 from aimscope.analysis.focus_map import map_focus
 from aimscope.gameplay.decision import decide
-from aimscope.gameplay.pawn import pawn_center
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.queries import overlap_sphere
-from aimscope.geometry.space import Pose, along
-from aimscope.scene.read_scene import load_scene
-from aimscope.scene.world import BLOCKS_PAWN
+from aimscope.geometry.transforms import Pose, along
+from aimscope.navigation.pawn import pawn_center
+from aimscope.scene.io.read_scene import load_scene
+from aimscope.scene.world.world import BLOCKS_PAWN
 from builders import CASES, capability, read, scenery, target
 from oracle import Oracle
 from random_scenes import random_actor

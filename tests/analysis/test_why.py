@@ -10,7 +10,7 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why, why_json
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
 from builders import capability, read, run_ticks, scene, scenery, target

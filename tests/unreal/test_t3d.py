@@ -5,9 +5,9 @@ from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
 from aimscope.reading.diagnostics import InputError
-from aimscope.scene.read_scene import load_scene
-from aimscope.scene.world import World
-from aimscope.unreal.importing import import_text
+from aimscope.scene.io.read_scene import load_scene
+from aimscope.scene.world.world import World
+from aimscope.unreal.importer import import_text
 from builders import ROOT, read, scene
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "t3d"
@@ -139,7 +139,7 @@ def test_a_matching_definition_is_offered_and_not_applied():
     parts = [mesh("M0", "/Game/Frame.Frame"), mesh("M1", "/Game/Leaf.Leaf", "AttachParent=M0")]
     library = read(scene(definitions=[door])).catalog.library
     result = imported(actor("A", parts, "/Game/BP.BP_C"), actor("B", parts[:1]), libraries=[library])
-    assert result.offers == [("A", "Door", [{"type": "Hinged", "scope": ["M1"]}])]
+    assert result.matches == [("A", "Door", [{"type": "Hinged", "scope": ["M1"]}])]
     assert "capabilities" not in result.actors[0]
     assert [gap.actor for gap in result.gaps if gap.kind == "blueprint-defaults"] == ["A"]
 

@@ -14,7 +14,7 @@ from aimscope.analysis.focus_map import map_focus
 from aimscope.bundled import bundled_scenes
 from aimscope.scene.names import Name
 from aimscope_app.model.jobs import Cancelled
-from aimscope_app.window.waiting import wait_over
+from aimscope_app.window.progress_dialog import wait_over
 from builders import ROOT, scene, scenery, target
 from driver import Key
 
@@ -22,7 +22,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def remedies(app):
-    app.until(lambda: app.panels.advising.answer)
+    app.until(lambda: app.panels.remedy_model.answer)
     app.qtbot.wait(20)
     return [button for button in app.panels.why.buttons if button.isVisible()]
 
@@ -46,17 +46,17 @@ def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(lau
     app = launch("backpack")
     view, plain = app.player, app.pixels(app.player)
     app.key(Key.Key_M)
-    app.until(lambda: view.mapping.is_ready and view.mapping.is_settled)
+    app.until(lambda: view.map_model.is_ready and view.map_model.is_settled)
     assert app.panels.draw.layers["focus_map"].isChecked()
     assert (np.abs(app.pixels(view) - plain).max(axis=2) > 10).mean() > 0.7
 
     app.session.move_player(app.state.view._replace(rotation=(-30.0, -10.0, 0.0)))
-    draft = view.shot().focus_map
+    draft = view.frame().focus_map
     assert draft is None or draft.size[0] < view.width() / 2
-    app.until(lambda: view.mapping.is_settled and view.is_settled)
+    app.until(lambda: view.map_model.is_settled and view.is_settled)
     size = (view.width(), view.height())
     assert (
-        view.shot().focus_map.cells == map_focus(app.session.world, app.state.view, app.state.settings, size).cells
+        view.frame().focus_map.cells == map_focus(app.session.world, app.state.view, app.state.settings, size).cells
     ).all()
     app.qtbot.wait(400)
     drawn = view.frames_drawn
@@ -93,15 +93,15 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     path = write_scene({**written, "checks": []})
     app = launch(path)
     app.key(Key.Key_F7)
-    panel, auditing = app.panels.audit, app.panels.auditing
-    app.until(lambda: auditing.result)
+    panel, audit_model = app.panels.audit, app.panels.audit_model
+    app.until(lambda: audit_model.result)
     assert panel.tree.topLevelItemCount() == 7
-    for row, finding in enumerate(auditing.result.findings):
+    for row, finding in enumerate(audit_model.result.findings):
         click_finding(app, row)
         asked = ["Medkit", "Ladder", "WaterBottle", "CabinetDoor", None, None, None][row]
         assert (app.state.view, app.session.selection and app.session.selection.actor) == (finding.view, asked)
         app.click(panel.keep)
-    assert app.session.layers.bounds and not auditing.is_stale
+    assert app.session.layers.bounds and not audit_model.is_stale
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     click_finding(app, 0)
@@ -127,7 +127,7 @@ def test_a_cancelled_audit_reports_nothing(launch):
     assert app.panels.audit.run.text() == "Cancel"
     app.panels.audit.run.click()
     app.qtbot.wait(600)
-    assert (app.panels.auditing.result, app.panels.audit.run.text()) == (None, "Run the audit")
+    assert (app.panels.audit_model.result, app.panels.audit.run.text()) == (None, "Run the audit")
 
 
 def test_the_window_runs_on_behind_long_work_which_can_be_cancelled(app):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from aimscope.editing import operations
-from aimscope.editing.inspecting import Inspection
+from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
 from aimscope.scene.names import Name
 from builders import ROOT, scene, target
@@ -73,7 +73,7 @@ def test_paste_mark_drag_undo_redo_save_and_reopen(launch, path):
     assert app.state.decision.trace.candidate("Crate")
 
     view, window = app.observer, app.window.windowHandle()
-    handle = view.shot().on_top.lines[1]
+    handle = view.frame().on_top.lines[1]
     x, y, z = handle.end
     grabbed, goal = (view.mapTo(app.window, app.pixel_of(view, (x, y + step, z))) for step in (0, -60))
     QTest.mousePress(window, LEFT, PLAIN, grabbed)

@@ -4,14 +4,14 @@ import random
 import numpy as np
 from PySide6.QtCore import QModelIndex
 
-from aimscope.geometry.space import Pose, Transform
+from aimscope.geometry.transforms import Pose, Transform
 from aimscope.overlay.build import build_overlay
 from aimscope.overlay.marks import Layers
 from aimscope.scene.names import Name
-from aimscope_app.model.loading import prepare
+from aimscope_app.model.loader import prepare
 from aimscope_app.render.camera import Camera
+from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.hud import lay_out_hud
-from aimscope_app.render.shot import Shot
 from builders import scene, target
 
 
@@ -22,28 +22,28 @@ def scattered(count):
 
 def test_groups_drop_nothing_that_a_pass_over_every_piece_would_keep(write_scene):
     loaded, chance = prepare(write_scene(scattered(1200))), random.Random(2)
-    stage, state = loaded.stage, loaded.simulation.state
+    render_scene, state = loaded.render_scene, loaded.simulation.state
     for _ in range(60):
         eye = tuple(chance.uniform(-12000, 12000) for _ in range(3))
         pose = Pose(eye, (chance.uniform(-80, 80), chance.uniform(0, 360), 0.0))
         moved = f"Box{chance.randrange(1200)}"
-        stage.world.move_actor(moved, Transform(pose.ahead(300)))
+        render_scene.world.move_actor(moved, Transform(pose.ahead(300)))
         camera, distance = Camera(pose, 90, 400, 300), chance.choice((2500, 9000, math.inf))
-        shot = Shot(stage, state, None, camera, False, Layers(), draw_distance_cm=distance)
-        drawn = shot.solid_and_ghosted()[0].tolist()
-        seen = camera.sees(stage.center, stage.radius)
-        near = np.linalg.norm(stage.center - eye, axis=1) - stage.radius <= distance
+        frame = FrameParams(render_scene, state, None, camera, False, Layers(), draw_distance_cm=distance)
+        drawn = frame.solid_and_ghosted()[0].tolist()
+        seen = camera.sees(render_scene.center, render_scene.radius)
+        near = np.linalg.norm(render_scene.center - eye, axis=1) - render_scene.radius <= distance
         assert drawn == np.flatnonzero(seen & near).tolist()
-        assert shot.leaves_something_out == (seen & ~near).any()
-        assert stage.world.numbers(moved)[0] in stage.primitive[drawn]
-        assert stage.world.numbers(moved)[0] in stage.bounds_clusters.near(eye, 300)
+        assert frame.leaves_something_out == (seen & ~near).any()
+        assert render_scene.world.numbers(moved)[0] in render_scene.primitive[drawn]
+        assert render_scene.world.numbers(moved)[0] in render_scene.bounds_clusters.near(eye, 300)
 
 
 def test_the_draw_distance_is_named_while_it_hides_something_and_is_remembered(launch, write_scene):
     def drawn_and_notes(app):
-        shot = app.player.shot()
-        tags = lay_out_hud(shot, build_overlay(shot.state, shot.stage.world, shot.layers)).tags
-        return len(shot.solid_and_ghosted()[0]), [tag.text[:13] for tag, _ in tags if "Draw distance" in tag.text]
+        frame = app.player.frame()
+        tags = lay_out_hud(frame, build_overlay(frame.state, frame.render_scene.world, frame.layers)).tags
+        return len(frame.solid_and_ghosted()[0]), [tag.text[:13] for tag, _ in tags if "Draw distance" in tag.text]
 
     path = write_scene(scene(target("Near", [100, 0, 0]), target("Far", [7000, 900, 0])))
     app = launch(path)

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from aimscope.reading.diagnostics import input_error
-from aimscope.scene.document import SceneDocument
+from aimscope.scene.io.document import SceneDocument
 from aimscope.scene.names import Name
 from aimscope_app.model import editor as editor_module
 from aimscope_app.model.recovery import LostWork

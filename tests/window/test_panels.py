@@ -12,7 +12,7 @@ from driver import Key
 def selected_everywhere(app):
     tree = app.panels.outliner.tree
     [row], [item] = tree.selectionModel().selectedRows(), app.panels.candidates.selectedItems()
-    [outlined] = app.observer.shot().selection
+    [outlined] = app.observer.frame().selection
     return str(tree.model().name_at(row)), str(item.row.part), str(app.session.world.part(outlined))
 
 
@@ -38,7 +38,7 @@ def test_the_outliners_model_is_sound(app, qtmodeltester):
 
 def test_hiding_changes_the_picture_and_not_the_answer(app):
     def under_crosshair():
-        number = app.player.shot().primitive_at(app.player.camera().width / 2, app.player.camera().height / 2)
+        number = app.player.frame().primitive_at(app.player.camera().width / 2, app.player.camera().height / 2)
         return None if number is None else app.session.world.part(number).actor
 
     outliner = app.show(app.panels.outliner)

@@ -10,18 +10,18 @@ from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.scene.read_scene import load_scene
+from aimscope.scene.io.read_scene import load_scene
 from aimscope_app.render import renderer
-from aimscope_app.render.photographer import Photographer
+from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
 
 @pytest.fixture(scope="module")
-def photographer(qapp):
-    return Photographer()
+def offscreen(qapp):
+    return OffscreenRenderer()
 
 
 @pytest.fixture(params=[("observer", (1280, 720)), ("observer", (480, 320)), ("player", (720, 480))], ids=str)
-def take(request, photographer, monkeypatch):
+def take(request, offscreen, monkeypatch):
     simulation = Simulation(load_scene("dresser"))
     simulation.refresh()
 
@@ -33,7 +33,7 @@ def take(request, photographer, monkeypatch):
             return overlay
 
         monkeypatch.setattr(renderer, "build_overlay", tampered)
-        return photographer(simulation, Screenshot("", *request.param, marks.Layers(draw=2)))
+        return offscreen(simulation, Screenshot("", *request.param, marks.Layers(draw=2)))
 
     return take
 

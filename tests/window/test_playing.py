@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from aimscope.features.inventory import bag_of, open_container
-from aimscope.geometry.space import look_at
+from aimscope.geometry.transforms import look_at
 from aimscope.overlay.marks import WHITE
 from aimscope.timeline.to_check import check_from
 from driver import Key, count_color

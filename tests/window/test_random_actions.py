@@ -23,7 +23,7 @@ from driver import LEFT, RIGHT, Key
 
 COUNT = int(os.environ.get("AIMSCOPE_ACTIONS", 120))
 HANG_S = 180
-SHELF = (ROOT / "tests" / "files" / "clean" / "shelf.t3d").read_text("utf-8")
+SHELF = (ROOT / "tests" / "reading" / "clean" / "shelf.t3d").read_text("utf-8")
 WEIGHTS = {"fly": 22, "press": 14, "select": 10, "edit": 7, "undo": 7, "scrub": 8, "tune": 5, "switch": 9, "audit": 4}
 WEIGHTS |= {"remedy": 3, "cancel": 3, "wait": 2, "open": 2, "reload": 1, "compare": 1, "check": 1, "close": 0.3}
 SWITCHES = (
@@ -127,7 +127,7 @@ class User:
 
     def do_audit(self):
         panel = self.app.panels.audit
-        if self.app.panels.auditing.result and self.chance.random() < 0.7:
+        if self.app.panels.audit_model.result and self.chance.random() < 0.7:
             panel.tree.setCurrentItem(panel.tree.topLevelItem(self.chance.randrange(panel.tree.topLevelItemCount())))
             self.chance.choice([panel.keep, panel.accept]).click()
         else:
@@ -141,12 +141,18 @@ class User:
         self.app.menu("Compare settings") if self.chance.random() < 0.3 else self.app.panels.comparison.close()
 
     def do_check(self):
-        checking, checks = self.app.panels.checking, self.app.session.loaded.checks
-        checking.play(self.chance.choice(checks)) if checks and self.chance.random() < 0.6 else checking.run_all()
+        checks_model, checks = self.app.panels.checks_model, self.app.session.loaded.checks
+        checks_model.play(
+            self.chance.choice(checks)
+        ) if checks and self.chance.random() < 0.6 else checks_model.run_all()
 
     def do_cancel(self):
         self.chance.choice(
-            [self.app.panels.auditing.job.cancel, self.app.panels.checking.stop, self.app.window.status.cancel.click]
+            [
+                self.app.panels.audit_model.job.cancel,
+                self.app.panels.checks_model.stop,
+                self.app.window.status.cancel.click,
+            ]
         )()
 
     def do_wait(self):

@@ -9,12 +9,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu
 
-from aimscope.geometry.space import ZERO
+from aimscope.geometry.transforms import ZERO
 from aimscope_app.model.folders import folder_warnings
-from aimscope_app.panels.tones import Tone, is_dark
+from aimscope_app.panels.text_colors import TextColor, is_dark
 from aimscope_app.render.renderer import Renderer
 from aimscope_app.viewport.bindings import key_of
-from aimscope_app.window.faults import Faults
+from aimscope_app.window.excepthook import ExceptHook
 from driver import PLAIN, RIGHT, Key
 
 
@@ -36,9 +36,9 @@ def test_both_themes_are_readable_switch_live_and_leave_the_views_alone(launch):
         app.menu(theme)
         palette = app.panels.candidates.palette()
         grounds = [brush.color() for brush in (palette.window(), palette.base(), palette.alternateBase())]
-        assert [tone for tone in Tone for ground in grounds if contrast(tone.color, ground) < 4.5] == []
-        assert app.panels.candidates.topLevelItem(0).foreground(6).color() == Tone.GOOD.color
-        app.until(lambda: Tone.LINK.color.name() in app.panels.scene.spots.text())
+        assert [tone for tone in TextColor for ground in grounds if contrast(tone.color, ground) < 4.5] == []
+        assert app.panels.candidates.topLevelItem(0).foreground(6).color() == TextColor.GOOD.color
+        app.until(lambda: TextColor.LINK.color.name() in app.panels.scene.spots.text())
         assert app.panels.timeline.plot.backgroundBrush().color() == palette.base().color()
     assert palette.base().color().name() == "#ffffff"
     assert (app.pixels(app.player) == picture).all()
@@ -126,7 +126,7 @@ def test_a_fault_is_told_once_from_anywhere_and_the_scene_stays(app, monkeypatch
     calls, told, banner = [], [], app.panels.banner
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(threading, "excepthook", threading.excepthook)
-    faults = Faults(app.window)
+    faults = ExceptHook(app.window)
     faults.met.connect(app.window.show_fault)
     faults.met.connect(lambda message, _: told.append(message))
     faults.watch()

@@ -145,7 +145,7 @@ def test_the_checks_panel_runs_them_and_plays_one_to_its_failing_step(launch, wr
 
     panel.tree.setCurrentItem(panel.tree.topLevelItem(1))
     app.click(panel.play)
-    app.until(lambda: not app.panels.checking.is_busy)
+    app.until(lambda: not app.panels.checks_model.is_busy)
     assert (app.state.view.rotation, app.state.tick, app.focus) == ((0, 90, 0), 12, None)
     assert panel.tree.currentItem().text(1) == 'focus: expected "Box", found null'
     app.key(Key.Key_L)

@@ -59,13 +59,13 @@ def _entries(argument: str, scene: "Scene", settings: "Settings", result: "Audit
     from aimscope.checks.steps import Screenshot
     from aimscope.gameplay.simulation import Simulation
     from aimscope.overlay.marks import Layers
-    from aimscope_app.render.photographer import Photographer
+    from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
     screenshots = (
         Screenshot("The player's view", "player", _PICTURE_SIZE, Layers(0, ranks=True)),
         Screenshot("From outside", "observer", _PICTURE_SIZE, Layers(2, collision=True, bounds=True, ranks=True)),
     )
-    entries, simulation, photographer, can_draw = [], Simulation(scene), Photographer(), True
+    entries, simulation, offscreen, can_draw = [], Simulation(scene), OffscreenRenderer(), True
     for number, finding in enumerate(sorted(result.findings, key=lambda each: each.accepted is not None)):
         pictures = {}
         try:
@@ -75,7 +75,7 @@ def _entries(argument: str, scene: "Scene", settings: "Settings", result: "Audit
                 simulation.move(finding.view)
                 simulation.refresh()
                 marked = tuple(simulation.world.numbers(finding.actor))
-                pictures = {each.name: photographer(simulation, each, marked) for each in screenshots}
+                pictures = {each.name: offscreen(simulation, each, marked) for each in screenshots}
         except InputError as error:  # The report is worth having without pictures.
             print(f"warning: {error.diagnostic.message}", file=sys.stderr)
             can_draw = False
@@ -99,7 +99,7 @@ def run(
 ) -> None:
     """Walk a whole scene as a player would, and list what would go wrong."""
     from aimscope.analysis.audit.findings import finding_json
-    from aimscope.analysis.audit.walking import audit
+    from aimscope.analysis.audit.run import audit
 
     scene = common.load_and_warn(scene_argument)
     common.chosen_view(scene, at, rot)  # Taken, as by every analysis, although the audit goes everywhere.

@@ -77,13 +77,13 @@ def run(
     assignments: common.SetOption = None,
 ) -> None:
     """Run the checks of scenes."""
-    from aimscope_app.render.photographer import Photographer
+    from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
     if update and assignments:
         raise input_error(
             "Pictures taken under --set would not be the scene's own. Leave one of the two out.", "--update"
         )
-    results, files, paint = [], _scene_files(paths), Photographer()
+    results, files, paint = [], _scene_files(paths), OffscreenRenderer()
     with common.progress_bar("Checking") as show_progress:
         for number, file in enumerate(files):
             done = float(number)

@@ -12,7 +12,7 @@ import typer
 from aimscope.reading.diagnostics import Diagnostic, input_error
 
 if TYPE_CHECKING:
-    from aimscope.geometry.space import Pose
+    from aimscope.geometry.transforms import Pose
     from aimscope.scene.model import Scene
     from aimscope.scene.settings import Settings
 
@@ -39,7 +39,7 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def load_and_warn(argument: str) -> "Scene":
-    from aimscope.scene.read_scene import load_scene
+    from aimscope.scene.io.read_scene import load_scene
 
     scene = load_scene(argument)
     print_diagnostics(scene.warnings)
@@ -48,17 +48,17 @@ def load_and_warn(argument: str) -> "Scene":
 
 def content_paths(arguments: list[str]) -> list[Path]:
     """Folders, files, and bundled scenes by name."""
-    from aimscope.scene.read_scene import locate_scene
+    from aimscope.scene.io.read_scene import locate_scene
 
     return [Path(argument) if Path(argument).is_dir() else locate_scene(argument) for argument in arguments]
 
 
 def chosen_view(scene: "Scene", at: str | None, rot: str | None) -> "Pose":
     from aimscope.reading.nodes import Node
-    from aimscope.scene.aiming import Aim
-    from aimscope.unreal.poses import read_placed_aim, read_rotation
+    from aimscope.scene.pose_override import PoseOverride
+    from aimscope.unreal.poses import read_located_pose, read_rotation
 
-    aim = Aim() if at is None else Node(at, "--at").read(read_placed_aim)
+    aim = PoseOverride() if at is None else Node(at, "--at").read(read_located_pose)
     if rot is not None:
         aim = aim._replace(rotation=Node(rot, "--rot").read(read_rotation))
     return aim.applied_to(scene.player.pose)

@@ -20,11 +20,11 @@ def run(
     """Compare a scene's settings with changed ones: the checks that flip, and how the focus map moves."""
     from PIL import Image
 
-    from aimscope.analysis.comparing import compare_checks, compare_maps, comparison_json, flip_text, handover_text
+    from aimscope.analysis.compare import compare_checks, compare_maps, comparison_json, flip_text, handover_text
     from aimscope.checks.pictures import png_bytes
     from aimscope.checks.read_checks import read_checks
     from aimscope.gameplay.simulation import Simulation
-    from aimscope.reading.writing import write_file
+    from aimscope.reading.atomic_write import write_file
 
     if not assignments:
         raise input_error("There is nothing to compare. Give a change, as in --set MinAimDot=0.9.", "compare")
@@ -38,11 +38,11 @@ def run(
     maps = compare_maps(simulation.world, view, scene.settings, changed, (width, height))
     flips = compare_checks(simulation, checks, scene.settings, changed)
     if output:
-        from aimscope_app.render.photographer import Photographer
+        from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
-        photographer, sheet = Photographer(), Image.new("RGB", (2 * width + _GAP_PIXELS, height))
-        sheet.paste(photographer.of_map(simulation, view, scene.settings, maps.before))
-        sheet.paste(photographer.of_map(simulation, view, changed, maps.after), (width + _GAP_PIXELS, 0))
+        offscreen, sheet = OffscreenRenderer(), Image.new("RGB", (2 * width + _GAP_PIXELS, height))
+        sheet.paste(offscreen.of_map(simulation, view, scene.settings, maps.before))
+        sheet.paste(offscreen.of_map(simulation, view, changed, maps.after), (width + _GAP_PIXELS, 0))
         write_file(output, png_bytes(sheet))
     if as_json:
         print(json.dumps(comparison_json(changed.differences(scene.settings), maps, flips)))

@@ -20,7 +20,7 @@ def run(
     from aimscope.definitions.library import Library
     from aimscope.definitions.tags import FILTERS, exported_tags, passes_filter
     from aimscope.reading.nodes import Node
-    from aimscope.scene.read_scene import add_definitions, is_scene
+    from aimscope.scene.io.read_scene import add_definitions, is_scene
 
     chosen, library = Node(wanted, "--filter").choice(FILTERS, "filter"), Library()
     for path in common.content_paths(paths):

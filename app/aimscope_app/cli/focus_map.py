@@ -18,7 +18,7 @@ def run(
     from aimscope.analysis.focus_map import map_focus, map_json
     from aimscope.checks.pictures import png_bytes
     from aimscope.gameplay.simulation import Simulation
-    from aimscope.reading.writing import write_file
+    from aimscope.reading.atomic_write import write_file
 
     cells = common.chosen_map_size(size)
     common.require_png(output)
@@ -27,9 +27,9 @@ def run(
     simulation = Simulation(scene)
     focus_map = map_focus(simulation.world, view, settings, cells)
     if output:
-        from aimscope_app.render.photographer import Photographer
+        from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
-        write_file(output, png_bytes(Photographer().of_map(simulation, view, settings, focus_map)))
+        write_file(output, png_bytes(OffscreenRenderer().of_map(simulation, view, settings, focus_map)))
     if as_json:
         print(json.dumps(map_json(focus_map), separators=(",", ":")))
         return

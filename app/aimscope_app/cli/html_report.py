@@ -9,7 +9,7 @@ from string import Template
 from typing import TYPE_CHECKING, NamedTuple
 
 from aimscope.bundled import RESOURCES
-from aimscope.reading.writing import refuse_special_file, write_file
+from aimscope.reading.atomic_write import refuse_special_file, write_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image

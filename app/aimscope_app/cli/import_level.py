@@ -9,7 +9,7 @@ import typer
 from aimscope.reading.diagnostics import input_error
 
 if TYPE_CHECKING:
-    from aimscope.unreal.importing import Imported
+    from aimscope.unreal.importer import Imported
 
 _REMEDIES = {
     "mesh-size": (
@@ -41,7 +41,7 @@ def _print_summary(imported: "Imported") -> None:
                 place = "/".join(filter(None, (gap.actor, gap.primitive)))
                 print(f"  {place}: {gap.message}" if place else f"  {gap.message}")
             print(f"  To supply it: {remedy}")
-    for actor, definition, capabilities in imported.offers:
+    for actor, definition, capabilities in imported.matches:
         print(f"\n{actor} matches the definition {definition} by its meshes. To take its capabilities, add:")
         print(f'  "capabilities": {json.dumps(capabilities, ensure_ascii=False)}')
 
@@ -61,10 +61,10 @@ def run(
     force: Annotated[bool, typer.Option("--force", help="Overwrite the scene if it exists.")] = False,
 ) -> None:
     """Make a scene from actors copied out of Unreal, or from mesh files."""
+    from aimscope.meshes.simple_collision import COLLISION_SOURCES
+    from aimscope.reading.atomic_write import write_file
     from aimscope.reading.layout import format_json
     from aimscope.reading.nodes import Node
-    from aimscope.reading.writing import write_file
-    from aimscope.scene.simple_collision import COLLISION_SOURCES
     from aimscope.unreal.new_scene import new_scene
 
     if collision is not None:

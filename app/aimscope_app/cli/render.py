@@ -24,10 +24,10 @@ def run(
     from aimscope.checks.read_screenshot import PICTURE_KEYS, read_picture_options
     from aimscope.checks.saved_views import SavedView, png_with_view
     from aimscope.gameplay.simulation import Simulation
+    from aimscope.reading.atomic_write import write_file
     from aimscope.reading.nodes import Node
-    from aimscope.reading.writing import write_file
     from aimscope.scene.names import read_name
-    from aimscope_app.render.photographer import Photographer
+    from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
     common.require_png(output)
     options = {"camera": camera, "size": size, "draw": draw, "layers": layers}
@@ -40,5 +40,5 @@ def run(
     if focus is not None:
         simulation.set_focus(simulation.world.leading_part(read_name(Node(focus, "--focus"), scene)))
     simulation.refresh()
-    picture = Photographer()(simulation, screenshot)
+    picture = OffscreenRenderer()(simulation, screenshot)
     write_file(output, png_with_view(picture, SavedView.of(simulation, scene.path, screenshot.layers)))

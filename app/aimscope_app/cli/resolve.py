@@ -11,13 +11,13 @@ from aimscope.reading.diagnostics import Diagnostic
 from aimscope_app.cli import common
 
 if TYPE_CHECKING:
+    from aimscope.scene.io.read_views import View
     from aimscope.scene.model import Scene
-    from aimscope.scene.read_views import View
 
 
 def _read_views(file: str, scene: "Scene", default: "View") -> list["View"]:
     from aimscope.reading.files import decode_text, read_stream, read_text
-    from aimscope.scene.read_views import read_views
+    from aimscope.scene.io.read_views import read_views
 
     text = decode_text(read_stream(sys.stdin.buffer, file), file) if file == "-" else read_text(Path(file))
     warnings: list[Diagnostic] = []
@@ -42,8 +42,8 @@ def run(
     from aimscope.gameplay.decision import decide
     from aimscope.gameplay.simulation import Simulation
     from aimscope.reading.nodes import Node
+    from aimscope.scene.io.read_views import View
     from aimscope.scene.names import read_name
-    from aimscope.scene.read_views import View
 
     scene = common.load_and_warn(scene_argument)
     pose, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)

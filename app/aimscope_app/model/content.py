@@ -37,9 +37,9 @@ _Work = Generator[tuple[int, int], None, _Stock]
 
 def _take_stock(library: Library, done_before: int = 0) -> _Work:
     stock, contents = _Stock(findings=list(library.unreadable)), everything_in(library)
-    for done, (shelf, name) in enumerate(contents, done_before):
-        stock.findings += findings_of(shelf, name, library)
-        if shelf is library.objects and (definition := library.objects.get(name)):
+    for done, (registry, name) in enumerate(contents, done_before):
+        stock.findings += findings_of(registry, name, library)
+        if registry is library.objects and (definition := library.objects.get(name)):
             tags = exported_tags(definition)
             filters = frozenset(each for each in FILTERS if passes_filter(tags, each))
             stock.listings.append(

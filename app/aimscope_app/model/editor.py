@@ -11,14 +11,14 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from aimscope.checks.read_checks import read_checks
 from aimscope.editing.values import Json, value_at, with_value
+from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
-from aimscope.scene.document import SceneDocument
+from aimscope.scene.io.document import SceneDocument
+from aimscope.scene.io.read_scene import read_scene
 from aimscope.scene.names import Name
-from aimscope.scene.read_scene import read_scene
-from aimscope.working import Progress
 from aimscope_app.model.jobs import Cancelled, Wait, wait_here
-from aimscope_app.model.loading import Loaded, prepare
+from aimscope_app.model.loader import Loaded, prepare
 from aimscope_app.model.session import Session
 
 T = TypeVar("T")
@@ -69,15 +69,15 @@ class Editor(QObject):
     def is_modified(self) -> bool:
         return self.value is not self._as_saved and self.value != self._as_saved
 
-    def begin(self, loaded: Loaded, *, carry_on: bool = False) -> None:
+    def begin(self, loaded: Loaded, *, preserve_view: bool = False) -> None:
         self.history.clear()
-        self.imported = self.imported if carry_on else []
+        self.imported = self.imported if preserve_view else []
         self.value = self._as_read = self._as_saved = loaded.simulation.scene.written
         self.as_opened = (
-            self.as_opened if carry_on and loaded.origin.path == self.session.loaded.origin.path else self.value
+            self.as_opened if preserve_view and loaded.origin.path == self.session.loaded.origin.path else self.value
         )
         self.text_on_disk = loaded.origin.text if loaded.origin.on_disk else None
-        self.session.open(loaded, carry_on=carry_on)
+        self.session.open(loaded, preserve_view=preserve_view)
         self.changed.emit()
 
     @contextmanager
@@ -88,7 +88,7 @@ class Editor(QObject):
         finally:
             self._holds -= 1
 
-    def work_out(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
+    def run_blocking(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
         """Off the UI thread."""
         self._is_waiting = True
         try:
@@ -97,21 +97,21 @@ class Editor(QObject):
         finally:
             self._is_waiting = False
 
-    def _show(self, value: Json, title: str, *, afresh: bool = False, can_cancel: bool = False) -> None:
+    def _show(self, value: Json, title: str, *, reload_files: bool = False, can_cancel: bool = False) -> None:
         session, loaded = self.session, self.session.loaded
-        if not afresh and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
+        if not reload_files and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
             # The flight need not restart for a new check.
             checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
-            origin, earlier = loaded.origin, None if afresh else session.world.scene
+            origin, earlier = loaded.origin, None if reload_files else session.world.scene
 
             def read(_: Progress) -> Loaded:
                 # Only the text knows line numbers, and they hold only while nothing is edited.
                 root = origin.document().root() if value == self._as_read else Node(value, str(origin.path))
                 return replace(prepare((origin, read_scene(root, origin.path, earlier))), path=loaded.path)
 
-            session.open(self.work_out(title, read, can_cancel=can_cancel), carry_on=True)
+            session.open(self.run_blocking(title, read, can_cancel=can_cancel), preserve_view=True)
         self.value = value
 
     def edit(self, text: str, value: Json, *, select_last: bool = False, then: QUndoCommand | None = None) -> bool:
@@ -136,11 +136,11 @@ class Editor(QObject):
             self.session.select(Name(self.session.world.scene.actors[-1].id))
         return True
 
-    def go_to(self, value: Json, *, afresh: bool = False) -> bool:
-        """`afresh` reads the files that it names again. If one is broken, the last good scene stays up."""
+    def go_to(self, value: Json, *, reload_files: bool = False) -> bool:
+        """`reload_files` reads the files that it names again. If one is broken, the last good scene stays up."""
         try:
-            if afresh or value is not self.value:
-                self._show(value, "Reading the scene", afresh=afresh)
+            if reload_files or value is not self.value:
+                self._show(value, "Reading the scene", reload_files=reload_files)
         except InputError as error:
             self.refused.emit(str(error))
             return False

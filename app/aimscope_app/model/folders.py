@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from aimscope.geometry.compiled import CACHE
+from aimscope.geometry.jit import CACHE
 
 
 def _can_write(folder: Path) -> bool:

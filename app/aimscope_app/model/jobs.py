@@ -9,8 +9,8 @@ from typing import Any, Protocol, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import InputError
-from aimscope.working import Progress, unwatched
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_REPORTS = 0.05
@@ -28,7 +28,7 @@ class Wait(Protocol):
 
 def wait_here(title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
     """A Wait for where there is no window to keep alive."""
-    return work(unwatched)
+    return work(no_progress)
 
 
 class Job(QObject):

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from aimscope.editing.opening import Origin
+from aimscope.editing.scene_text import SceneText
 from aimscope.editing.values import Json
+from aimscope.reading.atomic_write import write_file
 from aimscope.reading.diagnostics import InputError
-from aimscope.reading.writing import write_file
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 
 
 class LostWork(NamedTuple):
     file: Path
-    origin: Origin
+    origin: SceneText
     value: Json
     path: Path
     """Where it was last saved, and the text that was then on disk."""
@@ -79,5 +79,5 @@ class Recovery(QObject):
                 lock.unlock()
                 with suppress(OSError, ValueError, KeyError, TypeError):
                     kept = json.loads(file.read_bytes())
-                    origin = Origin(Path(kept["origin"][0]), *kept["origin"][1:])
+                    origin = SceneText(Path(kept["origin"][0]), *kept["origin"][1:])
                     yield LostWork(file, origin, kept["edited"], Path(kept["path"]), kept["onDisk"])

@@ -12,13 +12,13 @@ from aimscope.checks.steps import REFRESH, Change, Command, Step
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.state import State
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.overlay.marks import Layers
 from aimscope.scene.names import Name
 from aimscope.scene.settings import TODAY, Changes
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 from aimscope.timeline.recording import camera_step
-from aimscope_app.model.loading import Loaded
+from aimscope_app.model.loader import Loaded
 from aimscope_app.model.playback import Playback
 
 LONGEST_FRAME_S = 0.25
@@ -45,7 +45,7 @@ class Session(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.is_open = self.carries_on = False
+        self.is_open = self.preserves_view = False
         self.loaded: Loaded
         self.playback = Playback(self)
         self.playback.moved.connect(self._announce)
@@ -74,13 +74,13 @@ class Session(QObject):
     def world(self) -> World:
         return self.simulation.world
 
-    def open(self, loaded: Loaded, *, carry_on: bool = False) -> None:
-        """A changed scene can `carry_on`: a new run, with the cameras, settings and selection as they were."""
-        earlier, selection = self.loaded.simulation if carry_on else None, self.selection
-        self.loaded, self.is_open, self.carries_on = loaded, True, carry_on
+    def open(self, loaded: Loaded, *, preserve_view: bool = False) -> None:
+        """A changed scene can `preserve_view`: a new run, with the cameras, settings and selection as they were."""
+        earlier, selection = self.loaded.simulation if preserve_view else None, self.selection
+        self.loaded, self.is_open, self.preserves_view = loaded, True, preserve_view
         scene = self.simulation.scene
         self.selection, self._announced = None, {}
-        self.hidden = self.hidden.intersection(scene.actor_numbers if carry_on else ())
+        self.hidden = self.hidden.intersection(scene.actor_numbers if preserve_view else ())
         self.playback.begin(self.simulation)
         here = [bug for bug in loaded.old_bugs if _same_view(bug.view, scene.player.pose)]
         self.old_bug = next(iter(here or loaded.old_bugs), None)

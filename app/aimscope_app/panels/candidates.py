@@ -9,14 +9,18 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from aimscope.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
 from aimscope.targeting.trace import Verdict
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, tooltip
 
 _NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
 _COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
 _NARROW_COLUMN_WIDTHS = (28, 150, 82, 98, 66, 66, 100)
 _NARROW_BELOW = 900
-_VERDICT_TONES = {Verdict.WINNER: Tone.GOOD, Verdict.AIM_REJECTED: Tone.BAD, Verdict.LOS_REJECTED: Tone.UNSEEN}
+_VERDICT_TONES = {
+    Verdict.WINNER: TextColor.GOOD,
+    Verdict.AIM_REJECTED: TextColor.BAD,
+    Verdict.LOS_REJECTED: TextColor.UNSEEN,
+}
 
 
 class RowItem(QTreeWidgetItem):
@@ -32,7 +36,7 @@ class RowItem(QTreeWidgetItem):
                 self.setText(column, str(cell))
             for column in (_NAME_COLUMN, _WHY_COLUMN):
                 self.setToolTip(column, tooltip(row.cells[column]))
-            set_tone(self, _VERDICT_COLUMN, _VERDICT_TONES.get(row.verdict) if row.verdict else None)
+            set_text_color(self, _VERDICT_COLUMN, _VERDICT_TONES.get(row.verdict) if row.verdict else None)
             _fill(self, row.others)
 
 

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 
 from aimscope.checks.pictures import PictureFault
 from aimscope.checks.read_checks import Check
-from aimscope_app.model.checking import Checking
+from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import label, tooltip
 
 _THUMBNAIL_WIDTH = 420
@@ -65,9 +65,9 @@ class PicturesDialog(QDialog):
 
 
 class ChecksPanel(QWidget):
-    def __init__(self, session: Session, checking: Checking) -> None:
+    def __init__(self, session: Session, checks_model: ChecksModel) -> None:
         super().__init__()
-        self._session, self._checking = session, checking
+        self._session, self._checks_model = session, checks_model
         self.tree = QTreeWidget(columnCount=2)
         self.tree.setHeaderHidden(True)
         self.tree.setExpandsOnDoubleClick(False)
@@ -85,13 +85,13 @@ class ChecksPanel(QWidget):
         row.setContentsMargins(0, 4, 8, 0)
         row.addWidget(self.tree, 1)
         row.addLayout(buttons)
-        self.run_all.clicked.connect(lambda: checking.stop() if checking.is_busy else checking.run_all())
+        self.run_all.clicked.connect(lambda: checks_model.stop() if checks_model.is_busy else checks_model.run_all())
         self.play.clicked.connect(self._play)
         self.pictures.clicked.connect(self._show_pictures)
         self.tree.itemActivated.connect(self._play)
         self.tree.itemSelectionChanged.connect(self._enable_buttons)
         session.checks_changed.connect(self._list_checks)
-        checking.changed.connect(self._show_results)
+        checks_model.changed.connect(self._show_results)
         self._items: dict[Check, QTreeWidgetItem] = {}
         self._enable_buttons()
 
@@ -113,11 +113,13 @@ class ChecksPanel(QWidget):
     def _picture_faults(self) -> list[PictureFault]:
         check = self._selected()
         return (
-            [failure.picture for failure in self._checking.results.get(check, []) if failure.picture] if check else []
+            [failure.picture for failure in self._checks_model.results.get(check, []) if failure.picture]
+            if check
+            else []
         )
 
     def _show_results(self) -> None:
-        results = self._checking.results
+        results = self._checks_model.results
         for check, item in self._items.items():
             faults = {failure.step: "; ".join(failure.faults) for failure in results.get(check, [])}
             first = next((f"failed at step {step + 1}: {text}" for step, text in faults.items()), "passed")
@@ -129,9 +131,9 @@ class ChecksPanel(QWidget):
                 if row:
                     row.setText(1, text)
                     row.setToolTip(1, text and tooltip(text))
-                    set_tone(row, 1, Tone.BAD if faults else Tone.GOOD)
+                    set_text_color(row, 1, TextColor.BAD if faults else TextColor.GOOD)
         if (
-            (played := self._checking.played)
+            (played := self._checks_model.played)
             and played[0] in self._items
             and (step := self._items[played[0]].child(played[1]))
         ):
@@ -144,23 +146,23 @@ class ChecksPanel(QWidget):
         self._enable_buttons()
 
     def _enable_buttons(self) -> None:
-        self.run_all.setText("Stop" if self._checking.is_busy else "Run all")
+        self.run_all.setText("Stop" if self._checks_model.is_busy else "Run all")
         self.run_all.setEnabled(bool(self._items))
         self.play.setEnabled(self._selected() is not None)
         self.pictures.setEnabled(bool(self._picture_faults()))
 
     def _play(self) -> None:
         if check := self._selected():
-            self._checking.play(check)
+            self._checks_model.play(check)
 
     def _show_pictures(self) -> None:
         if check := self._selected():
             # Playing stops at the first changed picture, and approving takes them all.
-            self._checking.run([check], then=lambda: self._offer_pictures(check))
+            self._checks_model.run([check], then=lambda: self._offer_pictures(check))
 
     def _offer_pictures(self, check: Check) -> None:
-        if faults := [failure.picture for failure in self._checking.results[check] if failure.picture]:
+        if faults := [failure.picture for failure in self._checks_model.results[check] if failure.picture]:
             dialog = PicturesDialog(faults, self)
-            dialog.accepted.connect(lambda: self._checking.approve(check))
+            dialog.accepted.connect(lambda: self._checks_model.approve(check))
             self._session.checks_changed.connect(dialog.reject)
             dialog.open()

@@ -7,7 +7,7 @@ from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.server import Outcome
 from aimscope.gameplay.state import Remark
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, tooltip
 
 _MOST_STORIES = 100
@@ -59,7 +59,7 @@ class EventsPanel(Tree):
                 row.setToolTip(2, tooltip(remark.text))
                 if remark.stage == "outcome":
                     for item in (top, row):
-                        set_tone(item, 2, Tone.GOOD if remark.text == Outcome.HANDLED else Tone.BAD)
+                        set_text_color(item, 2, TextColor.GOOD if remark.text == Outcome.HANDLED else TextColor.BAD)
             top.setExpanded(self._newest in story)
         if not stories:
             QTreeWidgetItem(self, ["", "", "Press E, and each stage of the press is listed here."])

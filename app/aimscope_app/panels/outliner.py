@@ -68,7 +68,7 @@ class Outliner(QWidget):
 
     def _show_scene(self) -> None:
         self._show_population()
-        if not self._session.carries_on:
+        if not self._session.preserves_view:
             self.search.clear()
 
     def _show_population(self) -> None:

@@ -9,7 +9,7 @@ from aimscope.checks.steps import Command
 from aimscope.features.bag import Bag
 from aimscope.features.inventory import bag_of, item_of, item_title
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, tooltip
 
 _ITEM_ROLE = Qt.ItemDataRole.UserRole
@@ -69,7 +69,7 @@ class PlayerPanel(QWidget):
         top = QTreeWidgetItem(self.tree, [title, "" if rows else "none"])
         top.setFlags(Qt.ItemFlag.ItemIsEnabled)
         for column in range(2):
-            set_tone(top, column, Tone.QUIET)
+            set_text_color(top, column, TextColor.QUIET)
         items = [QTreeWidgetItem(top, list(row)) for row in rows]
         for item in items:
             item.setToolTip(0, tooltip(item.text(0)))

@@ -21,7 +21,7 @@ from aimscope.reading.files import read_text
 from aimscope.scene.names import Name
 from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import fixed_font, label, tooltip
 
 _MOST_ROWS = 2000
@@ -68,7 +68,7 @@ class ProblemsPanel(QSplitter):
             item = QTreeWidgetItem(
                 self.tree, [f"{finding.severity}: {finding.code}", Path(finding.place).name, finding.message]
             )
-            set_tone(item, 0, Tone.BAD if finding.severity == "error" else Tone.CHANGED)
+            set_text_color(item, 0, TextColor.BAD if finding.severity == "error" else TextColor.CHANGED)
             item.setToolTip(2, tooltip(str(finding)))
         if len(findings) != len(self._shown) or not findings:
             QTreeWidgetItem(

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
-from aimscope.geometry.space import degrees_from_cosine
+from aimscope.geometry.transforms import degrees_from_cosine
 from aimscope.scene.settings import RULES, TODAY, TUNABLES, Settings, describe_changes
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label, set_role

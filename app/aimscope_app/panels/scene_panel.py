@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from aimscope.scene.settings import describe_changes
 from aimscope_app.model.session import Session
-from aimscope_app.panels.tones import Tone
+from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
 
 
@@ -43,7 +43,7 @@ class ScenePanel(ScrollingPanel):
         self.switch.setVisible(bool(bugs))
 
     def _show_spots(self) -> None:
-        style, bugs = f"color: {Tone.LINK.color.name()}", self._session.loaded.old_bugs
+        style, bugs = f"color: {TextColor.LINK.color.name()}", self._session.loaded.old_bugs
         links = (f'<a href="{i}" style="{style}">Go to: {html.escape(bug.name)}</a>' for i, bug in enumerate(bugs))
         self.spots.setText("<br>".join(links))
         self.spots.setVisible(bool(bugs))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.space import Floats, Pose, Vec3, along, as_vec3, axes
+from aimscope.geometry.transforms import Floats, Pose, Vec3, along, as_vec3, axes
 
 NEAR_CM = 2.0
 FAR_CM = 200_000.0

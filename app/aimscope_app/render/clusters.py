@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aimscope.geometry.space import Floats, Ints, Vec3
+from aimscope.geometry.transforms import Floats, Ints, Vec3
 
 _MOST_MEMBERS = 128
 _MARGIN_CM = 1.0

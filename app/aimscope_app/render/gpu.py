@@ -8,7 +8,7 @@ from OpenGL import GL
 from OpenGL.GL import shaders
 
 from aimscope.bundled import RESOURCES
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.transforms import Vec3
 from aimscope_app.render.instances import INSTANCE_FLOATS, TRANSLATION, Batch
 from aimscope_app.render.models import Model, Wire
 
@@ -107,7 +107,7 @@ def make_texture(width: int, height: int, internal: int, layout: int, pixels: by
     return int(texture)
 
 
-class Surface:
+class Framebuffer:
     """A framebuffer with depth. Without `samples`, its colour can be read as `texture`."""
 
     def __init__(self, samples: int = 0) -> None:

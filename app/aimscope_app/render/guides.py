@@ -5,17 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from aimscope.gameplay.pawn import pawn_center
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import ONE, Floats, Ints, as_vec3, rotation_matrix
+from aimscope.geometry.transforms import ONE, Floats, Ints, as_vec3, rotation_matrix
+from aimscope.navigation.pawn import pawn_center
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Stroke, faded
 from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
-from aimscope.scene.world import GATHERED, INTERACTABLE
+from aimscope.scene.world.world import GATHERED, INTERACTABLE
+from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.instances import Batch, batch, segment_matrices, stroked
 from aimscope_app.render.models import BOX, CYLINDER, SEGMENT, Model
-from aimscope_app.render.shot import Shot
-from aimscope_app.render.stage import Stage
+from aimscope_app.render.render_scene import RenderScene
 
 COLLISION_STROKE = Stroke(marks.COLLISION, 1.8)
 BOUNDS_STROKE = Stroke(marks.BOUNDS, 1.6, dash=6.0, gap=5.0)
@@ -40,45 +40,52 @@ def _grid_around(x: float, y: float, z: float) -> Batch:
     return batch(SEGMENT, matrices, colors, (1.0, 0.0, 0.0, 0.0))
 
 
-def floor_grid(shot: Shot) -> Batch:
-    x, y = (round(value / _GRID_STEP_CM) * _GRID_STEP_CM for value in shot.state.view.location[:2])
-    return _grid_around(x, y, shot.stage.grid_height)
+def floor_grid(frame: FrameParams) -> Batch:
+    x, y = (round(value / _GRID_STEP_CM) * _GRID_STEP_CM for value in frame.state.view.location[:2])
+    return _grid_around(x, y, frame.render_scene.grid_height)
 
 
-def placed_collision(stage: Stage, primitives: Ints) -> dict[Model, Floats]:
+def placed_collision(render_scene: RenderScene, primitives: Ints) -> dict[Model, Floats]:
     """Read from the arrays that the resolver reads, so what is drawn is what is hit."""
-    space, found = stage.world.space, defaultdict(list)
+    space, found = render_scene.world.space, defaultdict(list)
     for number in primitives.tolist():
         placed = space.shapes[space.bodies["first_shape"][number] : space.bodies["end_shape"][number]]
-        for shape, row in zip(stage.world.primitives[number].geometry.collision, placed, strict=True):
-            model, scale = stage.model_maker.fitted(shape.kind, ONE if shape.mesh else as_vec3(row["size"]), shape.mesh)
+        for shape, row in zip(render_scene.world.primitives[number].geometry.collision, placed, strict=True):
+            model, scale = render_scene.model_maker.fitted(
+                shape.kind, ONE if shape.mesh else as_vec3(row["size"]), shape.mesh
+            )
             found[model].append(np.column_stack([row["world_from_shape"] * scale, row["center"]]))
     return {model: np.array(matrices) for model, matrices in found.items()}
 
 
-def collision_wires(stage: Stage, primitives: Ints, stroke: Stroke) -> list[Batch]:
-    return [stroked(model.wire, matrices, stroke) for model, matrices in placed_collision(stage, primitives).items()]
+def collision_wires(render_scene: RenderScene, primitives: Ints, stroke: Stroke) -> list[Batch]:
+    return [
+        stroked(model.wire, matrices, stroke) for model, matrices in placed_collision(render_scene, primitives).items()
+    ]
 
 
-def collision_and_bounds(shot: Shot) -> tuple[list[Batch], list[Batch]]:
+def collision_and_bounds(frame: FrameParams) -> tuple[list[Batch], list[Batch]]:
     """The wires that may be hidden, and those that show faintly through things: they lie inside what they describe."""
-    stage, eye, radius_cm = shot.stage, shot.state.view.location, shot.state.settings.radius_cm
-    if not (shot.layers.collision or shot.layers.bounds or stage.has_volumes):
+    render_scene, eye, radius_cm = frame.render_scene, frame.state.view.location, frame.state.settings.radius_cm
+    if not (frame.layers.collision or frame.layers.bounds or render_scene.has_volumes):
         return [], []
     range_cm = max(_GUIDE_RANGE_CM, radius_cm)
-    numbers = stage.bounds_clusters.near(eye, range_cm)
-    bodies = stage.world.space.bodies[numbers]
+    numbers = render_scene.bounds_clusters.near(eye, range_cm)
+    bodies = render_scene.world.space.bodies[numbers]
     gap = np.linalg.norm(np.maximum(np.abs(bodies["bounds_center"] - eye) - bodies["bounds_extent"], 0), axis=1)
-    near = shot.shows(numbers) & (gap <= range_cm)
+    near = frame.shows(numbers) & (gap <= range_cm)
     in_reach = gap <= 1.25 * radius_cm
     interactable = bodies["flags"] & INTERACTABLE != 0
 
-    plain, showing_through = collision_wires(stage, numbers[near & stage.is_volume[numbers]], _VOLUME_STROKE), []
-    if shot.layers.collision:
-        plain += collision_wires(stage, numbers[near & ~interactable], _SCENERY_COLLISION_STROKE)
-        plain += collision_wires(stage, numbers[near & interactable & ~in_reach], COLLISION_STROKE)
-        showing_through += collision_wires(stage, numbers[near & interactable & in_reach], COLLISION_STROKE)
-    if shot.layers.bounds:
+    plain, showing_through = (
+        collision_wires(render_scene, numbers[near & render_scene.is_volume[numbers]], _VOLUME_STROKE),
+        [],
+    )
+    if frame.layers.collision:
+        plain += collision_wires(render_scene, numbers[near & ~interactable], _SCENERY_COLLISION_STROKE)
+        plain += collision_wires(render_scene, numbers[near & interactable & ~in_reach], COLLISION_STROKE)
+        showing_through += collision_wires(render_scene, numbers[near & interactable & in_reach], COLLISION_STROKE)
+    if frame.layers.bounds:
         # Only these are ever tested by their bounds.
         tested = bodies[near & interactable & (bodies["flags"] & GATHERED != 0)]
         boxes = np.concatenate(
@@ -88,14 +95,14 @@ def collision_and_bounds(shot: Shot) -> tuple[list[Batch], list[Batch]]:
     return plain, showing_through
 
 
-def pawn_figure(shot: Shot) -> tuple[list[Batch], Batch]:
+def pawn_figure(frame: FrameParams) -> tuple[list[Batch], Batch]:
     """The camera, which is solid, and the capsule, which is seen through."""
-    view = shot.state.view
+    view = frame.state.view
     turn = rotation_matrix(view.rotation)
     body = np.column_stack([turn * (4.5, 3.0, 3.2), view.ahead(-7.5)])
-    lens = np.column_stack([turn @ rotation_matrix((90.0, 0.0, 0.0)) * (2.3, 2.3, 1.6), view.ahead(-1.6)])
+    grid = np.column_stack([turn @ rotation_matrix((90.0, 0.0, 0.0)) * (2.3, 2.3, 1.6), view.ahead(-1.6)])
     size = (PAWN_RADIUS_CM, PAWN_RADIUS_CM, PAWN_HALF_HEIGHT_CM)
-    model, scale = shot.stage.model_maker.fitted(ShapeKind.CAPSULE, size, None)
-    capsule = np.column_stack([np.diag(scale), pawn_center(shot.stage.world.scene.player, view)])
-    camera = [batch(BOX, body[None], (0.9, 0.92, 0.95, 1.0)), batch(CYLINDER, lens[None], (0.2, 0.22, 0.26, 1.0))]
+    model, scale = frame.render_scene.model_maker.fitted(ShapeKind.CAPSULE, size, None)
+    capsule = np.column_stack([np.diag(scale), pawn_center(frame.render_scene.world.scene.player, view)])
+    camera = [batch(BOX, body[None], (0.9, 0.92, 0.95, 1.0)), batch(CYLINDER, grid[None], (0.2, 0.22, 0.26, 1.0))]
     return camera, batch(model, capsule[None], (0.55, 0.72, 1.0, 0.2))

@@ -6,13 +6,13 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from aimscope.geometry.space import Floats
+from aimscope.geometry.transforms import Floats
 from aimscope.overlay import marks
 from aimscope.overlay.focus_map import FocusMap, LegendEntry
 from aimscope.overlay.marks import Label, Line, Overlay, Stroke, faded
 from aimscope.scene.settings import describe_changes
-from aimscope_app.render.shot import Shot
-from aimscope_app.render.text import Tag, tag_image
+from aimscope_app.render.frame_params import FrameParams
+from aimscope_app.render.text import TextSprite, sprite_image
 
 _NOT_TODAY = (1.0, 0.75, 0.3, 1.0)
 _MOST_LABELS = 40
@@ -28,12 +28,12 @@ _PLACES_TRIED_FOR_A_CLEAR_RAY = 8
 class Hud:
     """In device pixels from the top left. A tag's box is its left, top, width and height."""
 
-    tags: list[tuple[Tag, tuple[float, ...]]] = field(default_factory=list)
+    tags: list[tuple[TextSprite, tuple[float, ...]]] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
 
 
-def _size(tag: Tag) -> Floats:
-    return np.array((tag_image(tag).width(), tag_image(tag).height()), dtype=float)
+def _size(tag: TextSprite) -> Floats:
+    return np.array((sprite_image(tag).width(), sprite_image(tag).height()), dtype=float)
 
 
 def _overlap(corners: Floats, size: Floats, boxes: Floats) -> np.ndarray:
@@ -44,18 +44,18 @@ def _overlap(corners: Floats, size: Floats, boxes: Floats) -> np.ndarray:
 
 
 class _Layout:
-    def __init__(self, shot: Shot) -> None:
+    def __init__(self, frame: FrameParams) -> None:
         self.hud = Hud()
-        self._shot = shot
-        self._ratio = shot.pixel_ratio
-        self._frame = np.array((shot.camera.width, shot.camera.height), dtype=float)
+        self._shot = frame
+        self._ratio = frame.pixel_ratio
+        self._frame = np.array((frame.camera.width, frame.camera.height), dtype=float)
         self._margin = round(8 * self._ratio)
         self._taken: Floats = np.empty((0, 4))
 
-    def _tag(self, text: str, size: float) -> Tag:
-        return Tag(text, size * self._ratio, self._shot.camera.width - 2 * self._margin)
+    def _tag(self, text: str, size: float) -> TextSprite:
+        return TextSprite(text, size * self._ratio, self._shot.camera.width - 2 * self._margin)
 
-    def _put(self, tag: Tag, corner: Floats) -> None:
+    def _put(self, tag: TextSprite, corner: Floats) -> None:
         corner = np.round(corner)
         self.hud.tags.append((tag, (*corner.tolist(), *_size(tag).tolist())))
         self._taken = np.vstack([self._taken, (*(corner - 2), *(corner + _size(tag) + 2))])
@@ -91,7 +91,7 @@ class _Layout:
         high = captions[:, 1] < self._frame[1] / 2
         top = captions[high, 3].max(initial=self._margin)
         bottom = captions[~high, 1].min(initial=self._frame[1] - self._margin)
-        targets, patterns = focus_map.target_entries(self._shot.stage.world), focus_map.pattern_entries
+        targets, patterns = focus_map.target_entries(self._shot.render_scene.world), focus_map.pattern_entries
         rows = max(int((bottom - top) // step), 1)
         patterns = patterns if rows >= len(patterns) + min(len(targets), 3) + 1 else []
         room = min(rows - len(patterns) - bool(patterns), _MOST_IN_A_LEGEND)
@@ -103,8 +103,10 @@ class _Layout:
         for row, tag in enumerate(map(self._legend_tag, reversed(patterns)), 1):
             self._put(tag, np.array((self._frame[0] - self._margin - _size(tag)[0], bottom - row * step)))
 
-    def _legend_tag(self, entry: LegendEntry) -> Tag:
-        return Tag(entry.text, 11 * self._ratio, round(self._frame[0] * 0.45), swatch=(entry.color, entry.pattern))
+    def _legend_tag(self, entry: LegendEntry) -> TextSprite:
+        return TextSprite(
+            entry.text, 11 * self._ratio, round(self._frame[0] * 0.45), swatch=(entry.color, entry.pattern)
+        )
 
     def crosshair(self) -> None:
         for stroke in (Stroke((0.0, 0.0, 0.0, 0.6), 3.5), Stroke(marks.WHITE, 1.5)):
@@ -155,16 +157,16 @@ class _Layout:
             ]
 
 
-def lay_out_hud(shot: Shot, overlay: Overlay) -> Hud:
-    layout = _Layout(shot)
-    if shot.focus_map and shot.camera.width < _NARROWEST_WITH_TEXT * shot.pixel_ratio:
+def lay_out_hud(frame: FrameParams, overlay: Overlay) -> Hud:
+    layout = _Layout(frame)
+    if frame.focus_map and frame.camera.width < _NARROWEST_WITH_TEXT * frame.pixel_ratio:
         return layout.hud
     layout.captions()
-    if not shot.observer:
+    if not frame.observer:
         layout.crosshair()
-    if shot.prompt:
-        layout.prompt(shot.prompt.text)
-    if shot.focus_map:
-        layout.legend(shot.focus_map)
+    if frame.prompt:
+        layout.prompt(frame.prompt.text)
+    if frame.focus_map:
+        layout.legend(frame.focus_map)
     layout.labels(overlay)
     return layout.hud

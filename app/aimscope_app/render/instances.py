@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aimscope.geometry.space import Floats, Ints
+from aimscope.geometry.transforms import Floats, Ints
 from aimscope.overlay.marks import Ball, Line, Ring, Stroke
 from aimscope_app.render.models import CIRCLE, SEGMENT, Model, Wire
-from aimscope_app.render.stage import Stage
+from aimscope_app.render.render_scene import RenderScene
 
 INSTANCE_FLOATS = 20
 TRANSLATION = slice(3, 12, 4)
@@ -44,19 +44,20 @@ def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
     return batch(wire, matrices, stroke.color, stroke_style(stroke))
 
 
-def _by_model(stage: Stage, rows: Ints) -> Iterable[tuple[Model, Ints]]:
-    models = stage.model[rows]
-    return ((stage.models[model], rows[models == model]) for model in sorted(set(models.tolist())))
+def _by_model(render_scene: RenderScene, rows: Ints) -> Iterable[tuple[Model, Ints]]:
+    models = render_scene.model[rows]
+    return ((render_scene.models[model], rows[models == model]) for model in sorted(set(models.tolist())))
 
 
-def solid_pieces(stage: Stage, rows: Ints) -> list[Batch]:
+def solid_items(render_scene: RenderScene, rows: Ints) -> list[Batch]:
     return [
-        batch(model, stage.matrix[same], stage.color[same], stage.style[same]) for model, same in _by_model(stage, rows)
+        batch(model, render_scene.matrix[same], render_scene.color[same], render_scene.style[same])
+        for model, same in _by_model(render_scene, rows)
     ]
 
 
-def wire_pieces(stage: Stage, rows: Ints, stroke: Stroke) -> list[Batch]:
-    return [stroked(model.wire, stage.matrix[same], stroke) for model, same in _by_model(stage, rows)]
+def wire_items(render_scene: RenderScene, rows: Ints, stroke: Stroke) -> list[Batch]:
+    return [stroked(model.wire, render_scene.matrix[same], stroke) for model, same in _by_model(render_scene, rows)]
 
 
 def segment_matrices(starts: ArrayLike, ends: ArrayLike) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from aimscope.geometry.meshes import Mesh, unit_box, unit_cylinder
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import Floats, Ints, Vec3
 from aimscope.geometry.tables import MeshTables, pack_meshes
+from aimscope.geometry.transforms import Floats, Ints, Vec3
 
 _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))

@@ -3,10 +3,10 @@
 import numpy as np
 from OpenGL import GL
 
-from aimscope.geometry.space import ZERO, Floats, Vec3, along, as_vec3, axes
+from aimscope.geometry.transforms import ZERO, Floats, Vec3, along, as_vec3, axes
+from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.gpu import Buffers, Program, make_texture
-from aimscope_app.render.instances import solid_pieces
-from aimscope_app.render.shot import Shot
+from aimscope_app.render.instances import solid_items
 
 _LIGHT = axes((-58.0, 32.0, 0.0))
 TO_LIGHT = along(ZERO, _LIGHT[0], -1.0)
@@ -45,20 +45,20 @@ class ShadowMap:
         GL.glDeleteFramebuffers(1, [self._framebuffer])
         GL.glDeleteTextures([self.texture])
 
-    def update(self, shot: Shot, flat: Program, buffers: Buffers) -> Floats:
+    def update(self, frame: FrameParams, flat: Program, buffers: Buffers) -> Floats:
         """Gives the matrix from offsets to the shot's camera into the map."""
-        stage, light = shot.stage, np.array(_LIGHT)
+        render_scene, light = frame.render_scene, np.array(_LIGHT)
         # Whole texels in the light's own axes, so that shadows do not crawl when the map moves on.
-        center: Vec3 = as_vec3(np.round(light @ shot.state.view.location / _CELL_CM) * _CELL_CM @ light)
-        if (subject := (stage, stage.world.revision, center, shot.hidden)) != self._drawn_for:
+        center: Vec3 = as_vec3(np.round(light @ frame.state.view.location / _CELL_CM) * _CELL_CM @ light)
+        if (subject := (render_scene, render_scene.world.revision, center, frame.hidden)) != self._drawn_for:
             self._drawn_for = subject
-            rows = stage.piece_clusters.near(center, _DEPTH_CM)
-            near = np.linalg.norm(stage.center[rows] - center, axis=1) < stage.radius[rows] + _DEPTH_CM
+            rows = render_scene.item_clusters.near(center, _DEPTH_CM)
+            near = np.linalg.norm(render_scene.center[rows] - center, axis=1) < render_scene.radius[rows] + _DEPTH_CM
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
             GL.glViewport(0, 0, _TEXELS, _TEXELS)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
-            casters = rows[near & stage.casts_shadow[rows] & shot.shows(stage.primitive[rows])]
-            for batch in solid_pieces(stage, casters):
+            casters = rows[near & render_scene.casts_shadow[rows] & frame.shows(render_scene.primitive[rows])]
+            for batch in solid_items(render_scene, casters):
                 buffers.draw(batch, center)
-        return _clip_from_offset(np.subtract(center, shot.camera.pose.location))
+        return _clip_from_offset(np.subtract(center, frame.camera.pose.location))

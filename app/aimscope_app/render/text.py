@@ -25,7 +25,7 @@ def font_family() -> str:
     return QFontDatabase.applicationFontFamilies(numbers[0])[0]
 
 
-class Tag(NamedTuple):
+class TextSprite(NamedTuple):
     """Text on a dark plate. `size` is the font's, and `widest` the plate's, in device pixels."""
 
     text: str
@@ -59,7 +59,7 @@ def _paint_swatch(painter: QPainter, box: QRectF, color: Color, pattern: int) ->
 
 
 @lru_cache(maxsize=512)
-def tag_image(tag: Tag) -> QImage:
+def sprite_image(tag: TextSprite) -> QImage:
     # Glyphs are filled as large, unhinted outlines, so no system's text rendering has a say in the pixels.
     font = QFont(font_family())
     font.setPixelSize(_OUTLINE_PIXELS)

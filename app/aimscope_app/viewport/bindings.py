@@ -5,7 +5,7 @@ import sys
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.transforms import Vec3
 
 INTERACT = Qt.Key.Key_E
 

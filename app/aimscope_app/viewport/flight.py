@@ -2,7 +2,7 @@
 
 import math
 
-from aimscope.geometry.space import UP, ZERO, Pose, Vec3, along, axes, between
+from aimscope.geometry.transforms import UP, ZERO, Pose, Vec3, along, axes, between
 
 DEGREES_PER_PIXEL = 0.18
 WALKING_SPEED_CM_S = 170.0

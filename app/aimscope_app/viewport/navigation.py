@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from aimscope.checks.steps import Press, Release
-from aimscope.geometry.space import ZERO, Pose, along, axes
+from aimscope.geometry.transforms import ZERO, Pose, along, axes
 from aimscope_app.model.session import LONGEST_FRAME_S
 from aimscope_app.viewport.bindings import INTERACT, MOVEMENT, TURNING, key_of
 from aimscope_app.viewport.flight import WALKING_SPEED_CM_S, Glide, heading, orbited, turned

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QObject, Signal
 
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope_app.model.session import Session
 from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, action_center, following_camera
 
@@ -59,7 +59,7 @@ class ObserverRig(Rig):
         return self._pose is None
 
     def _follow_in_a_new_scene(self) -> None:
-        if not self.session.carries_on:
+        if not self.session.preserves_view:
             self.follow()
 
     def follow(self) -> None:

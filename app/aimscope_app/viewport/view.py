@@ -9,14 +9,14 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
-from aimscope.geometry.space import Vec3
-from aimscope_app.model.mapping import Mapping
+from aimscope.geometry.transforms import Vec3
+from aimscope_app.model.focus_map import FocusMapModel
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
+from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.renderer import BACKGROUND, Renderer
-from aimscope_app.render.shot import Shot
 from aimscope_app.viewport.bindings import MOVEMENT, key_of
-from aimscope_app.viewport.handles import Handles
+from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.navigation import Navigator
 from aimscope_app.viewport.rigs import Rig
 
@@ -25,12 +25,12 @@ _MOST_STALE_ERRORS = 8
 
 
 class View(GLViewWidget):  # type: ignore[misc]
-    def __init__(self, rig: Rig, handles: Handles) -> None:
+    def __init__(self, rig: Rig, handles: GizmoController) -> None:
         super().__init__()
         self.rig, self._handles = rig, handles
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
-        self.mapping = Mapping(self.session, self)
+        self.map_model = FocusMapModel(self.session, self)
         self.frames_drawn = 0
         self.is_alone = False
         self.drafts_in_motion = False
@@ -54,22 +54,22 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def _follow_the_map_layer(self) -> None:
         if not self._shows_map:
-            self.mapping.stop()
+            self.map_model.stop()
 
     def camera(self) -> Camera:
         ratio = self.devicePixelRatioF()
         return self.rig.camera(int(self.width() * ratio + 0.5), int(self.height() * ratio + 0.5))
 
-    def shot(self) -> Shot:
+    def frame(self) -> FrameParams:
         session = self.session
         selected = session.world.parts(session.selection) if session.selection else []
         caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
-        if self._shows_map and not self.mapping.is_ready:
+        if self._shows_map and not self.map_model.is_ready:
             caption = "Getting the focus map ready..."
         prompts = self.is_alone or not self.rig.is_observer
         covered = session.state.engaged and not session.state.hold  # By a container's or a conversation's card.
-        return Shot(
-            stage=session.loaded.stage,
+        return FrameParams(
+            render_scene=session.loaded.render_scene,
             state=session.state,
             prompt=session.simulation.prompt if prompts and not covered else None,
             camera=self.camera(),
@@ -79,9 +79,9 @@ class View(GLViewWidget):  # type: ignore[misc]
             hidden=session.hidden,
             in_the_window=True,
             draw_distance_cm=session.draw_distance_cm,
-            focus_map=self.mapping.map_for(self.width(), self.height()) if self._shows_map else None,
+            focus_map=self.map_model.map_for(self.width(), self.height()) if self._shows_map else None,
             on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
-            selection=tuple(part.number for part in selected),
+            selection=tuple(part.row for part in selected),
             caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
         )
 
@@ -103,10 +103,10 @@ class View(GLViewWidget):  # type: ignore[misc]
         return position.x() * self.devicePixelRatioF(), position.y() * self.devicePixelRatioF()
 
     def surface_at(self, position: QPointF) -> Vec3:
-        return self.shot().surface_at(*self._pixel(position))
+        return self.frame().surface_at(*self._pixel(position))
 
     def _select_at(self, position: QPointF) -> None:
-        number = self.shot().primitive_at(*self._pixel(position))
+        number = self.frame().primitive_at(*self._pixel(position))
         self.session.select(None if number is None else self.session.world.part(number).name)
 
     def initializeGL(self) -> None:
@@ -115,7 +115,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         self._redraw()
 
     def release(self) -> None:
-        self.mapping.stop()
+        self.map_model.stop()
         if self._renderer:
             self.makeCurrent()
             self._renderer.release()
@@ -132,7 +132,7 @@ class View(GLViewWidget):  # type: ignore[misc]
             if GL.glGetError() == GL.GL_NO_ERROR:
                 break
         if self._renderer and self.session.is_open:
-            self._renderer.draw(self.shot(), self.defaultFramebufferObject(), draft=draft)
+            self._renderer.draw(self.frame(), self.defaultFramebufferObject(), draft=draft)
             self.frames_drawn += 1
         else:
             GL.glClearColor(*BACKGROUND)
@@ -180,7 +180,7 @@ class View(GLViewWidget):  # type: ignore[misc]
         if not (self.session.is_open and self._handles.drag(self.camera(), *self._pixel(event.position()))):
             self.navigator.mouse_moved(event)
         if self._shows_map and not (event.buttons() or self.navigator.playing):
-            text = self.mapping.explain(
+            text = self.map_model.explain(
                 int(event.position().x()), int(event.position().y()), self.width(), self.height()
             )
             QToolTip.showText(event.globalPosition().toPoint(), f"<p>{html.escape(text)}</p>", self)

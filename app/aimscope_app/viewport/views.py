@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
-from aimscope.geometry.space import Pose, Vec3, as_vec3, look_at
+from aimscope.geometry.transforms import Pose, Vec3, as_vec3, look_at
 from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import framing
-from aimscope_app.viewport.handles import Handles
+from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.rigs import ObserverRig, PlayerRig
 from aimscope_app.viewport.view import View
 
@@ -27,7 +27,7 @@ class Views(QSplitter):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         session = self._session = editor.session
-        self.handles = Handles(editor, self)
+        self.handles = GizmoController(editor, self)
         self.mode = "Both"
         self.observer_rig = ObserverRig(session, self)
         self.player = View(PlayerRig(session, self), self.handles)
@@ -102,7 +102,7 @@ class Views(QSplitter):
             self._session.playback.go_live()
             self._session.move_player(facing._replace(location=facing.ahead(-sphere[1] - 100)), refresh=True)
 
-    def stand_before(self, parts: Sequence[Part]) -> None:
+    def stand_before(self, parts: Sequence[PrimitiveRef]) -> None:
         """At standing height: over Z = 0 if they are near it, else over their own base."""
         if parts:
             world = self._session.world

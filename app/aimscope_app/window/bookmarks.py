@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow
 
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope_app.model.session import Session
 from aimscope_app.panels.game_cards import GameCards
 

@@ -9,21 +9,21 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
-from aimscope.editing.opening import new_scene
+from aimscope.editing.scene_text import new_scene
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
-from aimscope.unreal.importing import IMPORTABLE_SUFFIXES
+from aimscope.unreal.importer import IMPORTABLE_SUFFIXES
+from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.folders import folder_warnings
 from aimscope_app.model.jobs import Job
-from aimscope_app.model.loading import Loaded, SceneSource, prepare
+from aimscope_app.model.loader import Loaded, SceneSource, prepare
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.recovery import LostWork, Recovery
-from aimscope_app.model.watching import Watcher
-from aimscope_app.window.editing import Editing
-from aimscope_app.window.saving import ANSWER, choose_destination, save_scene
+from aimscope_app.window.edit_commands import EditCommands
+from aimscope_app.window.progress_dialog import wait_over
+from aimscope_app.window.save_scene import ANSWER, choose_destination, save_scene
 from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
-from aimscope_app.window.waiting import wait_over
 from aimscope_app.window.workspace import Workspace
 
 _TRY_AGAIN_MS = 100
@@ -38,7 +38,7 @@ class Documents(QObject):
         self._window, self._workspace, self._status, self._preferences = window, workspace, status, preferences
         self._editor, self._session = workspace.editor, workspace.editor.session
         self.screenshots = Screenshots(window, self._session, workspace, preferences)
-        self.editing = Editing(window, workspace)
+        self.editing = EditCommands(window, workspace)
         self.recovery = Recovery(self._session, self._editor, preferences.folder / "recovery")
         self._folder_warnings = folder_warnings(preferences.file)
         if self._folder_warnings:  # Now, since they may explain a long wait.
@@ -52,7 +52,7 @@ class Documents(QObject):
         self._loader.busy_changed.connect(lambda is_busy: None if is_busy else status.set_busy(None))
         status.cancel.clicked.connect(self._loader.cancel)
         self._editor.wait = partial(wait_over, window)
-        self._watcher = Watcher(self._session)
+        self._watcher = FileWatcher(self._session)
         self._watcher.scene_changed.connect(self._follow_the_file)
         self._watcher.content_changed.connect(self._follow_the_content)
         self._editor.changed.connect(self._name_the_file)
@@ -114,7 +114,7 @@ class Documents(QObject):
             self.reload()
 
     def _follow_the_content(self) -> None:
-        if not self._must_wait(self._follow_the_content) and self._editor.go_to(self._editor.value, afresh=True):
+        if not self._must_wait(self._follow_the_content) and self._editor.go_to(self._editor.value, reload_files=True):
             self._workspace.banner.hide_error()
 
     def _open_scene(
@@ -134,7 +134,7 @@ class Documents(QObject):
             return  # It was saved while it loaded, so what was read is older than what is open.
         if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
             return
-        self._editor.begin(loaded, carry_on=self._reloading)
+        self._editor.begin(loaded, preserve_view=self._reloading)
         warnings, self._folder_warnings = [*self._folder_warnings, *map(str, loaded.warnings)], []
         if warnings:
             workspace.banner.tell("warning", "\n".join(warnings))

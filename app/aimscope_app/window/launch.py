@@ -6,13 +6,13 @@ import sys
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE
-from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import input_error
+from aimscope.reading.gc_pause import gc_paused
 from aimscope_app.render.platform import has_display, match_opengl_to_qt
-from aimscope_app.window.head_start import head_start
+from aimscope_app.window.preload import preload
 
 if TYPE_CHECKING:
-    from aimscope_app.model.loading import SceneSource
+    from aimscope_app.model.loader import SceneSource
 
 SWITCH_INTERVAL_S = 0.0002
 """Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
@@ -43,12 +43,12 @@ def launch(source: "SceneSource") -> int:
     match_opengl_to_qt()
     _stand_apart_from_python()
     gc.disable()  # The window runs it from here on.
-    head_start()
+    preload()
     from PySide6.QtGui import QOpenGLContext
     from PySide6.QtWidgets import QApplication
 
     from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
-    from aimscope_app.window.faults import Faults, describe
+    from aimscope_app.window.excepthook import ExceptHook, describe
 
     request_core_context()
     application = QApplication(["Aimscope"])
@@ -66,7 +66,7 @@ def launch(source: "SceneSource") -> int:
     except Exception as error:  # There may be no console to show it.
         return _refuse("Aimscope could not start. Install it again, or report the details below.", describe(error))
 
-    faults = Faults(window)
+    faults = ExceptHook(window)
     faults.met.connect(window.show_fault)
     faults.watch()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
@@ -79,8 +79,8 @@ def launch(source: "SceneSource") -> int:
 
 def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
     """Raises InputError before any window opens."""
-    with collector_paused():
-        from aimscope.editing.opening import open_file
+    with gc_paused():
+        from aimscope.editing.scene_text import open_file
 
         origin, scene = open_file(argument)
         for warning in scene.warnings:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEve
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
 
 from aimscope.overlay.marks import Layers
-from aimscope_app.model.collector import Collector
+from aimscope_app.model.gc_timer import GcTimer
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
@@ -16,7 +16,7 @@ from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
-from aimscope_app.window.focus import FocusRing
+from aimscope_app.window.keyboard_focus import FocusRing
 from aimscope_app.window.menus import Menus
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.tool_bar import ToolBar
@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._preferences = preferences
         self.session = Session(self)
-        Collector(self.session)
+        GcTimer(self.session)
         self.workspace = Workspace(self, self.session)
         self.status = StatusBar(self.session, self.workspace.console)
         self.setStatusBar(self.status)
@@ -126,8 +126,8 @@ class MainWindow(QMainWindow):
         self.documents.recovery.forget()
         self.session.clock.stop()
         workspace.content.cancel()
-        workspace.checking.stop()
-        workspace.advising.stop()
+        workspace.checks_model.stop()
+        workspace.remedy_model.stop()
         workspace.views.player.release()
         workspace.views.observer.release()
         for job in self.findChildren(Job):

@@ -24,14 +24,14 @@ from PySide6.QtWidgets import (
 from aimscope.checks.pictures import unused_picture_name
 from aimscope.checks.steps import CAMERAS, PICTURE_SIZE, Screenshot
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
+from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.timeline.to_check import check_from
-from aimscope.working import Progress
-from aimscope_app.model.checking import Checking
+from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled, Job
 from aimscope_app.panels.widgets import fixed_font, label
-from aimscope_app.window.saving import choose_destination, save_scene
+from aimscope_app.window.save_scene import choose_destination, save_scene
 from aimscope_app.window.workspace import Workspace
 
 _DEFAULT_STRETCH_TICKS = to_ticks(15)
@@ -40,10 +40,12 @@ _DEFAULT_STRETCH_TICKS = to_ticks(15)
 class SaveCheckDialog(QDialog):
     saved = Signal(Path)
 
-    def __init__(self, editor: Editor, checking: Checking, chosen: tuple[int, int] | None, parent: QWidget) -> None:
+    def __init__(
+        self, editor: Editor, checks_model: ChecksModel, chosen: tuple[int, int] | None, parent: QWidget
+    ) -> None:
         super().__init__(parent)
         session = self._session = editor.session
-        self._editor, self._checking = editor, checking
+        self._editor, self._checks_model = editor, checks_model
         self._recording, self._now = session.playback.shown, session.playback.tick
         self.setWindowTitle("Save as check")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -52,10 +54,10 @@ class SaveCheckDialog(QDialog):
         focus = session.simulation.focus_part
         self.name = QLineEdit(f"{focus or 'nothing'} has the focus")
         self.name.selectAll()
-        self.this_view, self.stretch = QRadioButton("Just this view"), QRadioButton("The flight from")
+        self.this_view, self.subrange = QRadioButton("Just this view"), QRadioButton("The flight from")
         earlier = max(self._now - _DEFAULT_STRETCH_TICKS, self._recording.first_tick)
         self.first, self.last = map(self._time_box, chosen or (earlier, self._now))
-        (self.stretch if chosen else self.this_view).setChecked(True)
+        (self.subrange if chosen else self.this_view).setChecked(True)
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
         self.preview = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -68,7 +70,7 @@ class SaveCheckDialog(QDialog):
         form.setSpacing(8)
         form.addRow("&Name", self.name)
         form.addRow("Keep", self.this_view)
-        for widgets in ((self.stretch, self.first, label("to"), self.last), (self.with_picture, self.camera)):
+        for widgets in ((self.subrange, self.first, label("to"), self.last), (self.with_picture, self.camera)):
             row = QHBoxLayout()
             for widget in widgets:
                 row.addWidget(widget)
@@ -85,9 +87,9 @@ class SaveCheckDialog(QDialog):
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._write_steps)
         for box in (self.first, self.last):
-            box.valueChanged.connect(lambda: self.stretch.setChecked(True))
+            box.valueChanged.connect(lambda: self.subrange.setChecked(True))
         for signal in (
-            self.stretch.toggled,
+            self.subrange.toggled,
             self.first.valueChanged,
             self.last.valueChanged,
             self.with_picture.toggled,
@@ -106,7 +108,7 @@ class SaveCheckDialog(QDialog):
 
     def _work(self, picture_name: str = "picture") -> Callable[[Progress], dict[str, Any]]:
         ticks = sorted(to_ticks(box.value()) for box in (self.first, self.last))
-        first, last = ticks if self.stretch.isChecked() else (self._now, self._now)
+        first, last = ticks if self.subrange.isChecked() else (self._now, self._now)
         picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.layers)
         wanted = picture if self.with_picture.isChecked() else None
         name, recording = self.name.text().strip() or "unnamed", self._recording.copy()
@@ -135,7 +137,7 @@ class SaveCheckDialog(QDialog):
             if (destination := choose_destination(self._editor, self)) is None:
                 return
             picture_name = unused_picture_name(self.name.text(), [source, destination], session.loaded.checks)
-            check = self._editor.work_out("Finding the shortest steps", self._work(picture_name))
+            check = self._editor.run_blocking("Finding the shortest steps", self._work(picture_name))
             if not save_scene(self._editor, self, destination, check):
                 return
         except Cancelled:
@@ -144,7 +146,7 @@ class SaveCheckDialog(QDialog):
             self.problem.setText(str(error))
             return
         self.saved.emit(destination)
-        self._checking.approve(session.loaded.checks[-1])
+        self._checks_model.approve(session.loaded.checks[-1])
         self.accept()
 
 
@@ -156,7 +158,7 @@ def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
         return
     was_live = playback.is_live
     playback.set_paused(True)
-    dialog = SaveCheckDialog(workspace.editor, workspace.checking, workspace.timeline.ruler.range, window)
+    dialog = SaveCheckDialog(workspace.editor, workspace.checks_model, workspace.timeline.ruler.range, window)
     dialog.saved.connect(
         lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
     )

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.checks.saved_views import SavedView, png_with_view, read_saved_view
 from aimscope.checks.steps import REFRESH, Change, SetFocus
+from aimscope.reading.atomic_write import write_file
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.nodes import Node
-from aimscope.reading.writing import write_file
 from aimscope.scene.names import read_name
 from aimscope.timeline.recording import camera_step
 from aimscope_app.model.preferences import Preferences

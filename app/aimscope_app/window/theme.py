@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QImageReader, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QTreeWidget
 
 from aimscope.bundled import RESOURCES
-from aimscope_app.panels.tones import Tone, is_dark, renew_tones
+from aimscope_app.panels.text_colors import TextColor, is_dark, renew_tones
 from aimscope_app.render.text import font_family
 
 THEME_KEY, DEFAULT_THEME = "view/theme", "Dark"
@@ -21,21 +21,21 @@ _COLORS = {
     _ROLE.Button: ("#363c49", "#dfe2e8"),
     _ROLE.Base: ("#1b1e25", "#ffffff"),
     _ROLE.AlternateBase: ("#20242c", "#f4f6f9"),
-    _ROLE.WindowText: Tone.PLAIN.value,
-    _ROLE.Text: Tone.PLAIN.value,
-    _ROLE.ButtonText: Tone.PLAIN.value,
+    _ROLE.WindowText: TextColor.PLAIN.value,
+    _ROLE.Text: TextColor.PLAIN.value,
+    _ROLE.ButtonText: TextColor.PLAIN.value,
     _ROLE.BrightText: ("#ffffff", "#000000"),
-    _ROLE.PlaceholderText: Tone.QUIET.value,
+    _ROLE.PlaceholderText: TextColor.QUIET.value,
     _ROLE.Highlight: ("#2f6fc4", "#2f6fc4"),
-    _ROLE.Link: Tone.LINK.value,
+    _ROLE.Link: TextColor.LINK.value,
     _ROLE.Accent: ("#2f6fc4", "#2f6fc4"),
     _ROLE.HighlightedText: ("#ffffff", "#ffffff"),
     _ROLE.ToolTipBase: ("#1b1e25", "#ffffff"),
-    _ROLE.ToolTipText: Tone.PLAIN.value,
+    _ROLE.ToolTipText: TextColor.PLAIN.value,
 }
 _DISABLED_TEXT = ("#707888", "#878e9b")
 _SHEET_COLORS = {
-    "changed": Tone.CHANGED.value,
+    "changed": TextColor.CHANGED.value,
     "error": ("#5a2226", "#fbd5d5"),
     "warning": ("#4d3d1a", "#fbe9b7"),
     "news": ("#1f3a5a", "#d3e5fb"),

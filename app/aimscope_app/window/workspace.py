@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from aimscope_app.model.session import Session
 from aimscope_app.panels.analysis.compare_dialog import CompareDialog
-from aimscope_app.window import focus
+from aimscope_app.window import keyboard_focus
 from aimscope_app.window.folding_tabs import FoldingTabs
-from aimscope_app.window.parts import Parts
+from aimscope_app.window.panel_set import PanelSet
 
 _AREA = Qt.DockWidgetArea
 _SIDE_WIDTH = 336
@@ -41,7 +41,7 @@ def _is_a_page(stop: QWidget) -> bool:
     return not isinstance(stop, QTabBar)
 
 
-class Workspace(Parts):
+class Workspace(PanelSet):
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(session)
         self._window = window
@@ -127,7 +127,7 @@ class Workspace(Parts):
     def run_audit(self) -> None:
         self.bring_forward(self.audit)
         self.audit.tree.setFocus()
-        self.auditing.run()
+        self.audit_model.run()
         self._give_the_bottom(30)
 
     def _give_the_bottom(self, percent: int) -> None:
@@ -192,18 +192,18 @@ class Workspace(Parts):
 
     def go_to(self, panel: QWidget) -> None:
         self.bring_forward(panel)
-        focus.enter(panel)
+        keyboard_focus.enter(panel)
 
     def _areas(self) -> list[QWidget]:
         views = (self.views.player, self.views.observer)
         return [*views, self.why, *self.docks, self.timeline_dock, self.edit_dock, self.banner, self.console]
 
     def go_round(self, step: int) -> None:
-        focus.go_round(self._areas(), step)
+        keyboard_focus.go_round(self._areas(), step)
 
     def order_tab_stops(self) -> None:
         """Area by area, each tab bar before its pages."""
-        stops = [stop for area in self._areas() for stop in sorted(focus.tab_stops(area), key=_is_a_page)]
+        stops = [stop for area in self._areas() for stop in sorted(keyboard_focus.tab_stops(area), key=_is_a_page)]
         for first, second in pairwise(stops):
             QWidget.setTabOrder(first, second)
 

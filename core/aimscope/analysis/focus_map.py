@@ -7,30 +7,30 @@ from typing import Any
 import numpy as np
 
 from aimscope.gameplay.selection import focus_number
-from aimscope.geometry.space import ZERO, Pose, along, as_vec3, axes, look_at
+from aimscope.geometry.transforms import ZERO, Pose, along, as_vec3, axes, look_at
 from aimscope.overlay.focus_map import NOBODY, SWALLOWED, FocusMap
+from aimscope.progress import Progress, no_progress, parallel_map
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import World
-from aimscope.search.sweeps import BLOCK, Lens, sweep_rows
-from aimscope.targeting.scores import Arena, Parameters
-from aimscope.working import Progress, on_all_cores, unwatched
+from aimscope.scene.world.world import World
+from aimscope.search.sweeps import BLOCK, RayGrid, sweep_rows
+from aimscope.targeting.scores import Parameters, ResolveContext
 
 MAP_SIZE = (320, 180)
 
 
-def lens_of(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: float | None = None) -> Lens:
+def ray_grid(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: float | None = None) -> RayGrid:
     """`aspect` is the view's height over its width, where the cells are not square."""
     forward, right, up = axes(view.rotation)
     across = math.tan(math.radians(fov_degrees) / 2)
     upward = across * (aspect or size[1] / size[0])
     corner = along(along(forward, right, -across), up, upward)
-    return Lens(
+    return RayGrid(
         as_vec3(view.location), corner, along(ZERO, right, 2 * across / size[0]), along(ZERO, up, -2 * upward / size[1])
     )
 
 
-def view_along_cell(lens: Lens, x: int, y: int) -> Pose:
-    return Pose(lens.eye, look_at(ZERO, along(along(lens.corner, lens.across, x + 0.5), lens.down, y + 0.5)))
+def view_along_cell(grid: RayGrid, x: int, y: int) -> Pose:
+    return Pose(grid.eye, look_at(ZERO, along(along(grid.corner, grid.across, x + 0.5), grid.down, y + 0.5)))
 
 
 def map_focus(
@@ -41,19 +41,19 @@ def map_focus(
     *,
     aspect: float | None = None,
     cores: int | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> FocusMap:
     (width, height), parameters = size, Parameters.of(settings)
-    lens = lens_of(view, world.scene.player.fov_degrees, size, aspect)
+    grid = ray_grid(view, world.scene.player.fov_degrees, size, aspect)
     picks, hits = np.empty((height, width), np.int32), np.empty((height, width), np.int8)
     own = threading.local()
 
     def sweep(top: int) -> None:
         if not hasattr(own, "arenas"):
-            own.arenas = Arena.of(world), Arena.of(world), Arena.of(world)
-        sweep_rows(own.arenas, lens, top, parameters, picks, hits)
+            own.contexts = ResolveContext.of(world), ResolveContext.of(world), ResolveContext.of(world)
+        sweep_rows(own.contexts, grid, top, parameters, picks, hits)
 
-    on_all_cores(sweep, range(0, height, BLOCK), progress, cores)
+    parallel_map(sweep, range(0, height, BLOCK), progress, cores)
 
     # Cells come in long runs, so the few where a run starts name every pick.
     flat = picks.ravel()

@@ -9,10 +9,10 @@ from aimscope.explain.table import why_not_this_primitive
 from aimscope.gameplay.decision import Decision, decide
 from aimscope.gameplay.selection import select_capability
 from aimscope.geometry.queries import closest_point
-from aimscope.geometry.space import Pose, Vec3, as_vec3
+from aimscope.geometry.transforms import Pose, Vec3, as_vec3
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import GATHERED, TARGET_MESH, Part, World
+from aimscope.scene.world.world import GATHERED, TARGET_MESH, PrimitiveRef, World
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, LostOn, Score, Trace, Verdict
 
@@ -40,12 +40,12 @@ class Question(NamedTuple):
 
     @property
     def _is_target_mesh(self) -> bool:
-        return any(self.world.has_flag(part.number, TARGET_MESH) for part in self.world.parts(self.name))
+        return any(self.world.has_flag(part.row, TARGET_MESH) for part in self.world.parts(self.name))
 
-    def gatherable_parts(self) -> list[Part]:
+    def gatherable_parts(self) -> list[PrimitiveRef]:
         """Those named; for a target mesh with no collision, the ones that answer for it."""
         world = self.world
-        gatherable = [part for part in world.parts(Name(self.name.actor)) if world.has_flag(part.number, GATHERED)]
+        gatherable = [part for part in world.parts(Name(self.name.actor)) if world.has_flag(part.row, GATHERED)]
         named = [part for part in gatherable if part.answers_to(self.name)]
         answering = (
             part for part in gatherable if (answer := select_capability(world, part)) and answer.part.name == self.name
@@ -55,7 +55,7 @@ class Question(NamedTuple):
     def nearest_point(self) -> Vec3:
         """Of `gatherable_parts`, which must not be empty."""
         eye = as_vec3(self.view.location)
-        points = [closest_point(self.world.space, part.number, eye, math.inf) for part in self.gatherable_parts()]
+        points = [closest_point(self.world.space, part.row, eye, math.inf) for part in self.gatherable_parts()]
         return min(points, key=lambda point: math.dist(eye, point))
 
 
@@ -134,7 +134,7 @@ def _not_in_the_running(question: Question, title: str) -> Reason:
         kinds = {
             each.geometry.profile.object_type
             for part in world.parts(name)
-            if (each := world.primitives[part.number]).geometry.collision
+            if (each := world.primitives[part.row]).geometry.collision
         }
         cause = f"its object type is {' or '.join(sorted(map(str, kinds)))}" if kinds else "it has no collision"
         return Reason(Verdict.NOT_GATHERED, f"{title} is never gathered: {cause}.")

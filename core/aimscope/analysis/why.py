@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from aimscope.analysis.reasons import Question, Reason, reason_for
-from aimscope.analysis.remedies.authoring import authoring_remedies
+from aimscope.analysis.remedies.level_edits import level_edit_remedies
 from aimscope.analysis.remedies.remedy import Remedy, is_refused
 from aimscope.analysis.remedies.settings import setting_remedies
 from aimscope.analysis.remedies.views import ViewSearch
 from aimscope.editing.values import Json
 from aimscope.explain.as_json import view_json
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
+from aimscope.progress import Progress, no_progress
 from aimscope.scene.names import Name
-from aimscope.working import Progress, unwatched
 
 
 class Why(NamedTuple):
@@ -30,19 +30,19 @@ def _remedies(question: Question, scene: Json, with_the_server: bool, progress: 
     search, view = ViewSearch(question, with_the_server=with_the_server), None
     settings = list(setting_remedies(question, with_the_server=with_the_server))
     progress(0.1)
-    edits = list(authoring_remedies(question, scene, with_the_server=with_the_server))
+    edits = list(level_edit_remedies(question, scene, with_the_server=with_the_server))
     if search.can_win and (view := search.turn()):
         return [view, *settings, *edits]
     # No turn is enough, so a change that does not help as the player stands may help once they aim at it.
     progress(0.5)
     aimed = question._replace(view=search.straight_at_it())
     settings = settings or _with_a_turn(setting_remedies(aimed, with_the_server=with_the_server), aimed.view)
-    edits = edits or _with_a_turn(authoring_remedies(aimed, scene, with_the_server=with_the_server), aimed.view)
+    edits = edits or _with_a_turn(level_edit_remedies(aimed, scene, with_the_server=with_the_server), aimed.view)
     view = search.step() or search.walk() if search.can_win else None
     return [*filter(None, [view]), *settings, *edits]
 
 
-def why(question: Question, scene: Json, progress: Progress = unwatched) -> Why:
+def why(question: Question, scene: Json, progress: Progress = no_progress) -> Why:
     """`scene` is the JSON that the World was read from. One that has the focus gets remedies only if E would fail."""
     decision = question.decide()
     has_focus = question.is_met_by(decision)

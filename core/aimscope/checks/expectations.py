@@ -12,7 +12,7 @@ from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.values import to_integer, to_number
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name, read_item_name, read_name
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope.targeting.resolver import verdict_of
 from aimscope.targeting.trace import DecidedBy, HitKind, Hysteresis, Trace, Verdict
 
@@ -101,7 +101,7 @@ def _actor(node: Node, scene: Scene) -> str:
     return read_name(node, scene).actor
 
 
-def _named_like(part: Part | None, expected: str | None) -> str | None:
+def _named_like(part: PrimitiveRef | None, expected: str | None) -> str | None:
     if part is None:
         return None
     return part.actor if expected is not None and part.answers_to(Name(expected)) else str(part)

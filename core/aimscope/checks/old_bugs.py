@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Change, Expect, Move, SetFocus, Step
-from aimscope.geometry.space import Pose
-from aimscope.scene.aiming import Aim
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.model import Scene
+from aimscope.scene.pose_override import PoseOverride
 from aimscope.scene.settings import RULES, TODAY, Changes
 
 
@@ -28,7 +28,7 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
             rules |= {name: value for name, value in step.changes.items() if name in RULES and value != TODAY[name]}
         elif isinstance(step, Move):
             view = step.aim.applied_to(view)
-            approach.append(Move(Aim(*view), refresh=True))
+            approach.append(Move(PoseOverride(*view), refresh=True))
         elif isinstance(step, SetFocus):
             approach.append(step)
         elif isinstance(step, Expect) and rules:

@@ -15,12 +15,12 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
+from aimscope.reading.atomic_write import write_inside
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_bytes
 from aimscope.reading.limits import PICTURE_SIDES
 from aimscope.reading.png_files import opened_png
 from aimscope.reading.png_files import png_bytes as png_bytes
-from aimscope.reading.writing import write_inside
 
 Painter = Callable[[Simulation, Screenshot], Image.Image]
 

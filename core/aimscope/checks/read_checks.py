@@ -12,9 +12,9 @@ from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.limits import CHECK_SECONDS, SCENE_MEGAPIXELS, SCENE_SECONDS, WAIT_SECONDS
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_integer, to_text
-from aimscope.scene.aiming import AIM_KEYS, read_aim
 from aimscope.scene.model import Scene
 from aimscope.scene.names import read_item_name, read_name
+from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
 from aimscope.scene.settings import RULES, TUNABLES, read_settings
 
 
@@ -47,8 +47,8 @@ def _item_command(name: str, node: Node, scene: Scene) -> Command:
 
 
 _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
-    "view": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True)), refresh=True),
-    "move": lambda node, _: Move(read_aim(node.fields(*AIM_KEYS, strict=True))),
+    "view": lambda node, _: Move(read_pose_override(node.fields(*POSE_KEYS, strict=True)), refresh=True),
+    "move": lambda node, _: Move(read_pose_override(node.fields(*POSE_KEYS, strict=True))),
     "setFocus": lambda node, scene: SetFocus(None if node.value is None else read_name(node, scene)),
     "tunables": lambda node, _: Change(read_settings(node, TUNABLES, strict=True)),
     "rules": lambda node, _: Change(read_settings(node, RULES, strict=True)),

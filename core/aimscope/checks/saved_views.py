@@ -10,7 +10,7 @@ from PIL.PngImagePlugin import PngInfo
 from aimscope.checks.read_screenshot import read_picture_options
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.overlay.marks import Layers
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.nodes import Node
@@ -18,7 +18,7 @@ from aimscope.reading.paths import forward_slashes
 from aimscope.reading.png_files import opened_png, png_bytes
 from aimscope.reading.source import Source
 from aimscope.reading.values import to_text
-from aimscope.scene.aiming import AIM_KEYS, read_aim
+from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
 from aimscope.scene.settings import TODAY, Changes, read_settings
 
 _CHUNK = "aimscope"
@@ -76,7 +76,7 @@ def read_saved_view(path: Path) -> SavedView:
     fields = Node(Source(text, str(path)).value, str(path)).fields(*keys)
 
     def pose(node: Node) -> Pose:
-        return read_aim(node.fields(*AIM_KEYS)).applied_to(Pose())
+        return read_pose_override(node.fields(*POSE_KEYS)).applied_to(Pose())
 
     observer = fields.get("observer")
     return SavedView(

@@ -7,8 +7,8 @@ from typing import Any
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay.marks import LAYER_NAMES, Layers
-from aimscope.scene.aiming import AIM_KEYS, Aim
 from aimscope.scene.names import Name
+from aimscope.scene.pose_override import POSE_KEYS, PoseOverride
 from aimscope.scene.settings import RULES, Changes
 
 PICTURE_SIZE = (1280, 720)
@@ -32,7 +32,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Move(Step):
-    aim: Aim
+    aim: PoseOverride
     refresh: bool = False
 
     def run(self, simulation: Simulation) -> None:
@@ -41,11 +41,11 @@ class Move(Step):
             simulation.refresh()
 
     def written(self) -> list[dict[str, Any]]:
-        aim = {key: list(map(_plain, value)) for key, value in zip(AIM_KEYS, self.aim, strict=True) if value}
+        aim = {key: list(map(_plain, value)) for key, value in zip(POSE_KEYS, self.aim, strict=True) if value}
         return [{"view" if self.refresh else "move": aim}]
 
 
-REFRESH = Move(Aim(), refresh=True)
+REFRESH = Move(PoseOverride(), refresh=True)
 
 
 @dataclass(frozen=True)

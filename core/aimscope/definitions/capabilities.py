@@ -8,8 +8,8 @@ from typing import Any
 from aimscope.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Targets
 from aimscope.definitions.sections import ITEM_KEYS, STORAGE_KEYS
 from aimscope.reading.limits import CAPABILITIES
+from aimscope.reading.name_match import Names, match_name, suggest
 from aimscope.reading.nodes import Node
-from aimscope.reading.spelling import Names, match_name, suggest
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from aimscope.geometry.space import ZERO
+from aimscope.geometry.transforms import ZERO
 from aimscope.reading.nodes import match_name
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from aimscope.definitions.sections import bare_id
+from aimscope.reading.name_match import Names
 from aimscope.reading.nodes import Fields, Node
-from aimscope.reading.spelling import Names
 from aimscope.reading.values import to_boolean, to_quantity, to_text
 
 END = "$end"

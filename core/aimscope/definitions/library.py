@@ -8,15 +8,15 @@ from typing import NamedTuple
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.definitions.dialogue import read_dialogue_tree
 from aimscope.definitions.objects import Definition, read_definition
+from aimscope.definitions.registry import ContentRegistry
 from aimscope.definitions.sections import Item, bare_id, read_loot_profile
-from aimscope.definitions.shelf import Shelf
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.files import read_text
 from aimscope.reading.limits import CONTENT_MEGABYTES, CONTENT_VALUES
+from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import files_below, find_path
 from aimscope.reading.source import Source
-from aimscope.reading.spelling import match_name, suggest
 
 _DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections", "startNode", "item", "storage")
 
@@ -49,9 +49,9 @@ def _warn_of_faults(entry: Node, faults: list[Diagnostic]) -> None:
 
 class Library:
     def __init__(self) -> None:
-        self.objects = Shelf(read_definition)
-        self.trees = Shelf(read_dialogue_tree)
-        self.profiles = Shelf(read_loot_profile)
+        self.objects = ContentRegistry(read_definition)
+        self.trees = ContentRegistry(read_dialogue_tree)
+        self.profiles = ContentRegistry(read_loot_profile)
         self.unreadable: list[Diagnostic] = []
         """Files in a folder that were passed over."""
         self.files: set[Path] = set()

@@ -9,11 +9,11 @@ from aimscope.definitions.capabilities import Capability, CapabilityReader
 from aimscope.definitions.profiles import PROFILES
 from aimscope.definitions.sections import Item, Storage, read_item, read_storage
 from aimscope.geometry.shapes import Shape, ShapeKind
-from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
+from aimscope.geometry.transforms import ONE, ZERO, Transform, Vec3
 from aimscope.reading.limits import PRIMITIVES
+from aimscope.reading.name_match import Names, match_name, suggest
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.paths import forward_slashes
-from aimscope.reading.spelling import Names, match_name, suggest
 from aimscope.reading.values import to_rotator, to_scale, to_text, to_vector
 
 _SECTIONS = ("item", "storage", "animation", "view", "customization", "quest")

@@ -9,8 +9,8 @@ from aimscope.definitions.capabilities import Capability
 from aimscope.definitions.dialogue import DialogueTree, ItemWanted, tree_id
 from aimscope.definitions.library import Library
 from aimscope.definitions.objects import Definition
+from aimscope.definitions.registry import ContentRegistry
 from aimscope.definitions.sections import Entry, LootProfile, Storage, bare_id, has_tag
-from aimscope.definitions.shelf import Shelf
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
 
@@ -18,7 +18,7 @@ _ROUNDING = 1e-6
 
 
 class Reference(NamedTuple):
-    shelf: Shelf[Any]
+    registry: ContentRegistry[Any]
     name: str
     what: str
     node: Node
@@ -58,7 +58,7 @@ def trees_of(capabilities: Iterable[Capability], library: Library) -> Iterator[R
 
 def _broken(reference: Reference, library: Library) -> list[Diagnostic]:
     what, name = reference.what, reference.name
-    if name not in reference.shelf:
+    if name not in reference.registry:
         message = f'The {what} "{name}" is not loaded. Add its file, or mend the name.'
     elif what == "item" and (definition := library.objects.get(name)) and "item" not in definition.sections:
         message = f'"{name}" is not an item: it has no "item" section. Add one, or name another definition.'
@@ -69,8 +69,8 @@ def _broken(reference: Reference, library: Library) -> list[Diagnostic]:
 
 def findings_behind(reference: Reference, library: Library, is_new: Callable[[Hashable], bool]) -> list[Diagnostic]:
     """About something that a scene uses, and all that it leads to and that `is_new`."""
-    shelf, name = reference.shelf, reference.name
-    leads_to = _reached_from(shelf, name, library, is_new) if name in shelf else []
+    registry, name = reference.registry, reference.name
+    leads_to = _reached_from(registry, name, library, is_new) if name in registry else []
     return [*_broken(reference, library), *(each for found in leads_to for each in findings_of(*found, library))]
 
 
@@ -93,8 +93,8 @@ def _references(content: object, library: Library) -> Iterator[Reference]:
                     yield Reference(library.trees, tree_id(action.argument), "dialogue tree", action.node)
 
 
-def findings_of(shelf: Shelf[Any], name: str, library: Library) -> list[Diagnostic]:
-    content, findings = shelf.get(name), list(shelf.findings(name))
+def findings_of(registry: ContentRegistry[Any], name: str, library: Library) -> list[Diagnostic]:
+    content, findings = registry.get(name), list(registry.findings(name))
     for reference in _references(content, library):
         findings += _broken(reference, library)
     storage = content.storage if isinstance(content, Definition) else None
@@ -106,23 +106,25 @@ def findings_of(shelf: Shelf[Any], name: str, library: Library) -> list[Diagnost
     return findings
 
 
-def everything_in(library: Library) -> list[tuple[Shelf[Any], str]]:
-    shelves: tuple[Shelf[Any], ...] = (library.objects, library.trees, library.profiles)
-    return [(shelf, name) for shelf in shelves for name in shelf.ids]
+def everything_in(library: Library) -> list[tuple[ContentRegistry[Any], str]]:
+    registries: tuple[ContentRegistry[Any], ...] = (library.objects, library.trees, library.profiles)
+    return [(registry, name) for registry in registries for name in registry.ids]
 
 
 def _reached_from(
-    start: Shelf[Any], name: str, library: Library, is_new: Callable[[Hashable], bool]
-) -> list[tuple[Shelf[Any], str]]:
+    start: ContentRegistry[Any], name: str, library: Library, is_new: Callable[[Hashable], bool]
+) -> list[tuple[ContentRegistry[Any], str]]:
     found = [(start, name.casefold())] if is_new((start, name.casefold())) else []
-    for shelf, each in found:
-        for reference in _references(shelf.get(each), library):
-            if reference.name in reference.shelf and is_new(content := (reference.shelf, reference.name.casefold())):
+    for registry, each in found:
+        for reference in _references(registry.get(each), library):
+            if reference.name in reference.registry and is_new(
+                content := (reference.registry, reference.name.casefold())
+            ):
                 found.append(content)
     return found
 
 
-def needed_by(name: str, library: Library) -> list[tuple[Shelf[Any], str]]:
+def needed_by(name: str, library: Library) -> list[tuple[ContentRegistry[Any], str]]:
     """A definition, and all the loaded content that it leads to."""
     visits = Counter[Hashable]()
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aimscope.editing.values import Json, as_list, number_json, value_at, with_items
-from aimscope.geometry.space import Transform
+from aimscope.geometry.transforms import Transform
 from aimscope.reading.values import to_rotator, to_scale
 
 _DEFAULTS = Transform()._asdict()

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record
-from aimscope.geometry.space import Floats, Transform, Vec3, as_vec3, rotation_matrix
-from aimscope.scene.rotations import mirror_of, rotator_of
+from aimscope.geometry.jit import Record
+from aimscope.geometry.transforms import Floats, Transform, Vec3, as_vec3, mirror_of, rotation_matrix, rotator_of
 
 SNAPS = {"Move": 5.0, "Rotate": 5.0, "Scale": 0.1}
 """Each mode, with its step in centimetres, degrees or as a factor."""

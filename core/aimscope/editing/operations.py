@@ -6,7 +6,7 @@ from typing import Any
 from aimscope.definitions.objects import asset_key, asset_name
 from aimscope.editing.values import Json, as_list, triple_json, value_at, with_items, with_value
 from aimscope.geometry.shapes import tight_bounds
-from aimscope.geometry.space import Transform, Vec3, along, as_vec3, between, rotation_matrix
+from aimscope.geometry.transforms import Transform, Vec3, along, as_vec3, between, rotation_matrix
 from aimscope.reading.source import ValuePath
 from aimscope.reading.values import to_vector
 from aimscope.scene.actors import Actor, Geometry

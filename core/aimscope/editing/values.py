@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.transforms import Vec3
 from aimscope.reading.nodes import match_name
 from aimscope.reading.source import ValuePath
 

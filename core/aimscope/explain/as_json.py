@@ -3,7 +3,7 @@
 from typing import Any
 
 from aimscope.gameplay.decision import Decision
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.targeting.trace import Candidate, Verdict
 
 

@@ -1,7 +1,7 @@
 """The short phrases that the sentence, the table and the overlay share."""
 
-from aimscope.geometry.space import degrees_from_cosine
-from aimscope.scene.world import Part, World
+from aimscope.geometry.transforms import degrees_from_cosine
+from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, Caveat, KeepLimit, Trace, Verdict
 
 CAVEATS = {
@@ -12,7 +12,7 @@ CAVEATS = {
 }
 
 
-def name_of(part: Part, world: World) -> str:
+def name_of(part: PrimitiveRef, world: World) -> str:
     """The actor alone, unless it has other primitives to tell this one from."""
     return part.actor if len(world.numbers(part.actor)) == 1 else str(part)
 

@@ -5,7 +5,7 @@ from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
 from aimscope.explain.table import table_text
 from aimscope.gameplay.decision import Decision
 from aimscope.scene.settings import describe_changes
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 
 
 def decision_text(decision: Decision, world: World) -> str:

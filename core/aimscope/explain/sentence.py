@@ -6,7 +6,7 @@ from aimscope.explain.phrases import measured, name_of, pair, rejection
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.server import Outcome, ServerCheck
 from aimscope.gameplay.state import Served
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 from aimscope.targeting.resolver import verdict_of
 from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, Hysteresis, Score, Trace, Verdict
 

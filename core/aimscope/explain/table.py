@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aimscope.explain.phrases import pair, rejection
-from aimscope.scene.world import GATHERED, Part, World
+from aimscope.scene.world.world import GATHERED, PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, DecidedBy, Hysteresis, LostOn, Score, Trace, Verdict
 
 HEADINGS = ("#", "Candidate", "Bucket", "Distance cm", "Off aim", "Priority", "Verdict", "Why")
@@ -20,7 +20,7 @@ _LOST_THE_RANKING = {
 
 
 class Row(NamedTuple):
-    part: Part
+    part: PrimitiveRef
     cells: tuple[str, ...]
     verdict: Verdict | None = None
     others: tuple["Row", ...] = ()
@@ -71,7 +71,7 @@ def _other_primitives(candidate: Candidate, world: World) -> tuple[Row, ...]:
             why = why_not_this_primitive(score, lost_on, candidate.score)
             rows.append(Row(part, ("", part.primitive, *_numbers(score), "", f"lost on {lost_on}", why)))
         elif part != candidate.score.part:
-            gatherable = world.has_flag(part.number, GATHERED)
+            gatherable = world.has_flag(part.row, GATHERED)
             verdict = Verdict.OUT_OF_RANGE if gatherable else Verdict.NOT_GATHERED
             why = "outside the gather sphere" if gatherable else "no collision of a gathered type"
             rows.append(Row(part, ("", part.primitive, "", "", "", "", verdict, why)))

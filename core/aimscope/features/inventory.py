@@ -9,9 +9,9 @@ from aimscope.features.bag import Bag
 from aimscope.features.loot import starting_contents
 from aimscope.gameplay.behaviours import spaced
 from aimscope.gameplay.game import Game
-from aimscope.gameplay.pawn import pawn_center
 from aimscope.gameplay.service import Interaction, KeyPressed
-from aimscope.geometry.space import UP, Transform, along, axes
+from aimscope.geometry.transforms import UP, Transform, along, axes
+from aimscope.navigation.pawn import pawn_center
 from aimscope.reading.limits import ITEMS
 from aimscope.reading.nodes import match_name
 from aimscope.scene.names import dropped_name

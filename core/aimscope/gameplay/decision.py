@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from aimscope.gameplay.selection import Answer, select_capability
 from aimscope.gameplay.server import ServerCheck, check_on_server
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Settings
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import Trace

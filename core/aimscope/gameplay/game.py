@@ -11,7 +11,7 @@ from aimscope.gameplay.service import FocusChanged, InteractionService
 from aimscope.gameplay.state import Event, Performed, Remark, State
 from aimscope.scene.actors import Actor
 from aimscope.scene.model import Scene
-from aimscope.scene.world import Part, World
+from aimscope.scene.world.world import PrimitiveRef, World
 
 T = TypeVar("T")
 
@@ -105,7 +105,7 @@ class Game:
             self.movers.adopt(actor)
 
     @property
-    def focus_part(self) -> Part | None:
+    def focus_part(self) -> PrimitiveRef | None:
         return self.state.focus and self.state.focus.part
 
     def _focus_on(self, answer: Answer | None) -> None:

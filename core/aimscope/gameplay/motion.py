@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.selection import Slot
-from aimscope.geometry.space import ZERO, Transform, along, between
-from aimscope.reading.collector import collector_paused
+from aimscope.geometry.transforms import ZERO, Transform, along, between
+from aimscope.reading.gc_pause import gc_paused
 from aimscope.scene.actors import Actor
-from aimscope.scene.world import Part, World
+from aimscope.scene.world.world import PrimitiveRef, World
 
 _STIFFNESS = 100.0
 _DAMPING = 20.0
@@ -97,20 +97,20 @@ class Movers:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._tracks: dict[Slot, tuple[Part, Track]] = {}
-        self._slots: dict[Part, list[Slot]] = {}
+        self._tracks: dict[Slot, tuple[PrimitiveRef, Track]] = {}
+        self._slots: dict[PrimitiveRef, list[Slot]] = {}
         self.states: Mapping[Slot, Motion] = {}
-        with collector_paused():
+        with gc_paused():
             for actor in world.actors:
                 self.adopt(actor)
 
     def adopt(self, actor: Actor) -> None:
-        displaced: dict[Part, None] = {}
+        displaced: dict[PrimitiveRef, None] = {}
         for position, capability in enumerate(actor.capabilities):
             if capability.type.name in _TRACKS and capability.target is not None:
                 primitive, slot = actor.primitives[capability.target], Slot(actor.id, position)
                 track = _TRACKS[capability.type.name](capability.properties, primitive.transform)
-                part = Part(actor.id, primitive.id, self._world.numbers(actor.id)[capability.target])
+                part = PrimitiveRef(actor.id, primitive.id, self._world.numbers(actor.id)[capability.target])
                 self._tracks[slot] = (part, track)
                 self._slots.setdefault(part, []).append(slot)
                 if track.posed(primitive.transform, track.start) != primitive.transform:
@@ -118,8 +118,8 @@ class Movers:
         for part in displaced:
             self._pose(part)
 
-    def _pose(self, part: Part) -> None:
-        transform = authored = self._world.primitives[part.number].transform
+    def _pose(self, part: PrimitiveRef) -> None:
+        transform = authored = self._world.primitives[part.row].transform
         for slot in self._slots[part]:
             # Of two slides or two hinges on one mesh, the one that has moved has its way.
             track, value = self._tracks[slot][1], self.state(slot).value

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from aimscope.gameplay.selection import passed_over
 from aimscope.gameplay.server import Outcome, ServerCheck
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 
 
 def server_stages(check: ServerCheck, world: World) -> Iterator[tuple[str, str]]:

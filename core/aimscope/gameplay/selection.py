@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from aimscope.definitions.capabilities import Capability
 from aimscope.scene.actors import Actor
-from aimscope.scene.world import Part, World
+from aimscope.scene.world.world import PrimitiveRef, World
 
 
 class Slot(NamedTuple):
@@ -17,7 +17,7 @@ class Slot(NamedTuple):
 class Answer(NamedTuple):
     """`part` is the capability's target mesh, or the primitive that was asked about if it has none."""
 
-    part: Part
+    part: PrimitiveRef
     slot: Slot
     capability: Capability
 
@@ -34,9 +34,9 @@ def _lineage(actor: Actor, primitive: int | None) -> set[int]:
     return found
 
 
-def _offered(world: World, part: Part) -> list[tuple[int, Capability, bool]]:
+def _offered(world: World, part: PrimitiveRef) -> list[tuple[int, Capability, bool]]:
     """Each interactable capability with its position, and whether its target mesh is in the primitive's family."""
-    actor, own = world.actor(part.actor), part.number - world.numbers(part.actor).start
+    actor, own = world.actor(part.actor), part.row - world.numbers(part.actor).start
     ancestors = _lineage(actor, own)
     return [
         (position, each, each.target in ancestors or own in _lineage(actor, each.target))
@@ -45,7 +45,7 @@ def _offered(world: World, part: Part) -> list[tuple[int, Capability, bool]]:
     ]
 
 
-def select_capability(world: World, part: Part) -> Answer | None:
+def select_capability(world: World, part: PrimitiveRef) -> Answer | None:
     actor, numbers, offered = world.actor(part.actor), world.numbers(part.actor), _offered(world, part)
     choices = [(i, each) for i, each, in_family in offered if in_family]
     choices = choices or [(i, each) for i, each, _ in offered if each.target is None]
@@ -59,10 +59,10 @@ def select_capability(world: World, part: Part) -> Answer | None:
 def focus_number(world: World, picked: int) -> int:
     """The primitive that gets the focus when that one goes forward, or -1."""
     answer = select_capability(world, world.part(picked)) if "Interaction" in world.scene.features else None
-    return answer.part.number if answer else -1
+    return answer.part.row if answer else -1
 
 
-def passed_over(world: World, part: Part, answer: Answer) -> list[tuple[str, str]]:
+def passed_over(world: World, part: PrimitiveRef, answer: Answer) -> list[tuple[str, str]]:
     """The actor's other capabilities, grouped by why they did not answer for that primitive."""
     groups: dict[str, list[str]] = {}
     for position, each, in_family in _offered(world, part):

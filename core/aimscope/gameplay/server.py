@@ -4,11 +4,11 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from aimscope.gameplay.pawn import pawn_center, pawn_eyes
 from aimscope.gameplay.selection import Answer, select_capability
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
+from aimscope.navigation.pawn import pawn_center, pawn_eyes
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import Trace
 
@@ -26,18 +26,18 @@ class Outcome(StrEnum):
 
 class ServerCheck(NamedTuple):
     refusal: Outcome | None
-    target: Part | None
+    target: PrimitiveRef | None
     """What was sent, or under `re-resolve` what the server picked instead."""
     answer: Answer | None
     pivot_distance_cm: float | None
     limit_cm: float
     own_trace: Trace | None
     """The old server's own resolve."""
-    asked_about: Part | None = None
+    asked_about: PrimitiveRef | None = None
     """The primitive that selection ran from."""
 
 
-def check_on_server(resolver: Resolver, sent: Part | None, view: Pose, settings: Settings) -> ServerCheck:
+def check_on_server(resolver: Resolver, sent: PrimitiveRef | None, view: Pose, settings: Settings) -> ServerCheck:
     world, player = resolver.world, resolver.world.scene.player
     target, own_trace, limit = sent, None, RANGE_IN_RADII * settings.radius_cm
     if settings.rule("server") == "re-resolve":

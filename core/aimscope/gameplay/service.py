@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from aimscope.gameplay.state import Prompt
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ class Interaction(NamedTuple):
 
 
 class FocusChanged(NamedTuple):
-    focus: Part | None
+    focus: PrimitiveRef | None
 
 
 class PromptChanged(NamedTuple):

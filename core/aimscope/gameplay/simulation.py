@@ -12,10 +12,10 @@ from aimscope.gameplay.selection import Answer, select_capability
 from aimscope.gameplay.server import Outcome, check_on_server
 from aimscope.gameplay.service import Interaction, KeyPressed, PromptChanged
 from aimscope.gameplay.state import Hold, InFlight, Prompt, Served
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Changes
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope.targeting.resolver import Resolver
 
 _SHORTEST_HOLD_S = 0.0001
@@ -49,7 +49,7 @@ class Simulation(Game):
         self._tell(decision)
         return decision
 
-    def set_focus(self, part: Part | None) -> None:
+    def set_focus(self, part: PrimitiveRef | None) -> None:
         self._focus_on(select_capability(self.world, part) if part and "Interaction" in self.scene.features else None)
 
     def press(self) -> None:
@@ -75,7 +75,7 @@ class Simulation(Game):
         self._end_hold("Cancelled", "E was let go")
         self._announce_prompt()
 
-    def hand_to_server(self, part: Part | None) -> None:
+    def hand_to_server(self, part: PrimitiveRef | None) -> None:
         self._begin_story()
         self.remark("sent", f"{part or 'Nothing'}, straight to the server.")
         self._serve(part)
@@ -127,7 +127,7 @@ class Simulation(Game):
             self.remark("hold", f"{how} after {held:.2f} s of {needed:.2f}: {why}.")
             self._story = story
 
-    def _send(self, part: Part) -> None:
+    def _send(self, part: PrimitiveRef) -> None:
         delay = to_ticks(self.scene.player.latency_s)
         self.remark("sent", f"{part}, to arrive in {delay / TICKS_PER_SECOND:.2f} s." if delay else f"{part}.")
         if delay:
@@ -135,7 +135,7 @@ class Simulation(Game):
         else:
             self._serve(part)
 
-    def _serve(self, sent: Part | None) -> None:
+    def _serve(self, sent: PrimitiveRef | None) -> None:
         state = self.state
         check = check_on_server(self.resolver, sent, state.view, state.settings)
         for stage, text in server_stages(check, self.world):

@@ -8,14 +8,14 @@ from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.motion import Motion
 from aimscope.gameplay.selection import Answer, Slot
 from aimscope.gameplay.server import Outcome, ServerCheck
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.actors import Actor
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 
 
 class Hold(NamedTuple):
-    target: Part
+    target: PrimitiveRef
     label: str
     started: int
     ticks: int
@@ -24,7 +24,7 @@ class Hold(NamedTuple):
 
 class InFlight(NamedTuple):
     arrives: int
-    part: Part
+    part: PrimitiveRef
     story: int
 
 
@@ -37,7 +37,7 @@ class Served(NamedTuple):
     """A pair that reached the server, and what came of it."""
 
     tick: int
-    sent: Part | None
+    sent: PrimitiveRef | None
     check: ServerCheck
     outcome: Outcome
 

@@ -2,11 +2,11 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, inlined, inner
-from aimscope.geometry.index import node_after
+from aimscope.geometry.bvh import node_after
+from aimscope.geometry.jit import Record, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import MeshTables
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import add, advance, apply, box_reach, clamp, cross, distance, dot, load, sub
 
 NOWHERE = (math.inf, math.inf, math.inf)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from aimscope.geometry.space import Floats, Ints
+from aimscope.geometry.transforms import Floats, Ints
 
 CYLINDER_SIDES = 32
 _FLAT_HULL_THICKNESS_CM = 1e-6

@@ -1,26 +1,26 @@
 """Questions about bodies, and about the whole space through its index."""
 
-from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
-from aimscope.geometry.compiled import Table, compiled, inlined, inner
-from aimscope.geometry.index import (
+from aimscope.geometry.bvh import (
     back_up,
     box_meets_node,
     down_to_leaf,
+    inverse_direction,
     node_after,
     ray_enters_node,
-    slowness,
     sphere_meets_node,
     start_walk,
 )
+from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
+from aimscope.geometry.jit import Table, compiled, inlined, inner
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import add, at, distance, sub
 
 
 @inlined
-def reach_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     nearest = MISS
     for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
         nearest = min(nearest, ray_shape(space.mesh_tables, at(space.shapes, i), origin, direction, length))
@@ -29,8 +29,8 @@ def reach_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: f
 
 @compiled
 def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
-    """`reach_body`, for Python."""
-    return reach_body(space, body, origin, direction, length)
+    """`ray_body_inlined`, for Python."""
+    return ray_body_inlined(space, body, origin, direction, length)
 
 
 @inlined
@@ -49,34 +49,34 @@ def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
 
 
 @compiled
-def first_hit(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
+def raycast(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
     """The first body with a flag of `mask` on the ray and its distance, or (-1, MISS). The earlier body takes a tie."""
-    capacity, slow = len(space.nodes) // 2, slowness(direction)
+    capacity, inverse = len(space.nodes) // 2, inverse_direction(direction)
     found, nearest = -1, MISS
     node, trail = start_walk(capacity) if len(space.bodies) else (0, 0)
     while True:
         node, trail = down_to_leaf(
-            space.nodes, space.body_at_leaf, capacity, node, trail, origin, slow, min(length, nearest)
+            space.nodes, space.body_at_leaf, capacity, node, trail, origin, inverse, min(length, nearest)
         )
         if not node:
             return found, nearest
         body = space.body_at_leaf[node - capacity]
         if at(space.bodies, body).flags & mask:
-            reach = reach_body(space, body, origin, direction, length)
+            reach = ray_body_inlined(space, body, origin, direction, length)
             if reach < nearest or (reach == nearest and body < found):
                 found, nearest = body, reach
         node, trail = back_up(node, trail)
 
 
 @inlined
-def first_hit_among(
+def raycast_among(
     space: Space, listed: Table, count: int, origin: Vec3, direction: Vec3, length: float
 ) -> tuple[int, float]:
-    """As `first_hit`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
-    found, nearest, slow = -1, MISS, slowness(direction)
+    """As `raycast`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
+    found, nearest, inverse = -1, MISS, inverse_direction(direction)
     for i in range(count):
-        if ray_enters_node(space.nodes, at(space.bodies, listed[i]).leaf, origin, slow, min(length, nearest)) < MISS:
-            reach = reach_body(space, listed[i], origin, direction, length)
+        if ray_enters_node(space.nodes, at(space.bodies, listed[i]).leaf, origin, inverse, min(length, nearest)) < MISS:
+            reach = ray_body_inlined(space, listed[i], origin, direction, length)
             if reach < nearest:
                 found, nearest = listed[i], reach
     return found, nearest

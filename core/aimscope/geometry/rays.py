@@ -2,11 +2,11 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, compiled, inlined, inner
-from aimscope.geometry.index import back_up, down_to_leaf, slowness, start_walk
+from aimscope.geometry.bvh import back_up, down_to_leaf, inverse_direction, start_walk
+from aimscope.geometry.jit import Record, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import MeshTables
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, apply, clamp, cross, dot, load, sub
 
 MISS = math.inf
@@ -94,9 +94,9 @@ def ray_triangles(
     """The ray is in the mesh's space, where a mirrored face still has its own front."""
     entry = tables.meshes[mesh]
     nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
-    nearest, slow, (node, trail) = MISS, slowness(direction), start_walk(entry.capacity)
+    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(entry.capacity)
     while True:
-        node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, slow, min(length, nearest))
+        node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, inverse, min(length, nearest))
         if not node:
             return nearest
         face = triangles[node - entry.capacity]

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from aimscope.geometry.meshes import Mesh
-from aimscope.geometry.space import ONE, ZERO, Floats, Rotator, Vec3, as_vec3, axes, rotation_matrix
+from aimscope.geometry.transforms import ONE, ZERO, Floats, Rotator, Vec3, as_vec3, axes, rotation_matrix
 
 Color: TypeAlias = tuple[float, float, float, float]
 """Red, green, blue and opacity, each from 0 to 1."""

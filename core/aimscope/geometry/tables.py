@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.compiled import Table
-from aimscope.geometry.index import MARGIN, build_index
+from aimscope.geometry.bvh import MARGIN, build_bvh
+from aimscope.geometry.jit import Table
 from aimscope.geometry.meshes import Mesh
 
 VECTOR = ("f8", (3,))
@@ -67,7 +67,7 @@ def pack_meshes(meshes: list[Mesh]) -> MeshTables:
     triangle_count = node_count = 0
     for mesh in meshes:
         corners = mesh.corners()
-        nodes, order = build_index(np.hstack([corners.min(axis=1) - MARGIN, corners.max(axis=1) + MARGIN]))
+        nodes, order = build_bvh(np.hstack([corners.min(axis=1) - MARGIN, corners.max(axis=1) + MARGIN]))
         triangles = np.empty(len(order), TRIANGLE)
         triangles["a"], triangles["b"], triangles["c"] = corners[order].transpose(1, 0, 2)
         triangles["normal"] = mesh.face_normals()[order]

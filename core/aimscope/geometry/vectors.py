@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record, Table, inlined
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.jit import Record, Table, inlined
+from aimscope.geometry.transforms import Vec3
 
 
 @inlined

@@ -5,10 +5,10 @@ import math
 from aimscope.explain.phrases import cone_degrees, measured, name_of
 from aimscope.gameplay.server import ServerCheck
 from aimscope.gameplay.state import State
-from aimscope.geometry.space import UP, Pose, Vec3, along, axes, degrees_from_cosine
+from aimscope.geometry.transforms import UP, Pose, Vec3, along, axes, degrees_from_cosine
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Ball, Label, Layers, Line, Outline, Overlay, Ring, Stroke, faded
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 from aimscope.targeting.trace import Candidate, HitKind, Trace, Verdict
 
 RAY_STROKES = {
@@ -89,7 +89,7 @@ def _candidate(overlay: Overlay, candidate: Candidate, trace: Trace, world: Worl
         overlay.lines.append(Line(trace.view.location, blocker.point, Stroke(marks.YELLOW)))
         overlay.balls.append(Ball(blocker.point, marks.YELLOW, 12.0))
         overlay.labels.append(Label(blocker.point, f"{blocker.part.actor} hides {candidate.actor}", marks.YELLOW))
-        if (outline := Outline((blocker.part.number,), marks.YELLOW)) not in overlay.outlines:
+        if (outline := Outline((blocker.part.row,), marks.YELLOW)) not in overlay.outlines:
             overlay.outlines.append(outline)
 
 
@@ -100,7 +100,7 @@ def _old_server(overlay: Overlay, check: ServerCheck, own: Trace, world: World) 
     picked = f"server picks {name_of(check.target, world)}" if check.target else "server finds nothing"
     overlay.labels += [Label(end, picked, marks.SERVER), Label(own.view.location, "server's eye", marks.SERVER)]
     if check.target:
-        overlay.outlines.append(Outline((check.target.number,), marks.SERVER))
+        overlay.outlines.append(Outline((check.target.row,), marks.SERVER))
 
 
 def build_overlay(state: State, world: World, layers: Layers) -> Overlay:
@@ -122,5 +122,5 @@ def build_overlay(state: State, world: World, layers: Layers) -> Overlay:
         for candidate in trace.candidates:
             _candidate(overlay, candidate, trace, world, layers)
     if state.focus and world.scene.player.highlight:
-        overlay.outlines.append(Outline((state.focus.part.number,), marks.WHITE))
+        overlay.outlines.append(Outline((state.focus.part.row,), marks.WHITE))
     return overlay

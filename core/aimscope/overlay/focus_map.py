@@ -8,7 +8,7 @@ import numpy as np
 
 from aimscope.explain.phrases import name_of
 from aimscope.geometry.shapes import Color
-from aimscope.scene.world import Part, World
+from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.scores import Hit
 
 NOBODY = -1
@@ -32,14 +32,14 @@ class LegendEntry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FocusMap:
-    targets: tuple[Part, ...]
+    targets: tuple[PrimitiveRef, ...]
     cells: np.ndarray
     """Rows from the top: a place in `targets`, NOBODY or SWALLOWED."""
     hits: np.ndarray
     """The Hit of each cell's winner."""
     marked: np.ndarray | None = None
     """The cells to stand out, as those that differ in a comparison."""
-    colored_among: tuple[Part, ...] = ()
+    colored_among: tuple[PrimitiveRef, ...] = ()
     """Its own targets and another's, where two maps must agree on colours."""
 
     @property
@@ -49,9 +49,9 @@ class FocusMap:
     @cached_property
     def colors(self) -> list[Color]:
         """A target keeps its colour in flight, unless another in view has taken it."""
-        taken: dict[Part, int] = {}
+        taken: dict[PrimitiveRef, int] = {}
         for part in self.colored_among or self.targets:
-            choices = [(part.number + step) % len(_COLORS) for step in range(len(_COLORS))]
+            choices = [(part.row + step) % len(_COLORS) for step in range(len(_COLORS))]
             taken[part] = next((choice for choice in choices if choice not in taken.values()), choices[0])
         return [_COLORS[taken[part]] for part in self.targets]
 

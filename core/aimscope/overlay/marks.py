@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from aimscope.geometry.shapes import Color
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.transforms import Vec3
 
 # The game's own four.
 CYAN: Color = (0.0, 1.0, 1.0, 1.0)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from aimscope.reading.spelling import suggest as suggest
+from aimscope.reading.name_match import suggest as suggest
 
 Severity = Literal["error", "warning"]
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar, overload
 from aimscope.reading.diagnostics import Diagnostic, InputError, Severity
 from aimscope.reading.files import read_text
 from aimscope.reading.limits import ENTRIES, TOO_LARGE, WARNINGS, Limit, PastLimitError
+from aimscope.reading.name_match import match_name as match_name
+from aimscope.reading.name_match import suggest
 from aimscope.reading.source import RepeatingObject, Source, ValuePath, format_path
-from aimscope.reading.spelling import match_name as match_name
-from aimscope.reading.spelling import suggest
 from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, show, to_number, to_text
 
 T = TypeVar("T")

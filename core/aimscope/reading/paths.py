@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aimscope.reading.limits import FOLDER_ENTRIES
-from aimscope.reading.spelling import folded
+from aimscope.reading.name_match import folded
 
 SHARES_VARIABLE = "AIMSCOPE_SHARES"
 

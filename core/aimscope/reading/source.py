@@ -11,8 +11,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.json_text import depth_of, first_deeper_than, without_comments, without_trailing_commas
 from aimscope.reading.limits import NESTING, TOO_LARGE, VALUES
 from aimscope.reading.values import DECIMAL_COMMA, may_hold_decimal_comma, to_text
@@ -65,7 +65,7 @@ class Source:
         """At least the number of its values."""
         VALUES.check_in(self.size, file, first_line)
         try:
-            with collector_paused():
+            with gc_paused():
                 self.value: Any = self._parse()
         except json.JSONDecodeError as error:
             raise self._syntax_error(error) from None

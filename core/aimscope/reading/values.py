@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from aimscope.geometry.shapes import Color
-from aimscope.geometry.space import Rotator, Vec3
+from aimscope.geometry.transforms import Rotator, Vec3
 from aimscope.reading.limits import LARGEST_NUMBER as LARGEST_NUMBER
 from aimscope.reading.limits import LARGEST_QUANTITY
 

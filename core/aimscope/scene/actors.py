@@ -6,7 +6,7 @@ from aimscope.definitions.capabilities import Capability
 from aimscope.definitions.objects import Definition
 from aimscope.definitions.profiles import PROFILES, Profile
 from aimscope.geometry.shapes import Bounds, Color, Shape, tight_bounds
-from aimscope.geometry.space import Transform
+from aimscope.geometry.transforms import Transform
 
 PAWN_RADIUS_CM = 23.0
 PAWN_HALF_HEIGHT_CM = 88.0

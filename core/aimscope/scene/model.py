@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aimscope.geometry.space import Pose, Vec3
+from aimscope.geometry.transforms import Pose, Vec3
 from aimscope.reading.diagnostics import Diagnostic
+from aimscope.reading.name_match import Names
 from aimscope.reading.nodes import Node
-from aimscope.reading.spelling import Names
 from aimscope.scene.actors import Actor
-from aimscope.scene.catalog import Catalog
-from aimscope.scene.mesh_store import MeshCache
-from aimscope.scene.reuse import Memo
+from aimscope.scene.io.catalog import Catalog
+from aimscope.scene.io.mesh_store import MeshCache
+from aimscope.scene.io.parse_cache import CacheEntry
 from aimscope.scene.settings import Settings
 
 FEATURES = ("Interaction", "Inventory", "Dialogue")
@@ -35,14 +35,14 @@ class Player:
     tags: tuple[str, ...] = ()
 
 
-class Remembered(NamedTuple):
+class ParseCache(NamedTuple):
     """What a later reading of the same file can use again."""
 
     values: Mapping[str, Any]
     """The JSON of the keys that everything else depends on."""
     meshes: MeshCache
-    assets: Mapping[Hashable, Memo]
-    actors: Mapping[Hashable, Memo]
+    assets: Mapping[Hashable, CacheEntry]
+    actors: Mapping[Hashable, CacheEntry]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +62,12 @@ class Scene:
     mesh_files: tuple[Path, ...] = ()
     """Each mesh file and mesh folder that was read."""
     engine_answers: Node | None = None
-    """Read by `aimscope.unreal.verifying`."""
+    """Read by `aimscope.unreal.engine_answers`."""
     accepted_findings: Node | None = None
-    """Read by `aimscope.analysis.audit.accepting`."""
+    """Read by `aimscope.analysis.audit.suppressions`."""
     written: Any = field(default=None, repr=False)
     """The JSON that it was read from."""
-    remembered: Remembered | None = field(default=None, repr=False)
+    parse_cache: ParseCache | None = field(default=None, repr=False)
 
     @cached_property
     def actor_numbers(self) -> Names:

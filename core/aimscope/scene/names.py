@@ -6,9 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from aimscope.definitions.sections import bare_id
-from aimscope.geometry.space import Transform
+from aimscope.geometry.transforms import Transform
+from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Node
-from aimscope.reading.spelling import match_name, suggest
 from aimscope.scene.model import Scene
 
 _DROPPED = re.compile(r"(.+)_dropped([1-9]\d*)", re.IGNORECASE)

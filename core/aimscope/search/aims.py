@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import add, advance, apply, cross, distance, load, store, sub, times, unit
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from aimscope.geometry.closest import NOWHERE, nearer
-from aimscope.geometry.compiled import Table, compiled, inner
+from aimscope.geometry.jit import Table, compiled, inner
 from aimscope.geometry.queries import closest_point
-from aimscope.geometry.space import Vec3, as_vec3
 from aimscope.geometry.tables import VECTOR, Space
+from aimscope.geometry.transforms import Vec3, as_vec3
 from aimscope.geometry.vectors import add, distance, load, store, sub
+from aimscope.navigation.floors import ANY_FOOTING, MOST_FLOORS, Footing, find_floors
 from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
-from aimscope.scene.world import World
-from aimscope.search.standing import ANY_FOOTING, MOST_FLOORS, Footing, find_floors
+from aimscope.scene.world.world import World
 
 PLACE = np.dtype(
     [
@@ -31,7 +31,7 @@ _CLOSE_CM = 150.0
 """From within this, the pawn also walks on until something stops it."""
 
 
-class Ground(NamedTuple):
+class FloorContext(NamedTuple):
     """A World and its pawn, with room to work in. Each thread needs its own."""
 
     space: Space
@@ -42,10 +42,10 @@ class Ground(NamedTuple):
     places: Table
 
     @staticmethod
-    def of(world: World) -> "Ground":
+    def of(world: World) -> "FloorContext":
         near, floors = np.empty(len((space := world.space).bodies), np.int64), np.empty((2, MOST_FLOORS))
         offset = as_vec3(world.scene.player.camera_offset)
-        return Ground(space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
+        return FloorContext(space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
 
 
 @inner
@@ -56,16 +56,16 @@ def camera_from_center(offset: Vec3, facing: Vec3) -> Vec3:
 
 
 @inner
-def _feet_near(ground: Ground, x: float, y: float, z: float, within: float, footing: Footing) -> float:
-    found = find_floors(ground.space, ground.near, footing, x, y, z - within, z + within, ground.spare_floors)[0]
-    return float(ground.spare_floors[0]) if found else math.nan
+def _feet_near(floor: FloorContext, x: float, y: float, z: float, within: float, footing: Footing) -> float:
+    found = find_floors(floor.space, floor.near, footing, x, y, z - within, z + within, floor.spare_floors)[0]
+    return float(floor.spare_floors[0]) if found else math.nan
 
 
 @compiled
-def can_look(ground: Ground, eye: Vec3, forward: Vec3, footing: Footing) -> bool:
+def can_look(floor: FloorContext, eye: Vec3, forward: Vec3, footing: Footing) -> bool:
     """The pawn hangs behind the camera, so each turn of it needs room of its own."""
-    x, y, z = sub(eye, camera_from_center(ground.camera_offset, forward))
-    return not math.isnan(_feet_near(ground, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, footing))
+    x, y, z = sub(eye, camera_from_center(floor.camera_offset, forward))
+    return not math.isnan(_feet_near(floor, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, footing))
 
 
 @inner
@@ -77,15 +77,15 @@ def _nearest(space: Space, members: Table, point: Vec3) -> Vec3:
 
 
 @inner
-def _add_place(ground: Ground, members: Table, feet: Vec3, reach: float, count: int) -> int:
+def _add_place(floor: FloorContext, members: Table, feet: Vec3, reach: float, count: int) -> int:
     center = (feet[0], feet[1], feet[2] + PAWN_HALF_HEIGHT_CM)
-    facing = sub(_nearest(ground.space, members, add(center, (0.0, 0.0, ground.camera_offset[2]))), center)
-    x, y, z = add(center, camera_from_center(ground.camera_offset, facing))
+    facing = sub(_nearest(floor.space, members, add(center, (0.0, 0.0, floor.camera_offset[2]))), center)
+    x, y, z = add(center, camera_from_center(floor.camera_offset, facing))
     eye = (round(x * 10) / 10, round(y * 10) / 10, round(z * 10) / 10)
-    nearest = _nearest(ground.space, members, eye)
-    if not (count < len(ground.places) and distance(eye, nearest) <= reach):
+    nearest = _nearest(floor.space, members, eye)
+    if not (count < len(floor.places) and distance(eye, nearest) <= reach):
         return count
-    place = ground.places[count]
+    place = floor.places[count]
     store(place.eye, eye)
     store(place.nearest, nearest)
     store(place.aim, (0.0, 0.0, 0.0))
@@ -94,74 +94,81 @@ def _add_place(ground: Ground, members: Table, feet: Vec3, reach: float, count: 
 
 @inner
 def _add_around(
-    ground: Ground, members: Table, footing: Footing, feet: Vec3, step: float, reach: float, radius: float, count: int
+    floor: FloorContext,
+    members: Table,
+    footing: Footing,
+    feet: Vec3,
+    step: float,
+    reach: float,
+    radius: float,
+    count: int,
 ) -> int:
     """A place of the grid; then one against whatever is in the way, and one at the very end of the player's reach."""
-    first, count = count, _add_place(ground, members, feet, reach, count)
+    first, count = count, _add_place(floor, members, feet, reach, count)
     if count == first:
         return count
-    eye, nearest = load(ground.places[first].eye), load(ground.places[first].nearest)
+    eye, nearest = load(floor.places[first].eye), load(floor.places[first].nearest)
     x, y, z = feet
     gap = distance(eye, nearest)
     level = math.hypot(nearest[0] - x, nearest[1] - y)
     dx, dy = ((nearest[0] - x) / level, (nearest[1] - y) / level) if level > 0.0 else (1.0, 0.0)
 
     free, blocked, height = 0.0, min(1.5 * step, 45.0), z
-    if gap <= _CLOSE_CM and math.isnan(_feet_near(ground, x + dx * blocked, y + dy * blocked, z, 20.0, footing)):
+    if gap <= _CLOSE_CM and math.isnan(_feet_near(floor, x + dx * blocked, y + dy * blocked, z, 20.0, footing)):
         while blocked - free > 0.5:
             middle = (free + blocked) / 2
-            there = _feet_near(ground, x + dx * middle, y + dy * middle, z, 20.0, footing)
+            there = _feet_near(floor, x + dx * middle, y + dy * middle, z, 20.0, footing)
             free, blocked, height = (free, middle, height) if math.isnan(there) else (middle, blocked, there)
         if free > 0.0:
-            count = _add_place(ground, members, (x + dx * free, y + dy * free, height), reach, count)
+            count = _add_place(floor, members, (x + dx * free, y + dy * free, height), reach, count)
 
     rise = nearest[2] - eye[2]
     if reach - step < gap < radius - 1.0:
         back = math.sqrt((radius - 0.5) ** 2 - rise**2) - math.sqrt(max(gap**2 - rise**2, 0.0))
-        height = _feet_near(ground, x - dx * back, y - dy * back, z, 20.0, footing)
+        height = _feet_near(floor, x - dx * back, y - dy * back, z, 20.0, footing)
         if not math.isnan(height):
-            count = _add_place(ground, members, (x - dx * back, y - dy * back, height), radius, count)
+            count = _add_place(floor, members, (x - dx * back, y - dy * back, height), radius, count)
     return count
 
 
 @compiled
-def footing_around(ground: Ground, members: Table) -> Footing:
+def footing_around(floor: FloorContext, members: Table) -> Footing:
     """Where a level has a floor of its own under them, the pawn keeps to that, and out of the void behind its walls."""
     first = last = members[0]
     for member in members:
         first, last = min(first, member), max(last, member)
-    x, y, _ = load(ground.space.bodies[members[0]].bounds_center)
-    height = find_floors(ground.space, ground.near, Footing(first, last, False), x, y, 1.0, 0.0, ground.floors)[1]
+    x, y, _ = load(floor.space.bodies[members[0]].bounds_center)
+    height = find_floors(floor.space, floor.near, Footing(first, last, False), x, y, 1.0, 0.0, floor.floors)[1]
     around = 0
     for dx, dy in ((1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)):  # A rug or a doormat does not reach so far.
         beside = (x + dx * 100.0, y + dy * 100.0)
         around += (
-            find_floors(ground.space, ground.near, ANY_FOOTING, beside[0], beside[1], 1.0, 0.0, ground.floors)[1]
+            find_floors(floor.space, floor.near, ANY_FOOTING, beside[0], beside[1], 1.0, 0.0, floor.floors)[1]
             > -math.inf
         )
     return Footing(first, last, height == -math.inf or around == 0)
 
 
 @compiled
-def find_places(ground: Ground, members: Table, footing: Footing, step: float, reach: float, radius: float) -> int:
+def find_places(floor: FloorContext, members: Table, footing: Footing, step: float, reach: float, radius: float) -> int:
     """Fills `ground.places` with those within `reach` of the members. The grid widens where they are very large."""
-    space, low, high = ground.space, NOWHERE, (-math.inf, -math.inf, -math.inf)
+    space, low, high = floor.space, NOWHERE, (-math.inf, -math.inf, -math.inf)
     for member in members:
         body = space.bodies[member]
         box = space.nodes[body.leaf]
         a, b = (load(box), load(box[3:])) if box[0] <= box[3] else (load(body.bounds_center), load(body.bounds_center))
         low = (min(low[0], a[0]), min(low[1], a[1]), min(low[2], a[2]))
         high = (max(high[0], b[0]), max(high[1], b[1]), max(high[2], b[2]))
-    around = reach + math.hypot(ground.camera_offset[0], ground.camera_offset[1])
+    around = reach + math.hypot(floor.camera_offset[0], floor.camera_offset[1])
     half_x, half_y = (high[0] - low[0]) / 2, (high[1] - low[1]) / 2
     step = max(step, 2 * math.sqrt((half_x + around) * (half_y + around) / _MOST_COLUMNS))
     across, along = int((half_x + around) / step), int((half_y + around) / step)
-    eye_height, count = PAWN_HALF_HEIGHT_CM + ground.camera_offset[2], 0
+    eye_height, count = PAWN_HALF_HEIGHT_CM + floor.camera_offset[2], 0
     for i in range(-across, across + 1):
         for j in range(-along, along + 1):
             if math.hypot(max(abs(i) * step - half_x, 0.0), max(abs(j) * step - half_y, 0.0)) <= around:
                 x, y = low[0] + half_x + i * step, low[1] + half_y + j * step
                 lowest, highest = low[2] - reach - eye_height, high[2] + reach - eye_height
-                for k in range(find_floors(space, ground.near, footing, x, y, lowest, highest, ground.floors)[0]):
-                    count = _add_around(ground, members, footing, (x, y, ground.floors[k]), step, reach, radius, count)
+                for k in range(find_floors(space, floor.near, footing, x, y, lowest, highest, floor.floors)[0]):
+                    count = _add_around(floor, members, footing, (x, y, floor.floors[k]), step, reach, radius, count)
     return count

@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record, compiled, inner
-from aimscope.geometry.queries import first_hit
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.jit import Record, compiled, inner
+from aimscope.geometry.queries import raycast
 from aimscope.geometry.tables import VECTOR
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, distance, load, store
-from aimscope.scene.world import BLOCKS_SIGHT
+from aimscope.scene.world.world import BLOCKS_SIGHT
 from aimscope.search.aims import brought_in_reach, member_for, point_in_body, point_on_bounds, share, towards, turned
-from aimscope.search.faults import (
+from aimscope.search.fault_kinds import (
     LOOSE_CM,
     OPAQUE,
-    Sign,
-    Site,
+    AuditContext,
+    FaultKind,
     Target,
     beyond_the_server,
     gap_to_visible,
@@ -28,7 +28,7 @@ from aimscope.targeting.rules import winner_along
 from aimscope.targeting.scores import Gate, Gathered, Hit
 
 SIGHTING = np.dtype(
-    [("sign", "i8"), ("subject", "i8"), ("clarity", "f8"), ("eye", VECTOR), ("pitch", "f8"), ("yaw", "f8")]
+    [("fault", "i8"), ("subject", "i8"), ("clarity", "f8"), ("eye", VECTOR), ("pitch", "f8"), ("yaw", "f8")]
 )
 MOST_SIGHTINGS = 64
 UNUSED = -1
@@ -44,12 +44,12 @@ _SPAN_STEPS, _SPAN_STEP_DEGREES = 24, 0.125
 
 @inner
 def _holds_across(
-    site: Site, target: Target, gathered: Gathered, forward: Vec3, degrees: float, sign: int, subject: int
+    audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, degrees: float, fault: int, subject: int
 ) -> bool:
     for right, up in ((1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)):
         aim = turned(forward, right * degrees, up * degrees)
-        row = winner_along(site.arena, gathered, aim, site.parameters, False)
-        if subject_of(site, target, gathered, aim, row, sign) != subject:
+        row = winner_along(audit.resolve, gathered, aim, audit.parameters, False)
+        if subject_of(audit, target, gathered, aim, row, fault) != subject:
             return False
         if degrees == 0.0:
             break
@@ -58,18 +58,18 @@ def _holds_across(
 
 @inner
 def _offer(
-    site: Site, target: Target, gathered: Gathered, forward: Vec3, sign: int, subject: int, clarity: float
+    audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, fault: int, subject: int, clarity: float
 ) -> None:
     """Keeps the view if it is the clearest so far, still shows the sign once rounded, and leaves the pawn room."""
-    slot, sightings, footing = 0, site.sightings, target.footing
-    while sightings[slot].sign != UNUSED and (sightings[slot].sign != sign or sightings[slot].subject != subject):
+    slot, sightings, footing = 0, audit.sightings, target.footing
+    while sightings[slot].fault != UNUSED and (sightings[slot].fault != fault or sightings[slot].subject != subject):
         slot += 1
         if slot == MOST_SIGHTINGS:
             return
     kept = sightings[slot]
-    best = kept.clarity if kept.sign != UNUSED else -math.inf
+    best = kept.clarity if kept.fault != UNUSED else -math.inf
     # A sliver, as where a handle sticks out over something else, is not what a player would call a wrong pick.
-    patch = 1 if sign >= Sign.SWALLOWED else 0
+    patch = 1 if fault >= FaultKind.SWALLOWED else 0
     widest = len(_PATCH_DEGREES) - 1 if patch else 0
     while patch <= widest and clarity + patch * _CLARITY_OF_A_PATCH <= best:
         patch += 1
@@ -81,32 +81,32 @@ def _offer(
     level, rise = math.cos(math.radians(pitch)), math.sin(math.radians(pitch))
     forward = (level * math.cos(math.radians(yaw)), level * math.sin(math.radians(yaw)), rise)
     if not (
-        _holds_across(site, target, gathered, forward, _PATCH_DEGREES[patch], sign, subject)
-        and (patch == 0 or _holds_across(site, target, gathered, forward, 0.0, sign, subject))
-        and can_look(site.ground, gathered.eye, forward, footing)
+        _holds_across(audit, target, gathered, forward, _PATCH_DEGREES[patch], fault, subject)
+        and (patch == 0 or _holds_across(audit, target, gathered, forward, 0.0, fault, subject))
+        and can_look(audit.floor, gathered.eye, forward, footing)
     ):
         return
-    while patch < widest and _holds_across(site, target, gathered, forward, _PATCH_DEGREES[patch + 1], sign, subject):
+    while patch < widest and _holds_across(audit, target, gathered, forward, _PATCH_DEGREES[patch + 1], fault, subject):
         patch += 1
-    kept.sign, kept.subject, kept.clarity = sign, subject, clarity + patch * _CLARITY_OF_A_PATCH
+    kept.fault, kept.subject, kept.clarity = fault, subject, clarity + patch * _CLARITY_OF_A_PATCH
     kept.pitch, kept.yaw = pitch, yaw
     store(kept.eye, gathered.eye)
 
 
 @inner
-def _is_wholly_hidden(site: Site, target: Target, eye: Vec3) -> bool:
+def _is_wholly_hidden(audit: AuditContext, target: Target, eye: Vec3) -> bool:
     """A neighbour's edge across one point of a target in plain sight is no wall."""
-    space = site.arena.space
+    space = audit.resolve.space
     for seed in range(_POINTS_FOR_SIGHT):
         point = point_in_body(space, member_for(target.members, seed), seed)
-        blocker = first_hit(space, BLOCKS_SIGHT, eye, towards(eye, point), distance(eye, point))[0]
+        blocker = raycast(space, BLOCKS_SIGHT, eye, towards(eye, point), distance(eye, point))[0]
         if blocker < 0 or space.bodies[blocker].owner == target.actor:
             return False
     return True
 
 
 @inner
-def _aim(site: Site, target: Target, place: Record, turn: int, seed: int) -> Vec3:
+def _aim(audit: AuditContext, target: Target, place: Record, turn: int, seed: int) -> Vec3:
     """By turns at its collision, its bounds, its looks, and beside it."""
     eye, member = load(place.eye), member_for(target.members, seed)
     if turn % 8 == 0:
@@ -115,80 +115,92 @@ def _aim(site: Site, target: Target, place: Record, turn: int, seed: int) -> Vec
             towards(eye, load(place.nearest)), (share(seed, 0) - 0.5) * spread, (share(seed, 1) - 0.5) * spread
         )
     if turn % 4 == 2:
-        return towards(eye, point_on_bounds(site.arena.space.bodies[member], eye, seed))
-    point = point_in_body(site.arena.space, member, seed) if turn % 4 == 1 else point_in_body(site.seen, member, seed)
-    return towards(eye, brought_in_reach(point, place, site.parameters.radius, seed))
+        return towards(eye, point_on_bounds(audit.resolve.space.bodies[member], eye, seed))
+    point = (
+        point_in_body(audit.resolve.space, member, seed) if turn % 4 == 1 else point_in_body(audit.seen, member, seed)
+    )
+    return towards(eye, brought_in_reach(point, place, audit.parameters.radius, seed))
 
 
 @inner
-def _nearness_of_a_miss(site: Site, target: Target, gathered: Gathered, forward: Vec3, gap: float) -> float:
+def _nearness_of_a_miss(audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, gap: float) -> float:
     """Best of all, it is only outranked. Next, the player at least sees it."""
     for row in range(gathered.scores):
-        score = site.arena.scores[row]
-        if site.target_of[score.primitive] == target.number:
+        score = audit.resolve.scores[row]
+        if audit.target_of[score.primitive] == target.row:
             if score.gate != Gate.FAILED_SIGHT:
                 return float(1000 * (2 + score.hit) - abs(gap - _COMFORTABLE_CM))
-            seen = first_hit(site.seen, OPAQUE, gathered.eye, forward, site.parameters.radius)[0]
-            if seen >= 0 and site.seen.bodies[seen].owner == target.actor:
+            seen = raycast(audit.seen, OPAQUE, gathered.eye, forward, audit.parameters.radius)[0]
+            if seen >= 0 and audit.seen.bodies[seen].owner == target.actor:
                 return 1000.0 - abs(gap - _COMFORTABLE_CM)
     return -gap
 
 
 @compiled
-def survey(site: Site, target: Target, places: int, aims: int) -> tuple[bool, int, int]:
+def survey(audit: AuditContext, target: Target, places: int, aims: int) -> tuple[bool, int, int]:
     """Adds to `site.sightings`. Gives whether it is easy to aim at, its Bounds hits, and the loose ones."""
     easy, reached, bounds_hits, loose_hits, first = False, False, 0, 0, target.members[0]
     for number in range(places):
-        place = site.ground.places[number]
+        place = audit.floor.places[number]
         eye = load(place.eye)
-        gathered, gap = gather(site.arena, eye, site.parameters.radius), distance(eye, load(place.nearest))
+        gathered, gap = gather(audit.resolve, eye, audit.parameters.radius), distance(eye, load(place.nearest))
         comfort, hidden = -abs(gap - _COMFORTABLE_CM), -1
         for turn in range(aims):
-            forward = _aim(site, target, place, turn, number * aims + turn)
-            row = winner_along(site.arena, gathered, forward, site.parameters, not reached and turn == 1)
+            forward = _aim(audit, target, place, turn, number * aims + turn)
+            row = winner_along(audit.resolve, gathered, forward, audit.parameters, not reached and turn == 1)
             # Each offer resolves again, so all is read from the scores first.
-            swallower = subject_of(site, target, gathered, forward, row, Sign.SWALLOWED.value)
-            passed_over = subject_of(site, target, gathered, forward, row, Sign.BACKGROUND.value)
-            if has_focus(site, target, row):
-                hit, reach = site.arena.scores[row].hit, site.arena.scores[row].reach
-                unchecked = site.arena.scores[row].gate == Gate.PASSED_UNCHECKED
-                if unchecked and subject_of(site, target, gathered, forward, row, Sign.THROUGH_WALL.value) >= 0:
-                    hidden = int(_is_wholly_hidden(site, target, eye)) if hidden < 0 else hidden
+            swallower = subject_of(audit, target, gathered, forward, row, FaultKind.SWALLOWED.value)
+            passed_over = subject_of(audit, target, gathered, forward, row, FaultKind.BACKGROUND.value)
+            if has_focus(audit, target, row):
+                hit, reach = audit.resolve.scores[row].hit, audit.resolve.scores[row].reach
+                unchecked = audit.resolve.scores[row].gate == Gate.PASSED_UNCHECKED
+                if unchecked and subject_of(audit, target, gathered, forward, row, FaultKind.THROUGH_WALL.value) >= 0:
+                    hidden = int(_is_wholly_hidden(audit, target, eye)) if hidden < 0 else hidden
                     if hidden:
-                        _offer(site, target, gathered, forward, Sign.THROUGH_WALL.value, first, 100.0 * hit + reach)
+                        _offer(
+                            audit, target, gathered, forward, FaultKind.THROUGH_WALL.value, first, 100.0 * hit + reach
+                        )
                 if hit == Hit.BOUNDS and turn % 4 == 2:
                     bounds_hits += 1
-                    slack = gap_to_visible(site.seen, target, advance(eye, forward, reach))
+                    slack = gap_to_visible(audit.seen, target, advance(eye, forward, reach))
                     if LOOSE_CM < slack < math.inf:
                         loose_hits += 1
-                        _offer(site, target, gathered, forward, Sign.LOOSE.value, first, slack + min(reach, 80.0))
-                excess = beyond_the_server(site, target, eye, forward)
+                        _offer(audit, target, gathered, forward, FaultKind.LOOSE.value, first, slack + min(reach, 80.0))
+                excess = beyond_the_server(audit, target, eye, forward)
                 if excess > 0.0:
-                    _offer(site, target, gathered, forward, Sign.REFUSED.value, first, 100.0 * hit + min(excess, 90.0))
-                if not easy and can_look(site.ground, eye, forward, target.footing):
+                    _offer(
+                        audit,
+                        target,
+                        gathered,
+                        forward,
+                        FaultKind.REFUSED.value,
+                        first,
+                        100.0 * hit + min(excess, 90.0),
+                    )
+                if not easy and can_look(audit.floor, eye, forward, target.footing):
                     reached = True
-                    _offer(site, target, gathered, forward, Sign.REACHED.value, first, -gap)
+                    _offer(audit, target, gathered, forward, FaultKind.REACHED.value, first, -gap)
                     if turn == 0 or turn % 8:  # No player would think of aiming well beside it.
                         store(place.aim, forward)
                         easy = _holds_across(
-                            site, target, gathered, forward, EASY_DEGREES / 2, Sign.REACHED.value, first
+                            audit, target, gathered, forward, EASY_DEGREES / 2, FaultKind.REACHED.value, first
                         )
             elif not reached and turn == 1:
-                nearness = _nearness_of_a_miss(site, target, gathered, forward, gap)
-                _offer(site, target, gathered, forward, Sign.MISSED.value, first, nearness)
+                nearness = _nearness_of_a_miss(audit, target, gathered, forward, gap)
+                _offer(audit, target, gathered, forward, FaultKind.MISSED.value, first, nearness)
             if swallower >= 0:
-                _offer(site, target, gathered, forward, Sign.SWALLOWED.value, swallower, comfort)
+                _offer(audit, target, gathered, forward, FaultKind.SWALLOWED.value, swallower, comfort)
             if passed_over >= 0:
-                _offer(site, target, gathered, forward, Sign.BACKGROUND.value, passed_over, comfort)
+                _offer(audit, target, gathered, forward, FaultKind.BACKGROUND.value, passed_over, comfort)
     return easy, bounds_hits, loose_hits
 
 
 @compiled
-def degrees_spanned(site: Site, target: Target, eye: Vec3, forward: Vec3) -> float:
+def degrees_spanned(audit: AuditContext, target: Target, eye: Vec3, forward: Vec3) -> float:
     """The width of a circle with the area of the aim within 3 degrees of `forward` that gives the target the focus."""
-    gathered, count = gather(site.arena, eye, site.parameters.radius), 0
+    gathered, count = gather(audit.resolve, eye, audit.parameters.radius), 0
     for i in range(-_SPAN_STEPS, _SPAN_STEPS + 1):
         for j in range(-_SPAN_STEPS, _SPAN_STEPS + 1):
             aim = turned(forward, i * _SPAN_STEP_DEGREES, j * _SPAN_STEP_DEGREES)
-            count += has_focus(site, target, winner_along(site.arena, gathered, aim, site.parameters, False))
+            count += has_focus(audit, target, winner_along(audit.resolve, gathered, aim, audit.parameters, False))
     return 2 * _SPAN_STEP_DEGREES * math.sqrt(count / math.pi)

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, at, cross, dot, load, sub, unit
 from aimscope.targeting.points import BOUNDS_SIDE_SLACK_CM, gather
 from aimscope.targeting.rules import apply_hysteresis, find_winner, trace_to_closest, winner_along
-from aimscope.targeting.scores import TOLERANCE_CM, Arena, Gathered, Parameters
+from aimscope.targeting.scores import TOLERANCE_CM, Gathered, Parameters, ResolveContext
 
 BLOCK, _TILE = 32, 8
 """The sides of squares of cells. A block keeps what its rays could meet, and each tile of it keeps less again."""
@@ -16,7 +16,7 @@ BLOCK, _TILE = 32, 8
 _SLACK = 0.001
 
 
-class Lens(NamedTuple):
+class RayGrid(NamedTuple):
     """The cell in column x and row y looks along `corner + across * (x + 0.5) + down * (y + 0.5)`."""
 
     eye: Vec3
@@ -27,21 +27,21 @@ class Lens(NamedTuple):
 
 @compiled
 def sweep_views(
-    arena: Arena, eyes: Table, forwards: Table, incumbent_actor: int, parameters: Parameters, picks: Table
+    context: ResolveContext, eyes: Table, forwards: Table, incumbent_actor: int, parameters: Parameters, picks: Table
 ) -> None:
     gathered = Gathered((math.nan, math.nan, math.nan), 0, 0)
     for i in range(len(picks)):
         if load(eyes[i]) != gathered.eye:
-            gathered = gather(arena, load(eyes[i]), parameters.radius)
-        row = winner_along(arena, gathered, load(forwards[i]), parameters, incumbent_actor >= 0)
+            gathered = gather(context, load(eyes[i]), parameters.radius)
+        row = winner_along(context, gathered, load(forwards[i]), parameters, incumbent_actor >= 0)
         if incumbent_actor >= 0:
-            row = apply_hysteresis(arena.scores, gathered.scores, row, incumbent_actor, parameters)[1]
-        picks[i] = arena.scores[row].primitive if row >= 0 else -1
+            row = apply_hysteresis(context.scores, gathered.scores, row, incumbent_actor, parameters)[1]
+        picks[i] = context.scores[row].primitive if row >= 0 else -1
 
 
 @inlined
-def _toward(lens: Lens, x: float, y: float) -> Vec3:
-    return advance(advance(lens.corner, lens.across, x), lens.down, y)
+def _toward(grid: RayGrid, x: float, y: float) -> Vec3:
+    return advance(advance(grid.corner, grid.across, x), grid.down, y)
 
 
 @inlined
@@ -80,30 +80,37 @@ def _aim_dot(score: Record, eye: Vec3, axis: Vec3) -> float:
 
 
 @inlined
-def _surest_aim(arena: Arena, gathered: Gathered, axis: Vec3, parameters: Parameters) -> float:
+def _surest_aim(context: ResolveContext, gathered: Gathered, axis: Vec3, parameters: Parameters) -> float:
     """The best aim dot among actors that are off the ray, in plain sight, and have only one primitive here."""
-    scores, best = arena.scores, -1.0
+    scores, best = context.scores, -1.0
     for row in range(gathered.scores):
         score, aim_dot = scores[row], _aim_dot(scores[row], gathered.eye, axis)
         has_company = (row > 0 and scores[row - 1].actor == score.actor) or (
             row + 1 < gathered.scores and scores[row + 1].actor == score.actor
         )
         if aim_dot > best and score.off_the_ray and not has_company:
-            trace_to_closest(arena, gathered, score, parameters.radius)
+            trace_to_closest(context, gathered, score, parameters.radius)
             best = aim_dot if score.closest_blocker < 0 else best
     return best
 
 
 @inner
 def _narrow(
-    whole: Arena, gathered: Gathered, tile: Arena, lens: Lens, x: int, y: int, side: int, parameters: Parameters
+    whole: ResolveContext,
+    gathered: Gathered,
+    tile: ResolveContext,
+    grid: RayGrid,
+    x: int,
+    y: int,
+    side: int,
+    parameters: Parameters,
 ) -> Gathered:
     """Copies into `tile` all that could matter to a ray of the tile whose top left cell is given."""
     space, eye = whole.space, gathered.eye
-    a, b = unit(_toward(lens, x, y)), unit(_toward(lens, x + side, y))
-    c, d = unit(_toward(lens, x + side, y + side)), unit(_toward(lens, x, y + side))
+    a, b = unit(_toward(grid, x, y)), unit(_toward(grid, x + side, y))
+    c, d = unit(_toward(grid, x + side, y + side)), unit(_toward(grid, x, y + side))
     sides = (cross(b, a), cross(c, b), cross(d, c), cross(a, d))
-    axis = unit(_toward(lens, x + side / 2, y + side / 2))
+    axis = unit(_toward(grid, x + side / 2, y + side / 2))
     spread = math.acos(min(dot(axis, a), dot(axis, b), dot(axis, c), dot(axis, d), 1.0))
     for row in range(gathered.scores):
         body = space.bodies[whole.scores[row].primitive]
@@ -134,12 +141,14 @@ def _narrow(
 
 
 @inlined
-def _has_one_answer(tile: Arena, near: Gathered, lens: Lens, x: int, y: int, parameters: Parameters) -> bool:
+def _has_one_answer(
+    tile: ResolveContext, near: Gathered, grid: RayGrid, x: int, y: int, parameters: Parameters
+) -> bool:
     """With nothing there, or one primitive that no ray meets and that is well inside every ray's cone."""
     if near.scores != 1 or not tile.scores[0].off_the_ray:
         return near.scores == 0
     for right, down in ((0, 0), (0, _TILE), (_TILE, 0), (_TILE, _TILE)):
-        corner = unit(_toward(lens, x + right, y + down))
+        corner = unit(_toward(grid, x + right, y + down))
         if _aim_dot(tile.scores[0], near.eye, corner) < max(parameters.min_aim_dot, 0.0) + _SLACK:
             return False
     return True
@@ -147,21 +156,26 @@ def _has_one_answer(tile: Arena, near: Gathered, lens: Lens, x: int, y: int, par
 
 @compiled
 def sweep_rows(
-    arenas: tuple[Arena, Arena, Arena], lens: Lens, first: int, parameters: Parameters, picks: Table, hits: Table
+    contexts: tuple[ResolveContext, ResolveContext, ResolveContext],
+    grid: RayGrid,
+    first: int,
+    parameters: Parameters,
+    picks: Table,
+    hits: Table,
 ) -> None:
     """Fills BLOCK rows of a map, with no incumbent."""
-    (whole, block, tile), (height, width) = arenas, picks.shape
-    gathered = gather(whole, lens.eye, parameters.radius)
+    (whole, block, tile), (height, width) = contexts, picks.shape
+    gathered = gather(whole, grid.eye, parameters.radius)
     for start in range(0, width, BLOCK):
-        in_block = _narrow(whole, gathered, block, lens, start, first, BLOCK, parameters)
+        in_block = _narrow(whole, gathered, block, grid, start, first, BLOCK, parameters)
         for top in range(first, min(first + BLOCK, height), _TILE):
             for left in range(start, min(start + BLOCK, width), _TILE):
-                near = _narrow(block, in_block, tile, lens, left, top, _TILE, parameters)
-                is_even, pick, hit = _has_one_answer(tile, near, lens, left, top, parameters), -1, 0
+                near = _narrow(block, in_block, tile, grid, left, top, _TILE, parameters)
+                is_even, pick, hit = _has_one_answer(tile, near, grid, left, top, parameters), -1, 0
                 for y in range(top, min(top + _TILE, height)):
                     for x in range(left, min(left + _TILE, width)):
                         if not is_even or (x == left and y == top):
-                            row = find_winner(tile, near, unit(_toward(lens, x + 0.5, y + 0.5)), parameters, False)
+                            row = find_winner(tile, near, unit(_toward(grid, x + 0.5, y + 0.5)), parameters, False)
                             pick, hit = (
                                 (at(tile.scores, row).primitive, at(tile.scores, row).hit) if row >= 0 else (-1, 0)
                             )

@@ -4,36 +4,36 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record, inlined, inner
-from aimscope.geometry.queries import closest_on_body, near_sphere, reach_body, touches_sphere
+from aimscope.geometry.jit import Record, inlined, inner
+from aimscope.geometry.queries import closest_on_body, near_sphere, ray_body_inlined, touches_sphere
 from aimscope.geometry.rays import MISS
-from aimscope.geometry.space import Vec3
 from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, at, distance, dot, load, store, sub
-from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
-from aimscope.targeting.scores import TOLERANCE_CM, UNTRACED, Arena, Gathered, Hit, Parameters
+from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
+from aimscope.targeting.scores import TOLERANCE_CM, UNTRACED, Gathered, Hit, Parameters, ResolveContext
 
 BOUNDS_SIDE_SLACK_CM = 0.1
 
 
 @inner
-def gather(arena: Arena, eye: Vec3, radius: float) -> Gathered:
+def gather(context: ResolveContext, eye: Vec3, radius: float) -> Gathered:
     """Starts a score for each interactable primitive in the sphere, and lists what may block sight there."""
-    space, count, blockers = arena.space, 0, 0
-    for i in range(near_sphere(space, GATHERED | BLOCKS_SIGHT, eye, radius, arena.blockers)):
-        number = arena.blockers[i]
+    space, count, blockers = context.space, 0, 0
+    for i in range(near_sphere(space, GATHERED | BLOCKS_SIGHT, eye, radius, context.blockers)):
+        number = context.blockers[i]
         body = space.bodies[number]
-        arena.blockers[blockers] = number
+        context.blockers[blockers] = number
         blockers += body.flags & BLOCKS_SIGHT != 0
         if body.flags & GATHERED and body.flags & INTERACTABLE:
             closest = closest_on_body(space, number, eye, radius, True)
             if distance(eye, closest) <= radius or touches_sphere(space, number, eye, radius):
-                score = arena.scores[count]
+                score = context.scores[count]
                 score.primitive, score.actor, score.target_mesh = number, body.owner, body.flags & TARGET_MESH
                 store(score.closest, closest if closest[0] != math.inf else load(body.bounds_center))
                 score.closest_reach, score.closest_blocker = distance(eye, load(score.closest)), UNTRACED
                 score.off_the_ray = 0
-                score.key[3], score.key[4] = -arena.priorities[body.owner], arena.order[body.owner]
+                score.key[3], score.key[4] = -context.priorities[body.owner], context.order[body.owner]
                 count += 1
     return Gathered(eye, count, blockers)
 
@@ -62,7 +62,7 @@ def _ray_bounds(body: Record, eye: Vec3, forward: Vec3, length: float) -> float:
 def find_target_point(space: Space, score: Record, eye: Vec3, forward: Vec3, parameters: Parameters) -> None:
     hit, reach = Hit.COLLISION.value, MISS
     if not score.off_the_ray:
-        reach = reach_body(space, score.primitive, eye, forward, parameters.radius)
+        reach = ray_body_inlined(space, score.primitive, eye, forward, parameters.radius)
         if reach == MISS and parameters.test_bounds:
             hit, reach = (
                 Hit.BOUNDS.value,

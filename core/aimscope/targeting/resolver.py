@@ -5,13 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from aimscope.geometry.compiled import Record
-from aimscope.geometry.queries import first_hit, overlap_sphere
-from aimscope.geometry.space import Pose, along, as_vec3, between
+from aimscope.geometry.jit import Record
+from aimscope.geometry.queries import overlap_sphere, raycast
+from aimscope.geometry.transforms import Pose, along, as_vec3, between
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
+from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
 from aimscope.targeting.rules import keep_limit, resolve_in_full
-from aimscope.targeting.scores import Arena, Gate, Hit, Parameters, Stickiness, Test
+from aimscope.targeting.scores import Gate, Hit, Parameters, ResolveContext, Stickiness, Test
 from aimscope.targeting.trace import (
     Candidate,
     Caveat,
@@ -55,18 +55,18 @@ class Resolver:
         self._make_room()
 
     def _make_room(self) -> None:
-        self._arena = Arena.of(self.world)
-        self._scores = self._arena.scores
+        self._context = ResolveContext.of(self.world)
+        self._scores = self._context.scores
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
-        if self._arena.space is not self.world.space:
+        if self._context.space is not self.world.space:
             self._make_room()
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
         eye, incumbent_number = as_vec3(view.location), number_of_incumbent(world, incumbent)
         count, winner_row, stickiness, pick_row, limit = resolve_in_full(
-            self._arena, eye, view.forward, incumbent_number, parameters
+            self._context, eye, view.forward, incumbent_number, parameters
         )
-        overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._arena.blockers)
+        overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._context.blockers)
 
         by_row = dict(self._candidates(view, count, winner_row))
         ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
@@ -145,13 +145,13 @@ class Resolver:
             Caveat.EYE_INSIDE_BOUNDS: HitKind.BOUNDS in inside,
             Caveat.ID_TIEBREAK: decided_by is DecidedBy.ID,
             Caveat.PLACEHOLDER_GEOMETRY: (
-                self.world.space.bodies["flags"][self._arena.blockers[:overlaps]] & PLACEHOLDER
+                self.world.space.bodies["flags"][self._context.blockers[:overlaps]] & PLACEHOLDER
             ).any(),
         }
         return tuple(caveat for caveat in Caveat if applies[caveat])
 
     def _under_crosshair(self, view: Pose, length: float) -> RayHit | None:
-        number, reach = first_hit(self.world.space, BLOCKS_SIGHT, as_vec3(view.location), view.forward, length)
+        number, reach = raycast(self.world.space, BLOCKS_SIGHT, as_vec3(view.location), view.forward, length)
         return RayHit(self.world.part(number), view.ahead(reach)) if number >= 0 else None
 
 

@@ -2,21 +2,21 @@
 
 import math
 
-from aimscope.geometry.compiled import Record, Table, compiled, inlined, inner
-from aimscope.geometry.queries import first_hit, first_hit_among
-from aimscope.geometry.space import ZERO, Vec3
+from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.queries import raycast, raycast_among
+from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.geometry.vectors import advance, at, clamp, load, sub
-from aimscope.scene.world import BLOCKS_SIGHT
+from aimscope.scene.world.world import BLOCKS_SIGHT
 from aimscope.targeting.points import find_target_point, gather
 from aimscope.targeting.scores import (
     RANKING_STEPS,
     TOLERANCE_CM,
     UNTRACED,
-    Arena,
     Gate,
     Gathered,
     Hit,
     Parameters,
+    ResolveContext,
     Stickiness,
     Test,
 )
@@ -42,33 +42,35 @@ def _compare_primitives(a: Record, b: Record) -> tuple[bool, int]:
 
 
 @inner
-def _first_blocker(arena: Arena, gathered: Gathered, direction: Vec3, reach: float, radius: float) -> tuple[int, float]:
+def _first_blocker(
+    context: ResolveContext, gathered: Gathered, direction: Vec3, reach: float, radius: float
+) -> tuple[int, float]:
     length = reach - TOLERANCE_CM
     if reach <= radius and gathered.blockers <= _MOST_LISTED_BLOCKERS:
-        return first_hit_among(arena.space, arena.blockers, gathered.blockers, gathered.eye, direction, length)
-    return first_hit(arena.space, BLOCKS_SIGHT, gathered.eye, direction, length)
+        return raycast_among(context.space, context.blockers, gathered.blockers, gathered.eye, direction, length)
+    return raycast(context.space, BLOCKS_SIGHT, gathered.eye, direction, length)
 
 
 @inlined
-def trace_to_closest(arena: Arena, gathered: Gathered, score: Record, radius: float) -> None:
+def trace_to_closest(context: ResolveContext, gathered: Gathered, score: Record, radius: float) -> None:
     """Once for each eye, since that point does not move with the aim."""
     if score.closest_blocker == UNTRACED and score.closest_reach <= TOLERANCE_CM:
         score.closest_blocker = -1
     elif score.closest_blocker == UNTRACED:
         direction = advance(ZERO, sub(load(score.closest), gathered.eye), 1.0 / score.closest_reach)
-        found = _first_blocker(arena, gathered, direction, score.closest_reach, radius)
+        found = _first_blocker(context, gathered, direction, score.closest_reach, radius)
         score.closest_blocker, score.closest_blocked_after = found
 
 
 @inlined
-def is_hidden(arena: Arena, gathered: Gathered, score: Record, forward: Vec3, radius: float) -> bool:
+def is_hidden(context: ResolveContext, gathered: Gathered, score: Record, forward: Vec3, radius: float) -> bool:
     """Whether the first thing in sight on the way to its point belongs to another actor."""
     if score.hit == Hit.NONE:
-        trace_to_closest(arena, gathered, score, radius)
+        trace_to_closest(context, gathered, score, radius)
         score.blocker, score.blocked_after = score.closest_blocker, score.closest_blocked_after
     else:
-        score.blocker, score.blocked_after = _first_blocker(arena, gathered, forward, score.reach, radius)
-    return bool(score.blocker >= 0 and arena.space.bodies[score.blocker].owner != score.actor)
+        score.blocker, score.blocked_after = _first_blocker(context, gathered, forward, score.reach, radius)
+    return bool(score.blocker >= 0 and context.space.bodies[score.blocker].owner != score.actor)
 
 
 @inlined
@@ -88,16 +90,18 @@ def _outranks(a: Record, b: Record) -> bool:
 
 
 @inlined
-def find_winner(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool) -> int:
+def find_winner(
+    context: ResolveContext, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool
+) -> int:
     """Completes the gathered scores, and gives the winner's row or -1.
 
     Unless `in_full`, it leaves out what could not change the winner: why each primitive lost, and their sight.
     """
-    scores, winner, end = arena.scores, -1, 0
+    scores, winner, end = context.scores, -1, 0
     while end < gathered.scores:
         first, row, score = end, end, at(scores, end)
         while end < gathered.scores and at(scores, end).actor == score.actor:
-            find_target_point(arena.space, at(scores, end), gathered.eye, forward, parameters)
+            find_target_point(context.space, at(scores, end), gathered.eye, forward, parameters)
             if end > first and _compare_primitives(at(scores, end), score)[0]:
                 row, score = end, at(scores, end)
             end += 1
@@ -113,7 +117,7 @@ def find_winner(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Par
             score.gate = Gate.NOT_NEEDED.value
         elif score.distance <= parameters.short_circuit:
             score.gate = Gate.PASSED_UNCHECKED.value
-        elif is_hidden(arena, gathered, score, forward, parameters.radius):
+        elif is_hidden(context, gathered, score, forward, parameters.radius):
             score.gate = Gate.FAILED_SIGHT.value
         else:
             score.gate = Gate.PASSED.value
@@ -123,9 +127,11 @@ def find_winner(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Par
 
 
 @inner
-def winner_along(arena: Arena, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool) -> int:
+def winner_along(
+    context: ResolveContext, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool
+) -> int:
     """`find_winner` as a real call, for all but the hottest loop."""
-    return find_winner(arena, gathered, forward, parameters, in_full)
+    return find_winner(context, gathered, forward, parameters, in_full)
 
 
 @inlined
@@ -174,10 +180,10 @@ def apply_hysteresis(
 
 @compiled
 def resolve_in_full(
-    arena: Arena, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
+    context: ResolveContext, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
 ) -> tuple[int, int, int, int, float]:
     """The count of scores and the winner's row, then what `apply_hysteresis` gives."""
-    gathered = gather(arena, eye, parameters.radius)
-    winner = winner_along(arena, gathered, forward, parameters, True)
-    stickiness, pick, limit = apply_hysteresis(arena.scores, gathered.scores, winner, incumbent_actor, parameters)
+    gathered = gather(context, eye, parameters.radius)
+    winner = winner_along(context, gathered, forward, parameters, True)
+    stickiness, pick, limit = apply_hysteresis(context.scores, gathered.scores, winner, incumbent_actor, parameters)
     return gathered.scores, winner, stickiness, pick, limit

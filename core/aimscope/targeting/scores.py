@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.compiled import Table
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.jit import Table
 from aimscope.geometry.tables import VECTOR, Space
+from aimscope.geometry.transforms import Vec3
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import World
+from aimscope.scene.world.world import World
 
 TOLERANCE_CM = 0.0001
 
@@ -78,7 +78,7 @@ SCORE = np.dtype(
 )
 
 
-class Arena(NamedTuple):
+class ResolveContext(NamedTuple):
     """A World's arrays, with room to work in. Each thread needs its own."""
 
     space: Space
@@ -89,13 +89,13 @@ class Arena(NamedTuple):
     """What may block sight within the gather sphere."""
 
     @staticmethod
-    def of(world: World) -> "Arena":
+    def of(world: World) -> "ResolveContext":
         count = len((space := world.space).bodies)
-        return Arena(space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
+        return ResolveContext(space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
 
 
 class Gathered(NamedTuple):
-    """How much of an Arena's room is filled, and for which eye."""
+    """How much of a ResolveContext's room is filled, and for which eye."""
 
     eye: Vec3
     scores: int

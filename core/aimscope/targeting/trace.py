@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from aimscope.geometry.space import Pose, Vec3, degrees_from_cosine
+from aimscope.geometry.transforms import Pose, Vec3, degrees_from_cosine
 from aimscope.scene.settings import Settings
-from aimscope.scene.world import Part
+from aimscope.scene.world.world import PrimitiveRef
 
 
 class HitKind(StrEnum):
@@ -65,7 +65,7 @@ class Caveat(StrEnum):
 class Score(NamedTuple):
     """How one primitive met the view."""
 
-    part: Part
+    part: PrimitiveRef
     hit_kind: HitKind
     rank: int
     point: Vec3
@@ -82,7 +82,7 @@ class Score(NamedTuple):
 
 
 class RayHit(NamedTuple):
-    part: Part
+    part: PrimitiveRef
     point: Vec3
 
 

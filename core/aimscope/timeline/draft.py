@@ -10,10 +10,10 @@ from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.state import Event, Remark, Served
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Settings
 from aimscope.targeting.trace import Hysteresis
-from aimscope.timeline.recording import Deed, Recording, camera_step
+from aimscope.timeline.recording import PersistentEvent, Recording, camera_step
 
 _LONGEST_GAP_TICKS = {False: to_ticks(3), True: to_ticks(30)}
 """Between the deeds of the lead-in, by whether the draft is exact."""
@@ -24,7 +24,7 @@ class Item(NamedTuple):
     optional: bool = False
 
 
-class Stretch(NamedTuple):
+class TickRange(NamedTuple):
     """From the moment at `first` to that at `last`."""
 
     first: int
@@ -72,13 +72,15 @@ class _Draft:
             self._add(Change(changes))
         self._settings = settings
 
-    def lead_in(self, deeds: list[Deed]) -> None:
+    def lead_in(self, persistent_events: list[PersistentEvent]) -> None:
         """The steps that bring a fresh scene to the simulation as it stands."""
         state, elapsed = self._simulation.state, 0
-        for deed, following in zip(deeds, [*(deed.tick for deed in deeds[1:]), state.tick], strict=False):
-            gap = Wait(min(following - deed.tick, _LONGEST_GAP_TICKS[self._exact]))
-            self._set(deed.settings)
-            for step in (camera_step(deed.view), deed.step, gap):
+        for event, following in zip(
+            persistent_events, [*(event.tick for event in persistent_events[1:]), state.tick], strict=False
+        ):
+            gap = Wait(min(following - event.tick, _LONGEST_GAP_TICKS[self._exact]))
+            self._set(event.settings)
+            for step in (camera_step(event.view), event.step, gap):
                 self._add(step)
             elapsed += gap.ticks
         self._set(state.settings)
@@ -170,7 +172,7 @@ class _Draft:
             self._add(SameParts.as_in(self._simulation, actors))
 
 
-def _actors_that_matter(recording: Recording, stretch: Stretch) -> frozenset[str]:
+def _actors_that_matter(recording: Recording, stretch: TickRange) -> frozenset[str]:
     if stretch.for_a_picture:
         return frozenset(recording.simulation.world.actor_numbers)
     actors: set[str] = set()
@@ -190,13 +192,13 @@ def _before_any_press_under_way(recording: Recording, tick: int) -> int:
     return tick
 
 
-def draft_stretch(recording: Recording, stretch: Stretch, run_up_ticks: int | None) -> list[Item]:
+def draft_stretch(recording: Recording, stretch: TickRange, run_up_ticks: int | None) -> list[Item]:
     """With a run-up it is exact, and replays that much of the flight before the stretch too."""
     actors = _actors_that_matter(recording, stretch)
     start = _before_any_press_under_way(recording, max(stretch.first - (run_up_ticks or 0), recording.first_tick))
-    deeds = recording.rewind(start)
+    persistent_events = recording.rewind(start)
     draft = _Draft(recording.simulation, exact=run_up_ticks is not None)
-    draft.lead_in(deeds)
+    draft.lead_in(persistent_events)
     for tick in range(start, stretch.last + 1):
         if tick > start:
             draft.play_tick()

@@ -11,8 +11,8 @@ from aimscope.explain.sentence import hysteresis_sentence, served_sentence
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.server import Outcome
 from aimscope.gameplay.state import Remark, Served
-from aimscope.geometry.space import degrees_from_cosine
-from aimscope.scene.world import Part
+from aimscope.geometry.transforms import degrees_from_cosine
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope.targeting.trace import Hysteresis, Trace
 
 FLICKER_TICKS = to_ticks(0.5)
@@ -46,7 +46,7 @@ class Mark(NamedTuple):
 
 class FocusChange(NamedTuple):
     tick: int
-    part: Part | None
+    part: PrimitiveRef | None
 
 
 class Sample(NamedTuple):
@@ -73,7 +73,7 @@ def _sample(tick: int, trace: Trace) -> Sample:
 
 
 class Lane:
-    def __init__(self, tick: int, focus: Part | None) -> None:
+    def __init__(self, tick: int, focus: PrimitiveRef | None) -> None:
         self.focus_changes = deque([FocusChange(tick, focus)])
         self.samples: deque[Sample] = deque()
         self.marks: deque[Mark] = deque()
@@ -95,7 +95,7 @@ class Lane:
         elif remark.stage not in _STAGES_OF_THE_SERVERS_MARK:
             self.marks.append(Mark(remark.tick, MarkKind.EVENT, remark.text))
 
-    def note_focus(self, tick: int, part: Part | None) -> None:
+    def note_focus(self, tick: int, part: PrimitiveRef | None) -> None:
         changes = self.focus_changes
         if changes[-1].part == part:
             return
@@ -124,7 +124,7 @@ class Lane:
             while series and series[-1].tick > tick:
                 series.pop()
 
-    def bands(self, last_tick: int) -> Iterator[tuple[int, int, Part]]:
+    def bands(self, last_tick: int) -> Iterator[tuple[int, int, PrimitiveRef]]:
         """The first tick, the tick after the last, and who had the focus."""
         for change, following in pairwise([*self.focus_changes, FocusChange(last_tick + 1, None)]):
             if change.part:
@@ -136,7 +136,7 @@ def differences(first: Lane, second: Lane, last_tick: int) -> list[tuple[int, in
     changes = sorted(
         (change.tick, side, change.part) for side, lane in enumerate((first, second)) for change in lane.focus_changes
     )
-    focus: list[Part | None] = [None, None]
+    focus: list[PrimitiveRef | None] = [None, None]
     spans = []
     for (tick, side, part), following in pairwise([*changes, (last_tick + 1, 0, None)]):
         focus[side] = part

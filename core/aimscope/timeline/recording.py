@@ -13,8 +13,8 @@ from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.state import Event, Remark, Served
-from aimscope.geometry.space import Pose
-from aimscope.scene.aiming import Aim
+from aimscope.geometry.transforms import Pose
+from aimscope.scene.pose_override import PoseOverride
 from aimscope.scene.settings import Changes, Settings
 from aimscope.timeline.lane import Lane
 
@@ -22,7 +22,7 @@ KEPT_TICKS = to_ticks(600)
 _TICKS_PER_KEYFRAME = to_ticks(1)
 
 
-class Deed(NamedTuple):
+class PersistentEvent(NamedTuple):
     """Something with a lasting effect. Deeds outlive the ten minutes: a check may need a drawer opened long ago."""
 
     tick: int
@@ -40,9 +40,9 @@ def _only_moves_the_camera(step: Step) -> bool:
 class Recording:
     """Starts from the simulation as it stands. `apply` and `tick` need it to stand at `last_tick`."""
 
-    def __init__(self, simulation: Simulation, deeds: list[Deed] | None = None) -> None:
+    def __init__(self, simulation: Simulation, persistent_events: list[PersistentEvent] | None = None) -> None:
         self.simulation = simulation
-        self.deeds = deeds or []
+        self.persistent_events = persistent_events or []
         self.last_tick = simulation.state.tick
         self.lane = Lane(self.last_tick, simulation.focus_part)
         self._keyframes = deque([simulation.snapshot()])
@@ -52,7 +52,7 @@ class Recording:
     def copy(self) -> "Recording":
         """One that later flight leaves alone. Give it a `simulation` of its own to replay it on another thread."""
         other = copy.copy(self)
-        other.deeds, other._keyframes = list(self.deeds), self._keyframes.copy()
+        other.persistent_events, other._keyframes = list(self.persistent_events), self._keyframes.copy()
         other._inputs = {tick: list(steps) for tick, steps in self._inputs.items()}
         return other
 
@@ -76,7 +76,7 @@ class Recording:
             and self.simulation.state.served is served
             and self.simulation.state.engaged != engaged
         ):
-            self._note_deed(step)  # A feature used the press up, as when it closes a container.
+            self._note_persistent(step)  # A feature used the press up, as when it closes a container.
         self.lane.note_focus(self.last_tick, self.simulation.focus_part)
 
     def tick(self) -> None:
@@ -98,24 +98,26 @@ class Recording:
         elif isinstance(event, Served):
             self.lane.note_served(event)
             if event.check.refusal is None and event.check.target:
-                self._note_deed(Send(event.check.target.name))
+                self._note_persistent(Send(event.check.target.name))
         elif isinstance(event, Remark):
             self.lane.note_remark(event)
         else:
-            self._note_deed(Command(*event))
+            self._note_persistent(Command(*event))
 
-    def _note_deed(self, step: Step) -> None:
+    def _note_persistent(self, step: Step) -> None:
         state = self.simulation.state
-        self.deeds.append(Deed(state.tick, state.settings, state.view, step, state.tick in self._inputs))
+        self.persistent_events.append(
+            PersistentEvent(state.tick, state.settings, state.view, step, state.tick in self._inputs)
+        )
 
-    def rewind(self, tick: int) -> list[Deed]:
+    def rewind(self, tick: int) -> list[PersistentEvent]:
         """Puts the simulation at a tick before its input. Gives the deeds done by then."""
         keyframe = self._keyframes[(tick - self.first_tick) // _TICKS_PER_KEYFRAME]
         self.simulation.restore(keyframe)
         while self.simulation.state.tick < tick:
             self._replay_input()
             self.simulation.tick()
-        return [deed for deed in self.deeds if (deed.tick, deed.by_input) <= (tick, False)]
+        return [event for event in self.persistent_events if (event.tick, event.by_input) <= (tick, False)]
 
     def seek(self, tick: int) -> None:
         """Puts the simulation at that moment, by playing to it from the snapshot before."""
@@ -131,15 +133,15 @@ class Recording:
             self._inputs.pop(later, None)
         while self._keyframes[-1].tick > tick:
             self._keyframes.pop()
-        self.deeds = [deed for deed in self.deeds if deed.tick <= tick]
+        self.persistent_events = [event for event in self.persistent_events if event.tick <= tick]
         self.lane.forget_after(tick)
         self.last_tick = tick
 
     def rerun(self, changes: Changes) -> Iterator["Recording"]:
         """The same flight with those settings throughout. Yields it after each tick, so that the caller can pace it."""
-        deeds = self.rewind(self.first_tick)
+        persistent_events = self.rewind(self.first_tick)
         self.simulation.change(changes)
-        other = Recording(self.simulation, deeds)
+        other = Recording(self.simulation, persistent_events)
         for tick in range(self.first_tick, self.last_tick + 1):
             if tick > self.first_tick:
                 other.tick()
@@ -149,4 +151,4 @@ class Recording:
 
 
 def camera_step(view: Pose, *, refresh: bool = False) -> Move:
-    return Move(Aim(*view), refresh)
+    return Move(PoseOverride(*view), refresh)

@@ -11,12 +11,12 @@ from aimscope.checks.steps import Change, Expect, Move, Screenshot, Step, Wait
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.space import Vec3
+from aimscope.geometry.transforms import Vec3
+from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import input_error
-from aimscope.scene.aiming import Aim
-from aimscope.timeline.draft import Item, SameParts, Stretch, draft_stretch
+from aimscope.scene.pose_override import PoseOverride
+from aimscope.timeline.draft import Item, SameParts, TickRange, draft_stretch
 from aimscope.timeline.recording import KEPT_TICKS, Recording
-from aimscope.working import Progress, unwatched
 
 _TIME_TO_SETTLE = Wait(to_ticks(2))
 _MOST_RESOLVES_SPENT_SHORTENING = 5000
@@ -27,7 +27,7 @@ def _rounded(items: list[Item], decimals: int) -> list[Item]:
         return values and (round(values[0], decimals), round(values[1], decimals), round(values[2], decimals))
 
     return [
-        item._replace(step=Move(Aim(*map(short, item.step.aim)), item.step.refresh))
+        item._replace(step=Move(PoseOverride(*map(short, item.step.aim)), item.step.refresh))
         if isinstance(item.step, Move)
         else item
         for item in items
@@ -100,12 +100,12 @@ def _tidied(steps: list[Step]) -> Iterator[Step]:
                 joined[-1] = step
             case _:
                 joined.append(step)
-    placed = Aim()
+    placed = PoseOverride()
     for step in joined:
         if isinstance(step, Move):
-            news = Aim(*(None if new == old else new for new, old in zip(step.aim, placed, strict=True)))
+            news = PoseOverride(*(None if new == old else new for new, old in zip(step.aim, placed, strict=True)))
             placed = step.aim
-            if step.refresh or news != Aim():
+            if step.refresh or news != PoseOverride():
                 yield Move(news, step.refresh)
         else:
             yield step
@@ -117,13 +117,13 @@ def check_from(
     last: int,
     name: str,
     picture: Screenshot | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> dict[str, Any]:
     """As a scene file has it. With `first == last` it is the one view. The simulation is left as it was."""
     simulation = recording.simulation
     with simulation.borrowed():
         for run_up_ticks in (None, to_ticks(5), 2 * KEPT_TICKS):
-            draft = draft_stretch(recording, Stretch(first, last, for_a_picture=picture is not None), run_up_ticks)
+            draft = draft_stretch(recording, TickRange(first, last, for_a_picture=picture is not None), run_up_ticks)
             for items in (_rounded(draft, 1), _rounded(draft, 3), draft):
                 if _Trials(simulation, progress).play(items) is not None:
                     trials = _Trials(simulation, progress)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from aimscope.definitions.objects import asset_key
 from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
 from aimscope.geometry.meshes import CYLINDER_SIDES
-from aimscope.geometry.space import ONE, ZERO, Transform, Vec3
+from aimscope.geometry.transforms import ONE, ZERO, Transform, Vec3
 from aimscope.reading.nodes import match_name
 from aimscope.reading.values import refuse_decimal_comma, to_boolean, to_number, to_rotator, to_vector
 from aimscope.unreal.results import GapKind

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from aimscope.geometry.space import Transform
+from aimscope.geometry.transforms import Transform, compose
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.limits import LARGEST_NUMBER, NESTING
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_number
-from aimscope.scene.mesh_store import MeshCache, MeshStore
+from aimscope.scene.io.mesh_store import MeshCache, MeshStore
+from aimscope.scene.io.parse_cache import OnceKeys
+from aimscope.scene.io.read_geometry import GEOMETRY_KEYS, GeometryReader
 from aimscope.scene.names import Ids
-from aimscope.scene.read_geometry import GEOMETRY_KEYS, GeometryReader
-from aimscope.scene.reuse import Topics
-from aimscope.scene.rotations import placed_under
 from aimscope.unreal.components import Json, Note, geometry_of, mesh_asset, relative_transform
 from aimscope.unreal.results import Gap, GapKind
 from aimscope.unreal.t3d import Block, referent, unquoted
@@ -49,7 +48,7 @@ def _scale_bounds(keys: Json, factor: float, note: Note) -> None:
     if "collision" not in keys:
         note("other", keys.get("asset"), f"BoundsScale is {factor:g}, and is left out: it needs the mesh's bounds.")
         return
-    bounds = GeometryReader(MeshStore(MeshCache(Path()), Topics())).read(Node(keys, "").fields(*GEOMETRY_KEYS)).bounds
+    bounds = GeometryReader(MeshStore(MeshCache(Path()), OnceKeys())).read(Node(keys, "").fields(*GEOMETRY_KEYS)).bounds
     keys["bounds"] = {"center": list(bounds.center), "extent": [extent * factor for extent in bounds.extent]}
 
 
@@ -101,7 +100,7 @@ class LevelReader:
             NESTING.check_in(len(chain), block.source, block.line)
         *inner, placed = [relative_transform(root) if (root := _root(link)) else Transform() for link in chain]
         for transform in reversed(inner):
-            placed = placed_under(placed, transform)
+            placed = compose(placed, transform)
             if max(map(abs, (*placed.location, *placed.scale))) > LARGEST_NUMBER:
                 message = "Under its parents, this actor is impossibly large or far away. Check their scales."
                 raise input_error(message, block.source, code="bad-value", line=block.line)

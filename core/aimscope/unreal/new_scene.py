@@ -9,10 +9,10 @@ import numpy as np
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import path_from
+from aimscope.scene.io.read_scene import FORMAT, read_scene
 from aimscope.scene.model import Scene
-from aimscope.scene.read_scene import FORMAT, read_scene
-from aimscope.scene.world import World
-from aimscope.unreal.importing import Gap, Imported, import_file
+from aimscope.scene.world.world import World
+from aimscope.unreal.importer import Gap, Imported, import_file
 
 _STANDING_OFF_CM = 100.0
 
@@ -84,7 +84,7 @@ def new_scene(
     document = keys_from(trial.parent)
     empty, imported = tried(document), Imported([], [], [])
     for file in files:
-        actors, gaps, offers = import_file(
+        actors, gaps, matches = import_file(
             file,
             trial.parent,
             taken=[actor["id"] for actor in imported.actors],
@@ -92,7 +92,7 @@ def new_scene(
             has_geometry=empty.catalog.assets.knows,
         )
         gaps = list(dict.fromkeys([*imported.gaps, *gaps]))
-        imported = Imported([*imported.actors, *actors], gaps, [*imported.offers, *offers])
+        imported = Imported([*imported.actors, *actors], gaps, [*imported.matches, *matches])
     imported = imported._replace(gaps=_settle_collision(document, imported, empty, collision))
     player = _player(tried({**document, "actors": imported.actors}))
     for primitive in (primitive for actor in imported.actors for primitive in actor["primitives"]):

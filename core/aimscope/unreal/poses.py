@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from aimscope.geometry.space import Pose, Rotator, Vec3
+from aimscope.geometry.transforms import Pose, Rotator, Vec3
 from aimscope.reading.values import DECIMAL_COMMA, refuse_decimal_comma, show, split_numbers, to_rotator, to_vector
-from aimscope.scene.aiming import Aim
+from aimscope.scene.pose_override import PoseOverride
 
 _ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Yaw=90,Roll=0)".'
 _BUG_IT_GO = re.compile(r"\bBugItGo[ \t]+([-+−.\d][^\r\n\"']*)", re.IGNORECASE)
@@ -15,7 +15,7 @@ _NAMED_WITH_COMMA = re.compile(r"=\s*[-+−]?\d+,\d")
 
 
 class PastedPose(NamedTuple):
-    aim: Aim
+    aim: PoseOverride
     may_be_the_pawns: bool
     """A running game's BugIt prints where the pawn is, which is not where its camera is."""
 
@@ -26,17 +26,17 @@ def _signed(rotation: Rotator) -> Rotator:
     return (round(pitch - 360, 9) if 180 < pitch <= 360 else pitch, yaw, roll)
 
 
-def _from_numbers(text: str) -> Aim:
+def _from_numbers(text: str) -> PoseOverride:
     refuse_decimal_comma(text)
     numbers = split_numbers(text)
     if len(numbers) not in (3, 6):
         advice = DECIMAL_COMMA if len(numbers) > 3 and "," in text else ""
         message = f"Expected three numbers, or six with a rotation, found {show(text.strip())}."
         raise ValueError(f"{message} {_ADVICE}{advice}")
-    return Aim(to_vector(numbers[:3]), _signed(to_rotator(numbers[3:])) if numbers[3:] else None)
+    return PoseOverride(to_vector(numbers[:3]), _signed(to_rotator(numbers[3:])) if numbers[3:] else None)
 
 
-def _from_names(pairs: list[tuple[str, str]], text: str) -> Aim:
+def _from_names(pairs: list[tuple[str, str]], text: str) -> PoseOverride:
     if _NAMED_WITH_COMMA.search(text):
         raise ValueError(f"Expected one number for each name, found {show(text.strip())}.{DECIMAL_COMMA}")
     triples = [dict(pairs[start : start + 3]) for start in range(0, len(pairs), 3)]
@@ -45,7 +45,9 @@ def _from_names(pairs: list[tuple[str, str]], text: str) -> Aim:
     if len(locations) > 1 or len(rotations) > 1 or len(pairs) % 3 or any(len(each) < 3 for each in triples):
         message = f"Expected three numbers for a location or a rotation, each named once, found {show(text.strip())}."
         raise ValueError(f"{message} {_ADVICE}")
-    return Aim(to_vector(locations[0]) if locations else None, _signed(to_rotator(rotations[0])) if rotations else None)
+    return PoseOverride(
+        to_vector(locations[0]) if locations else None, _signed(to_rotator(rotations[0])) if rotations else None
+    )
 
 
 def read_pose(text: str) -> PastedPose:
@@ -57,11 +59,11 @@ def read_pose(text: str) -> PastedPose:
     return PastedPose(_from_numbers(text), False)
 
 
-def read_placed_aim(text: str) -> Aim:
+def read_located_pose(text: str) -> PoseOverride:
     """A location, or a whole pose. Raises ValueError with advice."""
     with suppress(ValueError):
         refuse_decimal_comma(text)
-        return Aim(to_vector(text))
+        return PoseOverride(to_vector(text))
     if (aim := read_pose(text).aim).location is None:
         raise ValueError(f"Expected a location, found only a rotation: {show(text)}. {_ADVICE}")
     return aim

@@ -15,7 +15,7 @@ class Gap(NamedTuple):
     message: str
 
 
-class Offer(NamedTuple):
+class DefinitionMatch(NamedTuple):
     """The capabilities of a definition that has this actor's meshes, as a scene would write them on the actor."""
 
     actor: str
@@ -26,4 +26,4 @@ class Offer(NamedTuple):
 class Imported(NamedTuple):
     actors: list[dict[str, Any]]
     gaps: list[Gap]
-    offers: list[Offer]
+    matches: list[DefinitionMatch]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from aimscope.reading.collector import collector_paused
 from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.limits import BLOCKS, NESTING, VALUES
 
 T = TypeVar("T")
@@ -106,7 +106,7 @@ def _open(parent: Block, kind: str, rest: str, line: int) -> Block:
     return block
 
 
-@collector_paused()
+@gc_paused()
 def parse(text: str, source: str) -> Block:
     """A block that holds the outermost ones. Raises InputError."""
     if not looks_like_t3d(text):

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit
-from aimscope_app.model.auditing import Auditing
-from aimscope_app.panels.tones import Tone, set_tone
+from aimscope_app.model.audit import AuditModel
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
@@ -26,9 +26,9 @@ _INVITATION = "Walks the whole scene as a player would, and lists what would go 
 class AuditPanel(QWidget):
     news = Signal(str)
 
-    def __init__(self, auditing: Auditing) -> None:
+    def __init__(self, audit_model: AuditModel) -> None:
         super().__init__()
-        self._auditing = auditing
+        self._audit_model = audit_model
         self._listed: Audit | None = None
         self.tree = Tree()
         self.tree.setAccessibleName("Audit")
@@ -71,9 +71,9 @@ class AuditPanel(QWidget):
         self.tree.itemActivated.connect(self.tree.setCurrentItem)
         for signal in (self.tree.itemSelectionChanged, self.tree.itemClicked, self.tree.itemActivated):
             signal.connect(self._go_to_current)
-        auditing.job.progressed.connect(self._show_progress)
-        auditing.job.busy_changed.connect(self._show_state)
-        auditing.changed.connect(self._show_state)
+        audit_model.job.progressed.connect(self._show_progress)
+        audit_model.job.busy_changed.connect(self._show_state)
+        audit_model.changed.connect(self._show_state)
         self._show_state()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -81,11 +81,11 @@ class AuditPanel(QWidget):
         self.tree.setHeaderHidden(self.height() < _ROOM_FOR_HEADINGS)
 
     def _run_or_cancel(self) -> None:
-        if self._auditing.job.is_busy:
-            self._auditing.job.cancel()
+        if self._audit_model.job.is_busy:
+            self._audit_model.job.cancel()
             self.summary.setText("The audit was cancelled.")
         else:
-            self._auditing.run()
+            self._audit_model.run()
 
     def _current(self) -> Finding | None:
         rows = [index.row() for index in self.tree.selectedIndexes() if index.row() < _MOST_ROWS]
@@ -105,7 +105,9 @@ class AuditPanel(QWidget):
             status = finding.code.severity if finding.accepted is None else "accepted"
             text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
             item = QTreeWidgetItem(self.tree, [f"{status}: {finding.code}", finding.subject, text])
-            set_tone(item, 0, {"error": Tone.BAD, "warning": Tone.CHANGED, "accepted": Tone.QUIET}[status])
+            set_text_color(
+                item, 0, {"error": TextColor.BAD, "warning": TextColor.CHANGED, "accepted": TextColor.QUIET}[status]
+            )
             item.setToolTip(1, tooltip(finding.subject))
             item.setToolTip(2, tooltip(text))
         if len(findings) > _MOST_ROWS:
@@ -116,14 +118,14 @@ class AuditPanel(QWidget):
             QTreeWidgetItem(self.tree, ["", "", "Nothing was found."])
 
     def _show_state(self) -> None:
-        auditing, is_busy = self._auditing, self._auditing.job.is_busy
-        if auditing.result is not self._listed:
-            self._fill(auditing.result)
-        self.run.setText("Cancel" if is_busy else "Run it again" if auditing.result else "Run the audit")
+        audit_model, is_busy = self._audit_model, self._audit_model.job.is_busy
+        if audit_model.result is not self._listed:
+            self._fill(audit_model.result)
+        self.run.setText("Cancel" if is_busy else "Run it again" if audit_model.result else "Run the audit")
         self.progress.setMaximum(0)
         self.progress.setVisible(is_busy)
-        text = auditing.result.tally if auditing.result else _INVITATION
-        stale = auditing.is_stale and not is_busy
+        text = audit_model.result.tally if audit_model.result else _INVITATION
+        stale = audit_model.is_stale and not is_busy
         text = "Getting ready. The very first audit has to be compiled." if is_busy else text
         self.summary.setText("The scene has changed since this audit." if stale else text)
         set_role(self.summary, "caveat" if stale else "quiet")
@@ -131,7 +133,7 @@ class AuditPanel(QWidget):
 
     def _show_current(self) -> None:
         finding = self._current()
-        applies = finding is not None and self._auditing.applies(finding)
+        applies = finding is not None and self._audit_model.applies(finding)
         self.message.setText(finding.message if finding else "")
         self.message.setVisible(finding is not None)
         self.keep.setEnabled(applies)
@@ -139,11 +141,11 @@ class AuditPanel(QWidget):
 
     def _go_to_current(self) -> None:
         if finding := self._current():
-            self._auditing.go_to(finding)
+            self._audit_model.go_to(finding)
         self._show_current()
 
     def _keep(self) -> None:
-        if (finding := self._current()) and self._auditing.keep_as_check(finding):
+        if (finding := self._current()) and self._audit_model.keep_as_check(finding):
             self.news.emit(f'Added the check "{finding.code}: {finding.subject}". Save the scene to keep it.')
 
     def _ask_for_reason(self) -> None:
@@ -152,4 +154,4 @@ class AuditPanel(QWidget):
                 self, f"Accept {finding.code}: {finding.subject}", "The reason to leave it as it is:"
             )
             if accepted and reason.strip():
-                self._auditing.accept(finding, reason.strip())
+                self._audit_model.accept(finding, reason.strip())

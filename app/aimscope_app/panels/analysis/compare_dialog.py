@@ -5,14 +5,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QProgressBar, QWidget
 
-from aimscope.analysis.comparing import Flip, MapComparison, compare_checks, compare_maps, flip_text, handover_text
+from aimscope.analysis.compare import CheckDiff, MapComparison, compare_checks, compare_maps, flip_text, handover_text
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Settings, describe_changes
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
-from aimscope_app.render.photographer import Photographer
+from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
 _WIDEST_MAP = 560
 _REST_MS = 150
@@ -26,7 +26,7 @@ class CompareDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget, room: int) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare settings")
-        self._session, self._photographer = session, Photographer()
+        self._session, self._offscreen = session, OffscreenRenderer()
         width = min(_WIDEST_MAP, max(room // 2 - 16, 240))
         self._size = (width, width * 5 // 8)
         self._mapped: object = None
@@ -98,9 +98,9 @@ class CompareDialog(QDialog):
 
     def _show_maps(self, made: tuple[MapComparison, Pose, Settings, Settings]) -> None:
         maps, view, before, after = made
-        photographer, ratio = self._photographer.on(self._session.loaded.stage), self.devicePixelRatioF()
+        offscreen, ratio = self._offscreen.on(self._session.loaded.render_scene), self.devicePixelRatioF()
         for widget, settings, focus_map in zip(self.pictures, (before, after), (maps.before, maps.after), strict=True):
-            pixmap = toqpixmap(photographer.of_map(self._session.simulation, view, settings, focus_map, ratio))
+            pixmap = toqpixmap(offscreen.of_map(self._session.simulation, view, settings, focus_map, ratio))
             pixmap.setDevicePixelRatio(ratio)
             widget.setPixmap(pixmap)
         heading = f"{maps.share:.1%} of the view changes hands, outlined above." if maps.handovers else _SAME_MAPS
@@ -108,6 +108,6 @@ class CompareDialog(QDialog):
             "\n".join([heading if before != after else _NOTHING_CHANGED, *map(handover_text, maps.handovers)])
         )
 
-    def _show_flips(self, flips: list[Flip]) -> None:
+    def _show_flips(self, flips: list[CheckDiff]) -> None:
         heading = f"Checks that flip: {len(flips)} of {len(self._session.loaded.checks)}."
         self.flips.setPlainText("\n".join([heading, *map(flip_text, flips)]))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from aimscope.analysis.remedies.remedy import Remedy
-from aimscope_app.model.advising import Advising
+from aimscope_app.model.remedies import RemedyModel
 from aimscope_app.panels.widgets import OneLine, caption, label, tooltip
 
 _MOST_BUTTONS = 6
@@ -17,15 +17,15 @@ _BUTTON_PADDING, _GAP = 20, 4
 class WhyStrip(QWidget):
     """It only grows while one thing stays selected, or the views above it would jump in flight."""
 
-    def __init__(self, advising: Advising) -> None:
+    def __init__(self, remedy_model: RemedyModel) -> None:
         super().__init__()
-        self._advising = advising
+        self._remedy_model = remedy_model
         self._remedies: list[Remedy] = []
         self.reason, self.note = label(role="why", wrap=True), OneLine(role="quiet")
         self.buttons = [QPushButton() for _ in range(_MOST_BUTTONS)]
         self._rows = QWidget()
         self._rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._rows_kept, self._asked_about = 1, advising.name
+        self._rows_kept, self._asked_about = 1, remedy_model.name
         self.note.setParent(self._rows)
         for number, button in enumerate(self.buttons):
             button.setParent(self._rows)
@@ -36,16 +36,16 @@ class WhyStrip(QWidget):
         column.addWidget(self.reason)
         column.addWidget(self._rows)
         self.hide()
-        advising.changed.connect(self._show_advice)
+        remedy_model.changed.connect(self._show_advice)
 
     def _apply(self, number: int) -> None:
-        self._advising.apply(self._remedies[number])
+        self._remedy_model.apply(self._remedies[number])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out_buttons()
 
     def _show_advice(self) -> None:
-        reason, answer = self._advising.reason, self._advising.answer
+        reason, answer = self._remedy_model.reason, self._remedy_model.answer
         self.setVisible(reason is not None)
         if reason is None:
             return
@@ -73,8 +73,8 @@ class WhyStrip(QWidget):
                 button.setToolTip(tooltip(f"{text}. Undo takes it back."))
                 button.setGeometry(left, row * (height + _GAP), width, height)
                 left += width + _GAP
-        self._rows_kept = max(row + 1, self._rows_kept if self._asked_about == self._advising.name else 1)
-        self._asked_about = self._advising.name
+        self._rows_kept = max(row + 1, self._rows_kept if self._asked_about == self._remedy_model.name else 1)
+        self._asked_about = self._remedy_model.name
         self._rows.setFixedHeight(self._rows_kept * (height + _GAP) - _GAP)
         self.note.setVisible(not self._remedies)
         self.note.setGeometry(-10, 0, room + 20, height)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from aimscope.editing.operations import make_interactable
 from aimscope.editing.values import Json, with_items
 from aimscope.scene.names import Name
-from aimscope.unreal.importing import Gap, Imported, Offer
+from aimscope.unreal.importer import DefinitionMatch, Gap, Imported
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import ScrollingPanel, label
 
@@ -44,12 +44,12 @@ class ImportPanel(ScrollingPanel):
     def _number(self, actor: str | None) -> int | None:
         return self._session.world.scene.actor_numbers.get(actor or "")
 
-    def _is_open(self, gap: Gap | Offer) -> bool:
+    def _is_open(self, gap: Gap | DefinitionMatch) -> bool:
         """False once it has been supplied, or its actor is gone."""
         scene, number = self._session.world.scene, self._number(gap.actor)
         if gap.actor and number is None:
             return False
-        if isinstance(gap, Offer) or gap.kind == "interactable":
+        if isinstance(gap, DefinitionMatch) or gap.kind == "interactable":
             return number is None or not scene.actors[number].interactable
         return not (gap.kind == "mesh-size" and gap.asset and scene.catalog.assets.knows(gap.asset))
 
@@ -65,9 +65,9 @@ class ImportPanel(ScrollingPanel):
         parts = self._session.world.parts(Name(actor["id"]))
         return math.dist(*self._session.world.box_around(parts)) if parts else math.inf
 
-    def _ways(self, gap: Gap | Offer) -> dict[str, Callable[[], object]]:
+    def _ways(self, gap: Gap | DefinitionMatch) -> dict[str, Callable[[], object]]:
         editor, number = self._editor, self._number(gap.actor)
-        if isinstance(gap, Offer):
+        if isinstance(gap, DefinitionMatch):
             value = with_items(editor.value, ("actors", number or 0, "capabilities"), *gap.capabilities)
             return {"Use its capabilities": partial(editor.edit, f"Using {gap.definition}", value)}
         ways: dict[str, Callable[[], object]] = {"Inspect": partial(self._inspect, gap)}
@@ -81,7 +81,7 @@ class ImportPanel(ScrollingPanel):
         old, self._rows, self.buttons = self._rows, QWidget(), []
         column = QVBoxLayout(self._rows)
         column.setContentsMargins(0, 0, 0, 0)
-        listed: list[Gap | Offer] = [*self._imported.offers, *self._imported.gaps]
+        listed: list[Gap | DefinitionMatch] = [*self._imported.matches, *self._imported.gaps]
         gaps = list(filter(self._is_open, listed))
         heading = f"What the import could not tell ({len(gaps)})" if gaps else "Nothing is open."
         column.addWidget(
@@ -92,7 +92,11 @@ class ImportPanel(ScrollingPanel):
             )
         )
         for gap in gaps[:_MOST_ROWS]:
-            text = f"It has the meshes of the definition {gap.definition}." if isinstance(gap, Offer) else gap.message
+            text = (
+                f"It has the meshes of the definition {gap.definition}."
+                if isinstance(gap, DefinitionMatch)
+                else gap.message
+            )
             column.addSpacing(6)
             column.addWidget(label(f"{gap.actor}: {text}" if gap.actor else text, wrap=True))
             row = QHBoxLayout()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPushButton, QWidget
 
-from aimscope.editing.inspecting import Field, Inspection, Section
+from aimscope.editing.inspector_fields import Field, Inspection, Section
 from aimscope.editing.values import Json
 from aimscope.scene.names import Name
 from aimscope_app.model.editor import Editor

@@ -8,18 +8,18 @@ from aimscope.explain.phrases import name_of
 from aimscope.timeline.lane import MarkKind
 from aimscope.timeline.recording import Recording
 from aimscope_app.model.session import Session
+from aimscope_app.panels.text_colors import TextColor, is_dark
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
-from aimscope_app.panels.tones import Tone, is_dark
 from aimscope_app.panels.widgets import tooltip
 
 MARKS = {
-    MarkKind.KEPT: ("•", Tone.KEPT),
-    MarkKind.SWITCHED: ("◆", Tone.LINK),
-    MarkKind.FLICKER: ("⚠", Tone.CHANGED),
-    MarkKind.PRESS: ("E", Tone.PLAIN),
-    MarkKind.EVENT: ("○", Tone.EVENT),
-    MarkKind.HANDLED: ("✓", Tone.GOOD),
-    MarkKind.REFUSED: ("✗", Tone.BAD),
+    MarkKind.KEPT: ("•", TextColor.KEPT),
+    MarkKind.SWITCHED: ("◆", TextColor.LINK),
+    MarkKind.FLICKER: ("⚠", TextColor.CHANGED),
+    MarkKind.PRESS: ("E", TextColor.PLAIN),
+    MarkKind.EVENT: ("○", TextColor.EVENT),
+    MarkKind.HANDLED: ("✓", TextColor.GOOD),
+    MarkKind.REFUSED: ("✗", TextColor.BAD),
 }
 _NUDGE = {MarkKind.EVENT: -10, MarkKind.FLICKER: 11, MarkKind.HANDLED: 11, MarkKind.REFUSED: 11}
 """Pixels to the right, for marks that share a tick with another."""
@@ -88,7 +88,7 @@ class Lanes(QWidget):
         for first, end in self._playback.what_if_differences:
             if self._on_show(first, end):
                 area = self._between(first, end, _LANE_HEIGHT, 3)
-                painter.fillRect(area.adjusted(0, 0, max(6 - area.width(), 0), 0), Tone.BAD.color)
+                painter.fillRect(area.adjusted(0, 0, max(6 - area.width(), 0), 0), TextColor.BAD.color)
         if (chosen := self._ruler.range) and self._on_show(*chosen):
             painter.fillRect(self._between(*chosen, 0, self.height()), QColor(125, 180, 255, 60))
         if (x := self._x(self._playback.tick)) >= MARGIN:
@@ -107,7 +107,7 @@ class Lanes(QWidget):
         for first, end, part in recording.lane.bands(recording.last_tick):
             if self._on_show(first, end):
                 area, name = self._between(first, end, top, _BAND_HEIGHT), name_of(part, self._session.world)
-                painter.fillRect(area.adjusted(0, 0, -1, 0), _band_color(part.number))
+                painter.fillRect(area.adjusted(0, 0, -1, 0), _band_color(part.row))
                 if area.width() > 36:
                     room, metrics = int(area.width()) - 8, painter.fontMetrics()
                     text = name if metrics.horizontalAdvance(name) <= room else name.rpartition("/")[2]

@@ -7,13 +7,13 @@ from PySide6.QtGui import QGuiApplication
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope_app.model.playback import Playback
+from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
-from aimscope_app.panels.tones import Tone
 
 CURVES = {
-    "incumbent": (Tone.GOOD, Qt.PenStyle.SolidLine),
-    "challenger": (Tone.LINK, Qt.PenStyle.DotLine),
-    "threshold": (Tone.CHANGED, Qt.PenStyle.DashLine),
+    "incumbent": (TextColor.GOOD, Qt.PenStyle.SolidLine),
+    "challenger": (TextColor.LINK, Qt.PenStyle.DotLine),
+    "threshold": (TextColor.CHANGED, Qt.PenStyle.DashLine),
 }
 _AXIS_TITLES = {"cm": "cm", "degrees": "deg"}
 
@@ -41,10 +41,10 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def take_colors(self) -> None:
         self.setBackground(QGuiApplication.palette().base().color())
         for side in ("left", "bottom"):
-            self.getPlotItem().getAxis(side).setTextPen(Tone.QUIET.color)
+            self.getPlotItem().getAxis(side).setTextPen(TextColor.QUIET.color)
         for name, (tone, style) in CURVES.items():
             self.curves[name].setPen(pyqtgraph.mkPen(tone.color, width=2, style=style))
-        self._playhead.setPen(Tone.PLAIN.color)
+        self._playhead.setPen(TextColor.PLAIN.color)
 
     def refresh(self) -> None:
         ruler, now = self._ruler, self._playback.tick

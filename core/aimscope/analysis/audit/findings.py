@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from aimscope.explain.as_json import view_json
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.reading.diagnostics import Severity
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from aimscope.analysis.audit.accepting import read_acceptances
 from aimscope.analysis.audit.findings import Code, Finding
+from aimscope.analysis.audit.suppressions import read_acceptances
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.scene.model import Scene
 

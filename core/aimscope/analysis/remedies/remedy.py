@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aimscope.analysis.reasons import Question
 from aimscope.editing.values import Json
 from aimscope.gameplay.decision import Decision
-from aimscope.geometry.space import Pose
+from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Changes
 
 

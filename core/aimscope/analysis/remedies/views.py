@@ -9,17 +9,17 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.selection import select_capability
 from aimscope.gameplay.server import RANGE_IN_RADII
-from aimscope.geometry.queries import first_hit
-from aimscope.geometry.space import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
+from aimscope.geometry.queries import raycast
+from aimscope.geometry.transforms import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
+from aimscope.navigation.floors import ANY_FOOTING
 from aimscope.scene.actors import PAWN_RADIUS_CM
 from aimscope.scene.names import Name
-from aimscope.scene.world import BLOCKS_PAWN
+from aimscope.scene.world.world import BLOCKS_PAWN
 from aimscope.search.aims import points_in_body
-from aimscope.search.places import FARTHEST_CM, Ground, can_look, find_places, footing_around
-from aimscope.search.standing import ANY_FOOTING
+from aimscope.search.places import FARTHEST_CM, FloorContext, can_look, find_places, footing_around
 from aimscope.search.sweeps import sweep_views
 from aimscope.targeting.resolver import number_of_incumbent
-from aimscope.targeting.scores import Arena, Parameters
+from aimscope.targeting.scores import Parameters, ResolveContext
 
 _POINTS_ON_A_PRIMITIVE = 48
 _MOST_PRIMITIVES = 16
@@ -68,11 +68,11 @@ class ViewSearch:
 
     def __init__(self, question: Question, *, with_the_server: bool) -> None:
         self._question, self._with_the_server, world = question, with_the_server, question.world
-        self._arena = Arena.of(world)
+        self._arena = ResolveContext.of(world)
         parts = question.gatherable_parts() or world.parts(question.name)
-        self._members = [part.number for part in parts][:_MOST_PRIMITIVES]
+        self._members = [part.row for part in parts][:_MOST_PRIMITIVES]
         self._wanted = [
-            part.number
+            part.row
             for part in world.parts(Name(question.name.actor))
             if (answer := select_capability(world, part))
             and (answer.part.answers_to(question.name) or part.answers_to(question.name))
@@ -155,8 +155,8 @@ class ViewSearch:
     def _can_get_to(self, eye: Vec3) -> bool:
         """In a straight line; and on foot, unless the camera is flying already."""
         world, view = self._question.world, self._question.view
-        start, length, ground = as_vec3(view.location), math.dist(view.location, eye), Ground.of(world)
-        if first_hit(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
+        start, length, ground = as_vec3(view.location), math.dist(view.location, eye), FloorContext.of(world)
+        if raycast(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
             return False
         return can_look(ground, eye, view.forward, ANY_FOOTING) or not can_look(
             ground, start, view.forward, ANY_FOOTING
@@ -164,7 +164,7 @@ class ViewSearch:
 
     def walk(self) -> Remedy | None:
         """To the nearest place where the pawn can stand and get it."""
-        question, ground = self._question, Ground.of(self._question.world)
+        question, ground = self._question, FloorContext.of(self._question.world)
         radius, view = question.settings.radius_cm, question.view
         members = np.array(self._members)
         count = find_places(ground, members, footing_around(ground, members), 20.0, min(radius, FARTHEST_CM), radius)

@@ -1,0 +1,157 @@
+"""The gizmo on the selection, and dragging it. The resolver answers all through the drag."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from aimscope.checks.steps import REFRESH
+from aimscope.editing.gizmo import SNAPS, Gizmo
+from aimscope.editing.operations import with_transform
+from aimscope.editing.values import value_at
+from aimscope.geometry.packing import pack_transforms
+from aimscope.geometry.transforms import Transform, as_vec3
+from aimscope.overlay.marks import YELLOW, Ball, Label, Line, Overlay, Stroke
+from aimscope.reading.source import ValuePath
+from aimscope.reading.values import to_scale
+from aimscope.scene.world.world import PrimitiveRef
+from aimscope_app.model.editor import Editor
+from aimscope_app.render.camera import Camera
+
+_COLORS = ((1.0, 0.3, 0.25, 1.0), (0.45, 0.9, 0.2, 1.0), (0.25, 0.55, 1.0, 1.0))
+_SIZE_IN_PIXELS, _GRAB_PIXELS = 80, 9
+
+
+class _Subject(NamedTuple):
+    actor: str
+    part: PrimitiveRef | None
+    path: ValuePath
+
+
+class _Drag(NamedTuple):
+    subject: _Subject
+    gizmo: Gizmo
+    axis: int
+    start: float
+    now: Transform
+
+
+class GizmoController(QObject):
+    changed = Signal()
+
+    def __init__(self, editor: Editor, parent: QObject) -> None:
+        super().__init__(parent)
+        self._editor, self._session = editor, editor.session
+        self.shown, self.snaps, self.moves_primitive, self.mode = False, True, False, "Move"
+        self._drag: _Drag | None = None
+        self.changed.connect(self._session.picture_changed)
+        self._session.opened.connect(self._drop_drag)
+
+    def _drop_drag(self) -> None:
+        self._drag = None
+
+    def set(self, name: str, value: object) -> None:
+        setattr(self, name, value)
+        self.changed.emit()
+
+    def cycle(self) -> None:
+        modes = list(SNAPS)
+        self.set("mode", modes[(modes.index(self.mode) + 1) % len(modes)])
+
+    def _subject(self) -> _Subject | None:
+        name, world = self._session.selection, self._session.world
+        if not (self.shown and name and name.actor in world.scene.actor_numbers and world.holds(name.actor)):
+            return None
+        path: ValuePath = ("actors", world.actor_numbers[name.actor])
+        if self.moves_primitive and name.primitive and not world.actor(name.actor).definition:
+            part = world.parts(name)[0]
+            return _Subject(name.actor, part, (*path, "primitives", part.row - world.numbers(name.actor).start))
+        return _Subject(name.actor, None, path)
+
+    def _gizmo(self, subject: _Subject, camera: Camera, ratio: float) -> Gizmo:
+        world = self._session.world
+        local, parent = world.actor(subject.actor).transform, pack_transforms([Transform()])[0]
+        if subject.part:
+            above = world.space.bodies["parent"][subject.part.row]
+            local = world.primitives[subject.part.row].transform
+            parent = (
+                world.frames.of_owners[world.actor_numbers[subject.actor]] if above < 0 else world.frames.placed[above]
+            ).copy()
+        gizmo = Gizmo(self.mode, self._drag.now if self._drag else local, parent, 1.0)
+        cm_a_pixel = 2 * camera.tangents[0] * math.dist(gizmo.origin, camera.pose.location) / camera.width
+        return gizmo._replace(size_cm=max(_SIZE_IN_PIXELS * ratio * cm_a_pixel, 0.01))
+
+    def overlay(self, camera: Camera, ratio: float) -> Overlay:
+        overlay = Overlay()
+        if subject := self._subject():
+            gizmo = self._gizmo(subject, camera, ratio)
+            for axis, color in enumerate(_COLORS):
+                color = YELLOW if self._drag and self._drag.axis == axis else color
+                points = [as_vec3(point) for point in gizmo.handle(axis)]
+                points = points if self.mode == "Rotate" else [as_vec3(gizmo.origin), points[-1]]
+                overlay.lines += [Line(start, end, Stroke(color, 3.5)) for start, end in pairwise(points)]
+                if self.mode != "Rotate":
+                    overlay.balls.append(Ball(points[-1], color, 10 if self.mode == "Move" else 16))
+                overlay.labels.append(
+                    Label(points[len(points) // 8 if self.mode == "Rotate" else -1], "XYZ"[axis], color)
+                )
+        return overlay
+
+    def grab(self, camera: Camera, ratio: float, x: float, y: float) -> bool:
+        if (subject := self._subject()) is None:
+            return False
+        gizmo = self._gizmo(subject, camera, ratio)
+        gaps = [
+            np.nanmin(np.linalg.norm(camera.project(gizmo.handle(axis)) - (x, y), axis=1), initial=np.inf)
+            for axis in range(3)
+        ]
+        axis = int(np.argmin(gaps))
+        start = gizmo.reading(axis, camera.pose.location, camera.direction_at(x, y))
+        if gaps[axis] > _GRAB_PIXELS * ratio or start is None:
+            return False
+        self._session.playback.go_live()
+        self._drag = _Drag(subject, gizmo, axis, start, gizmo.local)
+        self.changed.emit()
+        return True
+
+    def drag(self, camera: Camera, x: float, y: float) -> bool:
+        """Whether a handle is held."""
+        if (drag := self._drag) is None:
+            return False
+        if (reading := drag.gizmo.reading(drag.axis, camera.pose.location, camera.direction_at(x, y))) is not None:
+            self._drag = drag._replace(now=drag.gizmo.dragged(drag.axis, reading - drag.start, snap=self.snaps))
+            self._preview(drag.subject, self._drag.now)
+        return True
+
+    def _preview(self, subject: _Subject, transform: Transform) -> None:
+        world = self._session.world
+        if subject.part:
+            world.move(subject.part, transform)
+        else:
+            world.move_actor(subject.actor, transform)
+        self._session.apply(REFRESH)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        """Puts back what was being dragged."""
+        drag, self._drag = self._drag, None
+        if drag:
+            self._preview(drag.subject, drag.gizmo.local)
+
+    def let_go(self) -> bool:
+        """Makes the drag one edit. Whether a handle was held."""
+        drag, self._drag = self._drag, None
+        if drag:
+            # A definition's own scale multiplies the one that is written, so the drag's factors are applied to that.
+            written = to_scale(value_at(self._editor.value, (*drag.subject.path, "scale")) or 1)
+            before, now = drag.gizmo.local, drag.now
+            factors = np.divide(now.scale, before.scale, out=np.ones(3), where=np.array(before.scale) != 0)
+            moved = before._replace(scale=written), now._replace(scale=as_vec3(factors * written))
+            if not self._editor.edit(
+                f"{drag.gizmo.mode} {drag.subject.actor}", with_transform(self._editor.value, drag.subject.path, *moved)
+            ):
+                self._preview(drag.subject, before)
+            self.changed.emit()
+        return drag is not None

@@ -1,0 +1,49 @@
+"""Errors that nobody expected, from any thread: each is told once, with details to copy, and the window goes on."""
+
+import platform
+import sys
+import threading
+import time
+import traceback
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal, qVersion
+
+_QUIET_S = 5.0
+"""A fault that has stayed away this long is news again."""
+
+
+def describe(error: BaseException) -> str:
+    from importlib.metadata import version  # Slow to import.
+
+    versions = f"Aimscope {version('aimscope')}, Python {platform.python_version()}, Qt {qVersion()}, {sys.platform}"
+    return f"{''.join(traceback.format_exception(error))}{versions}"
+
+
+class ExceptHook(QObject):
+    met = Signal(str, str)
+    """A message and its details, on the UI thread."""
+    _caught = Signal(str, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._last_seen: dict[object, float] = {}
+        # Queued on the UI thread too, where the fault may have come in the middle of painting.
+        self._caught.connect(self.met, Qt.ConnectionType.QueuedConnection)
+
+    def watch(self) -> None:
+        sys.excepthook = self._catch
+        threading.excepthook = lambda failure: self._catch(failure.exc_type, failure.exc_value, failure.exc_traceback)
+
+    def _catch(self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        if error is None or issubclass(kind, SystemExit):
+            return
+        # By its place, since its words may hold a number that changes with each frame.
+        place = (kind, *[(frame.f_code, line) for frame, line in traceback.walk_tb(trace)][-1:])
+        before, self._last_seen[place] = self._last_seen.get(place), time.monotonic()
+        if before is None or self._last_seen[place] - before > _QUIET_S:
+            details = describe(error)
+            print(details, file=sys.stderr)
+            summary = traceback.format_exception_only(error)[0].partition("\n")[0]
+            advice = "Your scene is still open. Please report it: Copy gives the details."
+            self._caught.emit(f"Aimscope met a fault of its own. {advice}\n{summary}", details)

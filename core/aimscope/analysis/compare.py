@@ -1,0 +1,118 @@
+"""Two settings side by side: the checks that flip, and the part of the focus map that changes hands."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aimscope.analysis.focus_map import MAP_SIZE, map_focus
+from aimscope.checks.expectations import mismatches
+from aimscope.checks.read_checks import Check
+from aimscope.checks.steps import Expect
+from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.transforms import Pose
+from aimscope.overlay.focus_map import NOBODY, FocusMap
+from aimscope.progress import Progress, no_progress
+from aimscope.scene.settings import Changes, Settings
+from aimscope.scene.world.world import PrimitiveRef, World
+
+
+class FocusDiff(NamedTuple):
+    before: PrimitiveRef | None
+    after: PrimitiveRef | None
+    share: float
+
+
+class MapComparison(NamedTuple):
+    before: FocusMap
+    after: FocusMap
+    handovers: list[FocusDiff]
+    """The largest first."""
+
+    @property
+    def share(self) -> float:
+        return sum(each.share for each in self.handovers)
+
+
+class CheckDiff(NamedTuple):
+    """Each side's first failure, or None where it passes."""
+
+    check: Check
+    before: str | None
+    after: str | None
+
+
+def _numbers(focus_map: FocusMap) -> np.ndarray:
+    return np.array([*(part.row for part in focus_map.targets), NOBODY, NOBODY]).take(focus_map.cells)
+
+
+def compare_maps(
+    world: World,
+    view: Pose,
+    before: Settings,
+    after: Settings,
+    size: tuple[int, int] = MAP_SIZE,
+    progress: Progress = no_progress,
+) -> MapComparison:
+    maps = [map_focus(world, view, settings, size, progress=progress) for settings in (before, after)]
+    old, new = map(_numbers, maps)
+    changed, span = old != new, len(world.primitives) + 1
+    keys, counts = np.unique((old[changed] + 1) * span + new[changed] + 1, return_counts=True)
+    parts = {part.row + 1: part for each in maps for part in each.targets}
+    handovers = [
+        FocusDiff(parts.get(key // span), parts.get(key % span), count / changed.size)
+        for key, count in zip(keys.tolist(), counts.tolist(), strict=True)
+    ]
+    shared = tuple(parts[number] for number in sorted(parts))
+    first, second = (replace(each, marked=changed if handovers else None, colored_among=shared) for each in maps)
+    return MapComparison(first, second, sorted(handovers, key=lambda each: -each.share))
+
+
+def _first_failure(simulation: Simulation, check: Check, settings: Settings) -> str | None:
+    """Pictures are left out: any changed setting is written on them."""
+    simulation.restart()
+    simulation.state.settings = settings
+    for number, step in enumerate(check.steps, 1):
+        step.run(simulation)
+        if isinstance(step, Expect) and (faults := mismatches(step.expected, simulation)):
+            return f"step {number}, {faults[0]}"
+    return None
+
+
+def compare_checks(
+    simulation: Simulation, checks: Sequence[Check], before: Settings, after: Settings, progress: Progress = no_progress
+) -> list[CheckDiff]:
+    flips: list[CheckDiff] = []
+    with simulation.borrowed(), simulation.heard_by(lambda _: progress(len(flips) / len(checks))):
+        for check in checks:
+            flips.append(CheckDiff(check, *(_first_failure(simulation, check, each) for each in (before, after))))
+    return [flip for flip in flips if (flip.before is None) != (flip.after is None)]
+
+
+def handover_text(handover: FocusDiff) -> str:
+    share = f"{handover.share:.1%}" if handover.share >= 0.0005 else "<0.1%"
+    return f"{share} from {handover.before or 'nothing'} to {handover.after or 'nothing'}"
+
+
+def flip_text(flip: CheckDiff) -> str:
+    return f"now fails: {flip.check.name} ({flip.after})" if flip.after else f"now passes: {flip.check.name}"
+
+
+def comparison_json(changes: Changes, maps: MapComparison, flips: list[CheckDiff]) -> dict[str, Any]:
+    """These keys are a promise to outside scripts."""
+    words = {True: "failed", False: "passed"}
+    return {
+        "set": dict(changes),
+        "checks": [
+            {"name": check.name, "before": words[bool(before)], "after": words[bool(after)], "failure": before or after}
+            for check, before, after in flips
+        ],
+        "map": {
+            "size": list(maps.before.size),
+            "changed": maps.share,
+            "pairs": [
+                {"from": old and str(old), "to": new and str(new), "share": share} for old, new, share in maps.handovers
+            ],
+        },
+    }

@@ -1,0 +1,133 @@
+"""Changes to the level itself, each tried on an edited copy of the player's surroundings."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from aimscope.analysis.reasons import Question
+from aimscope.analysis.remedies.remedy import Remedy, succeeds
+from aimscope.definitions.profiles import GATHERED_TYPES
+from aimscope.editing import operations
+from aimscope.editing.values import Json, as_list, value_at, with_value
+from aimscope.explain.phrases import name_of
+from aimscope.gameplay.decision import Decision
+from aimscope.gameplay.selection import select_capability
+from aimscope.geometry.packing import pack_transforms
+from aimscope.geometry.queries import overlap_sphere
+from aimscope.geometry.transforms import Transform, along, as_vec3, between, rotator_of
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.nodes import Node
+from aimscope.reading.source import ValuePath
+from aimscope.scene.io.read_scene import read_scene
+from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, PrimitiveRef, World
+from aimscope.targeting.resolver import Resolver
+from aimscope.targeting.trace import HitKind
+
+_MOST_PARTS = 8
+
+
+def _paths(scene: Json, world: World, part: PrimitiveRef) -> tuple[ValuePath, ValuePath] | None:
+    """Where the scene gives the primitive's profile, and its shapes. None if only the game's files do."""
+    number, own = world.actor_numbers[part.actor], part.row - world.numbers(part.actor).start
+    if number >= len(world.scene.actors) or world.primitives[part.row].geometry.placeholder:
+        return None
+    return operations.geometry_paths(scene, number, world.actors[number], own)
+
+
+def _to_the_target(question: Question, scene: Json) -> Iterator[tuple[str, Json]]:
+    world, name = question.world, question.name
+    number, actor = world.actor_numbers[name.actor], world.actor(name.actor)
+    if number < len(world.scene.actors) and not actor.definition:
+        if moved := len(world.numbers(name.actor)) and operations.move_pivot(
+            scene, number, actor, world.middle_of(name.actor)
+        ):
+            yield f"Move {name.actor}'s pivot to its middle", moved
+        if not any(select_capability(world, part) for part in world.parts(name)):
+            scene = operations.make_interactable(scene, number)
+            yield f"Make {name.actor} interactable", scene
+            for text, edited in _to_its_collision(question, scene):
+                yield f"Make {name.actor} interactable, and g{text[1:]}", edited
+            return
+    yield from _to_its_collision(question, scene)
+
+
+def _to_its_collision(question: Question, scene: Json) -> Iterator[tuple[str, Json]]:
+    world, name = question.world, question.name
+    for part in world.parts(name)[:_MOST_PARTS]:
+        if paths := _paths(scene, world, part):
+            geometry, (own, shapes) = world.primitives[part.row].geometry, paths
+            solid = (
+                with_value(scene, (*own, "profile"), "BlockAllDynamic")
+                if geometry.profile.object_type is None
+                else scene
+            )
+            if geometry.visual and geometry.visual != geometry.collision:
+                yield f"Give {part} collision where it is visible", operations.fit_collision(solid, shapes, geometry)
+            if geometry.collision and geometry.profile.object_type not in GATHERED_TYPES:
+                yield (
+                    f"Give {part} the object type WorldDynamic",
+                    with_value(scene, (*own, "objectType"), "WorldDynamic"),
+                )
+
+
+def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) -> Iterator[tuple[str, Json]]:
+    world, trace = question.world, decision.trace
+    candidate, rival = trace.candidate(question.name.actor), trace.pick
+    blocker = candidate.blocker.part if candidate and candidate.blocker else None
+    if blocker and (paths := _paths(scene, world, blocker)):
+        yield (
+            f"Stop {name_of(blocker, world)} blocking Visibility",
+            with_value(scene, (*paths[0], "blocksVisibility"), False),
+        )
+    if rival is None or rival.actor == question.name.actor:
+        return
+    part = rival.score.part
+    geometry, title = world.primitives[part.row].geometry, name_of(part, world)
+    if paths := _paths(scene, world, part):
+        if rival.score.hit_kind is HitKind.BOUNDS and geometry.has_own_bounds:
+            yield f"Tighten {title}'s bounds", with_value(scene, (*paths[1], "bounds"), None)
+        if rival.score.hit_kind is HitKind.COLLISION and geometry.visual and geometry.visual != geometry.shapes:
+            yield f"Fit {title}'s collision to what is visible", operations.fit_collision(scene, paths[1], geometry)
+    if decision.focus is None and rival.actor in world.scene.actor_numbers:
+        yield (
+            f"Take {rival.actor} out of the level",
+            with_value(scene, ("actors", world.actor_numbers[rival.actor]), None),
+        )
+
+
+def _surroundings(question: Question) -> set[str]:
+    world, found = question.world, np.empty(len(question.world.primitives), np.int64)
+    # The old server looks from the pawn's eyes, and sight may be traced to the far middle of a mesh.
+    reach = 2 * question.settings.radius_cm + 200
+    count = overlap_sphere(world.space, GATHERED | BLOCKS_SIGHT, as_vec3(question.view.location), reach, found)
+    return {question.name.actor, *(world.actors[owner].id for owner in world.space.bodies["owner"][found[:count]])}
+
+
+def _edited_world(world: World, edited: Json, kept: set[str]) -> World:
+    """Its doors and drawers stand as they do now."""
+    actors = as_list(value_at(edited, ("actors",)))
+    near = [each for each in actors if str(value_at(each, ("id",))).strip() in kept]
+    root = Node(with_value(edited, ("actors",), near), str(world.scene.path))
+    copy = World(read_scene(root, world.scene.path, world.scene))
+    copy.populate(tuple(each for each in world.actors[len(world.scene.actors) :] if each.id in kept), frozenset())
+    for actor in copy.actors:
+        for own, original in zip(copy.numbers(actor.id), world.numbers(actor.id), strict=False):
+            now, authored = world.frames.local[original], world.primitives[original].transform
+            shift = between(authored.location, copy.primitives[own].transform.location)  # By a moved pivot.
+            local = Transform(along(as_vec3(now["location"]), shift), rotator_of(now["rotation"]), authored.scale)
+            if now != pack_transforms([authored])[0]:
+                copy.move(copy.part(own), local)
+    return copy
+
+
+def level_edit_remedies(question: Question, scene: Json, *, with_the_server: bool) -> Iterator[Remedy]:
+    enough: list[str] = []
+    kept, decision = _surroundings(question), question.decide()
+    for text, edited in (*_to_the_target(question, scene), *_to_what_is_in_the_way(question, decision, scene)):
+        with suppress(InputError):
+            resolver = Resolver(_edited_world(question.world, edited, kept))
+            if succeeds(question._replace(resolver=resolver), with_the_server=with_the_server):
+                if not any(text.startswith(f"{less}, and") for less in enough):
+                    yield Remedy(text, scene=edited)
+                enough.append(text)

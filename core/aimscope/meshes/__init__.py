@@ -1,0 +1,1 @@
+"""Mesh file formats, read into arrays in Unreal's axes and units."""

@@ -1,0 +1,1 @@
+"""The pawn: where it can stand, and how it walks."""

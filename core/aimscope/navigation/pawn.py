@@ -1,0 +1,16 @@
+"""The player's body, which hangs from the camera."""
+
+from aimscope.geometry.transforms import UP, Pose, Vec3, along, axes
+from aimscope.scene.model import Player
+
+
+def pawn_center(player: Player, view: Pose) -> Vec3:
+    center = view.location
+    for axis, offset in zip(axes((0.0, view.rotation[1], 0.0)), player.camera_offset, strict=True):
+        center = along(center, axis, -offset)
+    return center
+
+
+def pawn_eyes(player: Player, view: Pose) -> Pose:
+    """Where the old server looked from."""
+    return Pose(along(pawn_center(player, view), UP, player.base_eye_height_cm), view.rotation)

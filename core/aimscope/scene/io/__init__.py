@@ -1,0 +1,1 @@
+"""Reads a scene from its JSON, and writes it back."""

@@ -1,0 +1,94 @@
+"""Lets a reading of a scene skip values that were read before, and still give the same warnings."""
+
+import marshal
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from aimscope.reading.nodes import Node
+
+T = TypeVar("T")
+
+
+def _fingerprint(value: Any) -> bytes | None:
+    """Equal for equal JSON. Python's own equality would not tell 1 from true."""
+    try:
+        return marshal.dumps(value, 2)
+    except ValueError:  # It holds a repeated key.
+        return None
+
+
+class OnceKeys:
+    """What one reading does only for the first to need it, such as warning that an asset has no size."""
+
+    def __init__(self) -> None:
+        self.settled: set[Hashable] = set()
+        self.raised: list[Hashable] = []
+
+    def is_new(self, once_key: Hashable) -> bool:
+        self.raised.append(once_key)
+        if once_key in self.settled:
+            return False
+        self.settled.add(once_key)
+        return True
+
+
+class CacheEntry(NamedTuple):
+    value: Any
+    """Held so that no other value can take its id."""
+    result: Any
+    once_keys: tuple[Hashable, ...]
+    had_findings: bool
+
+
+class IdentityCache(Generic[T]):
+    """Gives the earlier result for the identical JSON value. `earlier` is never changed, so threads may share it."""
+
+    def __init__(self, once_keys: OnceKeys, earlier: Mapping[Hashable, CacheEntry]) -> None:
+        self._once_keys = once_keys
+        self._earlier = earlier
+        self.kept: dict[Hashable, CacheEntry] = {}
+
+    def read(self, node: Node, read: Callable[[Node], T], name: str | None = None) -> T:
+        """`name` is for a value whose result depends on its key too."""
+        key = id(node.value) if name is None else (id(node.value), name)
+        memo, once_keys = self._earlier.get(key), self._once_keys
+        # Findings name their place, which may have moved, and another value may now be the first with a topic.
+        if (
+            memo is None
+            or memo.had_findings
+            or node.has_doubtful_text
+            or not once_keys.settled.issuperset(memo.once_keys)
+        ):
+            findings, once_keys.raised = len(node.findings), []
+            result = read(node)
+            had_findings = len(node.findings) > findings
+            memo = CacheEntry(node.value, memo.result if memo else result, tuple(once_keys.raised), had_findings)
+        self.kept[key] = memo
+        kept: T = memo.result
+        return kept
+
+
+class Interner(Generic[T]):
+    """Reads equal JSON once in one reading: a level has the same table a thousand times."""
+
+    def __init__(self, once_keys: OnceKeys) -> None:
+        self._once_keys = once_keys
+        self._known: dict[Hashable, tuple[T, tuple[Hashable, ...]]] = {}
+
+    def read(self, node: Node, read: Callable[[], T], context: Hashable = None) -> T:
+        """`context` is whatever else the result depends on."""
+        if (fingerprint := _fingerprint(node.value)) is None:
+            return read()
+        key = (fingerprint, context)
+        if (known := self._known.get(key)) and not node.has_doubtful_text:
+            self._once_keys.raised += known[1]
+            return known[0]
+        findings, raised = len(node.findings), len(self._once_keys.raised)
+        result = read()
+        if len(node.findings) == findings:
+            self._known[key] = (result, tuple(self._once_keys.raised[raised:]))
+        return result
+
+
+def is_unchanged(old: Any, new: Any) -> bool:
+    return old is new or ((before := _fingerprint(old)) is not None and before == _fingerprint(new))

@@ -1,0 +1,200 @@
+"""Whatever a parser is given, it ends in a result or a diagnostic.
+
+AIMSCOPE_FUZZ sets the number of inputs for each parser, and AIMSCOPE_FUZZ_SEED picks other ones. `-s` prints counts.
+"""
+
+import json
+import math
+import os
+import random
+import struct
+import zlib
+from collections import Counter
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from aimscope.checks.read_checks import read_checks
+from aimscope.checks.saved_views import SavedView, png_with_view, read_saved_view
+from aimscope.definitions.library import Library
+from aimscope.explain.as_json import decision_json
+from aimscope.gameplay.simulation import Simulation
+from aimscope.lint import lint_library
+from aimscope.overlay.marks import Layers
+from aimscope.reading import values
+from aimscope.reading.diagnostics import InputError
+from aimscope.reading.files import decode_text
+from aimscope.reading.nodes import Node
+from aimscope.reading.png_files import png_bytes
+from aimscope.reading.source import Source
+from aimscope.scene.io.read_scene import load_scene, read_scene
+from aimscope.scene.io.read_views import View, read_views
+from aimscope.unreal.importer import import_file, import_text
+from aimscope.unreal.poses import read_located_pose, read_rotation
+from builders import CASES, ROOT
+from reading.mutating import damaged_bytes, damaged_json
+
+INPUTS = int(os.environ.get("AIMSCOPE_FUZZ", "120"))
+SEED = os.environ.get("AIMSCOPE_FUZZ_SEED", "0")
+CLEAN = Path(__file__).with_name("clean")
+RELEASED = ROOT / "tests" / "released"
+BUNDLED = [ROOT / "scenes" / f"{name}.scene.json" for name in ("container", "locked-door", "dresser")]
+
+
+@cache
+def shop():
+    return load_scene(CLEAN / "shop.scene.json")
+
+
+def content(key):
+    inline = [each for path in BUNDLED for each in json.loads(path.read_bytes()).get("definitions", ())]
+    return [json.dumps(each).encode() for each in (*inline, *map(json.loads, files("content/*"))) if key in each]
+
+
+def files(pattern):
+    return [path.read_bytes() for path in sorted(CLEAN.glob(pattern))]
+
+
+def scenes():
+    paths = [*BUNDLED, *sorted(CASES.rglob("*.scene.json")), *[RELEASED / "format-1.scene.json"] * 8]
+    return [path.read_bytes() for path in paths]
+
+
+def root_of(data):
+    return Node.from_source(Source(decode_text(data, "input"), "input"))
+
+
+def play(root, folder):
+    scene = read_scene(root, folder / "input.scene.json")
+    decision = Simulation(scene).refresh()
+    json.dumps(decision_json(decision), allow_nan=False)
+    read_checks(scene)
+
+
+def read_content(data, _):
+    library = Library()
+    library.add_entries([root_of(data)], CLEAN)
+    for finding in lint_library(library):
+        str(finding).encode()
+    if library.objects.ids:
+        value = {"definitions": [root_of(data).value], "actors": [{"id": "A", "definition": library.objects.ids[0]}]}
+        play(Node(value, "input"), CLEAN)
+
+
+def read_t3d(data, _):
+    actors = import_text(decode_text(data, "input"), "input").actors
+    json.dumps(actors, allow_nan=False)
+    read_scene(Node({"actors": actors}, "input"), Path("input"))
+
+
+def through(*converters):
+    def read(data, _):
+        results = []
+        for convert in converters:
+            node = Node(data.decode("utf-8", "surrogateescape"), "input")
+            with node.tolerating():
+                results.append(node.read(convert))
+        assert all(map(math.isfinite, flattened(results)))
+        if not results:
+            raise InputError(node.findings[-1])
+
+    return read
+
+
+def flattened(value):
+    if isinstance(value, tuple | list):
+        return [number for item in value for number in flattened(item)]
+    return [] if value is None else [value]
+
+
+def read_obj(data, folder):
+    (folder / "input.obj").write_bytes(data)
+    import_file(folder / "input.obj", folder)
+
+
+def pictures():
+    simulation = Simulation(shop())
+    simulation.refresh()
+    view = SavedView.of(simulation, Path("shop.scene.json"), Layers(2), simulation.state.view)
+    return [png_with_view(Image.new("RGB", (4, 4)), view)]
+
+
+def damaged_picture(data, chance):
+    if chance.random() < 0.25:
+        return damaged_bytes(data, chance)
+    start = data.index(b"tEXt")
+    text = data[start + 4 : start + 4 + int.from_bytes(data[start - 4 : start])].partition(b"\0")[2]
+    chunk, plain = b"tEXtaimscope\0" + damaged_json(text, chance), png_bytes(Image.new("RGB", (4, 4)))
+    return plain[:33] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + plain[33:]
+
+
+def read_picture(data, folder):
+    (folder / "input.png").write_bytes(data)
+    read_saved_view(folder / "input.png")
+
+
+def damaged_views(data, chance):
+    lines = data.splitlines()
+    number = chance.randrange(len(lines))
+    lines[number] = damaged_json(lines[number], chance).replace(b"\n", b"")
+    return damaged_bytes(data, chance) if chance.random() < 0.3 else b"\n".join(lines)
+
+
+def views(data, _):
+    read_views(decode_text(data, "input"), "input", shop(), View(shop().player.pose, None), [])
+
+
+POSES = [
+    b"LogTemp: BugItGo 1.5 2 3 350 90 0",
+    b"?BugLoc=(X=1 Y=2 Z=3)?BugRot=(P=0 Y=90 R=0)",
+    b"1,2,3",
+    b"(X=1,Y=2,Z=3)",
+]
+WRITTEN = [b"(X=1.5,Y=-2,Z=3e2)", b"P=0 Y=90 R=0", b"[1; 2; 3]", b"1.5f", b"#c08040", b"hsl(9,50%,50%)", b"12"]
+CONVERTERS = [values.to_vector, values.to_rotator, values.to_scale, values.to_color, values.to_quantity]
+PARSERS = {
+    "lenient JSON": (scenes, damaged_bytes, lambda data, _: root_of(data)),
+    "scenes and checks": (scenes, damaged_json, lambda data, _: play(root_of(data), RELEASED)),
+    "definitions": (lambda: content("meshes"), damaged_json, read_content),
+    "dialogue trees": (lambda: content("startNode"), damaged_json, read_content),
+    "loot profiles": (lambda: content("profileId"), damaged_json, read_content),
+    "views": (lambda: files("*.jsonl"), damaged_views, views),
+    "T3D": (lambda: files("*.t3d"), damaged_bytes, read_t3d),
+    "poses": (lambda: POSES, damaged_bytes, through(read_located_pose, read_rotation)),
+    "values": (lambda: WRITTEN, damaged_bytes, through(*CONVERTERS)),
+    "OBJ": (lambda: files("*.obj"), damaged_bytes, read_obj),
+    "saved views": (pictures, damaged_picture, read_picture),
+}
+
+
+@contextmanager
+def counted(outcomes, faults, data):
+    try:
+        yield
+        outcomes["results"] += 1
+    except InputError as error:
+        outcomes["diagnostics"] += 1
+        if not error.diagnostic.message or not error.diagnostic.file:
+            faults.setdefault("a diagnostic with no message or no file", data)
+    except Exception as error:
+        outcomes["faults"] += 1
+        faults.setdefault(repr(error)[:120], data)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")  # numpy's word for a NaN in the making.
+@pytest.mark.parametrize("parser", PARSERS)
+def test_damaged_input_gives_a_result_or_a_diagnostic(parser, tmp_path):
+    find_samples, damage, read = PARSERS[parser]
+    samples, chance, outcomes, faults = find_samples(), random.Random(f"{SEED} {parser}"), Counter(), {}
+    for _ in range(INPUTS):
+        data = damage(chance.choice(samples), chance)
+        with counted(outcomes, faults, data):
+            read(data, tmp_path)
+    print(f"\n{parser}: {INPUTS} inputs, {dict(outcomes)}")
+    for number, data in enumerate(faults.values()):
+        (tmp_path / f"fault-{number}").write_bytes(data)
+    assert list(faults) == [], f"The inputs are in {tmp_path}."
+    assert min(outcomes["results"], outcomes["diagnostics"]) > 0
