@@ -163,7 +163,9 @@ def main(folder: Path) -> None:
     large.session.clock.stop()
     windows = (small, large)
     for drafts in (True, False):
-        measure = f"a {'draft' if drafts else 'fine'} frame in flight, to {large.session.draw_distance_cm / 100:g} m"
+        measure = (
+            f"a {'draft' if drafts else 'fine'} frame in flight, to {large.session.display.draw_distance_cm / 100:g} m"
+        )
         compare(measure, [partial(fly, each, drafts) for each in windows], FRAMES_IN_A_FLIGHT, 4, 3)
     # Last, since it ticks past the recording.
     compare("a tick that moves a drawer", [partial(move_a_drawer, each) for each in windows], TICKS, 2, 20)

@@ -13,7 +13,8 @@ from measuring import best_seconds, peak_megabytes, report
 from aimscope.editing.values import with_value
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
-from aimscope.scene.io.read_scene import load_scene, read_scene
+from aimscope.scene.io.read_scene import read_scene
+from aimscope.sources import load_scene
 
 ROUNDS = 3
 

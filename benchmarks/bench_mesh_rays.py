@@ -5,9 +5,9 @@ import numpy as np
 from embreex import mesh_construction, rtcore_scene
 from measuring import best_seconds, report
 
+from aimscope.geometry.mesh_packing import pack_meshes
 from aimscope.geometry.meshes import Mesh
 from aimscope.geometry.rays import ray_triangles
-from aimscope.geometry.tables import pack_meshes
 
 RINGS, SIDES, RAYS = 200, 250, 200_000
 

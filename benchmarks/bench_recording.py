@@ -8,7 +8,7 @@ from aimscope.checks.steps import Press, Release
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from aimscope.timeline.recording import Recording, camera_step
 
 

@@ -14,8 +14,8 @@ from aimscope.explain.report import decision_text
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.progress import core_count
-from aimscope.scene.io.read_scene import load_scene
 from aimscope.search.sweeps import sweep_views
+from aimscope.sources import load_scene
 from aimscope.targeting.scores import Parameters, ResolveContext
 
 LARGE, SMALL = 100_000, 1_000

@@ -9,7 +9,8 @@ import pybullet
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from aimscope.scene.world.world import INTERACTABLE, TARGET_MESH, World
+from aimscope.scene.world.flags import INTERACTABLE, TARGET_MESH
+from aimscope.scene.world.world import World
 
 RADIUS, SHORT_CIRCUIT, MIN_AIM_DOT = 200.0, 60.0, 0.85
 

@@ -11,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def level_cache(tmp_path_factory, monkeypatch):
+    """Each test has a cache of levels to itself, outside its own folder."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("AIMSCOPE_LEVEL_CACHE", str(folder))
+    return folder
+
+
 @pytest.fixture
 def write_scene(tmp_path):
     """Writes a scene, given as a dict, text or bytes, and gives its path."""

@@ -17,10 +17,10 @@ from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_text
-from aimscope.scene.io.read_scene import load_scene
 from aimscope.scene.names import read_name
 from aimscope.scene.pose_override import read_pose_override
 from aimscope.scene.settings import read_setting
+from aimscope.sources import load_scene
 
 __all__ = [
     "ActorEvent",
@@ -45,7 +45,7 @@ class OpenScene:
 
     @property
     def warnings(self) -> list[str]:
-        return [str(warning) for warning in self._simulation.scene.warnings]
+        return [str(warning) for warning in (*self._simulation.scene.warnings, *self._simulation.scene.gap_warnings())]
 
     def resolve(
         self,
@@ -89,5 +89,5 @@ def register_capability(
 
 
 def open_scene(scene: str | Path) -> OpenScene:
-    """Loads a scene file, or a bundled scene by its name. Raises InputError."""
+    """Loads a scene file, a map, a project's default map, or a bundled scene by its name. Raises InputError."""
     return OpenScene(Simulation(load_scene(scene)))

@@ -12,7 +12,8 @@ from aimscope.definitions.validation import everything_in, findings_of
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import files_below
-from aimscope.scene.io.read_scene import is_scene, read_scene
+from aimscope.scene.io.read_scene import is_scene
+from aimscope.sources import is_unreal, read_source, scene_text
 
 
 def lint_library(library: Library) -> list[Diagnostic]:
@@ -24,8 +25,8 @@ def lint_library(library: Library) -> list[Diagnostic]:
 
 def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
     try:
-        scene = read_scene(root, path)
-        findings = [*root.findings, *lint_library(scene.catalog.library)]
+        scene = read_source(root, path)
+        findings = [*root.findings, *scene.gap_warnings(), *lint_library(scene.catalog.library)]
     except InputError as error:
         return [*root.findings, error.diagnostic]
     for read in (read_checks, read_acceptances):
@@ -52,6 +53,11 @@ def lint(paths: Iterable[Path]) -> list[Diagnostic]:
     """Content outside scenes is judged together, as one game's. A named file that is not JSON raises InputError."""
     library, findings = Library(), []
     for path in paths:
+        if is_unreal(path) and not path.is_dir():
+            text = scene_text(path)
+            text.scene()  # A map that cannot be read is bad input, as a named file that is not JSON is.
+            findings += _lint_scene(text.root(), text.path)
+            continue
         if not path.is_dir():
             root = Node.from_file(path)
             if is_scene(root) or path.name.casefold().endswith(SCENE_SUFFIX):

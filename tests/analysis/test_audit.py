@@ -14,11 +14,11 @@ from aimscope.analysis.audit.run import audit
 from aimscope.analysis.focus_map import map_focus
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.queries import overlap_sphere
+from aimscope.geometry.overlap import overlap_sphere
 from aimscope.geometry.transforms import Pose, along
 from aimscope.navigation.pawn import pawn_center
-from aimscope.scene.io.read_scene import load_scene
-from aimscope.scene.world.world import BLOCKS_PAWN
+from aimscope.scene.world.flags import BLOCKS_PAWN
+from aimscope.sources import load_scene
 from builders import CASES, capability, read, scenery, target
 from oracle import Oracle
 from random_scenes import random_actor

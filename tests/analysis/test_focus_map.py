@@ -13,8 +13,8 @@ from aimscope.analysis.focus_map import map_focus, map_json
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, axes, look_at
-from aimscope.scene.io.read_scene import load_scene
 from aimscope.scene.settings import Settings
+from aimscope.sources import load_scene
 from builders import read, scene, target
 from random_scenes import random_scene, random_settings, random_view
 

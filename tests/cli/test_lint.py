@@ -6,7 +6,7 @@ from aimscope.definitions.assembly import implications, start_order
 from aimscope.definitions.objects import read_definition
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from builders import ROOT, capability, scene, target
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "definitions"

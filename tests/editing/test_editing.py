@@ -14,17 +14,20 @@ from aimscope.editing.changes import differences
 from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
-from aimscope.geometry.packing import pack_transforms
-from aimscope.geometry.transforms import Transform, rotation_matrix, rotator_of
+from aimscope.geometry.transforms import Transform, pack_transforms, rotation_matrix, rotator_of
 from aimscope.scene.io.document import SceneDocument
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.scene.world.world import World
+from aimscope.sources import load_scene
 from builders import ROOT, capability, read, scene, target
 
 ANGLES = st.tuples(*[st.integers(-36, 36).map(lambda step: step * 5.0)] * 3)
 
 
 def sections(value, primitive=0):
-    return {section.title: section for section in Inspection(value, 0, read(value).actors[0]).sections(primitive)}
+    return {
+        section.title: section
+        for section in Inspection(value, World(loaded := read(value)), loaded.actors[0].id).sections(primitive)
+    }
 
 
 def set_field(value, title, label, text):
@@ -89,7 +92,9 @@ def test_fitting_collision_to_the_visual_shape(visual, collision):
 def test_the_list_of_changes_is_in_unreals_spelling():
     before = scene(target("Shelf", [1, 2, 3]), target("Old", [0, 0, 9]))
     after = set_field(set_field(before, "Actor", "Rotation", "0 90 0"), "Collision box 1", "Half extents", "1 2 3")
-    after = operations.duplicate_actor(with_value(after, ("actors", 1), None), 0)
+    after = operations.duplicate_actor(
+        fewer := with_value(after, ("actors", 1), None), read(fewer), after["actors"][0]["id"]
+    )
     assert sorted(map(str, differences(before, after))) == [
         "Old: at (X=0,Y=0,Z=9) -> deleted",
         "Shelf / body / collision / 1 / box: (X=10,Y=10,Z=10) -> (X=1,Y=2,Z=3)",
@@ -169,9 +174,9 @@ def test_a_mesh_from_a_folder_keeps_its_looks_as_it_is_given_collision(write_sce
     value = scene({"id": "A", "primitives": [{"id": "a", "asset": "/Game/SM_Can"}]}, meshFolders=["meshes"])
     for action in ("Fit collision to the visual shape", "Add a sphere"):
         actor = load_scene(write_scene(value)).actors[0]
-        value = next(each for each in Inspection(value, 0, actor).sections(0) if action in each.actions).actions[
-            action
-        ]()
+        value = next(
+            each for each in Inspection(value, World(read(value)), actor.id).sections(0) if action in each.actions
+        ).actions[action]()
     geometry = load_scene(write_scene(value)).actors[0].primitives[0].geometry
     assert [[shape.kind.name for shape in shapes] for shapes in (geometry.visual, geometry.collision)] == [
         ["TRIANGLES"],

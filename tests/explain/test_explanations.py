@@ -6,7 +6,7 @@ from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from builders import CASES, scenery, simulate, target
 
 INERT = {"definitions": [{"id": "Gas", "triggers": [{"id": "volume"}]}]}

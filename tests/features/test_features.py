@@ -56,7 +56,7 @@ def test_a_dropped_item_lies_ahead_and_gives_back_only_what_was_dropped():
     game.move(Pose((0, 0, 0), (-30, 90, 0)))
     for item in ("Nut", "Nut", "Key", "Axe"):
         game.perform("drop", item)
-    assert [(actor.id, actor.transform.location) for actor in game.world.present_actors()] == [
+    assert [(actor.id, actor.local.location) for actor in game.world.present_actors()] == [
         ("Nut_dropped1", (0, 100, -50)),
         ("Nut_dropped2", (0, 100, -50)),
     ]

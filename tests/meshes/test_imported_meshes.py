@@ -7,7 +7,7 @@ import trimesh
 from aimscope.geometry.shapes import ShapeKind, tight_bounds
 from aimscope.geometry.transforms import axes
 from aimscope.reading.diagnostics import InputError
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_file
 from builders import ROOT, scene
 

@@ -10,7 +10,7 @@ import pytest
 
 from aimscope.api import InputError, open_scene
 from aimscope.reading.name_match import Names, suggest
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import scene, target
 
@@ -114,13 +114,13 @@ def with_text(write_scene, old, new):
 def test_what_has_two_readings_opens_with_a_warning(write_scene, old, new, code, path):
     loaded = load_scene(with_text(write_scene, old, new))
     assert [(each.path, each.line) for each in loaded.warnings if each.code == code] == [(path, 1)]
-    assert loaded.actors[0].transform.location == ((1, 5, 2) if "location" in path else (7, 8, 9))
+    assert loaded.actors[0].local.location == ((1, 5, 2) if "location" in path else (7, 8, 9))
 
 
 @pytest.mark.parametrize("even", ["[1,5,2]", "[1, 5, 2]", "[ 1,5,2, ]", "[1.0,5, 2]", '"1,5,2"', '"(1, 5, 2)"'])
 def test_evenly_spaced_numbers_are_not_doubted(write_scene, even):
     loaded = load_scene(with_text(write_scene, "[7, 8, 9]", even))
-    assert (loaded.actors[0].transform.location, loaded.warnings) == ((1, 5, 2), ())
+    assert (loaded.actors[0].local.location, loaded.warnings) == ((1, 5, 2), ())
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,9 @@ from aimscope.reading.files import decode_text
 from aimscope.reading.nodes import Node
 from aimscope.reading.png_files import png_bytes
 from aimscope.reading.source import Source
-from aimscope.scene.io.read_scene import load_scene, read_scene
+from aimscope.scene.io.read_scene import read_scene
 from aimscope.scene.io.read_views import View, read_views
+from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_file, import_text
 from aimscope.unreal.poses import read_located_pose, read_rotation
 from builders import CASES, ROOT

@@ -18,9 +18,9 @@ from aimscope.definitions import library
 from aimscope.reading import files, limits, nodes, paths
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
-from aimscope.scene import mesh_store
+from aimscope.scene.io import mesh_store
 from aimscope.scene.io.budget import size_of
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import ROOT, capability, read, scene, target
 

@@ -15,7 +15,7 @@ from aimscope.checks.pictures import PictureFault, copy_pictures
 from aimscope.checks.read_checks import read_checks
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import find_path
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from builders import read, scene, target
 
 needs_links = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs links and named pipes")

@@ -5,8 +5,8 @@ from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
 from aimscope.reading.diagnostics import InputError
-from aimscope.scene.io.read_scene import load_scene
 from aimscope.scene.world.world import World
+from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import ROOT, read, scene
 
@@ -55,7 +55,7 @@ def test_the_samples_import_open_and_lint(aimscope, tmp_path, name, places, enco
     (tmp_path / "in.t3d").write_text((SAMPLES / f"{name}.t3d").read_text("utf-8"), encoding)
     output = tmp_path / "out.scene.json"
     assert aimscope("import", tmp_path / "in.t3d", "-o", output)[0] == 0
-    assert [(each.transform.location, each.transform.rotation[1]) for each in load_scene(output).actors] == places
+    assert [(each.local.location, each.local.rotation[1]) for each in load_scene(output).actors] == places
     assert aimscope("lint", output)[0] == 0
     SCHEMA.validate(json.loads(output.read_text("utf-8")))
 

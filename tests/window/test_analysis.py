@@ -30,7 +30,7 @@ def remedies(app):
 def test_each_remedy_has_a_button_that_gives_the_focus_and_undo_takes_it_back(launch, write_scene):
     app = launch(write_scene(scene(target("<b>Box&", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]}))))
     assert not app.panels.why.isVisible()
-    app.session.select(Name("<b>Box&"))
+    app.session.display.select(Name("<b>Box&"))
     assert app.panels.why.reason.text() == "<b>Box& is hidden by Pane, 21 cm in front of it."
     before = (app.state.view, app.state.settings, app.panels.editor.value)
     assert [button.text().split()[0] for button in remedies(app)] == ["Move", "Raise", "Stop"]
@@ -99,9 +99,12 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     for row, finding in enumerate(audit_model.result.findings):
         click_finding(app, row)
         asked = ["Medkit", "Ladder", "WaterBottle", "CabinetDoor", None, None, None][row]
-        assert (app.state.view, app.session.selection and app.session.selection.actor) == (finding.view, asked)
+        assert (app.state.view, app.session.display.selection and app.session.display.selection.actor) == (
+            finding.view,
+            asked,
+        )
         app.click(panel.keep)
-    assert app.session.layers.bounds and not audit_model.is_stale
+    assert app.session.display.layers.bounds and not audit_model.is_stale
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     click_finding(app, 0)
@@ -115,7 +118,7 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     ].items()
     assert "Medkit" not in aimscope("audit", path, "--json")[1]
 
-    app.session.select(Name("Radio"))
+    app.session.display.select(Name("Radio"))
     app.menu("Delete")
     assert panel.summary.text() == "The scene has changed since this audit."
 
@@ -159,7 +162,7 @@ def test_the_window_runs_on_behind_long_work_which_can_be_cancelled(app):
 def test_the_tutorials_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
     QGuiApplication.clipboard().setText((ROOT / "docs" / "shelf.t3d").read_text("utf-8"))
     app.menu("Paste actors or a pose")
-    assert (app.session.selection, app.state.view.location[2]) == (None, 161)
+    assert (app.session.display.selection, app.state.view.location[2]) == (None, 161)
     next(button for button in app.panels.imports.buttons if button.text() == "Make interactable").click()
     assert app.panels.why.reason.text().startswith("Medkit is hidden by Shelf_Blocker")
     app.click(remedies(app)[-1])

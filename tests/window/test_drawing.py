@@ -37,7 +37,7 @@ def test_each_draw_checkbox_puts_its_colours_in_the_pixels(app):
 )
 def test_each_further_checkbox_does_too(launch, layer, color):
     app = launch("backpack")
-    app.session.set_layers(draw=0, ranks=False)
+    app.session.display.set_layers(draw=0, ranks=False)
     before = count_color(app.pixels(app.observer), color)
     app.click(app.panels.draw.layers[layer])
     assert count_color(app.pixels(app.observer), color) > before + 25
@@ -69,7 +69,7 @@ def test_plus_y_is_on_the_right_and_fronts_face_outward(launch, write_scene, sca
 def test_the_outline_surrounds_the_focus_alone(launch, write_scene, highlight):
     actors = target("Left", [100, -45, 30], color="#404040"), target("Right", [100, 90, 30], color="#404040")
     app = launch(write_scene(scene(*actors, player={"location": [0, 0, 0], "highlight": highlight})))
-    app.session.set_layers(draw=0, ranks=False)
+    app.session.display.set_layers(draw=0, ranks=False)
     upper = app.pixels(app.player)[40 : app.player.height() // 2 - 20]
     left, right = (count_color(half, marks.WHITE, 10) for half in np.array_split(upper, 2, axis=1))
     assert (left > 150, right) == (highlight, 0)
@@ -82,7 +82,7 @@ def test_walls_ceilings_and_triggers_do_not_hide_the_action(launch, write_scene)
         scenery("Zone", [100, 0, 0], {"box": [40, 40, 40]}, profile="Trigger"),
     ]
     app = launch(write_scene(scene(target("Box", [100, 0, 0], {"box": [25, 25, 25]}, color="#0000ff"), *around)))
-    app.session.set_layers(draw=0, ranks=False)
+    app.session.display.set_layers(draw=0, ranks=False)
     for view in (app.observer, app.player):
         red, _, blue = color_at(app, view, (75, 10, -12))
         assert (red < 50, blue > 120) == (True, True)
@@ -99,7 +99,7 @@ def test_an_untouched_window_draws_nothing(app):
 
 
 def test_every_case_draws_with_every_layer(app):
-    app.session.set_layers(**dict.fromkeys(app.panels.draw.layers, True))
+    app.session.display.set_layers(**dict.fromkeys(app.panels.draw.layers, True))
     for path in sorted(CASES.rglob("*.scene.json")):
         app.open(path)
         assert app.session.world.scene.path == path

@@ -57,7 +57,7 @@ def paste(app, text):
 
 
 def location_of(app, actor):
-    return app.session.world.actor(actor).transform.location
+    return app.session.world.actor(actor).local.location
 
 
 def move_vase(app, y):
@@ -126,7 +126,7 @@ def test_a_pose_is_pasted_and_copied(app):
 
 def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
     app = launch(path)
-    app.session.select(Name("Vase"))
+    app.session.display.select(Name("Vase"))
     inspector = app.show(app.panels.inspector)
 
     def enter(section, label, text):
@@ -140,7 +140,7 @@ def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
     enter("Capability 1", "Scope", "lid")
     assert 'no scope "lid"' in app.panels.banner.message.text()
     enter("Actor", "Id", "Urn")
-    assert (app.session.selection, app.panels.editor.history.count()) == (Name("Urn"), 2)
+    assert (app.session.display.selection, app.panels.editor.history.count()) == (Name("Urn"), 2)
 
 
 def random_edit(chance, app):

@@ -48,7 +48,7 @@ def test_the_draw_distance_is_named_while_it_hides_something_and_is_remembered(l
     path = write_scene(scene(target("Near", [100, 0, 0]), target("Far", [7000, 900, 0])))
     app = launch(path)
     assert drawn_and_notes(app) == (1, ["Drawn to 50 m"])
-    app.session.set_hidden(frozenset({"Far"}))
+    app.session.display.set_hidden(frozenset({"Far"}))
     assert drawn_and_notes(app) == (1, [])
     app.menu("100 m")
     app.window.close()
@@ -60,7 +60,7 @@ def test_the_outliner_reaches_every_actor_of_a_long_list(launch, write_scene):
     outliner = app.show(app.panels.outliner)
     model = outliner.model
     assert model.rowCount() < 2500
-    app.session.select(Name("Box2400"))
+    app.session.display.select(Name("Box2400"))
     assert outliner.tree.currentIndex().data() == "Box2400"
     while model.canFetchMore(QModelIndex()):
         model.fetchMore(QModelIndex())

@@ -23,7 +23,7 @@ def path(write_scene):
 @pytest.fixture
 def app(launch, path):
     app = launch(path)
-    app.session.select(Name("Box"))
+    app.session.display.select(Name("Box"))
     return app
 
 

@@ -70,8 +70,8 @@ def test_layout_and_checkboxes_are_remembered(launch):
     first.panels.docks[0].hide()
     first.window.close()
     second = launch()
-    assert (second.session.layers, second.panels.log.logging) == (first.session.layers, True)
-    assert (second.session.layers.draw, second.session.layers.bounds) == (1, True)
+    assert (second.session.display.layers, second.panels.log.logging) == (first.session.display.layers, True)
+    assert (second.session.display.layers.draw, second.session.display.layers.bounds) == (1, True)
     assert [each.isVisible() for each in (second.player, second.panels.scene, second.panels.log)] == [
         False,
         False,

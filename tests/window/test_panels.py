@@ -42,10 +42,10 @@ def test_hiding_changes_the_picture_and_not_the_answer(app):
         return None if number is None else app.session.world.part(number).actor
 
     outliner = app.show(app.panels.outliner)
-    app.session.select(Name("Dresser"))
+    app.session.display.select(Name("Dresser"))
     app.click(outliner.hide_button)
     assert (under_crosshair(), app.session.simulation.refresh().focus.part.actor) == ("BackWall", "Dresser")
-    app.session.select(Name("Lamp"))
+    app.session.display.select(Name("Lamp"))
     app.click(outliner.isolate_button)
     assert under_crosshair() is None
     app.click(outliner.show_button)

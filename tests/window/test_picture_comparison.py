@@ -10,7 +10,7 @@ from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.scene.io.read_scene import load_scene
+from aimscope.sources import load_scene
 from aimscope_app.render import renderer
 from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 

@@ -66,7 +66,7 @@ def test_holding_e_to_the_end_opens_the_container_and_scrubbing_takes_it_all_bac
 def test_letting_go_early_cancels_and_the_ring_shows_until_then(launch):
     app = launch("container")
     app.session.clock.stop()
-    app.session.set_layers(draw=0, ranks=False)
+    app.session.display.set_layers(draw=0, ranks=False)
 
     def ring():
         x, y = app.player.width() // 2, app.player.height() // 2
@@ -115,7 +115,7 @@ def test_the_console_sets_variables_tunables_and_rules(app):
 
     for line in ("alis.interaction.draw 1", "alis.Interaction.Debug 1", "MinAimDot=0.5", "server re-resolve"):
         enter(line)
-    assert (app.session.layers.draw, app.panels.log.logging, app.state.executed) == (1, True, ())
+    assert (app.session.display.layers.draw, app.panels.log.logging, app.state.executed) == (1, True, ())
     assert app.state.settings.differences() == {"MinAimDot": 0.5, "server": "re-resolve"}
     assert 'Did you mean "MinAimDot"' in enter("MinAim 1")
     console.completer().setCompletionPrefix("debug")

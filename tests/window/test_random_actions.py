@@ -90,7 +90,7 @@ class User:
         if self.chance.random() < 0.5 and (view := self.app.panels.views.leading).isVisible():
             self.app.click(view, QPoint(self.chance.randrange(view.width()), self.chance.randrange(view.height())))
         elif actors := self.app.session.world.present_actors():
-            self.app.session.select(Name(self.chance.choice(actors).id))
+            self.app.session.display.select(Name(self.chance.choice(actors).id))
             if self.chance.random() < 0.4:
                 self.app.menu("Bring the player to the selection")
 

@@ -184,7 +184,7 @@ def test_dropping_a_screenshot_returns_to_its_view(launch, answer_save_dialog, t
     app.drag(app.observer, RIGHT, 20, 0)
 
     def seen():
-        return app.state.view, app.state.settings, app.focus, app.session.layers, app.observer.camera().pose
+        return app.state.view, app.state.settings, app.focus, app.session.display.layers, app.observer.camera().pose
 
     before = seen()
     answer_save_dialog(tmp_path / "shot.png")
@@ -193,7 +193,7 @@ def test_dropping_a_screenshot_returns_to_its_view(launch, answer_save_dialog, t
     assert QApplication.clipboard().image().width() == Image.open(tmp_path / "shot.png").width > app.player.width()
     QApplication.clipboard().clear()
     assert read_saved_view(tmp_path / "shot.png").scene_name == "The cigarette"
-    app.open("dresser").session.set_layers(band=False)
+    app.open("dresser").session.display.set_layers(band=False)
     app.drop(tmp_path / "shot.png", app.player)
     assert seen() == before
     assert app.focus == "LeftCigarette/body"

@@ -29,6 +29,7 @@ def _details(finding: "Finding", scene: str) -> list[str]:
     accepted = [] if finding.accepted is None else [f"Accepted: {finding.accepted}"]
     return [
         finding.message,
+        *(f"Caveat {caveat}: {text}" for caveat, text in finding.caveats),
         *accepted,
         f'Explain it: aimscope resolve "{scene}" {common.view_options(finding.view)}',
         f"Go there, in the game or by pasting it into the window: {bug_it_go(finding.view)}",

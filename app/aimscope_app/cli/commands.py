@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from aimscope_app.cli import (
+    actors,
     audit,
     check,
     compare,
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": open_window.run,
+    "actors": actors.run,
     "resolve": resolve.run,
     "why": why.run,
     "map": focus_map.run,
@@ -54,5 +56,6 @@ def _options(
 ) -> None:
     """Why did the game pick that object, and what do I change?
 
-    Run "aimscope" or "aimscope SCENE" to open the window. A SCENE is a file, or the name of a bundled scene.
+    Run "aimscope" or "aimscope SCENE" to open the window. A SCENE is a scene file, a .umap, a .uproject,
+    or the name of a bundled scene.
     """

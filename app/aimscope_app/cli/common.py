@@ -3,12 +3,13 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from aimscope.progress import no_progress
 from aimscope.reading.diagnostics import Diagnostic, input_error
 
 if TYPE_CHECKING:
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 FAILED = 1
 BAD_INPUT = 2
 
-SceneArgument = Annotated[str, typer.Argument(metavar="SCENE", help="A scene file, or the name of a bundled scene.")]
+SceneArgument = Annotated[
+    str, typer.Argument(metavar="SCENE", help="A scene file, a map, a project, or a bundled scene's name.")
+]
 AtOption = Annotated[
     str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location in cm, or a whole pose.")
 ]
@@ -39,16 +42,17 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def load_and_warn(argument: str) -> "Scene":
-    from aimscope.scene.io.read_scene import load_scene
+    from aimscope.sources import load_scene
 
-    scene = load_scene(argument)
-    print_diagnostics(scene.warnings)
+    with progress_bar("Reading") if sys.stderr.isatty() else nullcontext(no_progress) as progress:
+        scene = load_scene(argument, progress)
+    print_diagnostics([*scene.warnings, *(scene.gap_warnings() if scene.project else ())])
     return scene
 
 
 def content_paths(arguments: list[str]) -> list[Path]:
     """Folders, files, and bundled scenes by name."""
-    from aimscope.scene.io.read_scene import locate_scene
+    from aimscope.sources import locate_scene
 
     return [Path(argument) if Path(argument).is_dir() else locate_scene(argument) for argument in arguments]
 

@@ -61,11 +61,11 @@ def run(
     force: Annotated[bool, typer.Option("--force", help="Overwrite the scene if it exists.")] = False,
 ) -> None:
     """Make a scene from actors copied out of Unreal, or from mesh files."""
+    from aimscope.editing.imported_scene import new_scene
     from aimscope.meshes.simple_collision import COLLISION_SOURCES
     from aimscope.reading.atomic_write import write_file
     from aimscope.reading.layout import format_json
     from aimscope.reading.nodes import Node
-    from aimscope.unreal.new_scene import new_scene
 
     if collision is not None:
         collision = Node(collision, "--collision").choice(COLLISION_SOURCES, "source of collision")

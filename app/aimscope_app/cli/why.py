@@ -20,6 +20,7 @@ def run(
     """Say why an actor has the focus or lacks it, and what to change."""
     from aimscope.analysis.reasons import Question
     from aimscope.analysis.why import why, why_json
+    from aimscope.explain.phrases import caveat_lines
     from aimscope.gameplay.simulation import Simulation
     from aimscope.reading.nodes import Node
     from aimscope.scene.names import read_name
@@ -35,5 +36,7 @@ def run(
     print(answer.reason.text)
     for remedy in answer.remedies:
         print(f"  - {remedy.text}" + (f"  ({common.view_options(remedy.view)})" if remedy.view else ""))
+    for caveat, text in caveat_lines(answer.trace):
+        print(f"Caveat {caveat}: {text}")
     if not (answer.has_focus or answer.remedies):
         print("No single turn, move, setting or edit was found that gives it the focus.")

@@ -7,7 +7,7 @@ from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.audit.suppressions import with_acceptance
 from aimscope.analysis.audit.to_check import check_of
 from aimscope.checks.steps import Change, SetFocus
-from aimscope.editing.values import Json, with_items, with_value
+from aimscope.editing.values import with_items, with_value
 from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.model import Scene
@@ -21,8 +21,9 @@ from aimscope_app.model.jobs import Job
 _SHOWN_BY = {Code.THROUGH_WALL: "short_circuit", Code.LOOSE_BOUNDS: "bounds", Code.HARD_TO_AIM: "focus_map"}
 
 
-def _audited_part(scene: Json) -> object:
-    return with_value(with_value(scene, ("checks",), None), ("acceptedFindings",), None)
+def _audited_part(editor: Editor) -> object:
+    level = editor.session.world.scene.level
+    return with_value(with_value(editor.value, ("checks",), None), ("acceptedFindings",), None), level and level.actors
 
 
 def _audit(scene: Scene, settings: Settings, progress: Progress) -> Audit:
@@ -38,30 +39,30 @@ class AuditModel(QObject):
         super().__init__(editor)
         self._editor, self._session = editor, editor.session
         self.result: Audit | None = None
-        self._asked = self._answered = (Settings(), _audited_part({}))
+        self._asked: tuple[Settings, object] = (Settings(), None)
+        self._answered: tuple[Settings, object] = self._asked
         self.job = Job(self)
         self.job.finished.connect(self._show)
-        self._session.opened.connect(self._follow_the_scene)
+        self._session.opened.connect(self._forget)
+        self._session.scene_shown.connect(self._apply_acceptances)
         editor.changed.connect(self.changed)
 
     @property
     def is_stale(self) -> bool:
-        return self.result is not None and self._answered[1] != _audited_part(self._editor.value)
+        return self.result is not None and self._answered[1] != _audited_part(self._editor)
 
     def run(self) -> None:
         scene, settings = self._session.world.scene, self._session.state.settings
-        self._asked = (settings, _audited_part(self._editor.value))
+        self._asked = (settings, _audited_part(self._editor))
         self.job.start(lambda progress: _audit(scene, settings, progress))
 
     def _show(self, result: Audit) -> None:
         self.result, self._answered = result, self._asked
         self._apply_acceptances()
 
-    def _follow_the_scene(self) -> None:
-        if not self._session.preserves_view:
-            self.job.cancel()
-            self.result = None
-        self._apply_acceptances()
+    def _forget(self) -> None:
+        self.job.cancel()
+        self.result = None
 
     def _apply_acceptances(self) -> None:
         try:
@@ -79,9 +80,9 @@ class AuditModel(QObject):
         if session.state.executed or session.state.spawned:  # The audit saw the scene as loaded.
             session.restart()
         session.apply(Change(self._answered[0].values), SetFocus(None), camera_step(finding.view, refresh=True))
-        session.select(self._lacking_it(finding))
+        session.display.select(self._lacking_it(finding))
         if layer := _SHOWN_BY.get(finding.code):
-            session.set_layers(**{layer: True})
+            session.display.set_layers(**{layer: True})
 
     def _lacking_it(self, finding: Finding) -> Name | None:
         """What to ask "why not?" about. For the other codes the target has the focus, and a layer shows the fault."""

@@ -76,16 +76,22 @@ class Content(QObject):
         self._work: dict[str, _Work] = {}
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._work_a_little)
-        session.opened.connect(self._read_scene)
+        self._read_for: tuple[Library | None, list[Diagnostic]] = (None, [])
+        session.scene_shown.connect(self._read_scene)
 
     @property
     def is_busy(self) -> bool:
         return bool(self._work)
 
     def _read_scene(self) -> None:
-        self._stocks["scene"] = _Stock()
-        self._merge()
-        self._start("scene", _take_stock(self._session.world.scene.catalog.library))
+        before, library = self._read_for, self._session.world.scene.catalog.library
+        self._read_for = (library, self._session.loaded.warnings)
+        if library is not before[0]:
+            self._stocks["scene"] = _Stock()
+            self._merge()
+            self._start("scene", _take_stock(library))
+        elif self._read_for != before:
+            self._merge()
 
     def load_folder(self, folder: Path) -> None:
         self._start("folder", _read_folder(folder))

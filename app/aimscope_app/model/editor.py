@@ -1,8 +1,9 @@
 """The open scene's JSON as it is being edited, with undo. Every edit is read as a scene before it is accepted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,10 +16,9 @@ from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
 from aimscope.scene.io.document import SceneDocument
-from aimscope.scene.io.read_scene import read_scene
 from aimscope.scene.names import Name
 from aimscope_app.model.jobs import Cancelled, Wait, wait_here
-from aimscope_app.model.loader import Loaded, prepare
+from aimscope_app.model.loader import Loaded, Update, read_again
 from aimscope_app.model.session import Session
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ class Editor(QObject):
         self.value: Json = {}
         self.as_opened: Json = {}
         self.imported: list[Json] = []
-        self._as_read: Json = {}
+        self._as_read = Node({}, "")
         self._as_saved: Json = {}
         self.text_on_disk: str | None = None
         """As last read or written; None while there is no file."""
@@ -69,15 +69,21 @@ class Editor(QObject):
     def is_modified(self) -> bool:
         return self.value is not self._as_saved and self.value != self._as_saved
 
-    def begin(self, loaded: Loaded, *, preserve_view: bool = False) -> None:
+    def begin(self, opened: Loaded | Update) -> None:
+        """An Update is of the same file, read again."""
         self.history.clear()
-        self.imported = self.imported if preserve_view else []
-        self.value = self._as_read = self._as_saved = loaded.simulation.scene.written
-        self.as_opened = (
-            self.as_opened if preserve_view and loaded.origin.path == self.session.loaded.origin.path else self.value
+        loaded, scene = (
+            (opened.loaded, opened.scene) if isinstance(opened, Update) else (opened, opened.simulation.scene)
         )
+        self.value = self._as_saved = scene.written
+        self._as_read = Node(scene.written, scene.source)
         self.text_on_disk = loaded.origin.text if loaded.origin.on_disk else None
-        self.session.open(loaded, preserve_view=preserve_view)
+        if isinstance(opened, Update):
+            self.as_opened = self.as_opened if loaded.origin.path == self.session.loaded.origin.path else self.value
+            self.session.update(opened)
+        else:
+            self.imported, self.as_opened = [], self.value
+            self.session.open(loaded)
         self.changed.emit()
 
     @contextmanager
@@ -89,7 +95,7 @@ class Editor(QObject):
             self._holds -= 1
 
     def run_blocking(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
-        """Off the UI thread."""
+        """Runs `work` on a worker thread, and waits for it while the window keeps painting."""
         self._is_waiting = True
         try:
             with self.held():
@@ -97,21 +103,22 @@ class Editor(QObject):
         finally:
             self._is_waiting = False
 
-    def _show(self, value: Json, title: str, *, reload_files: bool = False, can_cancel: bool = False) -> None:
+    def _show(self, value: Json, title: str, *, changed: Collection[Path] = (), can_cancel: bool = False) -> None:
         session, loaded = self.session, self.session.loaded
-        if not reload_files and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
-            # The flight need not restart for a new check.
+        if not changed and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
+            # Nothing need be run again for a new check.
             checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
-            origin, earlier = loaded.origin, None if reload_files else session.world.scene
-
-            def read(_: Progress) -> Loaded:
-                # Only the text knows line numbers, and they hold only while nothing is edited.
-                root = origin.document().root() if value == self._as_read else Node(value, str(origin.path))
-                return replace(prepare((origin, read_scene(root, origin.path, earlier))), path=loaded.path)
-
-            session.open(self.run_blocking(title, read, can_cancel=can_cancel), preserve_view=True)
+            # Only the text knows line numbers, and they hold only while nothing is edited.
+            root = (
+                self._as_read.reporting_to([]) if value == self._as_read.value else Node(value, str(loaded.origin.path))
+            )
+            session.update(
+                self.run_blocking(
+                    title, partial(read_again, loaded, loaded.origin, root, changed), can_cancel=can_cancel
+                )
+            )
         self.value = value
 
     def edit(self, text: str, value: Json, *, select_last: bool = False, then: QUndoCommand | None = None) -> bool:
@@ -133,14 +140,14 @@ class Editor(QObject):
             return False
         self.history.push(_Edit(self, text, before, value, then))
         if select_last:
-            self.session.select(Name(self.session.world.scene.actors[-1].id))
+            self.session.display.select(Name(self.session.world.scene.actors[-1].id))
         return True
 
-    def go_to(self, value: Json, *, reload_files: bool = False) -> bool:
-        """`reload_files` reads the files that it names again. If one is broken, the last good scene stays up."""
+    def go_to(self, value: Json, *, changed: Collection[Path] = ()) -> bool:
+        """`changed` has files to read again. If one is broken, the last good scene stays up."""
         try:
-            if reload_files or value is not self.value:
-                self._show(value, "Reading the scene", reload_files=reload_files)
+            if changed or value is not self.value:
+                self._show(value, "Reading the scene", changed=changed)
         except InputError as error:
             self.refused.emit(str(error))
             return False

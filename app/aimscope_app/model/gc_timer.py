@@ -19,6 +19,8 @@ _DEBT_OF_A_SCENE, _DEBT_OF_A_PASS, _MOST_DEBT = 4000, 100, 30_000
 
 
 class GcTimer(QObject):
+    """Runs the cycle collector on the UI thread, in place of Python's own schedule."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
@@ -26,11 +28,14 @@ class GcTimer(QObject):
         self._timer = QTimer(self, interval=_EVERY_MS)
         self._timer.timeout.connect(self._collect)
         self._timer.start()
-        session.opened.connect(self._note_scene)
+        self._world: object = None
+        session.scene_shown.connect(self._note_scene)
         gc.disable()
 
     def _note_scene(self) -> None:
-        self._debt += _DEBT_OF_A_SCENE + self._open_primitives
+        if self._world is not self._session.world:
+            self._debt += _DEBT_OF_A_SCENE + self._open_primitives
+        self._world = self._session.world
         self._open_primitives = len(self._session.world.primitives)
 
     def _collect(self) -> None:

@@ -1,17 +1,21 @@
 """Which moment the window shows: the live one, or one of the recording, as flown or under other settings."""
 
+import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
 
 from aimscope.checks.steps import REFRESH, Change, Release, Step
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation
+from aimscope.gameplay.state import State
 from aimscope.scene.settings import Changes
 from aimscope.timeline.lane import differences
 from aimscope.timeline.recording import Recording
 
 _RERUN_SLICE_MS = 25
+_REPLAY_SLICE_MS = 8
 
 
 class Playback(QObject):
@@ -33,13 +37,60 @@ class Playback(QObject):
         self._rerun: Iterator[Recording] | None = None
         self._rerun_timer = QTimer(self, interval=0)
         self._rerun_timer.timeout.connect(self._continue_rerun)
+        self._replay: Iterator[Recording] | None = None
+        self._replayed: State | None = None
+        """Where the replay after an edit has got to. The live game goes on meanwhile."""
+        self._replay_timer = QTimer(self, interval=0)
+        self._replay_timer.timeout.connect(lambda: self._continue_replay(_REPLAY_SLICE_MS))
+
+    @contextmanager
+    def across_an_edit(self, simulation: Simulation) -> Iterator[None]:
+        """Around a change of scene, after which `simulation` runs it. The recording is kept, and run again."""
+        paused_at = self.tick if self.paused and not self._flight_set_aside else None
+        self.shows_what_if = False
+        self.go_live()
+        yield
+        self.recording.note_edit(simulation)
+        self.recording.apply(REFRESH)
+        self._replay, self._replayed = self.recording.replay(), None
+        self._replay_timer.start()
+        self.moved.emit() if paused_at is None else self.seek(paused_at)
+
+    def _continue_replay(self, slice_ms: float) -> None:
+        if self._replay is None:
+            return
+        simulation, stopwatch = self.recording.simulation, QElapsedTimer()
+        stopwatch.start()
+        live = simulation.snapshot()
+        if self._replayed:
+            simulation.restore(self._replayed)
+        for replayed in self._replay:
+            if replayed.last_tick == self.recording.last_tick:
+                self._drop_replay()
+                self.recording = replayed
+                self.moved.emit()
+                return
+            if stopwatch.elapsed() > slice_ms:
+                break
+        self._replayed = simulation.snapshot()
+        simulation.restore(live)
+
+    def finish_replay(self) -> None:
+        """Before anything that looks back."""
+        self._continue_replay(math.inf)
+
+    def _drop_replay(self) -> None:
+        self._replay_timer.stop()
+        self._replay = self._replayed = None
 
     def begin(self, simulation: Simulation) -> None:
         self._drop_what_if()
+        self._drop_replay()
         self.recording, self.paused, self._flight_set_aside = Recording(simulation), False, None
 
     def begin_check(self) -> Recording:
         """A fresh run for a check to fill. The flight comes back on going live."""
+        self.finish_replay()
         self._drop_what_if()
         self._flight_set_aside = self._flight_set_aside or self.recording
         self.recording.simulation.restart()
@@ -122,6 +173,7 @@ class Playback(QObject):
         self.moved.emit()
 
     def show_lane(self, what_if: bool) -> None:
+        self.finish_replay()
         self.shows_what_if = what_if and bool(self.what_if_changes)
         self._show(self.tick)
 
@@ -137,21 +189,25 @@ class Playback(QObject):
                 self.go_live()
 
     def set_paused(self, paused: bool) -> None:
+        self.finish_replay()
         if not paused and self.tick == self.recording.last_tick:
             self.go_live()
         self.paused = paused
         self.moved.emit()
 
     def seek(self, tick: int) -> None:
+        self.finish_replay()
         self.paused = True
         self._show(tick)
 
     def step(self, ticks: int) -> None:
+        self.finish_replay()
         if ticks > 0 and self.tick == self.recording.last_tick and not self.what_if_changes:
             self.recording.tick()
         self.seek(min(self.tick + ticks, self.recording.last_tick))
 
     def jump_to_focus_change(self, direction: int) -> None:
+        self.finish_replay()
         changes = (change.tick for change in self.shown.lane.focus_changes if (change.tick - self.tick) * direction > 0)
         edge = self.recording.last_tick if direction > 0 else self.recording.first_tick
         self.seek(min(changes, key=lambda tick: tick * direction, default=edge))
@@ -165,6 +221,7 @@ class Playback(QObject):
         self._go_on_from(self.recording.last_tick)
 
     def take_over(self) -> None:
+        self.finish_replay()
         self._flight_set_aside = None
         self._go_on_from(self.tick)
 

@@ -49,9 +49,24 @@ class Preferences:
         for name, value in asdict(layers).items():
             self.store(f"layers/{name}", value)
 
-    def recent_files(self) -> list[str]:
-        value = self._store.value("recentFiles")
+    def _recent(self, key: str) -> list[str]:
+        value = self._store.value(key)
         return [value] if isinstance(value, str) and value else list(map(str, value)) if isinstance(value, list) else []
 
+    def _note_recent(self, key: str, path: Path) -> None:
+        if (
+            listed := list(dict.fromkeys([str(path.resolve()), *self._recent(key)]))[:_MOST_RECENT_FILES]
+        ) != self._recent(key):
+            self.store(key, listed)
+
+    def recent_files(self) -> list[str]:
+        return self._recent("recentFiles")
+
     def note_recent_file(self, path: Path) -> None:
-        self.store("recentFiles", list(dict.fromkeys([str(path.resolve()), *self.recent_files()]))[:_MOST_RECENT_FILES])
+        self._note_recent("recentFiles", path)
+
+    def recent_projects(self) -> list[str]:
+        return self._recent("recentProjects")
+
+    def note_recent_project(self, path: Path) -> None:
+        self._note_recent("recentProjects", path)

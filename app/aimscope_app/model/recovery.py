@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from aimscope.editing.scene_text import SceneText
 from aimscope.editing.values import Json
 from aimscope.reading.atomic_write import write_file
 from aimscope.reading.diagnostics import InputError
+from aimscope.sources import SceneText
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 

@@ -64,14 +64,14 @@ class RemedyModel(QObject):
 
     @property
     def name(self) -> Name | None:
-        return self._session.selection
+        return self._session.display.selection
 
     def stop(self) -> None:
         self._rest.stop()
         self._job.cancel()
 
     def _follow(self) -> None:
-        session, name = self._session, self._session.selection
+        session, name = self._session, self._session.display.selection
         question = None
         if name and session.is_open:
             state = session.state

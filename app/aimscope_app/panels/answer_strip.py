@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from aimscope.explain.phrases import CAVEATS
+from aimscope.explain.phrases import caveat_lines
 from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
@@ -39,6 +39,6 @@ class AnswerStrip(QWidget):
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
         self.hysteresis.setText(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
-        self.caveats.setText("\n".join(f"Unverified: {CAVEATS[caveat]}" for caveat in trace.caveats))
+        self.caveats.setText("\n".join(f"Unverified: {text}" for _, text in caveat_lines(trace)))
         if trace.caveats:  # Its line stays from then on, or the views would jump in flight.
             self.caveats.show()

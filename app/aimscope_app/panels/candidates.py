@@ -74,7 +74,7 @@ class CandidateTable(Tree):
         self.itemCollapsed.connect(lambda item: self._opened_actors.discard(item.row.part.actor))
         session.opened.connect(self._opened_actors.clear)
         session.decision_changed.connect(self._show_decision)
-        session.selection_changed.connect(self._reveal_selection)
+        session.display.selection_changed.connect(self._reveal_selection)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -100,7 +100,7 @@ class CandidateTable(Tree):
         self._mark_selection()
 
     def _mark_selection(self) -> RowItem | None:
-        name, found = self._session.selection, None
+        name, found = self._session.display.selection, None
         for top in _children(self.invisibleRootItem()):
             if name and top.row and top.row.part.actor == name.actor:
                 found = next(
@@ -120,4 +120,4 @@ class CandidateTable(Tree):
     def _select_in_session(self) -> None:
         for item in self.selectedItems():
             if isinstance(item, RowItem) and item.row:
-                self._session.select(item.row.part.name)
+                self._session.display.select(item.row.part.name)

@@ -65,8 +65,8 @@ class Console(QLineEdit):
         name = node.choice([_DRAW, _DEBUG, *TODAY], "console variable, tunable or rule", written=written)
         if name == _DRAW:
             if value:
-                session.set_layers(draw=int(node.choice(_VALUES[name], "value")))
-            return f"{name} = {session.layers.draw}"
+                session.display.set_layers(draw=int(node.choice(_VALUES[name], "value")))
+            return f"{name} = {session.display.layers.draw}"
         if name == _DEBUG:
             if value and self._debug.isChecked() != (node.choice(_VALUES[name], "value") == "1"):
                 self._debug.click()

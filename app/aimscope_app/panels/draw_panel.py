@@ -55,7 +55,7 @@ class DrawPanel(ScrollingPanel):
             box.clicked.connect(partial(self._set_level, level, box))
         for name, box in self.layers.items():
             box.clicked.connect(partial(self._set_layer, name, box))
-        session.layers_changed.connect(self._show_layers)
+        session.display.layers_changed.connect(self._show_layers)
         self._show_layers()
 
     def _box(self, text: str, tip: str, *strokes: Stroke) -> QCheckBox:
@@ -68,13 +68,13 @@ class DrawPanel(ScrollingPanel):
         return box
 
     def _set_level(self, level: int, box: QCheckBox) -> None:
-        self._session.set_layers(draw=level if box.isChecked() else level - 1)
+        self._session.display.set_layers(draw=level if box.isChecked() else level - 1)
 
     def _set_layer(self, name: str, box: QCheckBox) -> None:
-        self._session.set_layers(**{name: box.isChecked()})
+        self._session.display.set_layers(**{name: box.isChecked()})
 
     def _show_layers(self) -> None:
         for level, box in self.draw.items():
-            box.setChecked(self._session.layers.draw >= level)
+            box.setChecked(self._session.display.layers.draw >= level)
         for name, box in self.layers.items():
-            box.setChecked(getattr(self._session.layers, name))
+            box.setChecked(getattr(self._session.display.layers, name))

@@ -1,9 +1,10 @@
 """The list of actors, with search, hide and isolate."""
 
-from PySide6.QtCore import QItemSelectionModel, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QPushButton, QTreeView, QVBoxLayout, QWidget
 
+from aimscope.scene.delta import SceneDelta
 from aimscope_app.model.session import Session
 from aimscope_app.panels.outliner_model import OutlinerModel
 from aimscope_app.panels.widgets import is_for_the_views
@@ -25,13 +26,20 @@ class Outliner(QWidget):
         self._session = session
         self._following_session = False
         self.model = OutlinerModel(session, self)
-        self.search = QLineEdit(placeholderText="Search actors, parts, capabilities", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search actors, parts, classes, meshes", clearButtonEnabled=True)
         self.tree = _Tree(headerHidden=True, uniformRowHeights=True, expandsOnDoubleClick=False, indentation=14)
         self.tree.setAccessibleName("Outliner")
         self.tree.setModel(self.model)
+        self.tree.setDragDropMode(QTreeView.DragDropMode.DragDrop)
+        self.tree.setDragDropOverwriteMode(True)  # A drop is on a row, never between two.
+        self.tree.setToolTip("Drag an actor onto another, or onto one of its parts, to attach it.")
+        self._unfolded: set[str] = set()
+        self.tree.expanded.connect(lambda index: self._unfolded.add(self.model.name_at(index).actor))
+        self.tree.collapsed.connect(lambda index: self._unfolded.discard(self.model.name_at(index).actor))
+        self.model.modelReset.connect(self._unfolded.clear)
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.setColumnWidth(1, 90)
+        self.tree.setColumnWidth(1, 104)
         self.hide_button, self.isolate_button, self.show_button = map(QPushButton, ("Hide", "Isolate", "Show all"))
         buttons = QHBoxLayout()
         for button in (self.hide_button, self.isolate_button, self.show_button):
@@ -50,30 +58,41 @@ class Outliner(QWidget):
         self.isolate_button.clicked.connect(self.isolate_selection)
         self.show_button.clicked.connect(self.show_all)
         session.opened.connect(self._show_scene)
-        session.population_changed.connect(self._show_population)
-        session.selection_changed.connect(self._show_selection)
-        session.hidden_changed.connect(self._enable_buttons)
+        session.scene_changed.connect(self._follow)
+        session.population_changed.connect(self._refill)
+        session.display.selection_changed.connect(self._show_selection)
+        session.display.hidden_changed.connect(self._enable_buttons)
         self._enable_buttons()
 
     def hide_selection(self) -> None:
-        if name := self._session.selection:
-            self._session.set_hidden(self._session.hidden | {name.actor})
+        if name := self._session.display.selection:
+            self._session.display.set_hidden(self._session.display.hidden | {name.actor})
 
     def isolate_selection(self) -> None:
-        if name := self._session.selection:
-            self._session.set_hidden(frozenset(self._session.world.actor_numbers) - {name.actor})
+        if name := self._session.display.selection:
+            self._session.display.set_hidden(frozenset(self._session.world.actor_numbers) - {name.actor})
 
     def show_all(self) -> None:
-        self._session.set_hidden(frozenset())
+        self._session.display.set_hidden(frozenset())
 
     def _show_scene(self) -> None:
-        self._show_population()
-        if not self._session.preserves_view:
-            self.search.clear()
-
-    def _show_population(self) -> None:
-        self.model.forget_scene()
+        self.search.clear()
         self._fill()
+
+    def _follow(self, delta: SceneDelta) -> None:
+        if delta.reordered or not self.model.follow((*delta.moved, *delta.reshaped)):
+            self._refill()
+
+    def _refill(self) -> None:
+        """What was unfolded stays so."""
+        scrolled, unfolded = self.tree.verticalScrollBar().value(), set(self._unfolded)
+        self.model.search(self.search.text(), least_rows=scrolled)
+        for index in filter(QModelIndex.isValid, map(self.model.listed_index, unfolded)):
+            self.tree.expand(index)
+        self.tree.doItemsLayout()
+        self.tree.verticalScrollBar().setValue(scrolled)
+        if self._session.display.selection:
+            self._show_selection()
 
     def _fill(self) -> None:
         self.model.search(self.search.text())
@@ -81,11 +100,11 @@ class Outliner(QWidget):
 
     def _enable_buttons(self) -> None:
         for button in (self.hide_button, self.isolate_button):
-            button.setEnabled(self._session.selection is not None)
-        self.show_button.setEnabled(bool(self._session.hidden))
+            button.setEnabled(self._session.display.selection is not None)
+        self.show_button.setEnabled(bool(self._session.display.hidden))
 
     def _show_selection(self) -> None:
-        index, flag = self.model.index_of(self._session.selection), QItemSelectionModel.SelectionFlag
+        index, flag = self.model.index_of(self._session.display.selection), QItemSelectionModel.SelectionFlag
         self._following_session = True
         self.tree.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
         self._following_session = False
@@ -95,4 +114,4 @@ class Outliner(QWidget):
     def _select_in_session(self) -> None:
         rows = self.tree.selectionModel().selectedRows()
         if not self._following_session:
-            self._session.select(self.model.name_at(rows[0]) if rows else None)
+            self._session.display.select(self.model.name_at(rows[0]) if rows else None)

@@ -38,7 +38,7 @@ class PlayerPanel(QWidget):
         column.addWidget(self.tree)
         column.addLayout(row)
         self.tree.currentItemChanged.connect(self._enable_buttons)
-        session.opened.connect(self._show_bag)
+        session.scene_shown.connect(self._show_bag)
         session.state_changed.connect(self._show_if_changed)
         self._enable_buttons()
 

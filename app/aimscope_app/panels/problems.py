@@ -22,7 +22,7 @@ from aimscope.scene.names import Name
 from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import fixed_font, label, tooltip
+from aimscope_app.panels.widgets import fixed_font, label, set_up_list, tooltip
 
 _MOST_ROWS = 2000
 _LINES_AROUND = 40
@@ -36,12 +36,7 @@ class ProblemsPanel(QSplitter):
         self._session, self._content = session, content
         self._shown: list[Diagnostic] = []
         self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Problems")
-        self.tree.setHeaderLabels(["Problem", "Place", "What to do"])
-        self.tree.setRootIsDecorated(False)
-        self.tree.setUniformRowHeights(True)
-        self.tree.setColumnWidth(0, 220)
-        self.tree.setColumnWidth(1, 190)
+        set_up_list(self.tree, "Problems", {"Problem": 220, "Place": 190, "What to do": 0})
         self.source = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.source.setFont(fixed_font())
         self._open = QPushButton("Open the file in its editor")
@@ -96,7 +91,8 @@ class ProblemsPanel(QSplitter):
         in_the_scene = session.is_open and finding.file == str(session.world.scene.path)
         self._show_source(finding, in_the_scene)
         if in_the_scene and (actor := re.match(r"(?i)actors\[(\d+)\]", finding.path)):
-            session.select(Name(session.world.scene.actors[int(actor[1])].id))
+            scene = session.world.scene
+            session.display.select(Name(scene.actors[int(actor[1]) - scene.own_count].id))
         for listing in self._content.listings:
             node = listing.library.objects.node(listing.id)
             if node.file == finding.file and f"{finding.path}.".startswith(f"{node.written_path}.".lstrip(".")):

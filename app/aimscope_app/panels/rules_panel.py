@@ -4,7 +4,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
 from aimscope.geometry.transforms import degrees_from_cosine
-from aimscope.scene.settings import RULES, TODAY, TUNABLES, Settings, describe_changes
+from aimscope.scene.settings import RULES, TUNABLES, Settings, describe_changes
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label, set_role
 
@@ -21,7 +21,7 @@ _SLIDERS = {
 def _mark(title: QLabel, name: str, settings: Settings) -> None:
     changed = name in settings.differences()
     title.setText(f"● {name}" if changed else name)
-    title.setToolTip(f"Today's game has {describe_changes({name: TODAY[name]})}.")
+    title.setToolTip(f"Today's game has {describe_changes({name: settings.today[name]})}.")
     set_role(title, "changed" if changed else "")
 
 
@@ -99,7 +99,7 @@ class RulesPanel(ScrollingPanel):
         self.tunables = {name: TunableRow(name, session) for name in TUNABLES}
         self.rules = {name: RuleRow(name, session) for name in RULES}
         self.reset = QPushButton("Reset to today's game")
-        self.reset.clicked.connect(lambda: session.change(TODAY))
+        self.reset.clicked.connect(lambda: session.change(session.state.settings.today))
         tunables, rules = self.tunables.values(), self.rules.values()
         for widget in (label("TUNABLES", "heading"), *tunables, label("RULES", "heading"), *rules, self.reset):
             self.column.addWidget(widget)

@@ -6,15 +6,19 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QCheckBox
 
 from aimscope.scene.settings import describe_changes
-from aimscope_app.model.session import Session
+from aimscope_app.model.editor import Editor
+from aimscope_app.panels.level_panel import LevelPanel
 from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
 
 
 class ScenePanel(ScrollingPanel):
-    def __init__(self, session: Session) -> None:
+    """The top of the side panels. For a level it also holds the list of classes."""
+
+    def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._session = session
+        session = self._session = editor.session
+        self.level = LevelPanel(editor)
         self.title = label(role="title", wrap=True)
         self.notes = label(wrap=True)
         self.switch = QCheckBox("Show the old bug")
@@ -26,12 +30,13 @@ class ScenePanel(ScrollingPanel):
         )
         for widget in (self.title, self.switch, self.notes, self.spots):
             self.column.addWidget(widget)
-        self.column.addStretch()
+        self.column.addWidget(self.level, 1000)
+        self.column.addStretch(1)
         self.column.setSpacing(8)
         self.switch.hide()
-        self.switch.clicked.connect(session.show_old_bug)
-        self.spots.linkActivated.connect(lambda number: session.go_to_old_bug(session.loaded.old_bugs[int(number)]))
-        session.opened.connect(self._show_scene)
+        self.switch.clicked.connect(session.old_bugs.show)
+        self.spots.linkActivated.connect(lambda number: session.old_bugs.go_to(session.loaded.old_bugs[int(number)]))
+        session.scene_shown.connect(self._show_scene)
         session.settings_changed.connect(self._show_switch)
 
     def _show_scene(self) -> None:
@@ -54,6 +59,6 @@ class ScenePanel(ScrollingPanel):
             self._show_spots()
 
     def _show_switch(self) -> None:
-        if bug := self._session.old_bug:
-            self.switch.setChecked(self._session.shows_old_bug)
+        if bug := self._session.old_bugs.current:
+            self.switch.setChecked(self._session.old_bugs.is_shown)
             self.switch.setToolTip(tooltip(f"Sets {describe_changes(bug.rules)}."))

@@ -1,6 +1,7 @@
 """Small pieces that several panels use."""
 
 import html
+from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
@@ -82,7 +83,20 @@ def is_for_the_views(event: QKeyEvent) -> bool:
     return event.text().isalnum()
 
 
+def set_up_list(tree: QTreeWidget, name: str, widths: Mapping[str, int]) -> None:
+    """As flat rows under those headings. A width of 0 is left to Qt."""
+    tree.setAccessibleName(name)
+    tree.setHeaderLabels(list(widths))
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    for column, width in enumerate(widths.values()):
+        if width:
+            tree.setColumnWidth(column, width)
+
+
 class Tree(QTreeWidget):
+    """A list that leaves letters to the views."""
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_for_the_views(event):
             event.ignore()

@@ -30,6 +30,11 @@ class Camera(NamedTuple):
         across = math.tan(math.radians(self.fov_degrees) / 2)
         return across, across * self.height / self.width
 
+    @property
+    def focal_pixels(self) -> float:
+        """The size on the screen of something that is as large as it is far."""
+        return self.width / 2 / self.tangents[0]
+
     @lru_cache(maxsize=4)  # noqa: B019 (a frame asks several times, and a camera is small)
     def clip_from_offset(self) -> Floats:
         """Takes positions less the camera's own, so that 32-bit floats stay exact far from the origin."""

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from aimscope.geometry.bvh import capacity_for, leaf_order
+from aimscope.geometry.growing import GrowingArray
 from aimscope.geometry.transforms import Floats, Ints, Vec3
 
 _MOST_MEMBERS = 128
@@ -9,30 +11,32 @@ _MARGIN_CM = 1.0
 """So that rounding never drops what an exact test would keep."""
 
 
-def _split(points: Floats, rows: Ints) -> list[Ints]:
-    if len(rows) <= _MOST_MEMBERS:
-        return [rows] if len(rows) else []
-    own, half = points[:, rows], len(rows) // 2
-    order = rows[own[np.ptp(own, axis=1).argmax()].argpartition(half)]
-    return _split(points, order[:half]) + _split(points, order[half:])
-
-
 class Clusters:
     """Each thing is a centre and how far it reaches along each axis. One that moves stays in its group."""
 
-    def __init__(self, centers: Floats, reaches: Floats) -> None:
-        self._members = _split(np.ascontiguousarray(centers.T), np.arange(len(centers)))
-        self._group = np.zeros(len(centers), dtype=np.int64)
-        for number, rows in enumerate(self._members):
-            self._group[rows] = number
-        self._low = np.full((len(self._members), 3), np.inf)
-        self._high = -self._low
-        self.cover(np.arange(len(centers)), centers, reaches)
+    def __init__(self) -> None:
+        self._members: list[Ints] = []
+        self._group = GrowingArray("i8")
+        self._low, self._high = np.empty((0, 3)), np.empty((0, 3))
+
+    def add(self, centers: Floats, reaches: Floats) -> None:
+        """They take the next numbers, and form groups of their own."""
+        if not len(centers):
+            return
+        order, first = (
+            leaf_order(centers, capacity_for(len(centers)), _MOST_MEMBERS),
+            self._group.reserve(len(centers)).start,
+        )
+        starts = np.arange(0, len(order), _MOST_MEMBERS)
+        self._group.array[first + order] = len(self._members) + np.arange(len(order)) // _MOST_MEMBERS
+        self._members += np.split(first + order, starts[1:])
+        self._low = np.concatenate([self._low, np.minimum.reduceat((centers - reaches)[order], starts) - _MARGIN_CM])
+        self._high = np.concatenate([self._high, np.maximum.reduceat((centers + reaches)[order], starts) + _MARGIN_CM])
 
     def cover(self, rows: Ints, centers: Floats, reaches: Floats) -> None:
         """Grows the boxes to hold those things where they are now."""
-        np.minimum.at(self._low, self._group[rows], centers - reaches - _MARGIN_CM)
-        np.maximum.at(self._high, self._group[rows], centers + reaches + _MARGIN_CM)
+        np.minimum.at(self._low, self._group.array[rows], centers - reaches - _MARGIN_CM)
+        np.maximum.at(self._high, self._group.array[rows], centers + reaches + _MARGIN_CM)
 
     def spheres(self) -> tuple[Floats, Floats]:
         return (self._low + self._high) / 2, np.linalg.norm(self._high - self._low, axis=1) / 2
@@ -44,7 +48,7 @@ class Clusters:
 
     def members(self, groups: Ints) -> Ints:
         """In rising order, so that what is drawn over what does not depend on the grouping."""
-        return np.sort(np.concatenate([self._group[:0], *(self._members[group] for group in groups.tolist())]))
+        return np.sort(np.concatenate([self._group.array[:0], *(self._members[group] for group in groups.tolist())]))
 
     def near(self, point: Vec3, distance_cm: float) -> Ints:
         """All that come that close, and some that do not."""

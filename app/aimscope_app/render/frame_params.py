@@ -15,6 +15,9 @@ from aimscope_app.render.render_scene import RenderScene
 
 _CLEARANCE_CM = 4.0
 _GROUPS_AT_A_TIME = 4
+_SMALLEST_PIXELS = 0.75
+_GHOSTED_WITHIN_CM = 600.0
+"""In a level, only a wall this near the player gives way to the observer."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +50,26 @@ class FrameParams:
             (self.state.view.location, self.state.settings.radius_cm),
         )
 
-    def _in_view(self, groups: Ints) -> tuple[Ints, np.ndarray]:
-        """Those groups' pieces that are in view, and which of them are in range."""
-        render_scene = self.render_scene
-        rows = render_scene.item_clusters.members(groups)
-        rows = rows[
-            self.shows(render_scene.primitive[rows])
-            & self.camera.sees(render_scene.center[rows], render_scene.radius[rows])
-        ]
-        centers, radii = render_scene.center[rows], render_scene.radius[rows]
+    def _in_range(self, rows: Ints) -> np.ndarray:
+        centers, radii = self.render_scene.center[rows], self.render_scene.radius[rows]
         near = [np.linalg.norm(centers - point, axis=1) <= radii + distance for point, distance in self._ranges()]
-        return rows, near[0] | near[1]
+        return np.asarray(near[0] | near[1])
+
+    def _are_seen(self, rows: Ints) -> np.ndarray:
+        render_scene, camera = self.render_scene, self.camera
+        seen = camera.sees(render_scene.center[rows], render_scene.radius[rows])
+        if render_scene.is_in_a_project:
+            seen &= render_scene.pixel_radii(rows, camera.pose.location, camera.focal_pixels) >= _SMALLEST_PIXELS
+        return seen
+
+    def are_in_view(self, rows: Ints) -> np.ndarray:
+        return np.asarray(self._are_seen(rows) & self._in_range(rows))
+
+    def _in_view(self, groups: Ints) -> tuple[Ints, np.ndarray]:
+        """Those groups' items that are in view, and which of them are in range."""
+        rows = self.render_scene.item_clusters.members(groups)
+        rows = rows[self.shows(self.render_scene.primitive[rows]) & self._are_seen(rows)]
+        return rows, self._in_range(rows)
 
     @cached_property
     def _culled(self) -> tuple[Ints, bool]:
@@ -67,6 +79,9 @@ class FrameParams:
         near = np.logical_or(*(clusters.within(point, distance) for point, distance in self._ranges()))
         rows, in_range = self._in_view(np.flatnonzero(seen & near))
         far = np.flatnonzero(seen & ~near)
+        # In a level, far things may all be too small to see. Finding that out would cost more than the frame.
+        if self.render_scene.is_in_a_project:
+            return rows[in_range], bool(len(far) or not in_range.all())
         leaves_out = not in_range.all() or any(
             len(self._in_view(far[first : first + _GROUPS_AT_A_TIME])[0])
             for first in range(0, len(far), _GROUPS_AT_A_TIME)
@@ -84,7 +99,7 @@ class FrameParams:
         if not self.observer:
             return rows, rows[:0]
         ghosted = np.isin(
-            render_scene.primitive[rows], render_scene.primitive[[*self._slabs_between(rows), *self._in_the_way(rows)]]
+            render_scene.instance[rows], render_scene.instance[[*self._slabs_between(rows), *self._in_the_way(rows)]]
         )
         return rows[~ghosted], rows[ghosted]
 
@@ -92,7 +107,13 @@ class FrameParams:
         """Walls and ceilings that have the observer on one side and the player on the other."""
         render_scene = self.render_scene
         slabs = rows[render_scene.is_slab[rows]]
-        spans = render_scene.half_axes[slabs].transpose(0, 2, 1)
+        if render_scene.is_in_a_project:
+            gaps = (
+                np.linalg.norm(render_scene.center[slabs] - self.state.view.location, axis=1)
+                - render_scene.radius[slabs]
+            )
+            slabs = slabs[gaps < _GHOSTED_WITHIN_CM]
+        spans = render_scene.half_axes(slabs).transpose(0, 2, 1)
         widest = np.take_along_axis(spans, np.linalg.norm(spans, axis=2).argsort(axis=1)[:, 1:, np.newaxis], axis=1)
         normals = np.cross(widest[:, 0], widest[:, 1])
         observer, player = (

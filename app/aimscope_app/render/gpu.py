@@ -1,7 +1,7 @@
 """Thin wrappers around the OpenGL objects that the renderer uses. Contexts share them, so each has to be released."""
 
 import ctypes
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -11,6 +11,9 @@ from aimscope.bundled import RESOURCES
 from aimscope.geometry.transforms import Vec3
 from aimscope_app.render.instances import INSTANCE_FLOATS, TRANSLATION, Batch
 from aimscope_app.render.models import Model, Wire
+
+_MOST_BYTES = 384_000_000
+"""Of vertices. Past that, the models that were drawn longest ago make room."""
 
 
 class Program:
@@ -55,45 +58,62 @@ def _describe_attributes(first: int, sizes: tuple[int, ...], per_instance: bool)
         GL.glVertexAttribDivisor(first + i, int(per_instance))
 
 
+class _Upload(NamedTuple):
+    array: int
+    vertices: int
+    instances: int
+    vertex_count: int
+    size: int
+
+
 class Buffers:
     """Uploads each model once, and draws a batch of it in one call."""
 
     def __init__(self) -> None:
-        self._uploaded: dict[Model | Wire, tuple[int, int, int]] = {}
+        self._uploaded: dict[Model | Wire, _Upload] = {}
+        """Least recently drawn first."""
+        self._bytes = 0
         self._empty = GL.glGenVertexArrays(1)
 
-    def _upload(self, source: Model | Wire) -> tuple[int, int, int]:
+    def _upload(self, source: Model | Wire) -> _Upload:
+        data = source.vertices
+        while self._uploaded and self._bytes + data.nbytes > _MOST_BYTES:
+            self._delete(next(iter(self._uploaded)))
         array, (vertices, instances) = GL.glGenVertexArrays(1), GL.glGenBuffers(2)
         GL.glBindVertexArray(array)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, vertices)
-        GL.glBufferData(GL.GL_ARRAY_BUFFER, source.vertices.nbytes, source.vertices, GL.GL_STATIC_DRAW)
-        _describe_attributes(0, (3, 3, source.vertices.shape[1] - 6), per_instance=False)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data if len(data) else None, GL.GL_STATIC_DRAW)
+        _describe_attributes(0, (3, 3, data.shape[1] - 6), per_instance=False)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, instances)
         _describe_attributes(3, (4,) * (INSTANCE_FLOATS // 4), per_instance=True)
-        return array, vertices, instances
+        self._bytes += data.nbytes
+        return _Upload(array, vertices, instances, len(data), data.nbytes)
+
+    def _delete(self, source: Model | Wire) -> None:
+        upload = self._uploaded.pop(source)
+        GL.glDeleteVertexArrays(1, [upload.array])
+        GL.glDeleteBuffers(2, [upload.vertices, upload.instances])
+        self._bytes -= upload.size
 
     def draw(self, batch: Batch, origin: Vec3) -> None:
-        if not len(batch.instances) or not len(batch.source.vertices):
+        if not len(batch.instances):
             return
-        if batch.source not in self._uploaded:
-            self._uploaded[batch.source] = self._upload(batch.source)
-        array, _, buffer = self._uploaded[batch.source]
+        upload = self._uploaded.pop(batch.source) if batch.source in self._uploaded else self._upload(batch.source)
+        self._uploaded[batch.source] = upload
         instances = batch.instances.astype(np.float32)
         instances[:, TRANSLATION] = batch.instances[:, TRANSLATION] - origin
-        GL.glBindVertexArray(array)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+        GL.glBindVertexArray(upload.array)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, upload.instances)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, instances.nbytes, instances, GL.GL_STREAM_DRAW)
-        GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, len(batch.source.vertices), len(instances))
+        GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, upload.vertex_count, len(instances))
 
     def draw_rectangle(self) -> None:
         GL.glBindVertexArray(self._empty)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
 
     def clear(self) -> None:
-        for array, *buffers in self._uploaded.values():
-            GL.glDeleteVertexArrays(1, [array])
-            GL.glDeleteBuffers(2, buffers)
-        self._uploaded.clear()
+        for source in list(self._uploaded):
+            self._delete(source)
 
 
 def make_texture(width: int, height: int, internal: int, layout: int, pixels: bytes | None = None) -> int:

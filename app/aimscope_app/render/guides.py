@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.transforms import ONE, Floats, Ints, as_vec3, rotation_matrix
+from aimscope.geometry.transforms import ONE, Floats, Ints, Vec3, as_vec3, rotation_matrix
 from aimscope.navigation.pawn import pawn_center
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Stroke, faded
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
-from aimscope.scene.world.world import GATHERED, INTERACTABLE
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.world.flags import GATHERED, INTERACTABLE
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.instances import Batch, batch, segment_matrices, stroked
 from aimscope_app.render.models import BOX, CYLINDER, SEGMENT, Model
@@ -45,22 +45,40 @@ def floor_grid(frame: FrameParams) -> Batch:
     return _grid_around(x, y, frame.render_scene.grid_height)
 
 
-def placed_collision(render_scene: RenderScene, primitives: Ints) -> dict[Model, Floats]:
-    """Read from the arrays that the resolver reads, so what is drawn is what is hit."""
+def placed_collision(render_scene: RenderScene, primitives: Ints, eye: Vec3 | None = None) -> dict[Model, Floats]:
+    """Read from the arrays that the resolver reads, so what is drawn is what is hit.
+
+    With an `eye`, it leaves out the instances and the parts of a landscape that are far from there.
+    """
     space, found = render_scene.world.space, defaultdict(list)
     for number in primitives.tolist():
+        geometry = render_scene.world.primitives[number].geometry
         placed = space.shapes[space.bodies["first_shape"][number] : space.bodies["end_shape"][number]]
-        for shape, row in zip(render_scene.world.primitives[number].geometry.collision, placed, strict=True):
-            model, scale = render_scene.model_maker.fitted(
-                shape.kind, ONE if shape.mesh else as_vec3(row["size"]), shape.mesh
-            )
-            found[model].append(np.column_stack([row["world_from_shape"] * scale, row["center"]]))
+        placed = placed.reshape(len(geometry.instances or "1"), len(geometry.collision))
+        if eye and geometry.instances and placed.size:
+            placed = placed[np.linalg.norm(placed["center"][:, 0] - eye, axis=1) <= _GUIDE_RANGE_CM]
+        for copy in placed:
+            for shape, row in zip(geometry.collision, copy, strict=True):
+                models, scale = render_scene.model_maker.all_of(shape, ONE if shape.mesh else as_vec3(row["size"]))
+                matrix = np.column_stack([row["world_from_shape"] * scale, row["center"]])
+                for model in models:
+                    reach = (
+                        _GUIDE_RANGE_CM + np.linalg.norm(matrix[:, :3] @ model.half)
+                        if eye and len(models) > 1
+                        else None
+                    )
+                    if reach is None or np.linalg.norm(matrix @ (*model.center, 1.0) - eye) <= reach:
+                        found[model].append(matrix)
     return {model: np.array(matrices) for model, matrices in found.items()}
 
 
-def collision_wires(render_scene: RenderScene, primitives: Ints, stroke: Stroke) -> list[Batch]:
+def collision_wires(
+    render_scene: RenderScene, primitives: Ints, stroke: Stroke, eye: Vec3 | None = None
+) -> list[Batch]:
+    eye = eye if render_scene.is_in_a_project else None
     return [
-        stroked(model.wire, matrices, stroke) for model, matrices in placed_collision(render_scene, primitives).items()
+        stroked(model.wire, matrices, stroke)
+        for model, matrices in placed_collision(render_scene, primitives, eye).items()
     ]
 
 
@@ -78,13 +96,13 @@ def collision_and_bounds(frame: FrameParams) -> tuple[list[Batch], list[Batch]]:
     interactable = bodies["flags"] & INTERACTABLE != 0
 
     plain, showing_through = (
-        collision_wires(render_scene, numbers[near & render_scene.is_volume[numbers]], _VOLUME_STROKE),
+        collision_wires(render_scene, numbers[near & render_scene.is_volume(numbers)], _VOLUME_STROKE, eye),
         [],
     )
     if frame.layers.collision:
-        plain += collision_wires(render_scene, numbers[near & ~interactable], _SCENERY_COLLISION_STROKE)
-        plain += collision_wires(render_scene, numbers[near & interactable & ~in_reach], COLLISION_STROKE)
-        showing_through += collision_wires(render_scene, numbers[near & interactable & in_reach], COLLISION_STROKE)
+        plain += collision_wires(render_scene, numbers[near & ~interactable], _SCENERY_COLLISION_STROKE, eye)
+        plain += collision_wires(render_scene, numbers[near & interactable & ~in_reach], COLLISION_STROKE, eye)
+        showing_through += collision_wires(render_scene, numbers[near & interactable & in_reach], COLLISION_STROKE, eye)
     if frame.layers.bounds:
         # Only these are ever tested by their bounds.
         tested = bodies[near & interactable & (bodies["flags"] & GATHERED != 0)]

@@ -46,14 +46,14 @@ def _overlap(corners: Floats, size: Floats, boxes: Floats) -> np.ndarray:
 class _Layout:
     def __init__(self, frame: FrameParams) -> None:
         self.hud = Hud()
-        self._shot = frame
+        self._params = frame
         self._ratio = frame.pixel_ratio
         self._frame = np.array((frame.camera.width, frame.camera.height), dtype=float)
         self._margin = round(8 * self._ratio)
         self._taken: Floats = np.empty((0, 4))
 
     def _tag(self, text: str, size: float) -> TextSprite:
-        return TextSprite(text, size * self._ratio, self._shot.camera.width - 2 * self._margin)
+        return TextSprite(text, size * self._ratio, self._params.camera.width - 2 * self._margin)
 
     def _put(self, tag: TextSprite, corner: Floats) -> None:
         corner = np.round(corner)
@@ -71,15 +71,15 @@ class _Layout:
         self.hud.lines += [Line(start, end, stroke) for start, end in pairwise(placed)]
 
     def captions(self) -> None:
-        if self._shot.caption:
-            self._put(self._tag(self._shot.caption, 12), np.full(2, self._margin))
-        if self._shot.leaves_something_out:
-            tag = self._tag(f"Drawn to {self._shot.draw_distance_cm / 100:g} m · View > Draw distance", 11)
+        if self._params.caption:
+            self._put(self._tag(self._params.caption, 12), np.full(2, self._margin))
+        if self._params.leaves_something_out:
+            tag = self._tag(f"Drawn to {self._params.draw_distance_cm / 100:g} m · View > Draw distance", 11)
             corner = np.array((self._frame[0] - self._margin - _size(tag)[0], self._margin))
             if _overlap(corner[np.newaxis], _size(tag), self._taken).any():
                 corner[1] = self._taken[:, 3].max() + 2
             self._put(tag, corner)
-        if differences := self._shot.state.settings.differences():
+        if differences := self._params.state.settings.differences():
             tag = self._tag(f"Not today's game: {describe_changes(differences)}", 12)
             corner = np.array((self._margin, self._frame[1] - self._margin - _size(tag)[1]))
             self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), corner)
@@ -91,7 +91,7 @@ class _Layout:
         high = captions[:, 1] < self._frame[1] / 2
         top = captions[high, 3].max(initial=self._margin)
         bottom = captions[~high, 1].min(initial=self._frame[1] - self._margin)
-        targets, patterns = focus_map.target_entries(self._shot.render_scene.world), focus_map.pattern_entries
+        targets, patterns = focus_map.target_entries(self._params.render_scene.world), focus_map.pattern_entries
         rows = max(int((bottom - top) // step), 1)
         patterns = patterns if rows >= len(patterns) + min(len(targets), 3) + 1 else []
         room = min(rows - len(patterns) - bool(patterns), _MOST_IN_A_LEGEND)
@@ -113,7 +113,7 @@ class _Layout:
             for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
                 self._around_center([(7 * dx, 7 * dy), (12 * dx, 12 * dy)], stroke)
         self._keep_clear(self._frame[np.newaxis] / 2, 18)
-        if (prompt := self._shot.prompt) and prompt.progress is not None:
+        if (prompt := self._params.prompt) and prompt.progress is not None:
             for share, stroke in (
                 (1.0, Stroke((0.1, 0.1, 0.12, 1.0), 6.0)),
                 (prompt.progress, Stroke(marks.WHITE, 4.0)),
@@ -125,12 +125,12 @@ class _Layout:
         tag = self._tag(text, 16)
         corner = self._frame * (0.5, 0.8) - _size(tag) / 2
         below = self._taken[self._taken[:, 1] > 0.6 * self._frame[1]]
-        if self._shot.in_the_window and _overlap(corner[np.newaxis], _size(tag), below).any():
+        if self._params.in_the_window and _overlap(corner[np.newaxis], _size(tag), below).any():
             corner[1] = below[:, 1].min() - _size(tag)[1]
         self._put(tag, corner)
 
     def labels(self, overlay: Overlay) -> None:
-        camera = self._shot.camera
+        camera = self._params.camera
         # Rounded, so that the last digit of a sum, which differs between machines, cannot move a label.
         anchors = camera.project(np.reshape([label.anchor for label in overlay.labels], (-1, 3))).round(2)
         shown = np.flatnonzero(((anchors >= 0) & (anchors < self._frame)).all(axis=1))[:_MOST_LABELS]

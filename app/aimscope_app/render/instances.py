@@ -3,7 +3,7 @@
 An instance is 20 floats: a 3x4 matrix by rows, a colour, and four style values that each shader reads in its own way.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,13 @@ from numpy.typing import ArrayLike
 
 from aimscope.geometry.transforms import Floats, Ints
 from aimscope.overlay.marks import Ball, Line, Ring, Stroke
+from aimscope_app.render.camera import Camera
 from aimscope_app.render.models import CIRCLE, SEGMENT, Model, Wire
 from aimscope_app.render.render_scene import RenderScene
 
 INSTANCE_FLOATS = 20
+_SIZE_STEPS = 16
+"""Sizes on the screen, each twice the one before."""
 TRANSLATION = slice(3, 12, 4)
 
 
@@ -26,14 +29,22 @@ class Batch(NamedTuple):
 _NO_LINES = Batch(SEGMENT, np.empty((0, INSTANCE_FLOATS)))
 
 
-def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: ArrayLike = 0.0) -> Batch:
+def _instances(matrices: Floats, colors: ArrayLike, styles: ArrayLike) -> Floats:
     instances = np.empty((len(matrices), INSTANCE_FLOATS))
     instances[:, :12], instances[:, 12:16], instances[:, 16:] = matrices.reshape(-1, 12), colors, styles
+    return instances
+
+
+def _unmirrored(source: Model | Wire, instances: Floats) -> Batch:
     if isinstance(source, Model) and source.regular:
-        mirrored = np.linalg.det(matrices[:, :, :3]) < 0
+        mirrored = np.linalg.det(instances[:, :12].reshape(-1, 3, 4)[:, :, :3]) < 0
         if mirrored.any():
             instances[mirrored, 0:12:4] *= -1
     return Batch(source, instances)
+
+
+def batch(source: Model | Wire, matrices: Floats, colors: ArrayLike, styles: ArrayLike = 0.0) -> Batch:
+    return _unmirrored(source, _instances(matrices, colors, styles))
 
 
 def stroke_style(stroke: Stroke) -> tuple[float, float, float, float]:
@@ -44,20 +55,34 @@ def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
     return batch(wire, matrices, stroke.color, stroke_style(stroke))
 
 
-def _by_model(render_scene: RenderScene, rows: Ints) -> Iterable[tuple[Model, Ints]]:
-    models = render_scene.model[rows]
-    return ((render_scene.models[model], rows[models == model]) for model in sorted(set(models.tolist())))
+def _by_model(render_scene: RenderScene, rows: Ints, camera: Camera | None) -> tuple[Ints, list[tuple[Model, slice]]]:
+    """The rows in runs of one model. With a camera, what is small in its view gets a coarser one."""
+    keys = render_scene.model[rows] * _SIZE_STEPS
+    if camera and render_scene.is_in_a_project:
+        pixels = render_scene.pixel_radii(rows, camera.pose.location, camera.focal_pixels)
+        keys += np.log2(np.maximum(pixels, 1.0)).clip(max=_SIZE_STEPS - 1).astype(np.int64)
+    else:
+        keys += _SIZE_STEPS - 1
+    order = keys.argsort(kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    runs: list[tuple[Model, slice]] = []
+    for key, first, end in zip(
+        keys[order[firsts]].tolist(), firsts.tolist(), [*firsts[1:].tolist(), len(rows)], strict=False
+    ):
+        model = render_scene.models[key // _SIZE_STEPS].for_size(2.0 ** (key % _SIZE_STEPS + 0.5))
+        runs.append((model, slice(runs.pop()[1].start if runs and runs[-1][0] is model else first, end)))
+    return rows[order], runs
 
 
-def solid_items(render_scene: RenderScene, rows: Ints) -> list[Batch]:
-    return [
-        batch(model, render_scene.matrix[same], render_scene.color[same], render_scene.style[same])
-        for model, same in _by_model(render_scene, rows)
-    ]
+def solid_items(render_scene: RenderScene, rows: Ints, camera: Camera | None = None) -> list[Batch]:
+    rows, runs = _by_model(render_scene, rows, camera)
+    instances = _instances(render_scene.matrix[rows], render_scene.color[rows], render_scene.style[rows])
+    return [_unmirrored(model, instances[run]) for model, run in runs]
 
 
-def wire_items(render_scene: RenderScene, rows: Ints, stroke: Stroke) -> list[Batch]:
-    return [stroked(model.wire, render_scene.matrix[same], stroke) for model, same in _by_model(render_scene, rows)]
+def wire_items(render_scene: RenderScene, rows: Ints, stroke: Stroke, camera: Camera | None = None) -> list[Batch]:
+    rows, runs = _by_model(render_scene, rows, camera)
+    return [stroked(model.wire, render_scene.matrix[rows[run]], stroke) for model, run in runs]
 
 
 def segment_matrices(starts: ArrayLike, ends: ArrayLike) -> Floats:

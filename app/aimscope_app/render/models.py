@@ -4,14 +4,19 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from aimscope.geometry.meshes import Mesh, unit_box, unit_cylinder
-from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import MeshTables, pack_meshes
+from aimscope.geometry.mesh_packing import pack_meshes
+from aimscope.geometry.meshes import HeightGrid, Mesh, simplified, unit_box, unit_cylinder
+from aimscope.geometry.shapes import Shape, ShapeKind
+from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Floats, Ints, Vec3
 
 _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))
 _ROUND_SIDES = 24
+_COARSE_CELLS = (4, 10, 28, 72)
+_PIXELS_A_CELL = 6
+_PATCH_QUADS = 32
+_PIXELS_A_QUAD = 12
 _QUAD = np.array([(0, -1), (1, -1), (1, 1), (0, -1), (1, 1), (0, 1)])
 
 
@@ -29,11 +34,22 @@ class Model:
     def __init__(self, mesh: Mesh, *, regular: bool) -> None:
         self.mesh = mesh
         self.regular = regular
-        low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+        self._coarse: dict[int, Model] = {}
+        self.triangles = mesh.face_count
+        low, high = mesh.box()
         self.center: Floats = (low + high) / 2
         self.half: Floats = (high - low) / 2
 
-    @cached_property
+    def for_size(self, pixels: float) -> "Model":
+        """What to draw in its place when its radius on the screen is that small."""
+        cells = next((cells for cells in _COARSE_CELLS if pixels <= _PIXELS_A_CELL * cells / 2), None)
+        if cells is None or self.triangles < 8 * cells * cells:
+            return self
+        if cells not in self._coarse:
+            self._coarse[cells] = Model(simplified(self.mesh, cells), regular=False)
+        return self._coarse[cells]
+
+    @property
     def _edges(self) -> tuple[Ints, Floats]:
         """For the edge that starts at each corner: the neighbouring face's same edge or -1, and the faces' cosine."""
         faces = self.mesh.faces
@@ -45,8 +61,7 @@ class Model:
         normals = np.repeat(self.mesh.face_normals(), 3, axis=0)
         return twins, np.where(twins < 0, -1.0, np.einsum("ij,ij->i", normals, normals[twins]))
 
-    def _corner_normals(self) -> Floats:
-        twins, cosines = self._edges
+    def _corner_normals(self, twins: Ints, cosines: Floats) -> Floats:
         smooth = np.flatnonzero(cosines > _CREASE_COSINE)
         across = twins[smooth] - twins[smooth] % 3 + (twins[smooth] + 1) % 3
         # Corners that meet over smooth edges come to share the lowest number among them, and then one normal.
@@ -65,9 +80,12 @@ class Model:
     @cached_property
     def vertices(self) -> np.ndarray:
         """Position, normal, and three values that each fall to 0 on one creased edge of the face."""
-        creased = (self._edges[1] <= _CREASE_COSINE).reshape(-1, 1, 3)
+        twins, cosines = self._edges
+        creased = (cosines <= _CREASE_COSINE).reshape(-1, 1, 3)
         nearness = np.where(creased, np.roll(np.eye(3), 1, axis=1), 1.0).reshape(-1, 3)
-        return np.hstack([self.mesh.corners().reshape(-1, 3), self._corner_normals(), nearness]).astype(np.float32)
+        return np.hstack([self.mesh.corners().reshape(-1, 3), self._corner_normals(twins, cosines), nearness]).astype(
+            np.float32
+        )
 
     @cached_property
     def wire(self) -> Wire:
@@ -85,6 +103,57 @@ class Model:
     @cached_property
     def tables(self) -> MeshTables:
         return pack_meshes([self.mesh])
+
+
+class TerrainPatch(Model):
+    """A square of a landscape's tile. Its triangles are made each time that they go to the GPU, and never kept."""
+
+    def __init__(self, grid: HeightGrid, x: int, y: int, stride: int = 1) -> None:
+        self._grid, self._corner, self._stride = grid, (x, y), stride
+        self.regular, self._coarse, last = False, {}, len(grid.heights) - 1
+        ends = [min(start + _PATCH_QUADS, last) for start in (x, y)]
+        self._samples = [np.append(np.arange(start, end, stride), end) for start, end in zip((x, y), ends, strict=True)]
+        heights = grid.heights[y : ends[1] + 1, x : ends[0] + 1]
+        low, high = np.array([x, y, heights.min()], float), np.array([*ends, heights.max()], float)
+        self.center, self.half, self.triangles = (low + high) / 2, (high - low) / 2, 2 * (_PATCH_QUADS // stride) ** 2
+
+    def for_size(self, pixels: float) -> Model:
+        stride = next((each for each in (8, 4, 2) if pixels * 1.4 <= _PIXELS_A_QUAD * _PATCH_QUADS / each), 1)
+        if stride > 1 and stride not in self._coarse:
+            self._coarse[stride] = TerrainPatch(self._grid, *self._corner, stride)
+        return self._coarse.get(stride, self)
+
+    @property
+    def mesh(self) -> Mesh:  # type: ignore[override]
+        x, y = np.meshgrid(*self._samples)
+        low, width = np.arange(x.size).reshape(x.shape)[:-1, :-1], x.shape[1]
+        low = low.ravel() if self._grid.holes is None else low[~self._grid.holes[y, x][:-1, :-1]]
+        faces = low[:, None, None] + np.array([[0, 1, width + 1], [0, width + 1, width]])
+        return Mesh(np.stack([x, y, self._grid.heights[y, x]], axis=-1).reshape(-1, 3), faces.reshape(-1, 3))
+
+    @property
+    def vertices(self) -> np.ndarray:
+        mesh, heights = self.mesh, self._grid.heights
+        x, y, _ = mesh.vertices.astype(np.int64).T
+        (left, right), (back, ahead) = (
+            np.clip([each - self._stride, each + self._stride], 0, len(heights) - 1) for each in (x, y)
+        )
+        slopes = (
+            (heights[y, left] - heights[y, right].astype(float)) / (right - left),
+            (heights[back, x] - heights[ahead, x].astype(float)) / (ahead - back),
+        )
+        return np.column_stack([mesh.vertices, *slopes, np.ones((len(x), 4))]).astype(np.float32)[mesh.faces.ravel()]
+
+    @cached_property
+    def wire(self) -> Wire:
+        """Every fourth line of its grid."""
+        points = (self if self._stride > 1 else TerrainPatch(self._grid, *self._corner, 4)).mesh.corners()
+        return Wire(np.concatenate([points[::2, :2], points[1::2, ::2]]))
+
+    @property
+    def tables(self) -> MeshTables:
+        mesh = self.mesh
+        return pack_meshes([mesh if mesh.face_count else Mesh(mesh.vertices, np.zeros((1, 3), int))])
 
 
 @cache
@@ -117,6 +186,17 @@ class Models:
 
     def __init__(self) -> None:
         self._of_meshes = {CYLINDER.mesh: CYLINDER}
+        self._patches: dict[Mesh, list[Model]] = {}
+
+    def all_of(self, shape: Shape, size: Vec3) -> tuple[list[Model], Vec3]:
+        """As `fitted`, but a landscape's tile is many models."""
+        if not isinstance(grid := shape.mesh, HeightGrid):
+            model, scale = self.fitted(shape.kind, size, shape.mesh)
+            return [model], scale
+        if grid not in self._patches:
+            starts = range(0, len(grid.heights) - 1, _PATCH_QUADS)
+            self._patches[grid] = [TerrainPatch(grid, x, y) for y in starts for x in starts]
+        return self._patches[grid], size
 
     def fitted(self, kind: int, size: Vec3, mesh: Mesh | None) -> tuple[Model, Vec3]:
         """The model, and the scale that makes it this shape."""

@@ -1,147 +1,193 @@
-"""Everything visible in a World, as one table with a row for each visual shape."""
-
-import zlib
-from functools import cache
+"""Everything visible in a World, as one table with a row for each draw item."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from aimscope.geometry.growing import GrowingArray, concatenated_ranges
 from aimscope.geometry.rays import MISS, ray_triangles
-from aimscope.geometry.shapes import Color
-from aimscope.geometry.transforms import Floats, Ints, Vec3, as_vec3, rotation_matrix
+from aimscope.geometry.transforms import Floats, Ints, Vec3, affine_matrices, as_vec3
 from aimscope.navigation.pawn import pawn_center
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, Actor
-from aimscope.scene.world.world import INTERACTABLE, PLACEHOLDER, World
+from aimscope.navigation.start import BACKDROP_CM
+from aimscope.progress import Progress
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
+from aimscope.scene.world.flags import BLOCKS_PAWN, INTERACTABLE, PLACEHOLDER
+from aimscope.scene.world.world import World
 from aimscope_app.render.clusters import Clusters
-from aimscope_app.render.models import Model, Models
+from aimscope_app.render.draw_items import ItemMaker, chained
+from aimscope_app.render.models import TerrainPatch
 
-_SCENERY: Color = (0.56, 0.58, 0.62, 1.0)
-_INTERACTABLES: tuple[Color, ...] = (
-    (0.72, 0.55, 0.38, 1.0),
-    (0.42, 0.58, 0.72, 1.0),
-    (0.52, 0.64, 0.46, 1.0),
-    (0.7, 0.48, 0.46, 1.0),
-    (0.58, 0.52, 0.7, 1.0),
-    (0.72, 0.66, 0.42, 1.0),
-)
 _SHORTEST_WALL_CM = 220.0
-
-
-def _default_color(actor: Actor, primitive: int) -> Color:
-    if not actor.interactable:
-        return _SCENERY
-    red, green, blue, _ = _INTERACTABLES[zlib.crc32(actor.id.encode()) % len(_INTERACTABLES)]
-    targets = {capability.target for capability in actor.capabilities} - {None}
-    shade = 0.72 if targets and primitive not in targets else 1.0
-    return (red * shade, green * shade, blue * shade, 1.0)
+_PREPARED_CM, _USUAL_FOCAL_PIXELS = 5000.0, 600.0
+_COLUMNS: dict[str, DTypeLike] = {
+    "primitive": "i8",
+    "instance": "i8",
+    "model": "i8",
+    "_local": ("f8", (3, 4)),
+    "matrix": ("f8", (3, 4)),
+    "center": ("f8", (3,)),
+    "radius": "f8",
+    "color": ("f8", (4,)),
+    "style": ("f4", (4,)),
+    "is_slab": "?",
+    "casts_shadow": "?",
+}
 
 
 class RenderScene:
-    """A visual shape stretches exactly, as a mesh does in the engine, whatever its collision does."""
+    """The draw items of one World, which it follows. A visual shape stretches exactly, as a mesh does in the engine.
+
+    Like the World's rows, items are only added. Those of a primitive that an edit has replaced are not shown.
+    """
+
+    primitive: Ints
+    instance: Ints
+    """The same number for the items of one instance of one primitive."""
+    model: Ints
+    _local: Floats
+    matrix: Floats
+    center: Floats
+    radius: Floats
+    """Of a sphere around it; minus infinity for a sky, which is not drawn."""
+    color: Floats
+    style: Floats
+    is_slab: np.ndarray
+    """Walls, floors and ceilings."""
+    casts_shadow: np.ndarray
 
     def __init__(self, world: World) -> None:
-        self.world = world
-        self.model_maker = Models()
-        self._lay_out()
-
-    def _list_items(self) -> None:
-        """In flat lists of plain numbers, which numpy takes in without holding up the window's thread."""
-        numbers: dict[Model, int] = {}
-        turns: dict[Vec3, int] = {}
-        whole: list[int] = []
-        real: list[float] = []
-        fitted = cache(self.model_maker.fitted)
-        for actor in self.world.actors:
-            for own, number in enumerate(self.world.numbers(actor.id)):
-                geometry = actor.primitives[own].geometry
-                for shape in () if geometry.unseen else geometry.visual:
-                    model, scale = fitted(shape.kind, shape.size, shape.mesh)
-                    turn = turns.setdefault(shape.rotation, len(turns))
-                    whole += (number, numbers.setdefault(model, len(numbers)), turn)
-                    real += (*scale, *shape.location, *(shape.color or geometry.color or _default_color(actor, own)))
-        self.models = list(numbers)
-        columns, values = np.array(whole, dtype=np.int64).reshape(-1, 3).T.copy(), np.array(real).reshape(-1, 10)
-        self.primitive: Ints = columns[0]
-        self.model: Ints = columns[1]
-        rotations = np.array([rotation_matrix(turn) for turn in turns]).reshape(-1, 3, 3)[columns[2]]
-        self._local = np.concatenate([rotations * values[:, np.newaxis, :3], values[:, 3:6, np.newaxis]], axis=2)
-        self.color: Floats = values[:, 6:].copy()
-
-    def _lay_out(self) -> None:
-        world = self.world
-        self._primitive_count, self._revision = len(world.primitives), world.revision
-        self._list_items()
-        rows = np.arange(len(self.primitive))
-        flags = world.flags_when_present[self.primitive]
-        self.is_volume = np.array(
-            [each.geometry.unseen and bool(each.geometry.collision) for each in world.primitives], dtype=bool
-        )
-        """The primitives that are only collision: triggers and invisible walls."""
-        self.has_volumes = bool(self.is_volume.any())
-
-        self.matrix: Floats = np.zeros((len(rows), 3, 4))
-        self.center: Floats = np.zeros((len(rows), 3))
-        self.half_axes: Floats = np.zeros((len(rows), 3, 3))
-        """The columns span the turned box around each piece."""
-        self.radius: Floats = np.zeros(len(rows))
-        self._model_boxes = np.array([(model.center, model.half) for model in self.models]).reshape(-1, 2, 3)
-        self._shown: tuple[frozenset[str] | None, np.ndarray] = (None, np.empty(0, dtype=bool))
-        self._place(rows)
-        self.item_clusters = Clusters(self.center, self.radius[:, np.newaxis])
-        self.bounds_clusters = Clusters(world.space.bodies["bounds_center"], world.space.bodies["bounds_extent"])
-
-        thin, middle, long = np.sort(np.linalg.norm(self.half_axes, axis=1), axis=1).T
-        self.is_slab = (flags & INTERACTABLE == 0) & (thin <= middle / 3) & (2 * long >= _SHORTEST_WALL_CM)
-        """Walls, floors and ceilings."""
-        of_a_wall = np.isin(self.primitive, self.primitive[self.is_slab])
-        self.casts_shadow = ~of_a_wall & (self.color[:, 3] > 0.6)
-        # A wall is often several boxes, whose edges would show as seams.
-        self.style: Floats = np.column_stack([flags & PLACEHOLDER != 0, of_a_wall, np.zeros((len(rows), 2))])
+        self.world, self._maker = world, ItemMaker(world)
+        self.models, self.model_maker = self._maker.models, self._maker.model_maker
+        self.is_in_a_project = world.scene.project is not None
+        """Then far meshes are drawn coarser. Elsewhere they are not, so that approved pictures keep passing."""
+        self.item_clusters, self.bounds_clusters = Clusters(), Clusters()
+        self.has_volumes = False
+        self._columns = {name: GrowingArray(dtype) for name, dtype in _COLUMNS.items()}
+        self._primitive_count, self._revision = 0, world.revision
+        self._hidden: tuple[object, np.ndarray] = (None, np.empty(0, bool))
+        self._add_items()
         self.grid_height = self._grid_height()
+
+    def is_volume(self, primitives: Ints) -> np.ndarray:
+        """Which are only collision: triggers and invisible walls."""
+        return np.asarray(self._maker.geometries.array["is_volume"][self.world.space.bodies["shape_set"][primitives]])
+
+    def half_axes(self, rows: Ints | slice) -> Floats:
+        """(n, 3, 3), whose columns span the turned box around each item."""
+        return np.asarray(self.matrix[rows, :, :3] * self._maker.model_boxes.array[self.model[rows], 1, np.newaxis, :])
+
+    def _add_items(self) -> None:
+        world, primitives = self.world, range(self._primitive_count, len(self.world.primitives))
+        self._primitive_count, new = primitives.stop, self._maker.items_of(primitives)
+        for name, column in self._columns.items():
+            rows = column.reserve(len(new.model))
+            setattr(self, name, column.used)
+        self.primitive[rows], self.model[rows], self._local[rows], self.color[rows] = (
+            new.primitive,
+            new.model,
+            new.local,
+            new.color,
+        )
+        self.instance[rows] = rows.start + new.first_of_instance
+        half_axes, flags = self._place(rows), world.flags_when_present[new.primitive]
+        lengths = np.sqrt(np.einsum("nij,nij->jn", half_axes, half_axes))
+        thin, long = lengths.min(axis=0), lengths.max(axis=0)
+        middle = np.maximum(
+            np.minimum(lengths[0], lengths[1]), np.minimum(np.maximum(lengths[0], lengths[1]), lengths[2])
+        )
+        is_terrain = np.array([isinstance(each, TerrainPatch) for each in self.models], bool)[new.model]
+        self.is_slab[rows] = is_slab = (
+            (flags & INTERACTABLE == 0) & (thin <= middle / 3) & (2 * long >= _SHORTEST_WALL_CM) & ~is_terrain
+        )
+        of_a_wall = np.zeros(len(is_slab), bool)
+        of_a_wall[new.first_of_instance[is_slab]] = True
+        of_a_wall = of_a_wall[new.first_of_instance]
+        self.casts_shadow[rows] = ~of_a_wall & ~is_terrain & (new.color[:, 3] > 0.6)
+        self.style[rows, 0] = flags & PLACEHOLDER != 0
+        if self.is_in_a_project:
+            # A room is often one mesh, and must not darken itself.
+            self.casts_shadow[rows] &= thin < _SHORTEST_WALL_CM / 2
+            self.radius[rows][(thin >= BACKDROP_CM) & (flags & BLOCKS_PAWN == 0)] = -np.inf
+        else:  # A hand-built wall is often several boxes, whose edges would show as seams.
+            self.style[rows, 1] = of_a_wall
+        self.item_clusters.add(self.center[rows], np.maximum(self.radius[rows, np.newaxis], 0))
+        bodies = world.space.bodies[primitives.start : primitives.stop]
+        self.bounds_clusters.add(bodies["bounds_center"], bodies["bounds_extent"])
+        self.has_volumes |= bool(self.is_volume(np.arange(primitives.start, primitives.stop)).any())
+
+    def prepare_models(self, eye: Vec3, progress: Progress) -> None:
+        """Works out now, off the UI thread, the vertices that the first frames will ask for."""
+        rows = self.item_clusters.near(eye, _PREPARED_CM) if self.is_in_a_project else np.empty(0, np.int64)
+        pixels = np.zeros(len(self.models))
+        np.maximum.at(pixels, self.model[rows], self.pixel_radii(rows, eye, _USUAL_FOCAL_PIXELS))
+        for number in np.flatnonzero(pixels).tolist():
+            progress(number / len(self.models))
+            if not isinstance(model := self.models[number].for_size(pixels[number]), TerrainPatch):
+                _ = model.vertices
+
+    def pixel_radii(self, rows: Ints, eye: Vec3, focal_pixels: float) -> Floats:
+        radii = np.maximum(self.radius[rows], 0)
+        return np.asarray(
+            focal_pixels * radii / np.maximum(np.linalg.norm(self.center[rows] - eye, axis=1) - radii, 1.0)
+        )
 
     def _grid_height(self) -> float:
         player = self.world.scene.player
         feet = pawn_center(player, player.pose)[2] - PAWN_HALF_HEIGHT_CM
+        if self.world.scene.level:
+            return feet
         zero_is_a_floor = feet > -50 and (self.center[:, 2] - self.radius).min(initial=np.inf) < 250
         return 0.0 if zero_is_a_floor or abs(feet) <= 50 else feet
 
     def follow_world(self) -> None:
         if self._revision == self.world.revision:
             return
-        if self._primitive_count != len(self.world.primitives):
-            self._lay_out()
-        for moved in self.world.moved_since(self._revision):
-            rows, bodies = self.items_of(moved), self.world.space.bodies[moved.start : moved.stop]
-            self._place(rows)
-            self.item_clusters.cover(rows, self.center[rows], self.radius[rows, np.newaxis])
-            numbers = np.arange(moved.start, moved.stop)
-            self.bounds_clusters.cover(numbers, bodies["bounds_center"], bodies["bounds_extent"])
+        known = self._primitive_count
+        if known != len(self.world.primitives):
+            self._add_items()
+        moved = np.array(
+            [(each.start, len(each)) for each in self.world.moved_since(self._revision) if each.start < known], np.int64
+        ).reshape(-1, 2)
+        first, end = np.searchsorted(self.primitive, [moved[:, 0], moved.sum(axis=1)])
+        rows, primitives = concatenated_ranges(first, end - first), concatenated_ranges(*moved.T)
+        rows, bodies = rows[self.radius[rows] >= 0], self.world.space.bodies[primitives]
+        self._place(rows)
+        self.item_clusters.cover(rows, self.center[rows], self.radius[rows, np.newaxis])
+        self.bounds_clusters.cover(primitives, bodies["bounds_center"], bodies["bounds_extent"])
         self._revision = self.world.revision
 
-    def _place(self, rows: Ints) -> None:
-        frames = self.world.frames.placed[self.primitive[rows]]
-        matrix = (frames["rotation"] * frames["scale"][:, np.newaxis, :]) @ self._local[rows]
-        matrix[:, :, 3] += frames["location"]
-        boxes = self._model_boxes[self.model[rows]]
-        self.matrix[rows] = matrix
-        self.center[rows] = matrix[:, :, 3] + np.einsum("nij,nj->ni", matrix[:, :, :3], boxes[:, 0])
-        self.half_axes[rows] = matrix[:, :, :3] * boxes[:, 1, np.newaxis, :]
-        self.radius[rows] = np.linalg.norm(np.abs(self.half_axes[rows]).sum(axis=2), axis=1)
+    def _place(self, rows: Ints | slice) -> Floats:
+        """Gives their `half_axes`."""
+        self.matrix[rows] = matrix = chained(
+            affine_matrices(self.world.frames.placed.take(self.primitive[rows])), self._local[rows]
+        )
+        middles = self._maker.model_boxes.array[self.model[rows], 0]
+        self.center[rows] = matrix[:, :, 3] + np.einsum("nij,nj->ni", matrix[:, :, :3], middles)
+        reach = np.einsum("nij->ni", np.abs(half_axes := self.half_axes(rows)))
+        self.radius[rows] = np.sqrt(np.einsum("ni,ni->n", reach, reach))
+        return half_axes
 
     def are_shown(self, primitives: Ints, hidden_actors: frozenset[str]) -> np.ndarray:
-        if hidden_actors is not self._shown[0]:
-            hidden = [self.world.actor_numbers[actor] for actor in hidden_actors]
-            self._shown = (hidden_actors, ~np.isin(self.world.space.bodies["owner"], hidden))
-        return np.asarray(self._shown[1][primitives] & self.world.present[primitives])
+        if not hidden_actors:
+            return np.asarray(self.world.present[primitives])
+        if (subject := (hidden_actors, len(self.world.actors))) != self._hidden[0]:
+            is_hidden = np.zeros(len(self.world.actors), bool)
+            is_hidden[
+                [self.world.actor_numbers[actor] for actor in hidden_actors if actor in self.world.actor_numbers]
+            ] = True
+            self._hidden = (subject, is_hidden)
+        return np.asarray(
+            ~self._hidden[1][self.world.space.bodies["owner"][primitives]] & self.world.present[primitives]
+        )
 
     def items_of(self, primitives: range) -> Ints:
         return np.arange(*np.searchsorted(self.primitive, (primitives.start, primitives.stop)))
 
     def items_on_ray(self, among: Ints, origin: Vec3, direction: Vec3, length: float) -> list[tuple[float, int]]:
-        """The distance to each piece that the ray meets, and its row, nearest first."""
+        """The distance to each item that the ray meets, and its row, nearest first."""
         offsets = self.center[among] - origin
         nearest = np.clip(offsets @ direction, 0, length)[:, np.newaxis] * direction
         near = among[np.linalg.norm(offsets - nearest, axis=1) <= self.radius[among]]
-        # The nudge keeps a piece that is scaled flat invertible.
+        # The nudge keeps an item that is scaled flat invertible.
         inverses = np.linalg.pinv(self.matrix[near, :, :3] + np.eye(3) * 1e-7)
         hits = []
         for row, inverse in zip(near.tolist(), inverses, strict=True):

@@ -31,6 +31,7 @@ _SMALLEST_DRAFT_SCALE = 0.4
 _OUTLINE_WIDTH = 2.0
 _MOST_KEPT_SPRITES = 256
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
+_MOST_OUTLINED_WHOLE = 64
 _BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -127,8 +128,8 @@ class Renderer:
         solid, ghosted = frame.solid_and_ghosted()
         clear = render_scene.color[solid, 3] < 1
         opaque, glassy = (
-            instances.solid_items(render_scene, solid[~clear]),
-            instances.solid_items(render_scene, solid[clear]),
+            instances.solid_items(render_scene, solid[~clear], camera),
+            instances.solid_items(render_scene, solid[clear], camera),
         )
         if frame.observer:
             pawn_camera, capsule = guides.pawn_figure(frame)
@@ -158,7 +159,10 @@ class Renderer:
 
     def _draw_guides(self, frame: FrameParams, overlay: Overlay, ghosted: Ints) -> None:
         plain, showing_through = guides.collision_and_bounds(frame)
-        plain += [guides.floor_grid(frame), *instances.wire_items(frame.render_scene, ghosted, guides.GHOST_STROKE)]
+        plain += [
+            guides.floor_grid(frame),
+            *instances.wire_items(frame.render_scene, ghosted, guides.GHOST_STROKE, frame.camera),
+        ]
         rings, rays = instances.rings(overlay.rings), instances.lines(overlay.lines)
         self._set_state(depth_test=False, opaque=False)
         self._draw_wires(frame, [*showing_through, rings], opacity=0.3)
@@ -187,7 +191,7 @@ class Renderer:
         render_scene, camera = frame.render_scene, frame.camera
         if not camera.sees(render_scene.center[rows], render_scene.radius[rows]).any():
             return None
-        corners: Floats = render_scene.center[rows, np.newaxis] + _BOX_CORNERS @ render_scene.half_axes[rows].transpose(
+        corners: Floats = render_scene.center[rows, np.newaxis] + _BOX_CORNERS @ render_scene.half_axes(rows).transpose(
             0, 2, 1
         )
         pixels, size = camera.project(corners.reshape(-1, 3)), (camera.width, camera.height)
@@ -201,14 +205,18 @@ class Renderer:
         """Only its own actor hides it: a closed drawer shows its front, and a target behind a wall still shows."""
         render_scene, camera = frame.render_scene, frame.camera
         own = render_scene.items_of(render_scene.world.numbers(render_scene.world.part(outline.primitives[0]).actor))
+        is_drawn = (render_scene.primitive[own, np.newaxis] == outline.primitives).any(axis=1).any()
+        own = own[frame.are_in_view(own)] if len(own) > _MOST_OUTLINED_WHOLE else own
         outlined = (render_scene.primitive[own, np.newaxis] == outline.primitives).any(axis=1)
         reach = width * frame.pixel_ratio
-        if not outlined.any():
+        if not is_drawn:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
             self._set_state(depth_test=False, opaque=False)
             self._draw_wires(
                 frame,
-                guides.collision_wires(render_scene, np.array(outline.primitives), marks.Stroke(outline.color, width)),
+                guides.collision_wires(
+                    render_scene, np.array(outline.primitives), marks.Stroke(outline.color, width), camera.pose.location
+                ),
             )
         if (box := self._screen_box(frame, own[outlined], reach + 2 * frame.pixel_ratio + 1)) is None:
             return
@@ -223,7 +231,7 @@ class Renderer:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         for rows, value in ((own[~outlined], 0.0), (own[outlined], 1.0)):
             self._flat.use(clip_from_offset=camera.clip_from_offset(), value=value)
-            for batch in instances.solid_items(render_scene, rows):
+            for batch in instances.solid_items(render_scene, rows, camera):
                 self._buffers.draw(batch, camera.pose.location)
         GL.glDisable(GL.GL_SCISSOR_TEST)
 

@@ -3,7 +3,8 @@
 import numpy as np
 from OpenGL import GL
 
-from aimscope.geometry.transforms import ZERO, Floats, Vec3, along, as_vec3, axes
+from aimscope.geometry.transforms import ZERO, Floats, Pose, Vec3, along, as_vec3, axes
+from aimscope_app.render.camera import Camera
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.gpu import Buffers, Program, make_texture
 from aimscope_app.render.instances import solid_items
@@ -59,6 +60,6 @@ class ShadowMap:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
             casters = rows[near & render_scene.casts_shadow[rows] & frame.shows(render_scene.primitive[rows])]
-            for batch in solid_items(render_scene, casters):
+            for batch in solid_items(render_scene, casters, Camera(Pose(center), 90.0, _TEXELS // 2, 1)):
                 buffers.draw(batch, center)
         return _clip_from_offset(np.subtract(center, frame.camera.pose.location))

@@ -8,14 +8,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from aimscope.checks.steps import REFRESH
+from aimscope.editing.addresses import actor_path, is_from_a_definition, primitive_path
 from aimscope.editing.gizmo import SNAPS, Gizmo
 from aimscope.editing.operations import with_transform
-from aimscope.editing.values import value_at
-from aimscope.geometry.packing import pack_transforms
 from aimscope.geometry.transforms import Transform, as_vec3
 from aimscope.overlay.marks import YELLOW, Ball, Label, Line, Overlay, Stroke
 from aimscope.reading.source import ValuePath
-from aimscope.reading.values import to_scale
+from aimscope.scene.actors import Name
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import Camera
@@ -47,10 +46,15 @@ class GizmoController(QObject):
         self.shown, self.snaps, self.moves_primitive, self.mode = False, True, False, "Move"
         self._drag: _Drag | None = None
         self.changed.connect(self._session.picture_changed)
-        self._session.opened.connect(self._drop_drag)
+        self._session.scene_shown.connect(self._drop_drag)
 
     def _drop_drag(self) -> None:
-        self._drag = None
+        """A file may change in the middle of a drag. What was being dragged goes back to where the scene has it."""
+        drag, self._drag, world = self._drag, None, self._session.world
+        if drag and (name := drag.subject.actor) in world.scene.actor_numbers:
+            world.move_actor(name, world.scene.roster[name].local)
+            for part in world.parts(drag.subject.part.name) if drag.subject.part else ():
+                world.move(part, world.primitives[part.row].transform)
 
     def set(self, name: str, value: object) -> None:
         setattr(self, name, value)
@@ -61,24 +65,27 @@ class GizmoController(QObject):
         self.set("mode", modes[(modes.index(self.mode) + 1) % len(modes)])
 
     def _subject(self) -> _Subject | None:
-        name, world = self._session.selection, self._session.world
+        name, world = self._session.display.selection, self._session.world
         if not (self.shown and name and name.actor in world.scene.actor_numbers and world.holds(name.actor)):
             return None
-        path: ValuePath = ("actors", world.actor_numbers[name.actor])
-        if self.moves_primitive and name.primitive and not world.actor(name.actor).definition:
+        value, scene = self._editor.value, world.scene
+        if self.moves_primitive and name.primitive and not is_from_a_definition(value, scene, name.actor):
             part = world.parts(name)[0]
-            return _Subject(name.actor, part, (*path, "primitives", part.row - world.numbers(name.actor).start))
-        return _Subject(name.actor, None, path)
+            return _Subject(
+                name.actor, part, primitive_path(value, scene, name.actor, part.row - world.numbers(name.actor).start)
+            )
+        return _Subject(name.actor, None, actor_path(value, scene, name.actor))
 
     def _gizmo(self, subject: _Subject, camera: Camera, ratio: float) -> Gizmo:
         world = self._session.world
-        local, parent = world.actor(subject.actor).transform, pack_transforms([Transform()])[0]
+        local, above = (actor := world.actor(subject.actor)).local, actor.attach_to
         if subject.part:
-            above = world.space.bodies["parent"][subject.part.row]
-            local = world.primitives[subject.part.row].transform
-            parent = (
-                world.frames.of_owners[world.actor_numbers[subject.actor]] if above < 0 else world.frames.placed[above]
-            ).copy()
+            primitive = world.primitives[subject.part.row]
+            local, above = (
+                primitive.transform,
+                Name(actor.id, None if primitive.parent is None else actor.primitives[primitive.parent].id),
+            )
+        parent = world.transform_of(above)
         gizmo = Gizmo(self.mode, self._drag.now if self._drag else local, parent, 1.0)
         cm_a_pixel = 2 * camera.tangents[0] * math.dist(gizmo.origin, camera.pose.location) / camera.width
         return gizmo._replace(size_cm=max(_SIZE_IN_PIXELS * ratio * cm_a_pixel, 0.01))
@@ -144,14 +151,8 @@ class GizmoController(QObject):
         """Makes the drag one edit. Whether a handle was held."""
         drag, self._drag = self._drag, None
         if drag:
-            # A definition's own scale multiplies the one that is written, so the drag's factors are applied to that.
-            written = to_scale(value_at(self._editor.value, (*drag.subject.path, "scale")) or 1)
-            before, now = drag.gizmo.local, drag.now
-            factors = np.divide(now.scale, before.scale, out=np.ones(3), where=np.array(before.scale) != 0)
-            moved = before._replace(scale=written), now._replace(scale=as_vec3(factors * written))
-            if not self._editor.edit(
-                f"{drag.gizmo.mode} {drag.subject.actor}", with_transform(self._editor.value, drag.subject.path, *moved)
-            ):
-                self._preview(drag.subject, before)
+            moved = with_transform(self._editor.value, drag.subject.path, drag.gizmo.local, drag.now)
+            if not self._editor.edit(f"{drag.gizmo.mode} {drag.subject.actor}", moved):
+                self._preview(drag.subject, drag.gizmo.local)
             self.changed.emit()
         return drag is not None

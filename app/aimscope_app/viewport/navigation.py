@@ -79,7 +79,7 @@ class Navigator(QObject):
         elif key == Qt.Key.Key_Escape and self.playing:
             self.set_playing(False)
         elif key == Qt.Key.Key_Escape:
-            self._session.select(None)
+            self._session.display.select(None)
         else:
             return False
         return True

@@ -52,15 +52,11 @@ class ObserverRig(Rig):
         super().__init__(session, parent)
         self._pose: Pose | None = None
         self.framed_distance_cm: float | None = None
-        session.opened.connect(self._follow_in_a_new_scene)
+        session.opened.connect(self.follow)
 
     @property
     def follows(self) -> bool:
         return self._pose is None
-
-    def _follow_in_a_new_scene(self) -> None:
-        if not self.session.preserves_view:
-            self.follow()
 
     def follow(self) -> None:
         self._pose = self.framed_distance_cm = None

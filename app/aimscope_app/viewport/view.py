@@ -1,12 +1,12 @@
-"""One 3D view: pyqtgraph's widget, drawn by Aimscope's renderer."""
+"""One 3D view: a widget that Aimscope's renderer draws."""
 
 import html
 import sys
 
 from OpenGL import GL
-from pyqtgraph.opengl import GLViewWidget
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
 from aimscope.geometry.transforms import Vec3
@@ -24,7 +24,9 @@ _REFINE_AFTER_MS = 200
 _MOST_STALE_ERRORS = 8
 
 
-class View(GLViewWidget):  # type: ignore[misc]
+class View(QOpenGLWidget):
+    """Draws one camera, and takes the keys and the mouse for it."""
+
     def __init__(self, rig: Rig, handles: GizmoController) -> None:
         super().__init__()
         self.rig, self._handles = rig, handles
@@ -46,11 +48,11 @@ class View(GLViewWidget):  # type: ignore[misc]
         for signal in (self.session.picture_changed, rig.changed, self.navigator.playing_changed):
             signal.connect(self._redraw)
         self.navigator.clicked.connect(self._select_at)
-        self.session.layers_changed.connect(self._follow_the_map_layer)
+        self.session.display.layers_changed.connect(self._follow_the_map_layer)
 
     @property
     def _shows_map(self) -> bool:
-        return self.session.layers.focus_map and self.session.is_open and not self.rig.is_observer
+        return self.session.display.layers.focus_map and self.session.is_open and not self.rig.is_observer
 
     def _follow_the_map_layer(self) -> None:
         if not self._shows_map:
@@ -62,7 +64,7 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def frame(self) -> FrameParams:
         session = self.session
-        selected = session.world.parts(session.selection) if session.selection else []
+        selected = session.world.parts(session.display.selection) if session.display.selection else []
         caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
         if self._shows_map and not self.map_model.is_ready:
             caption = "Getting the focus map ready..."
@@ -74,11 +76,11 @@ class View(GLViewWidget):  # type: ignore[misc]
             prompt=session.simulation.prompt if prompts and not covered else None,
             camera=self.camera(),
             observer=self.rig.is_observer,
-            layers=session.layers,
+            layers=session.display.layers,
             pixel_ratio=self.devicePixelRatioF(),
-            hidden=session.hidden,
+            hidden=session.display.hidden,
             in_the_window=True,
-            draw_distance_cm=session.draw_distance_cm,
+            draw_distance_cm=session.display.draw_distance_cm,
             focus_map=self.map_model.map_for(self.width(), self.height()) if self._shows_map else None,
             on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
             selection=tuple(part.row for part in selected),
@@ -107,7 +109,7 @@ class View(GLViewWidget):  # type: ignore[misc]
 
     def _select_at(self, position: QPointF) -> None:
         number = self.frame().primitive_at(*self._pixel(position))
-        self.session.select(None if number is None else self.session.world.part(number).name)
+        self.session.display.select(None if number is None else self.session.world.part(number).name)
 
     def initializeGL(self) -> None:
         self._renderer = Renderer() if is_usable(self.context()) else None

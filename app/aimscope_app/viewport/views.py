@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
 from aimscope.geometry.transforms import Pose, Vec3, as_vec3, look_at
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import framing
@@ -82,7 +82,7 @@ class Views(QSplitter):
 
     def _selection_sphere(self) -> tuple[Vec3, float] | None:
         session = self._session
-        if session.selection is None or not (parts := session.world.parts(session.selection)):
+        if session.display.selection is None or not (parts := session.world.parts(session.display.selection)):
             return None
         low, high = session.world.box_around(parts)
         return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)

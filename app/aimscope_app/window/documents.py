@@ -9,19 +9,22 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
-from aimscope.editing.scene_text import new_scene
+from aimscope.editing.new_scenes import new_scene
+from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
+from aimscope.sources import UNREAL_SUFFIXES, SceneText, is_project
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES
 from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.folders import folder_warnings
-from aimscope_app.model.jobs import Job
-from aimscope_app.model.loader import Loaded, SceneSource, prepare
+from aimscope_app.model.jobs import Cancelled, Job
+from aimscope_app.model.loader import Loaded, SceneSource, Update, prepare, read_again
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.recovery import LostWork, Recovery
 from aimscope_app.window.edit_commands import EditCommands
+from aimscope_app.window.map_picker import MapPicker, ProjectMaps
 from aimscope_app.window.progress_dialog import wait_over
-from aimscope_app.window.save_scene import ANSWER, choose_destination, save_scene
+from aimscope_app.window.save_scene import ANSWER, belongs_to_aimscope, choose_destination, save_scene
 from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.workspace import Workspace
@@ -32,7 +35,18 @@ _CHANGED_ELSEWHERE = (
 )
 
 
+def _read_anew(loaded: Loaded, source: SceneSource, progress: Progress) -> Update:
+    """The open scene's file, and every file that it names."""
+    origin = source if isinstance(source, SceneText) else SceneText(loaded.path, read_text(loaded.path))
+    project = loaded.simulation.scene.project
+    return read_again(
+        loaded, origin, origin.document().root(), [origin.path, *([project.root] if project else [])], progress
+    )
+
+
 class Documents(QObject):
+    """Opens, follows and saves the window's scene."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace, status: StatusBar, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._workspace, self._status, self._preferences = window, workspace, status, preferences
@@ -52,9 +66,12 @@ class Documents(QObject):
         self._loader.busy_changed.connect(lambda is_busy: None if is_busy else status.set_busy(None))
         status.cancel.clicked.connect(self._loader.cancel)
         self._editor.wait = partial(wait_over, window)
-        self._watcher = FileWatcher(self._session)
-        self._watcher.scene_changed.connect(self._follow_the_file)
-        self._watcher.content_changed.connect(self._follow_the_content)
+        self.watcher = FileWatcher(self._session)
+        self.watcher.scene_changed.connect(self._follow_the_file)
+        self.watcher.content_changed.connect(self._note_changed_files)
+        self._changed_files: set[Path] = set()
+        self._loader.progressed.connect(status.set_progress)
+        workspace.scene.level.map_wanted.connect(self.pick_map)
         self._editor.changed.connect(self._name_the_file)
         self._editor.refused.connect(lambda message: workspace.banner.tell("error", message))
         self._editor.history.indexChanged.connect(workspace.banner.hide_error)
@@ -63,7 +80,9 @@ class Documents(QObject):
         """Any file or folder that Aimscope knows. What cannot be read leaves the open scene alone."""
         if not isinstance(source, Path | str):
             self._open_scene(source)
-        elif (path := Path(source)).is_dir() and isinstance(source, Path):
+        elif is_project(path := Path(source)):
+            self.pick_map(path)
+        elif path.is_dir() and isinstance(source, Path):
             self._workspace.content.load_folder(path)
             self._workspace.bring_forward(self._workspace.definitions)
         elif path.suffix.casefold() in IMPORTABLE_SUFFIXES:
@@ -76,12 +95,27 @@ class Documents(QObject):
         else:
             self._open_scene(source)
 
+    def pick_map(self, project: Path) -> None:
+        try:
+            maps = self._editor.run_blocking("Looking for maps", lambda _: ProjectMaps.of(project))
+        except Cancelled:
+            return
+        except InputError as error:
+            self._show_failure(str(error))
+            return
+        self._preferences.note_recent_project(maps.descriptor)
+        picker = MapPicker(self._window, maps)
+        picker.chosen.connect(self._open_scene)
+        picker.open()
+
     def new(self) -> None:
         self._open_scene(new_scene(Path.home()))
 
     def ask_for_scene(self) -> None:
         folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
-        kinds = f"Scenes (*{SCENE_SUFFIX});;Definitions (*.json);;Screenshots (*.png);;All files (*)"
+        unreal = " ".join(f"*{suffix}" for suffix in UNREAL_SUFFIXES)
+        kinds = f"Levels, projects and scenes ({unreal} *{SCENE_SUFFIX})"
+        kinds += ";;Definitions (*.json);;Screenshots (*.png);;All files (*)"
         if file := QFileDialog.getOpenFileName(self._window, "Open", folder, kinds)[0]:
             self.open(Path(file))
 
@@ -113,9 +147,16 @@ class Documents(QObject):
         else:
             self.reload()
 
+    def _note_changed_files(self, paths: set[Path]) -> None:
+        is_waiting, self._changed_files = bool(self._changed_files), self._changed_files | paths
+        if not is_waiting:
+            self._follow_the_content()
+
     def _follow_the_content(self) -> None:
-        if not self._must_wait(self._follow_the_content) and self._editor.go_to(self._editor.value, reload_files=True):
-            self._workspace.banner.hide_error()
+        if not self._must_wait(self._follow_the_content):
+            changed, self._changed_files = self._changed_files, set()
+            if changed and self._editor.go_to(self._editor.value, changed=changed):
+                self._workspace.banner.hide_error()
 
     def _open_scene(
         self, source: SceneSource, then: Callable[[], None] | None = None, *, reloading: bool = False
@@ -124,34 +165,44 @@ class Documents(QObject):
             self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
             self._text_when_asked = self._editor.text_on_disk
             self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
-            self._loader.start(lambda _: prepare(source))
+            self._loader.start(
+                partial(_read_anew, self._session.loaded, source) if reloading else partial(prepare, source, None)
+            )
 
-    def _show_scene(self, loaded: Loaded) -> None:
-        workspace = self._workspace
-        if self._must_wait(partial(self._show_scene, loaded)):
+    def _show_scene(self, opened: Loaded | Update) -> None:
+        workspace, loaded = self._workspace, opened.loaded if isinstance(opened, Update) else opened
+        if self._must_wait(partial(self._show_scene, opened)):
             return
         if self._editor.text_on_disk != self._text_when_asked and loaded.path == self._session.loaded.path:
             return  # It was saved while it loaded, so what was read is older than what is open.
         if self._editor.value is not self._value_when_asked and not self.may_discard():  # Edited while it loaded.
             return
-        self._editor.begin(loaded, preserve_view=self._reloading)
+        self._editor.begin(opened)
         warnings, self._folder_warnings = [*self._folder_warnings, *map(str, loaded.warnings)], []
         if warnings:
             workspace.banner.tell("warning", "\n".join(warnings))
         else:
             workspace.banner.hide()
+        scene = self._session.world.scene
         if self._once_open:
             self._once_open()
-        elif not loaded.origin.on_disk and loaded.simulation.scene.actors:
+        elif scene.level and not isinstance(opened, Update):
+            workspace.show_level()
+        elif not loaded.origin.on_disk and scene.actors and not scene.level:
             workspace.bring_forward(workspace.definitions)
-            workspace.definitions.reveal(loaded.simulation.scene.name)
+            workspace.definitions.reveal(scene.name)
+        if scene.level and not loaded.origin.on_disk:
+            self._preferences.note_recent_file(scene.level.path)
+        if scene.project and scene.project.descriptor and not belongs_to_aimscope(scene.project.root):
+            self._preferences.note_recent_project(scene.project.descriptor)
 
     def _show_failure(self, message: str) -> None:
         self._workspace.banner.tell("error", message)
 
     def _name_the_file(self) -> None:
         path = self._session.loaded.path
-        self._window.setWindowTitle(f"{path.name}[*] - Aimscope")
+        level = self._session.world.scene.level if self._editor.text_on_disk is None else None
+        self._window.setWindowTitle(f"{(level.path if level else path).name}[*] - Aimscope")
         self._window.setWindowModified(self._editor.is_modified)
         if path.parent != SCENES and self._editor.text_on_disk is not None:
             self._preferences.note_recent_file(path)

@@ -1,20 +1,23 @@
 """The Edit menu's commands, and what comes in from Unreal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
+from aimscope.definitions.library import Library
 from aimscope.editing import operations
-from aimscope.editing.scene_text import new_scene, place_definition
+from aimscope.editing.new_scenes import new_scene, place_definition
+from aimscope.editing.paste import with_imported
 from aimscope.editing.values import triple_json, with_items, with_value
 from aimscope.geometry.transforms import along, between
 from aimscope.navigation.pawn import pawn_center
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import path_from
+from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 from aimscope.scene.settings import RULES
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
@@ -26,20 +29,24 @@ from aimscope_app.window.save_scene import belongs_to_aimscope
 from aimscope_app.window.workspace import Workspace
 
 
-class EditCommands:
+class EditCommands(QObject):
+    """Turns the user's commands into edits."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        super().__init__(window)
         self._window, self._workspace = window, workspace
         self._editor, self._session = workspace.editor, workspace.editor.session
         workspace.definitions.place_wanted.connect(lambda name: self.place(name, *self._crosshair()))
+        workspace.outliner.model.attach_wanted.connect(self.attach, Qt.ConnectionType.QueuedConnection)
         workspace.imports.mesh_folder_wanted.connect(self.ask_for_mesh_folder)
 
     def _crosshair(self) -> tuple[View, QPointF]:
         view = self._workspace.views.leading
         return view, QPointF(view.rect().center())
 
-    def _selected(self) -> int | None:
-        name = self._session.selection
-        return self._session.world.scene.actor_numbers.get(name.actor) if name else None
+    def _selected(self) -> str | None:
+        name = self._session.display.selection
+        return name.actor if name and name.actor in self._session.world.scene.actor_numbers else None
 
     def place(self, name: str, view: View, position: QPointF) -> None:
         if self._session.is_open and (listing := self._workspace.content.find(name)):
@@ -50,21 +57,34 @@ class EditCommands:
 
     def add(self, form: str) -> None:
         view, position = self._crosshair()
-        value = operations.add_actor(self._editor.value, operations.shape_actor(form, view.surface_at(position)))
+        value = operations.add_actor(
+            self._editor.value, self._session.world.scene, operations.shape_actor(form, view.surface_at(position))
+        )
         self._editor.edit(f"Adding a {form}", value, select_last=True)
         self._workspace.bring_forward(self._workspace.inspector)
 
     def duplicate(self) -> None:
         if (actor := self._selected()) is not None:
-            self._editor.edit("Duplicate", operations.duplicate_actor(self._editor.value, actor), select_last=True)
+            self._editor.edit(
+                "Duplicate",
+                operations.duplicate_actor(self._editor.value, self._session.world.scene, actor),
+                select_last=True,
+            )
 
     def delete(self) -> None:
         if (actor := self._selected()) is not None:
-            self._editor.edit("Delete", with_value(self._editor.value, ("actors", actor), None))
+            self._editor.edit("Delete", operations.delete_actor(self._editor.value, self._session.world, actor))
 
     def make_interactable(self) -> None:
-        if (actor := self._selected()) is not None and not self._session.world.scene.actors[actor].interactable:
-            self._editor.edit("Make interactable", operations.make_interactable(self._editor.value, actor))
+        if (actor := self._selected()) is not None and not self._session.world.actor(actor).interactable:
+            self._editor.edit(
+                "Make interactable", operations.make_interactable(self._editor.value, self._session.world.scene, actor)
+            )
+
+    def attach(self, actor: str, anchor: Name | None) -> None:
+        if actor in self._session.world.scene.actor_numbers:
+            title = f"Attaching {actor} to {anchor}" if anchor else f"Detaching {actor}"
+            self._editor.edit(title, operations.attach(self._editor.value, self._session.world, actor, anchor))
 
     def ask_for_mesh_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder of exported meshes"):
@@ -90,7 +110,7 @@ class EditCommands:
     def paste(self) -> None:
         text, session, banner = QGuiApplication.clipboard().text(), self._session, self._workspace.banner
         if looks_like_t3d(text):
-            self._import(lambda _, **known: import_text(text, "the clipboard", **known))
+            self._import(partial(import_text, text, "the clipboard"))
             return
         try:
             pasted = read_pose(text)
@@ -115,9 +135,9 @@ class EditCommands:
             self.import_file(Path(file))
 
     def import_file(self, path: Path) -> None:
-        self._import(lambda folder, **known: import_file(path, folder, **known))
+        self._import(partial(import_file, path))
 
-    def _import(self, read: Callable[..., Imported]) -> None:
+    def _import(self, read: Callable[[Scene, Sequence[Library]], Imported]) -> None:
         """Into the open scene; or into a new one, if that is a bundled scene as it came."""
         editor, workspace, session = self._editor, self._workspace, self._session
         fresh = not session.is_open or (belongs_to_aimscope(session.loaded.path) and not editor.is_modified)
@@ -127,13 +147,8 @@ class EditCommands:
         libraries = dict.fromkeys(
             each.library for each in workspace.content.listings if each.library is not left_behind
         )
-        known: dict[str, Any] = {
-            "taken": scene.actor_numbers,
-            "libraries": list(libraries),
-            "has_geometry": scene.catalog.assets.knows,
-        }
         try:
-            imported = editor.run_blocking("Importing", lambda _: read(scene.path.resolve().parent, **known))
+            imported = editor.run_blocking("Importing", lambda _: read(scene, list(libraries)))
         except Cancelled:
             return
         except InputError as error:
@@ -141,10 +156,14 @@ class EditCommands:
             return
         if fresh:
             editor.begin(prepare((origin, scene)))
-        if editor.edit(
-            "Import", with_items(editor.value, ("actors",), *imported.actors), select_last=len(imported.actors) == 1
-        ):
-            editor.imported += imported.actors
+        if editor.edit("Import", with_imported(editor.value, scene, imported)):
+            if len(imported.actors) == 1:
+                session.display.select(Name(imported.actors[0]["id"]))
+            pasted = {actor["id"] for actor in imported.actors}
+            editor.imported = [each for each in editor.imported if each["id"] not in pasted]
+            editor.imported += [
+                actor for actor in imported.actors if session.world.scene.own_place(actor["id"]) is not None
+            ]
             if not scene.actors:
                 workspace.views.stand_before(
                     [part for actor in imported.actors for part in session.world.parts(Name(actor["id"]))]

@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE
@@ -71,8 +72,8 @@ def launch(source: "SceneSource") -> int:
     faults.watch()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.documents.open(source)
     window.show()
+    window.documents.open(source)
     window.documents.offer_recovery()
     return application.exec()
 
@@ -80,8 +81,11 @@ def launch(source: "SceneSource") -> int:
 def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
     """Raises InputError before any window opens."""
     with gc_paused():
-        from aimscope.editing.scene_text import open_file
+        from aimscope.editing.new_scenes import open_file
+        from aimscope.sources import is_unreal
 
+        if has_display() and is_unreal(Path(argument)):  # A level may take a while, so the window shows its progress.
+            return launch(Path(argument))
         origin, scene = open_file(argument)
         for warning in scene.warnings:
             print(warning, file=sys.stderr)

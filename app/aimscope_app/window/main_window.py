@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
+        self.workspace.outliner.tree.setAcceptDrops(True)  # It passes on whatever is not one of its own rows.
 
     def _view_under(self, event: QDropEvent) -> View | None:
         child = self.childAt(event.position().toPoint())
@@ -108,7 +109,7 @@ class MainWindow(QMainWindow):
                 if tabs.tabText(index) == preferences.text(f"window/tab/{name}"):
                     tabs.setCurrentIndex(index)
         workspace.bottom.fold(preferences.flag("window/folded", False))
-        self.session.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
+        self.session.display.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
         workspace.draw.debug.setChecked(preferences.flag("layers/debug", False))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -124,6 +125,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.documents.recovery.forget()
+        self.documents.watcher.project.stop()
         self.session.clock.stop()
         workspace.content.cancel()
         workspace.checks_model.stop()
@@ -140,6 +142,6 @@ class MainWindow(QMainWindow):
         preferences.store("window/mode", workspace.views.mode)
         for name, tabs in workspace.tabs.items():
             preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()).partition(" (")[0])
-        preferences.store_layers(self.session.layers)
+        preferences.store_layers(self.session.display.layers)
         preferences.store("layers/debug", workspace.draw.debug.isChecked())
         super().closeEvent(event)

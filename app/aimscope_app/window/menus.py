@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.editing.gizmo import SNAPS
 from aimscope.editing.operations import NEW_SHAPES
-from aimscope.scene.settings import TODAY
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import caption
@@ -99,7 +98,12 @@ class Menus:
         self._add(menu, "N&ew", self._documents.new, "Ctrl+N")
         self._add(menu, "&Open...", self._documents.ask_for_scene, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
-        self.recent.aboutToShow.connect(self._fill_recent)
+        self.recent_projects = menu.addMenu("Recent &projects")
+        for recent, listed in (
+            (self.recent, self._preferences.recent_files),
+            (self.recent_projects, self._preferences.recent_projects),
+        ):
+            recent.aboutToShow.connect(partial(self._fill_recent, recent, listed))
         self._add(menu, "Open a content &folder...", self._documents.ask_for_folder)
         self._add(menu, "&Import...", self._documents.editing.ask_for_import)
         self._add(menu, "Add a &mesh folder...", self._documents.editing.ask_for_mesh_folder)
@@ -156,16 +160,18 @@ class Menus:
         follow = self._add_switch(menu, "Observer follows &player", views.follow_player, "Shift+F")
         views.observer_rig.changed.connect(lambda: follow.setChecked(views.observer_rig.follows))
         menu.addSeparator()
-        collision = self._add_switch(menu, "Show &collision", lambda on: session.set_layers(collision=on), "Alt+C")
-        bounds = self._add_switch(menu, "Show &bounds", lambda on: session.set_layers(bounds=on), "Alt+B")
-        session.layers_changed.connect(lambda: collision.setChecked(session.layers.collision))
-        session.layers_changed.connect(lambda: bounds.setChecked(session.layers.bounds))
+        collision = self._add_switch(
+            menu, "Show &collision", lambda on: session.display.set_layers(collision=on), "Alt+C"
+        )
+        bounds = self._add_switch(menu, "Show &bounds", lambda on: session.display.set_layers(bounds=on), "Alt+B")
+        session.display.layers_changed.connect(lambda: collision.setChecked(session.display.layers.collision))
+        session.display.layers_changed.connect(lambda: bounds.setChecked(session.display.layers.bounds))
         self._add_choice(
             menu.addMenu("&Draw distance"),
             "view/drawDistance",
             _DRAW_DISTANCES_CM,
             "50 m",
-            lambda choice: session.set_draw_distance(_DRAW_DISTANCES_CM[choice]),
+            lambda choice: session.display.set_draw_distance(_DRAW_DISTANCES_CM[choice]),
         )
         menu.addSeparator()
         self._add(menu, "&Frame selection", views.frame_selection, "F")
@@ -193,14 +199,14 @@ class Menus:
         play = self._add_switch(menu, "&Play", views.play, "Alt+P")
         views.player.navigator.playing_changed.connect(play.setChecked)
         self._add(menu, "&Restart", session.restart, "Ctrl+R")
-        self._add(menu, "Show or hide the old &bug", lambda: session.show_old_bug(not session.shows_old_bug), "B")
+        self._add(menu, "Show or hide the old &bug", lambda: session.old_bugs.show(not session.old_bugs.is_shown), "B")
         self._add(menu, "&Console", self._workspace.console.setFocus, "`")
-        self._add(menu, "Reset to &today's game", lambda: session.change(TODAY))
+        self._add(menu, "Reset to &today's game", lambda: session.change(session.state.settings.today))
 
     def _analyse_menu(self, menu: QMenu) -> None:
         session, workspace = self._session, self._workspace
-        focus_map = self._add_switch(menu, "Focus &map", lambda on: session.set_layers(focus_map=on), "M")
-        session.layers_changed.connect(lambda: focus_map.setChecked(session.layers.focus_map))
+        focus_map = self._add_switch(menu, "Focus &map", lambda on: session.display.set_layers(focus_map=on), "M")
+        session.display.layers_changed.connect(lambda: focus_map.setChecked(session.display.layers.focus_map))
         self._add(menu, "&Compare settings...", workspace.compare)
         self._add(menu, "&Audit the scene", workspace.run_audit, "F7")
 
@@ -232,12 +238,12 @@ class Menus:
 
         self._session.state_changed.connect(show_state)
 
-    def _fill_recent(self) -> None:
-        self.recent.clear()
-        for file in self._preferences.recent_files():
-            self.recent.addAction(caption(file), partial(self._documents.open, Path(file)))
-        if self.recent.isEmpty():
-            self.recent.addAction("No recent files").setEnabled(False)
+    def _fill_recent(self, menu: QMenu, listed: Callable[[], list[str]]) -> None:
+        menu.clear()
+        for file in listed():
+            menu.addAction(caption(file), partial(self._documents.open, Path(file)))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
 
     def _show_controls(self) -> None:
         (self._window.findChild(ControlsSheet) or ControlsSheet(self.actions.values(), self._window)).show()

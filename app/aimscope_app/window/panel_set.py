@@ -22,6 +22,7 @@ from aimscope_app.panels.editing.import_panel import ImportPanel
 from aimscope_app.panels.editing.inspector import Inspector
 from aimscope_app.panels.events import EventsPanel
 from aimscope_app.panels.game_cards import GameCards
+from aimscope_app.panels.gaps_panel import GapsPanel
 from aimscope_app.panels.log_panel import LogPanel
 from aimscope_app.panels.outliner import Outliner
 from aimscope_app.panels.player_panel import PlayerPanel
@@ -33,6 +34,8 @@ from aimscope_app.viewport.views import Views
 
 
 class PanelSet:
+    """Everything that the window shows, before it is laid out."""
+
     def __init__(self, session: Session) -> None:
         self.banner = Banner()
         self.editor = Editor(session)
@@ -45,7 +48,8 @@ class PanelSet:
         self.why = WhyStrip(self.remedy_model)
         self.audit_model = AuditModel(self.editor)
         self.audit = AuditPanel(self.audit_model)
-        self.scene = ScenePanel(session)
+        self.scene = ScenePanel(self.editor)
+        self.gaps = GapsPanel(session)
         self.draw = DrawPanel(session)
         self.rules = RulesPanel(session)
         self.outliner = Outliner(session)
@@ -67,5 +71,6 @@ class PanelSet:
         self.audit.news.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())
         self.problems.definition_chosen.connect(self.definitions.reveal)
-        self.outliner.frame_wanted.connect(self.views.frame_selection)
+        for panel in (self.outliner, self.gaps):
+            panel.frame_wanted.connect(self.views.frame_selection)
         self.draw.debug.toggled.connect(self.log.set_logging)

@@ -11,7 +11,7 @@ _PATIENCE_S = 1.0
 
 def _load_compiled_code() -> None:
     with suppress(Exception):  # Opening a scene meets the same fault, and reports it.
-        from aimscope.editing.scene_text import new_scene
+        from aimscope.editing.new_scenes import new_scene
         from aimscope.gameplay.simulation import Simulation
 
         Simulation(new_scene(Path()).scene()).refresh()
@@ -19,7 +19,7 @@ def _load_compiled_code() -> None:
 
 def preload() -> None:
     with suppress(Exception):  # So does building the window.
-        for module in ("aimscope.editing.scene_text", "aimscope.checks.old_bugs", "aimscope.gameplay.simulation"):
+        for module in ("aimscope.editing.new_scenes", "aimscope.checks.old_bugs", "aimscope.gameplay.simulation"):
             importlib.import_module(module)
         loading = threading.Thread(target=_load_compiled_code, daemon=True)
         loading.start()

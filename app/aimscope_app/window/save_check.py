@@ -46,6 +46,7 @@ class SaveCheckDialog(QDialog):
         super().__init__(parent)
         session = self._session = editor.session
         self._editor, self._checks_model = editor, checks_model
+        session.playback.finish_replay()
         self._recording, self._now = session.playback.shown, session.playback.tick
         self.setWindowTitle("Save as check")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -54,10 +55,10 @@ class SaveCheckDialog(QDialog):
         focus = session.simulation.focus_part
         self.name = QLineEdit(f"{focus or 'nothing'} has the focus")
         self.name.selectAll()
-        self.this_view, self.subrange = QRadioButton("Just this view"), QRadioButton("The flight from")
+        self.this_view, self.whole_range = QRadioButton("Just this view"), QRadioButton("The flight from")
         earlier = max(self._now - _DEFAULT_STRETCH_TICKS, self._recording.first_tick)
         self.first, self.last = map(self._time_box, chosen or (earlier, self._now))
-        (self.subrange if chosen else self.this_view).setChecked(True)
+        (self.whole_range if chosen else self.this_view).setChecked(True)
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
         self.preview = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -70,7 +71,7 @@ class SaveCheckDialog(QDialog):
         form.setSpacing(8)
         form.addRow("&Name", self.name)
         form.addRow("Keep", self.this_view)
-        for widgets in ((self.subrange, self.first, label("to"), self.last), (self.with_picture, self.camera)):
+        for widgets in ((self.whole_range, self.first, label("to"), self.last), (self.with_picture, self.camera)):
             row = QHBoxLayout()
             for widget in widgets:
                 row.addWidget(widget)
@@ -87,9 +88,9 @@ class SaveCheckDialog(QDialog):
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self._write_steps)
         for box in (self.first, self.last):
-            box.valueChanged.connect(lambda: self.subrange.setChecked(True))
+            box.valueChanged.connect(lambda: self.whole_range.setChecked(True))
         for signal in (
-            self.subrange.toggled,
+            self.whole_range.toggled,
             self.first.valueChanged,
             self.last.valueChanged,
             self.with_picture.toggled,
@@ -108,13 +109,14 @@ class SaveCheckDialog(QDialog):
 
     def _work(self, picture_name: str = "picture") -> Callable[[Progress], dict[str, Any]]:
         ticks = sorted(to_ticks(box.value()) for box in (self.first, self.last))
-        first, last = ticks if self.subrange.isChecked() else (self._now, self._now)
-        picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.layers)
+        first, last = ticks if self.whole_range.isChecked() else (self._now, self._now)
+        picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.display.layers)
         wanted = picture if self.with_picture.isChecked() else None
         name, recording = self.name.text().strip() or "unnamed", self._recording.copy()
 
+        recording.simulation = recording.simulation.twin()
+
         def work(progress: Progress) -> dict[str, Any]:
-            recording.simulation = recording.simulation.twin()
             return check_from(recording, first, last, name, wanted, progress)
 
         return work
@@ -164,7 +166,7 @@ def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
     )
     dialog.saved.connect(lambda: workspace.bring_forward(workspace.checks))
     # If the scene reloads meanwhile, the flight that the dialog holds is of a scene that is gone.
-    workspace.editor.session.opened.connect(dialog.reject)
+    workspace.editor.session.scene_shown.connect(dialog.reject)
     if was_live:
         dialog.finished.connect(playback.go_live)
     dialog.open()

@@ -18,7 +18,7 @@ ANSWER = QMessageBox.StandardButton
 
 
 def belongs_to_aimscope(path: Path) -> bool:
-    return path.resolve().parent == SCENES.resolve()
+    return path.resolve().is_relative_to(SCENES.resolve())
 
 
 def choose_destination(editor: Editor, parent: QWidget, *, ask: bool = False) -> Path | None:

@@ -35,7 +35,9 @@ class Screenshots:
         sheet.paste(pictures[0])
         sheet.paste(pictures[-1], (sheet.width - pictures[-1].width, 0))
         observer = None if views.observer_rig.follows else views.observer.camera().pose
-        return png_with_view(sheet, SavedView.of(session.simulation, session.loaded.path, session.layers, observer))
+        return png_with_view(
+            sheet, SavedView.of(session.simulation, session.loaded.path, session.display.layers, observer)
+        )
 
     def save(self) -> None:
         png = self._png()  # Before the dialog, while the moment is still the one that was meant.
@@ -83,5 +85,5 @@ class Screenshots:
             focus = None
         session.playback.go_live()
         session.apply(Change(view.settings), camera_step(view.player), SetFocus(focus), REFRESH)
-        session.set_layers(**vars(view.layers))
+        session.display.set_layers(**vars(view.layers))
         rig.move_to(view.observer) if view.observer else rig.follow()

@@ -44,9 +44,16 @@ class StatusBar(QStatusBar):
     def set_busy(self, text: str | None) -> None:
         self._busy.setVisible(text is not None)
         self.cancel.setVisible(text is not None)
+        self._busy.setMaximum(_BUSY_STEPS)
         self._busy.setValue(0)
         self._pulse.stop() if text is None else self._pulse.start()
         self.news.setText(text or _HINT)
+
+    def set_progress(self, share: float) -> None:
+        if share > 0:
+            self._pulse.stop()
+            self._busy.setMaximum(100)
+            self._busy.setValue(round(100 * share))
 
     def _show_news(self) -> None:
         served = self._session.state.served

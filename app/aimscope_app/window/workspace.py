@@ -79,6 +79,7 @@ class Workspace(PanelSet):
                     "Checks": self.checks,
                     "Audit": self.audit,
                     "Problems": self.problems,
+                    "Gaps": self.gaps,
                 },
                 self.bottom,
             ),
@@ -109,7 +110,8 @@ class Workspace(PanelSet):
             dock.toggleViewAction().toggled.connect(partial(self._make_room_for, dock))
         self.cards.lie_over(self.views.player)
         self.views.mode_changed.connect(lambda: self.cards.lie_over(self.views.leading))
-        self.content.changed.connect(self._count_problems)
+        self.content.changed.connect(lambda: self._count(self.problems, "Problems", len(self.content.findings)))
+        self.gaps.counted.connect(partial(self._count, self.gaps, "Gaps"))
         self.draw.debug.clicked.connect(lambda ticked: self.bring_forward(self.log if ticked else self.candidates))
 
     def _dock(self, name: str, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
@@ -120,9 +122,22 @@ class Workspace(PanelSet):
         self._window.addDockWidget(area, dock)
         return dock
 
-    def _count_problems(self) -> None:
-        tabs, count = self.tabs["bottom"], len(self.content.findings)
-        tabs.setTabText(tabs.indexOf(self.problems), f"Problems ({count:,})" if count else "Problems")
+    def _count(self, panel: QWidget, title: str, count: int) -> None:
+        self.bottom.setTabText(self.bottom.indexOf(panel), f"{title} ({count:,})" if count else title)
+
+    def show_level(self) -> None:
+        """Makes room for its classes, and says if it could not all be read."""
+        scene, side, _ = self.docks
+        if scene.height() < (height := self._window.height() * 42 // 100):
+            self._window.resizeDocks(
+                [scene, side], [height, scene.height() + side.height() - height], Qt.Orientation.Vertical
+            )
+        groups = self.gaps.groups
+        # These two have one remedy for the whole project.
+        if self.banner.isHidden() and (
+            urgent := next((each for each in groups if each.gap.code in ("lfs-pointer", "no-oodle")), None)
+        ):
+            self.banner.tell("warning", urgent.gap.text, ("Show the gaps", partial(self.bring_forward, self.gaps)))
 
     def run_audit(self) -> None:
         self.bring_forward(self.audit)

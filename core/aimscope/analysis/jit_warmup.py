@@ -6,8 +6,8 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why
 from aimscope.bundled import bundled_scenes
 from aimscope.gameplay.simulation import Simulation
-from aimscope.scene.io.read_scene import load_scene
 from aimscope.scene.names import Name
+from aimscope.sources import load_scene
 
 
 def compile_analyses() -> None:

@@ -8,11 +8,12 @@ from aimscope.explain.sentence import focus_sentence
 from aimscope.explain.table import why_not_this_primitive
 from aimscope.gameplay.decision import Decision, decide
 from aimscope.gameplay.selection import select_capability
-from aimscope.geometry.queries import closest_point
+from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import Pose, Vec3, as_vec3
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.world import GATHERED, TARGET_MESH, PrimitiveRef, World
+from aimscope.scene.world.flags import GATHERED, TARGET_MESH
+from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, LostOn, Score, Trace, Verdict
 

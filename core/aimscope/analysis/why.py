@@ -9,10 +9,11 @@ from aimscope.analysis.remedies.remedy import Remedy, is_refused
 from aimscope.analysis.remedies.settings import setting_remedies
 from aimscope.analysis.remedies.views import ViewSearch
 from aimscope.editing.values import Json
-from aimscope.explain.as_json import view_json
+from aimscope.explain.as_json import caveats_json, view_json
 from aimscope.geometry.transforms import Pose
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.names import Name
+from aimscope.targeting.trace import Trace
 
 
 class Why(NamedTuple):
@@ -20,6 +21,7 @@ class Why(NamedTuple):
     has_focus: bool
     reason: Reason
     remedies: list[Remedy]
+    trace: Trace
 
 
 def _with_a_turn(remedies: Iterable[Remedy], view: Pose) -> list[Remedy]:
@@ -48,7 +50,7 @@ def why(question: Question, scene: Json, progress: Progress = no_progress) -> Wh
     has_focus = question.is_met_by(decision)
     wants_help = question.world.parts(question.name) and (not has_focus or is_refused(decision))
     remedies = _remedies(question, scene, has_focus, progress) if wants_help else []
-    return Why(question.name, has_focus, reason_for(question, decision), remedies)
+    return Why(question.name, has_focus, reason_for(question, decision), remedies, decision.trace)
 
 
 def _remedy_json(remedy: Remedy) -> dict[str, Any]:
@@ -67,4 +69,5 @@ def why_json(answer: Why) -> dict[str, Any]:
         "reason": answer.reason.text,
         "margin": answer.reason.margin and answer.reason.margin._asdict(),
         "remedies": [_remedy_json(remedy) for remedy in answer.remedies],
+        **caveats_json(answer.trace),
     }

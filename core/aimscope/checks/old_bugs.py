@@ -8,7 +8,7 @@ from aimscope.checks.steps import Change, Expect, Move, SetFocus, Step
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.model import Scene
 from aimscope.scene.pose_override import PoseOverride
-from aimscope.scene.settings import RULES, TODAY, Changes
+from aimscope.scene.settings import RULES, Changes
 
 
 class OldBug(NamedTuple):
@@ -25,7 +25,11 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
     view = scene.player.pose
     for step in check.steps:
         if isinstance(step, Change):
-            rules |= {name: value for name, value in step.changes.items() if name in RULES and value != TODAY[name]}
+            rules |= {
+                name: value
+                for name, value in step.changes.items()
+                if name in RULES and value != scene.settings.today[name]
+            }
         elif isinstance(step, Move):
             view = step.aim.applied_to(view)
             approach.append(Move(PoseOverride(*view), refresh=True))

@@ -6,7 +6,20 @@ from functools import partial
 
 from aimscope.checks.expectations import read_expectations
 from aimscope.checks.read_screenshot import read_screenshot
-from aimscope.checks.steps import Change, Command, Expect, Move, Press, Release, Screenshot, Send, SetFocus, Step, Wait
+from aimscope.checks.steps import (
+    Change,
+    Command,
+    Expect,
+    Move,
+    Press,
+    Release,
+    Screenshot,
+    Send,
+    SetFocus,
+    SetOpen,
+    Step,
+    Wait,
+)
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.limits import CHECK_SECONDS, SCENE_MEGAPIXELS, SCENE_SECONDS, WAIT_SECONDS
@@ -42,6 +55,19 @@ def _choose(node: Node, _: Scene) -> Command:
     return Command("choose", node.read(to_integer))
 
 
+def _set_open(is_open: bool, node: Node, scene: Scene) -> SetOpen:
+    name = read_name(node, scene, dropped_too=False)
+    actor = scene.roster[name.actor]
+    moving = [
+        actor.primitives[each.target].id
+        for each in actor.capabilities
+        if each.type.name in ("Hinged", "Sliding") and each.target is not None
+    ]
+    if not moving or name.primitive not in (None, *moving):
+        raise node.error(f"{name} has no hinge and no slide. Name a mesh that moves.", "unknown-name")
+    return SetOpen(name, is_open)
+
+
 def _item_command(name: str, node: Node, scene: Scene) -> Command:
     return Command(name, read_item_name(node, scene))
 
@@ -56,6 +82,8 @@ _STEPS: dict[str, Callable[[Node, Scene], Step]] = {
     "release": lambda node, _: _key_step(node, Release()),
     "wait": lambda node, _: _wait(node),
     "send": lambda node, scene: Send(read_name(node, scene)),
+    "open": partial(_set_open, True),
+    "shut": partial(_set_open, False),
     "choose": _choose,
     **{name: partial(_item_command, name) for name in ("take", "drop", "use", "equip", "unequip")},
     "closeContainer": lambda node, _: _key_step(node, Command("closeContainer")),

@@ -116,6 +116,20 @@ class Send(Step):
 
 
 @dataclass(frozen=True)
+class SetOpen(Step):
+    """Opens or shuts a door or a drawer at once."""
+
+    name: Name
+    is_open: bool
+
+    def run(self, simulation: Simulation) -> None:
+        simulation.set_open(self.name, self.is_open)
+
+    def written(self) -> list[dict[str, Any]]:
+        return [{"open" if self.is_open else "shut": str(self.name)}]
+
+
+@dataclass(frozen=True)
 class Command(Step):
     """The player's command to a feature, such as `take` or `choose`."""
 

@@ -26,6 +26,13 @@ def content_files(folder: Path) -> Iterator[Path]:
     return (file for file in files_below(folder, ".json") if not file.name.casefold().endswith(skipped))
 
 
+def _is_content(value: object) -> bool:
+    """A project also holds JSON that has an id and is none of Aimscope's business."""
+    return isinstance(value, dict) and any(
+        match_name(key, value) for key in (*_DEFINITION_KEYS, "profileId", "spawnClass")
+    )
+
+
 class _Entry(NamedTuple):
     """One of a scene's `definitions`, and what it brought."""
 
@@ -48,6 +55,8 @@ def _warn_of_faults(entry: Node, faults: list[Diagnostic]) -> None:
 
 
 class Library:
+    """All the content that one scene can use."""
+
     def __init__(self) -> None:
         self.objects = ContentRegistry(read_definition)
         self.trees = ContentRegistry(read_dialogue_tree)
@@ -59,6 +68,20 @@ class Library:
         self._entries: list[_Entry] = []
         self._contents: list[Node] = []
         self._megabytes, self._values = 0.0, 0
+        self._base: Library | None = None
+
+    def lay_over(self, base: "Library | None") -> None:
+        """Adds a project's content, under what this one has. Call it last."""
+        self._base = base
+        if base:
+            self.objects.lay_over(base.objects)
+            self.trees.lay_over(base.trees)
+            self.profiles.lay_over(base.profiles)
+            self.unreadable = list(dict.fromkeys([*self.unreadable, *base.unreadable]))
+            self.files, self.folders = self.files | base.files, self.folders | base.folders
+
+    def add_content(self, node: Node) -> None:
+        self._add(node, named=True)
 
     def add_entries(self, entries: list[Node], folder: Path) -> None:
         """A scene's `definitions`."""
@@ -86,6 +109,7 @@ class Library:
             library._entries.append(old._replace(node=entry))
             for node in [entry] if isinstance(entry.value, dict) else old.contents:
                 library._add(node, named=True)
+        library.lay_over(self._base)
         return library
 
     def add_path(self, path: Path) -> None:
@@ -102,7 +126,7 @@ class Library:
         CONTENT_MEGABYTES.check_in(self._megabytes, path)
         CONTENT_VALUES.check_in(self._values, path)
 
-    def add_file(self, path: Path, *, named: bool) -> None:
+    def add_file(self, path: Path, *, named: bool, among_other_data: bool = False) -> None:
         """A fault in a file that was `named` is raised; one in a file found in a folder is only noted."""
         if (real := Path(os.path.realpath(path))) in self.files or path.name.casefold().endswith(".schema.json"):
             return
@@ -110,6 +134,8 @@ class Library:
         try:
             self._check_totals(path)
             source = Source(read_text(path, may_be_pipe=False), str(path))
+            if among_other_data and not _is_content(source.value):
+                return
             if self._add(Node.from_source(source), named=named):
                 self._megabytes, self._values = self._megabytes + source.length / 1e6, self._values + source.size
         except InputError as error:

@@ -1,7 +1,7 @@
 """Reads one object definition: how it looks, and what the player can do to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -59,6 +59,18 @@ class Definition:
     @property
     def display_name(self) -> str:
         return self.item.display_name if self.item else ""
+
+    def capabilities_among(self, primitives: Names) -> tuple[tuple[Capability, ...], list[str]]:
+        """Its capabilities for an actor whose primitives come from Unreal, and the target meshes that it lacks."""
+        found, absent = [], dict[str, None]()
+        for capability in self.capabilities:
+            if capability.target is None:
+                found.append(capability)
+            elif name := primitives.match(mesh := self.meshes[capability.target].id):
+                found.append(replace(capability, target=primitives[name]))
+            else:
+                absent[mesh] = None
+        return tuple(found), list(absent)
 
 
 @lru_cache(maxsize=4096)

@@ -7,15 +7,18 @@ OBJECT_TYPES = (*GATHERED_TYPES, "Vehicle", "Destructible")
 
 
 class Profile(NamedTuple):
+    """How a primitive answers queries."""
+
     object_type: str | None
     """None for no collision at all."""
     blocks_visibility: bool
     blocks_pawn: bool
     unseen: bool = False
     """A trigger or an invisible wall: the player does not see its collision."""
+    name: str = "Custom"
 
 
-PROFILES = {
+_UNNAMED = {
     "NoCollision": Profile(None, False, False),
     "BlockAll": Profile("WorldStatic", True, True),
     "BlockAllDynamic": Profile("WorldDynamic", True, True),
@@ -31,7 +34,8 @@ PROFILES = {
     "CharacterMesh": Profile("Pawn", False, False),
     "Spectator": Profile("Pawn", False, False),
     "PhysicsActor": Profile("PhysicsBody", True, True),
-    "Ragdoll": Profile("PhysicsBody", False, False),
+    "Ragdoll": Profile("PhysicsBody", True, False),  # The game's ini makes it block Visibility.
     "Vehicle": Profile("Vehicle", True, True),
     "Destructible": Profile("Destructible", True, True),
 }
+PROFILES = {name: profile._replace(name=name) for name, profile in _UNNAMED.items()}

@@ -25,6 +25,11 @@ class ContentRegistry(Generic[T]):
             self.ids.append(name)
         self._nodes.setdefault(folded(name), []).append((node, id_node))
 
+    def lay_over(self, base: "ContentRegistry[T]") -> None:
+        """Takes on whatever `base` has under an id that this one lacks."""
+        self.ids += [name for name in base.ids if name not in self]
+        self._nodes = base._nodes | self._nodes
+
     def __contains__(self, name: str) -> bool:
         return folded(name) in self._nodes
 

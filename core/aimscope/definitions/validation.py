@@ -133,3 +133,13 @@ def needed_by(name: str, library: Library) -> list[tuple[ContentRegistry[Any], s
         return visits[content] == 1
 
     return _reached_from(library.objects, name, library, is_new)
+
+
+def files_needed_by(name: str, library: Library, held: Library) -> list[str]:
+    """Those of a definition in `library` and of all that it leads to, less what `held` has already."""
+    own: dict[object, ContentRegistry[Any]] = {
+        library.objects: held.objects,
+        library.trees: held.trees,
+        library.profiles: held.profiles,
+    }
+    return [registry.node(each).file for registry, each in needed_by(name, library) if each not in own[registry]]

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from aimscope.editing.values import Json, as_list, number_json, value_at, with_items
+from aimscope.editing.values import Json, as_list, number_json, value_at, with_items, with_value
 from aimscope.geometry.transforms import Transform
 from aimscope.reading.values import to_rotator, to_scale
+from aimscope.scene.actors import Actor
+from aimscope.scene.roster import Roster
 
 _DEFAULTS = Transform()._asdict()
 _VECTORS = ("location", "scale", "box", "center", "extent")
@@ -58,10 +60,47 @@ def _differences(place: tuple[str, ...], before: Any, after: Any) -> Iterator[Di
             yield Difference(place, *texts)
 
 
-def differences(before: Json, after: Json, imported: Iterable[Json] = ()) -> list[Difference]:
+def _as_in_the_level(actor: Actor, override: Any, other: Any) -> Json:
+    """An override with the level's own values for whatever only the `other` one changes."""
+    own = {"id": actor.id, **{key: list(value) for key, value in actor.local._asdict().items()}}
+    filled: Json = {**own, "attachTo": actor.attach_to and str(actor.attach_to), **override}
+    for primitive in actor.primitives if isinstance(value_at(other, ("primitives",)), dict) else ():
+        profile, path = primitive.geometry.profile, ("primitives", primitive.id)
+        values = {key: list(value) for key, value in primitive.transform._asdict().items()}
+        facts = {
+            "profile": profile.name,
+            "objectType": profile.object_type,
+            "blocksVisibility": profile.blocks_visibility,
+        }
+        for key, value in {**values, **facts}.items():
+            if value_at(other, (*path, key)) is not None and value_at(filled, (*path, key)) is None:
+                filled = with_value(filled, (*path, key), value)
+    return filled
+
+
+def _overrides_as_actors(value: Json, other: Json, level: Roster) -> Json:
+    own, others = (
+        {level.find(key): entry for key, entry in (value_at(each, ("overrides",)) or {}).items()}
+        for each in (value, other)
+    )
+    actors = [
+        _as_in_the_level(level.actors[place], own.get(place, {}), others.get(place))
+        for place in sorted(each for each in own.keys() | others.keys() if each is not None)
+        if own.get(place, {}) is not None
+    ]
+    return with_items(with_value(value, ("overrides",), None), ("actors",), *actors)
+
+
+def differences(
+    before: Json, after: Json, imported: Iterable[Json] = (), level: Roster | None = None
+) -> list[Difference]:
     """Actors that were `imported` are in Unreal already, as they came. Aimscope's own keys are left out."""
     present = _by_name(as_list(value_at(after, ("actors",))))
-    before = with_items(before, ("actors",), *(actor for actor in imported if actor["id"] in present))
-    lists, own = ("actors", "primitives"), ("checks", "player", "acceptedfindings")
+    pasted = {actor["id"]: actor for actor in imported if actor["id"] in present}
+    kept = [actor for actor in as_list(value_at(before, ("actors",))) if value_at(actor, ("id",)) not in pasted]
+    before = with_value(before, ("actors",), [*kept, *pasted.values()]) if pasted else before
+    if level:
+        before, after = _overrides_as_actors(before, after, level), _overrides_as_actors(after, before, level)
+    lists, own = ("actors", "primitives"), ("checks", "player", "acceptedfindings", "classes", "sublevels", "format")
     found = (each for each in _differences((), before, after) if each.place[0].casefold() not in own)
     return [each._replace(place=tuple(step for step in each.place if step.casefold() not in lists)) for each in found]

@@ -5,8 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.jit import Record
-from aimscope.geometry.transforms import Floats, Transform, Vec3, as_vec3, mirror_of, rotation_matrix, rotator_of
+from aimscope.geometry.transforms import (
+    Floats,
+    Transform,
+    Vec3,
+    as_vec3,
+    compose,
+    relative_to,
+    rotation_matrix,
+    rotator_of,
+)
 
 SNAPS = {"Move": 5.0, "Rotate": 5.0, "Scale": 0.1}
 """Each mode, with its step in centimetres, degrees or as a factor."""
@@ -17,23 +25,21 @@ class Gizmo(NamedTuple):
 
     mode: str
     local: Transform
-    parent: Record
-    """The frame that `local` counts in."""
+    parent: Transform
+    """The world transform that `local` counts in."""
     size_cm: float
 
     @property
-    def _mirror(self) -> Floats:
-        return mirror_of(self.parent["scale"])
+    def _placed(self) -> Transform:
+        return compose(self.parent, self.local)
 
     @property
     def origin(self) -> Floats:
-        return np.asarray(
-            self.parent["location"] + self.parent["rotation"] @ (self.parent["scale"] * self.local.location)
-        )
+        return np.array(self._placed.location)
 
     @property
     def _turn(self) -> Floats:
-        return np.asarray(self.parent["rotation"] @ self._mirror @ rotation_matrix(self.local.rotation) @ self._mirror)
+        return rotation_matrix(self._placed.rotation)
 
     def _axis(self, axis: int) -> Floats:
         return np.asarray((self._turn if self.mode == "Scale" else np.eye(3))[:, axis % 3])
@@ -68,11 +74,8 @@ class Gizmo(NamedTuple):
             factors = np.where(np.arange(3) == axis, max(1 + amount, SNAPS["Scale"]), 1.0)
             return self.local._replace(scale=as_vec3(factors * self.local.scale))
         if self.mode == "Move":
-            scale = np.where(self.parent["scale"] == 0, np.inf, self.parent["scale"])
-            step = self.parent["rotation"].T @ self._axis(axis) * amount / scale
-            return self.local._replace(location=as_vec3(step + self.local.location))
+            moved = self._placed._replace(location=as_vec3(self.origin + self._axis(axis) * amount))
+            return self.local._replace(location=relative_to(self.parent, moved).location)
         # Unreal's roll and pitch turn the other way round from its yaw.
         turned = rotation_matrix(((0.0, 0.0, -amount), (-amount, 0.0, 0.0), (0.0, amount, 0.0))[axis]) @ self._turn
-        return self.local._replace(
-            rotation=rotator_of(self._mirror @ self.parent["rotation"].T @ turned @ self._mirror)
-        )
+        return self.local._replace(rotation=relative_to(self.parent, Transform(rotation=rotator_of(turned))).rotation)

@@ -1,16 +1,20 @@
-"""Edits to actors. `scene` is the JSON, and `actor` the position of one in it."""
+"""Edits to actors. Each takes a scene's JSON as `value`, with the Scene that was read from it, and gives new JSON."""
 
-from collections.abc import Collection
+from itertools import chain, count
 from typing import Any
 
-from aimscope.definitions.objects import asset_key, asset_name
+from aimscope.editing.addresses import actor_path, primitive_path
 from aimscope.editing.values import Json, as_list, triple_json, value_at, with_items, with_value
 from aimscope.geometry.shapes import tight_bounds
-from aimscope.geometry.transforms import Transform, Vec3, along, as_vec3, between, rotation_matrix
+from aimscope.geometry.transforms import Transform, Vec3, along, relative_to
+from aimscope.reading.name_match import Names
 from aimscope.reading.source import ValuePath
-from aimscope.reading.values import to_vector
-from aimscope.scene.actors import Actor, Geometry
-from aimscope.scene.names import Ids
+from aimscope.scene.actors import Actor, Geometry, Name
+from aimscope.scene.io.read_classes import class_key
+from aimscope.scene.io.read_scene import level_roster_of
+from aimscope.scene.io.write_actors import primitives_json, transform_json
+from aimscope.scene.model import Scene
+from aimscope.scene.world.world import World
 
 NEW_SHAPES: dict[str, Json] = {
     "box": {"box": [10, 10, 10]},
@@ -21,13 +25,14 @@ NEW_SHAPES: dict[str, Json] = {
 _DUPLICATE_OFFSET = (10.0, 10.0, 0.0)
 
 
-def unused_id(wanted: str, entries: Collection[Any]) -> str:
-    return Ids([str(value_at(entry, ("id",))) for entry in entries]).first_free(wanted)
+def unused_id(wanted: str, taken: Names) -> str:
+    numbered = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
+    return next(name for name in numbered if taken.match(name) is None)
 
 
-def add_actor(scene: Json, actor: Json) -> Json:
-    name = unused_id(str(value_at(actor, ("id",))), as_list(value_at(scene, ("actors",))))
-    return with_items(scene, ("actors",), with_value(actor, ("id",), name))
+def add_actor(value: Json, scene: Scene, actor: Json) -> Json:
+    name = unused_id(str(value_at(actor, ("id",))), scene.actor_numbers)
+    return with_items(value, ("actors",), with_value(actor, ("id",), name))
 
 
 def shape_actor(form: str, location: Vec3) -> Json:
@@ -40,93 +45,157 @@ def shape_actor(form: str, location: Vec3) -> Json:
     }
 
 
-def duplicate_actor(scene: Json, actor: int) -> Json:
-    original = value_at(scene, ("actors", actor))
-    location = along(to_vector(value_at(original, ("location",)) or [0, 0, 0]), _DUPLICATE_OFFSET)
-    return add_actor(scene, with_value(original, ("location",), triple_json(location)))
+def _spelled_out(value: Json, scene: Scene, actor: Actor) -> Json:
+    """An actor of the level as one of the scene's own. Its class brings along what `classes` says of it."""
+    override = value_at(value, actor_path(value, scene, actor.id))
+    given = {
+        key: found for key in ("capabilities", "interactable") if (found := value_at(override, (key,))) is not None
+    }
+    return {
+        "id": actor.id,
+        "class": actor.class_path or actor.classes[0],
+        **({"attachTo": str(actor.attach_to)} if actor.attach_to else {}),
+        **transform_json(actor.local),
+        **({"definition": actor.definition.id} if actor.definition else given),
+        "primitives": primitives_json(actor.primitives, scene.catalog.assets),
+    }
 
 
-def make_interactable(scene: Json, actor: int) -> Json:
-    return with_items(scene, ("actors", actor, "capabilities"), {"type": "Custom", "scope": ["actor"]})
+def duplicate_actor(value: Json, scene: Scene, actor_id: str) -> Json:
+    actor, path = scene.roster[actor_id], actor_path(value, scene, actor_id)
+    original = (
+        with_value(value_at(value, path), ("name",), None) if path[0] == "actors" else _spelled_out(value, scene, actor)
+    )
+    location = along(actor.local.location, _DUPLICATE_OFFSET)
+    return add_actor(value, scene, with_value(original, ("location",), triple_json(location)))
 
 
-def with_transform(scene: Json, path: ValuePath, old: Transform, new: Transform) -> Json:
+def _with_null(value: Json, path: ValuePath) -> Json:
+    """Under `overrides` a null has a meaning, so it is written and not left out."""
+    owner = with_value(value_at(value, path[:-1]), path[-1:], None)
+    changed: Json = with_value(value, path[:-1], {**owner, path[-1]: None})
+    return changed
+
+
+def attach(value: Json, world: World, actor_id: str, anchor: Name | None) -> Json:
+    """It stays where it is now, also in an open drawer."""
+    scene, path = world.scene, actor_path(value, world.scene, actor_id)
+    local = relative_to(world.transform_of(anchor), world.transform_of(Name(actor_id)))
+    value = with_transform(value, path, scene.roster[actor_id].local, local)
+    if anchor is None and path[0] == "overrides" and level_roster_of(scene)[actor_id].attach_to:
+        return _with_null(value, (*path, "attachTo"))
+    changed: Json = with_value(value, (*path, "attachTo"), anchor and str(anchor))
+    return changed
+
+
+def delete_actor(value: Json, world: World, actor_id: str) -> Json:
+    """Whatever is attached to it stays where it is."""
+    scene, path = world.scene, actor_path(value, world.scene, actor_id)
+    is_as_saved = path[0] == "overrides" and value_at(value, path) is None
+    for child in sorted(world.attached_to(actor_id)):
+        if not (is_as_saved and scene.own_place(child) is None):
+            value = attach(value, world, child, None)
+    changed: Json = _with_null(value, path) if path[0] == "overrides" else with_value(value, path, None)
+    return changed
+
+
+def make_interactable(value: Json, scene: Scene, actor_id: str) -> Json:
+    return with_items(
+        value, (*actor_path(value, scene, actor_id), "capabilities"), {"type": "Custom", "scope": ["actor"]}
+    )
+
+
+def mark_class(value: Json, name: str, is_interactable: bool) -> Json:
+    """Unmarking takes the scene's own mark away. Where it has none, it overrules the project's or an ancestor's."""
+    key = next((each for each in value_at(value, ("classes",)) or () if class_key(each) == class_key(name)), name)
+    old = value_at(value, ("classes", key)) or {}
+    entry = with_value(old, ("interactable",), True if is_interactable else None)
+    if not is_interactable and (entry := with_value(entry, ("capabilities",), None)) == old:
+        entry = with_value(entry, ("interactable",), False)
+    classes = with_value(value_at(value, ("classes",)), (key,), entry or None)
+    changed: Json = with_value(value, ("classes",), classes or None)
+    return changed
+
+
+def switch_sub_level(value: Json, name: str, is_on: bool) -> Json:
+    chosen = with_value(value_at(value, ("subLevels",)), (name,), None if is_on else False)
+    changed: Json = with_value(value, ("subLevels",), chosen or None)
+    return changed
+
+
+def with_transform(value: Json, path: ValuePath, old: Transform, new: Transform) -> Json:
     """Writes only what differs."""
     for key, before, after in zip(Transform._fields, old, new, strict=True):
         if triple_json(before) != triple_json(after):
-            scene = with_value(scene, (*path, key), triple_json(after))
-    return scene
+            value = with_value(value, (*path, key), triple_json(after))
+    return value
 
 
-def rename_primitive(scene: Json, actor: int, primitive: int, name: str) -> Json:
-    """Children and capabilities follow the new name."""
-    path: ValuePath = ("actors", actor)
-    old = str(value_at(scene, (*path, "primitives", primitive, "id"))).casefold()
+def _with_anchors(value: Json, scene: Scene, old: Name, new: Name) -> Json:
+    for child in scene.actors:
+        if (anchor := child.attach_to) and anchor.actor == old.actor and old.primitive in (None, anchor.primitive):
+            renamed = Name(new.actor, new.primitive or anchor.primitive)
+            value = with_value(value, (*actor_path(value, scene, child.id), "attachTo"), str(renamed))
+    return value
+
+
+def rename_actor(value: Json, scene: Scene, actor_id: str, name: str) -> Json:
+    """Whatever is attached to it follows the new name."""
+    renamed = with_value(value, (*actor_path(value, scene, actor_id), "id"), name.strip() or None)
+    return _with_anchors(renamed, scene, Name(actor_id), Name(name.strip()))
+
+
+def rename_primitive(value: Json, scene: Scene, actor_id: str, primitive: int, name: str) -> Json:
+    """Children, capabilities and attached actors follow the new name."""
+    path, old = actor_path(value, scene, actor_id), scene.roster[actor_id].primitives[primitive].id
     places: list[ValuePath] = [(*path, "primitives", primitive, "id")]
-    places += [(*path, "primitives", i, "parent") for i in range(len(value_at(scene, (*path, "primitives"))))]
-    for i, capability in enumerate(as_list(value_at(scene, (*path, "capabilities")))):
+    places += [(*path, "primitives", i, "parent") for i in range(len(value_at(value, (*path, "primitives"))))]
+    for i, capability in enumerate(as_list(value_at(value, (*path, "capabilities")))):
         places += [
             (*path, "capabilities", i, "scope", j) for j in range(len(as_list(value_at(capability, ("scope",)))))
         ]
     for place in places:
-        if str(value_at(scene, place)).casefold() == old:
-            scene = with_value(scene, place, name)
-    return scene
+        if str(value_at(value, place)).strip().casefold() == old.casefold():
+            value = with_value(value, place, name)
+    return _with_anchors(value, scene, Name(actor_id, old), Name(actor_id, name))
 
 
-def asset_path(scene: Json, asset: str) -> ValuePath:
-    """Where the scene describes that asset, or would."""
-    written = {asset_key(name): name for name in value_at(scene, ("assets",)) or {}}
-    last_name = asset.rpartition("/")[2].partition(".")[0]
-    return ("assets", written.get(asset_key(asset)) or written.get(asset_name(asset)) or last_name)
-
-
-def with_collision(scene: Json, path: ValuePath, geometry: Geometry, key: str, new: Any) -> Json:
+def with_collision(value: Json, path: ValuePath, geometry: Geometry, key: str, new: Any) -> Json:
     """Sets `collision` or `collisionFrom` in place of both. Shapes that also served as the looks stay as those."""
-    entry = value_at(scene, path)
+    entry = value_at(value, path)
     if geometry.visual is geometry.shapes and value_at(entry, ("visual",)) is None and value_at(entry, ("collision",)):
         entry = with_value(entry, ("visual",), value_at(entry, ("collision",)))
     entry = with_value(entry, ("collisionFrom" if key == "collision" else "collision",), None)
-    changed: Json = with_value(scene, path, with_value(entry, (key,), new))
+    changed: Json = with_value(value, path, with_value(entry, (key,), new))
     return changed
 
 
-def fit_collision(scene: Json, path: ValuePath, geometry: Geometry) -> Json:
+def fit_collision(value: Json, path: ValuePath, geometry: Geometry) -> Json:
     """The visual shapes themselves where the engine has such collision, else the tight box around them."""
-    written = as_list(value_at(scene, (*path, "visual")))
+    written = as_list(value_at(value, (*path, "visual")))
     simple = (*NEW_SHAPES, "convex")
     if written and all(any(value_at(shape, (form,)) is not None for form in simple) for shape in written):
         return with_collision(
-            scene, path, geometry, "collision", [with_value(shape, ("color",), None) for shape in written]
+            value, path, geometry, "collision", [with_value(shape, ("color",), None) for shape in written]
         )
     center, extent = tight_bounds(geometry.visual)
     return with_collision(
-        scene, path, geometry, "collision", [{"box": triple_json(extent), "location": triple_json(center)}]
+        value, path, geometry, "collision", [{"box": triple_json(extent), "location": triple_json(center)}]
     )
 
 
-def geometry_paths(scene: Json, number: int, actor: Actor, primitive: int) -> tuple[ValuePath, ValuePath] | None:
-    """Where a primitive's profile is given, and its shapes. As in Unreal, shapes belong to the mesh asset."""
-    path: ValuePath = ("actors", number, "primitives", primitive)
-    if actor.definition:
-        asset = actor.definition.meshes[primitive].asset if primitive < len(actor.definition.meshes) else None
-        return (asset_path(scene, asset),) * 2 if asset else None
-    asset = value_at(scene, (*path, "asset"))
-    own_shapes = any(value_at(scene, (*path, key)) is not None for key in ("collision", "visual", "collisionFrom"))
-    return path, asset_path(scene, asset) if asset and not own_shapes else path
-
-
-def move_pivot(scene: Json, number: int, actor: Actor, pivot: Vec3) -> Json | None:
-    """Its primitives stay where they are. None for an actor scaled flat, or with a slide between fixed positions."""
-    location, rotation, scale = actor.transform
+def move_pivot(value: Json, scene: Scene, actor_id: str, pivot: Vec3) -> Json | None:
+    """Its primitives stay where they are. None where that cannot be done by moving each, as with a fixed slide."""
+    actor = scene.roster[actor_id]
     fixed_slides = any(any(each.properties.get("OpenPosition", ())) for each in actor.capabilities)
-    if 0 in scale or fixed_slides:
+    has_riders = any(each.attach_to == Name(actor_id) for each in scene.actors)
+    if 0 in actor.local.scale or fixed_slides or actor.attach_to or has_riders:
         return None
     pivot = (round(pivot[0]), round(pivot[1]), round(pivot[2]))
-    shift = as_vec3(rotation_matrix(rotation).T @ between(pivot, location) / scale)
-    edited: Json = with_value(scene, ("actors", number, "location"), triple_json(pivot))
+    shift = relative_to(actor.local._replace(location=pivot), actor.local).location
+    edited: Json = with_value(value, (*actor_path(value, scene, actor_id), "location"), triple_json(pivot))
     for i, primitive in enumerate(actor.primitives):
         if primitive.parent is None:
             moved = triple_json(along(primitive.transform.location, shift))
-            edited = with_value(edited, ("actors", number, "primitives", i, "location"), moved)
+            edited = with_value(edited, (*primitive_path(value, scene, actor_id, i), "location"), moved)
     return edited

@@ -4,7 +4,7 @@ from typing import Any
 
 from aimscope.gameplay.decision import Decision
 from aimscope.geometry.transforms import Pose
-from aimscope.targeting.trace import Candidate, Verdict
+from aimscope.targeting.trace import Candidate, Trace, Verdict
 
 
 def _text(value: object) -> str | None:
@@ -41,8 +41,14 @@ def decision_json(decision: Decision) -> dict[str, Any]:
         "actors": [_candidate(candidate) for candidate in trace.candidates],
         "server": _text(server and (server.refusal or "accepts")),
         "serverTarget": _text(server and server.target),
-        "caveats": [str(caveat) for caveat in trace.caveats],
+        **caveats_json(trace),
     }
+
+
+def caveats_json(trace: Trace) -> dict[str, Any]:
+    """`gaps` is there only where a caveat rests on some."""
+    gaps = [{"actor": actor, "code": gap.code, "message": gap.text} for actor, gap in trace.gaps]
+    return {"caveats": [str(caveat) for caveat in trace.caveats], **({"gaps": gaps} if gaps else {})}
 
 
 def view_json(view: Pose) -> dict[str, list[float]]:

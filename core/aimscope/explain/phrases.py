@@ -1,6 +1,7 @@
 """The short phrases that the sentence, the table and the overlay share."""
 
 from aimscope.geometry.transforms import degrees_from_cosine
+from aimscope.scene.gaps import grouped
 from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, Caveat, KeepLimit, Trace, Verdict
 
@@ -8,8 +9,22 @@ CAVEATS = {
     Caveat.EYE_INSIDE_COLLISION: "The eye is inside a candidate's collision. The engine is assumed to hit it at 0 cm.",
     Caveat.EYE_INSIDE_BOUNDS: "The eye is inside a candidate's bounds. The engine is assumed to hit them at 0 cm.",
     Caveat.ID_TIEBREAK: "A full tie went to the actor listed first. The game's ids may break it the other way.",
-    Caveat.PLACEHOLDER_GEOMETRY: "A 20 cm cube stands in for a nearby mesh of unknown size.",
+    Caveat.PLACEHOLDER_GEOMETRY: "A box stands in for a nearby mesh of unknown shape.",
+    Caveat.GAP: "Something that could change this answer was not read from the level.",
 }
+_MOST_GAPS_TOLD = 3
+
+
+def caveat_lines(trace: Trace) -> list[tuple[Caveat, str]]:
+    """Each caveat in words. Gaps are told by their causes."""
+    lines: list[tuple[Caveat, str]] = [
+        (caveat, CAVEATS[caveat]) for caveat in trace.caveats if caveat is not Caveat.GAP
+    ]
+    groups = grouped(trace.gaps)
+    lines += [(Caveat.GAP, str(group)) for group in groups[:_MOST_GAPS_TOLD]]
+    return lines + [(Caveat.GAP, f"{len(groups) - _MOST_GAPS_TOLD} more gaps apply here.")] * (
+        len(groups) > _MOST_GAPS_TOLD
+    )
 
 
 def name_of(part: PrimitiveRef, world: World) -> str:

@@ -1,6 +1,6 @@
 """A whole decision as text, for the command line and for a failed check."""
 
-from aimscope.explain.phrases import CAVEATS
+from aimscope.explain.phrases import caveat_lines
 from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
 from aimscope.explain.table import table_text
 from aimscope.gameplay.decision import Decision
@@ -16,5 +16,5 @@ def decision_text(decision: Decision, world: World) -> str:
         lines.append(f"Server: {decision.server.refusal or 'accepts'}.")
     if differences := trace.settings.differences():
         lines.append(f"Not today's game: {describe_changes(differences)}.")
-    lines += [f"Caveat {caveat}: {CAVEATS[caveat]}" for caveat in trace.caveats]
+    lines += [f"Caveat {caveat}: {text}" for caveat, text in caveat_lines(trace)]
     return "\n".join(lines)

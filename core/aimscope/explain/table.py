@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from aimscope.explain.phrases import pair, rejection
-from aimscope.scene.world.world import GATHERED, PrimitiveRef, World
+from aimscope.scene.world.flags import GATHERED
+from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, DecidedBy, Hysteresis, LostOn, Score, Trace, Verdict
 
 HEADINGS = ("#", "Candidate", "Bucket", "Distance cm", "Off aim", "Priority", "Verdict", "Why")

@@ -55,11 +55,11 @@ class Dialogue:
                 tagged = [
                     each
                     for each in world.present_actors()
-                    if each.definition and match_name(tag, each.definition.actor_tags)
+                    if match_name(tag, (*each.tags, *(each.definition.actor_tags if each.definition else ())))
                 ]
                 if tagged:
                     watched.add(
-                        min(tagged, key=lambda each: math.dist(each.transform.location, watcher.transform.location)).id
+                        min(tagged, key=lambda each: math.dist(world.pivot(each.id), world.pivot(watcher.id))).id
                     )
         return watched
 

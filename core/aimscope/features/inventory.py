@@ -49,7 +49,7 @@ def contents_of(game: Game, actor: str) -> dict[str, int]:
 
 class Inventory:
     def __init__(self, game: Game) -> None:
-        self._game, self._library = game, game.scene.catalog.library
+        self._game = game
         game.service.subscribe(Interaction, self._on_interaction)
         game.service.subscribe(KeyPressed, lambda _: self._close())
         for command, run in {
@@ -69,7 +69,7 @@ class Inventory:
         self._game.remember(Bag, bag)
 
     def _give(self, name: str, quantity: int) -> str:
-        name, bag = self._library.spelling(name), bag_of(self._game)
+        name, bag = self._game.scene.catalog.library.spelling(name), bag_of(self._game)
         if sum(stack.quantity for stack in bag.stacks) + quantity > ITEMS.most:
             return f"The player does not get {quantity} × {name}. {ITEMS.message}"
         self._keep(bag.adding(name, quantity, item_of(self._game, name).max_stack))
@@ -95,7 +95,7 @@ class Inventory:
         fault = None
         if ("contents", actor.id) not in game.state.memory:
             storage = (actor.definition and actor.definition.storage) or Storage()
-            contents, fault = starting_contents(storage, self._library, game.scene.seed, actor.id)
+            contents, fault = starting_contents(storage, game.scene.catalog.library, game.scene.seed, actor.id)
             game.remember(("contents", actor.id), contents)
         game.engage(actor.id, "LootContainer", True)
         return f"{actor.id} opens empty: {fault}." if fault else f"{actor.id} opens."
@@ -126,7 +126,7 @@ class Inventory:
         return None if allowed else f"Refused: {name} {otherwise}."
 
     def _drop(self, name: str) -> str:
-        game, definition = self._game, self._library.objects.get(name)
+        game, definition = self._game, self._game.scene.catalog.library.objects.get(name)
         if refusal := self._refusal(name, item_of(game, name).can_be_dropped, "cannot be dropped"):
             return refusal
         if definition is None:
@@ -135,7 +135,11 @@ class Inventory:
         view, taken = game.state.view, {actor.id for actor in game.state.spawned}
         ahead = along(pawn_center(game.scene.player, view), axes((0.0, view.rotation[1], 0.0))[0], _DROP_AHEAD_CM)
         actor = dropped_name(definition.id, lambda name: name in taken or name in game.scene.actor_numbers)
-        game.spawn(game.scene.catalog.place(actor, Transform(along(ahead, UP, -_DROP_BELOW_CM)), definition))
+        game.spawn(
+            game.scene.catalog.place(
+                actor, Transform(along(ahead, UP, -_DROP_BELOW_CM), scale=definition.actor_scale), definition
+            )
+        )
         game.remember(("dropped", actor), 1)
         return f"{name} is put down as {actor}."
 

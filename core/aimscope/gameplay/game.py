@@ -17,10 +17,13 @@ T = TypeVar("T")
 
 
 class Game:
-    def __init__(self, scene: Scene) -> None:
+    """The world, the state and the interaction service. Capabilities and features are handed one."""
+
+    def __init__(self, scene: Scene, like: "Game | None" = None) -> None:
+        """With `like`, it starts as a copy of that one's world, and can take its snapshots."""
         self.scene = scene
-        self.world = World(scene)
-        self.movers = Movers(self.world)
+        self.world: World = like.world.copy() if like else World(scene)
+        self.movers: Movers = like.movers.copy_for(self.world) if like else Movers(self.world)
         self.service = InteractionService()
         self.state = State(scene.player.pose, scene.settings)
         self._story = 0

@@ -1,14 +1,16 @@
 """Hinges and slides. They move the real geometry, so an open drawer changes what the resolver sees."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.selection import Slot
 from aimscope.geometry.transforms import ZERO, Transform, along, between
 from aimscope.reading.gc_pause import gc_paused
-from aimscope.scene.actors import Actor
+from aimscope.scene.actors import Actor, Name
 from aimscope.scene.world.world import PrimitiveRef, World
 
 _STIFFNESS = 100.0
@@ -101,8 +103,33 @@ class Movers:
         self._slots: dict[PrimitiveRef, list[Slot]] = {}
         self.states: Mapping[Slot, Motion] = {}
         with gc_paused():
-            for actor in world.actors:
+            for actor in filter(
+                attrgetter("capabilities"), map(world.actors.__getitem__, world.actor_numbers.values())
+            ):
                 self.adopt(actor)
+
+    def copy_for(self, world: World) -> "Movers":
+        """For a copy of its World."""
+        other = copy.copy(self)
+        other._world, other._tracks, other._slots = world, dict(self._tracks), dict(self._slots)
+        return other
+
+    def forget(self, actor: Actor) -> None:
+        """Before an edit takes its rows away. Nothing may be in motion."""
+        for position in range(len(actor.capabilities)):
+            if known := self._tracks.pop(Slot(actor.id, position), None):
+                self._slots.pop(known[0], None)
+
+    def slots_moving(self, name: Name) -> list[Slot]:
+        """The hinges and slides of an actor, or of one of its primitives."""
+        return [slot for part in self._world.parts(name) for slot in self._slots.get(part, ())]
+
+    def part_of(self, slot: Slot) -> PrimitiveRef:
+        return self._tracks[slot][0]
+
+    def at_rest(self, slot: Slot, is_open: bool) -> Motion:
+        track = self._tracks[slot][1]
+        return Motion(track.open if is_open else track.closed, opening=is_open, is_open=is_open)
 
     def adopt(self, actor: Actor) -> None:
         displaced: dict[PrimitiveRef, None] = {}
@@ -142,14 +169,16 @@ class Movers:
 
     def all_open(self) -> Mapping[Slot, Motion]:
         """States for `restore`."""
-        return {slot: Motion(track.open, opening=True, is_open=True) for slot, (_, track) in self._tracks.items()}
+        return {slot: self.at_rest(slot, True) for slot in self._tracks}
 
     def toggle(self, slot: Slot) -> None:
         motion = self.state(slot)
         self.states = {**self.states, slot: motion._replace(opening=not motion.opening, moving=True)}
 
     def tick(self) -> None:
-        moved = {slot: _step(each, self._tracks[slot][1]) for slot, each in self.states.items() if each.moving}
+        # One that has left the world stops, so that what rides on it stays where it is.
+        moving = ((slot, each) for slot, each in self.states.items() if each.moving and self._world.holds(slot.actor))
+        moved = {slot: _step(each, self._tracks[slot][1]) for slot, each in moving}
         if moved:
             self.restore({**self.states, **moved})
 

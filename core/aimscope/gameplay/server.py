@@ -47,7 +47,7 @@ def check_on_server(resolver: Resolver, sent: PrimitiveRef | None, view: Pose, s
         return ServerCheck(Outcome.NO_TARGET, None, None, None, limit, own_trace)
 
     actor = world.actor(target.actor)
-    distance = math.dist(pawn_center(player, view), actor.transform.location)
+    distance = math.dist(pawn_center(player, view), world.pivot(actor.id))
     answer = select_capability(world, target)
     refusal = None
     if distance > limit:

@@ -1,8 +1,7 @@
 """The game in fixed ticks: the same input gives the same run every time."""
 
-from dataclasses import replace
-
 from aimscope.gameplay.behaviours import BEHAVIOURS, Offer
+from aimscope.gameplay.carry_over import carry_over
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.gameplay.decision import Decision, decide
 from aimscope.gameplay.game import Game
@@ -10,9 +9,11 @@ from aimscope.gameplay.narration import server_stages
 from aimscope.gameplay.registry import start_features
 from aimscope.gameplay.selection import Answer, select_capability
 from aimscope.gameplay.server import Outcome, check_on_server
-from aimscope.gameplay.service import Interaction, KeyPressed, PromptChanged
-from aimscope.gameplay.state import Hold, InFlight, Prompt, Served
+from aimscope.gameplay.service import ActorEvent, Interaction, KeyPressed, PromptChanged
+from aimscope.gameplay.state import Hold, InFlight, Prompt, Served, State
 from aimscope.geometry.transforms import Pose
+from aimscope.scene.actors import Name
+from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Changes
 from aimscope.scene.world.world import PrimitiveRef
@@ -22,17 +23,45 @@ _SHORTEST_HOLD_S = 0.0001
 
 
 class Simulation(Game):
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    """The player's input and the ticks, over a Game. One thread at a time."""
+
+    def __init__(self, scene: Scene, like: Game | None = None) -> None:
+        super().__init__(scene, like)
         self.resolver = Resolver(self.world)
         start_features(self)
 
     def twin(self) -> "Simulation":
-        """For another thread. It numbers dropped items as this one does, so it can take this one's snapshots."""
-        twin = Simulation(self.scene)
-        twin.restore(replace(twin.state, spawned=tuple(self.world.actors[len(self.scene.actors) :])))
+        """For another thread, at the start. Make it on the thread that owns this one."""
+        twin = Simulation(self.scene, self)
         twin.restart()
         return twin
+
+    def can_apply(self, scene: Scene, delta: SceneDelta) -> bool:
+        return scene.features == self.scene.features and self.world.is_worth_patching(delta)
+
+    def apply(self, scene: Scene, delta: SceneDelta) -> None:
+        """Becomes a run of `scene`, at the same moment and with the same things open."""
+        state, old = self.leave_for(scene, delta), self.scene
+        self.restart()
+        for actor in (*delta.removed, *delta.reshaped, *self.world.dropped_actors()):
+            self.movers.forget(self.world.actor(actor.id))
+        self.world.apply(scene, delta)
+        self.scene = scene
+        for actor in (*delta.added, *delta.reshaped):
+            self.movers.adopt(actor)
+        carry_over(state, old, self)
+
+    def leave_for(self, scene: Scene, delta: SceneDelta) -> State:
+        """A snapshot to carry over to `scene`. A container or a conversation that it might break is closed first."""
+        if self.state.engaged and (delta.removed or delta.reshaped or scene.features != self.scene.features):
+            self.service.call("closeContainer", True)
+            self.service.publish(ActorEvent("dialogue.dismissed", ""))
+        return self.snapshot()
+
+    def set_open(self, name: Name, is_open: bool) -> None:
+        """Puts a door or a drawer at one end at once, whatever locks it."""
+        at_rest = {slot: self.movers.at_rest(slot, is_open) for slot in self.movers.slots_moving(name)}
+        self.movers.restore({**self.movers.states, **at_rest})
 
     def move(self, view: Pose) -> None:
         """The focus waits for the next refresh."""

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from aimscope.geometry.jit import Table, inlined, inner
+from aimscope.geometry.jit import Table, compiled, inlined, inner
 from aimscope.geometry.prefetch import prefetch_rows
 from aimscope.geometry.transforms import Floats, Ints, Vec3
 
@@ -22,39 +22,95 @@ MARGIN = 1e-6
 """Boxes are this much too large, so that rounding never culls what the exact test would find."""
 
 
-def build_bvh(boxes: Floats) -> tuple[Floats, Ints]:
-    """The nodes, and the row of `boxes` at each leaf. Spare leaves come last and are empty."""
-    count = len(boxes)
-    capacity = 1 << max(count - 1, 0).bit_length()
-    filled = boxes[:, 0] <= boxes[:, 3]
-    middles = np.zeros((capacity, 3))
-    middles[:count][filled] = (boxes[filled, :3] + boxes[filled, 3:]) / 2
-    middles[count:] = np.nan  # NaN sorts last.
-    order = np.arange(capacity)
-    for level in range(capacity.bit_length() - 1):
-        groups = order.reshape(1 << level, -1)
-        points = middles[groups]
-        spread = np.fmax.reduce(points, axis=1) - np.fmin.reduce(points, axis=1)
-        keys = points[np.arange(len(groups)), :, np.nan_to_num(spread).argmax(axis=1)]
-        order = np.take_along_axis(groups, keys.argpartition(groups.shape[1] // 2, axis=1), axis=1).ravel()
-
-    nodes = np.tile(EMPTY_BOX, (2 * capacity, 1))
-    nodes[capacity : capacity + count] = boxes[order[:count]]
-    width = capacity
-    while width > 1:
-        pairs = nodes[width : 2 * width].reshape(-1, 2, 6)
-        nodes[width // 2 : width] = np.hstack([pairs[:, :, :3].min(axis=1), pairs[:, :, 3:].max(axis=1)])
-        width //= 2
-    return nodes, order[:count]
-
-
 @inner
+def _select(keys: Table, order: Table, first: int, end: int, nth: int) -> None:
+    """Hoare's quickselect: no key before place `nth` is then above any key from there on."""
+    last = end - 1
+    while first < last:
+        pivot, i, j = keys[(first + last) // 2], first, last
+        while i <= j:
+            while keys[i] < pivot:
+                i += 1
+            while keys[j] > pivot:
+                j -= 1
+            if i <= j:
+                keys[i], keys[j] = keys[j], keys[i]
+                order[i], order[j] = order[j], order[i]
+                i, j = i + 1, j - 1
+        if nth <= j:
+            last = j
+        elif nth >= i:
+            first = i
+        else:
+            return
+
+
+@compiled
+def _split_by_medians(points: Table, order: Table, keys: Table, capacity: int, group: int) -> None:
+    width = capacity
+    while width > group:
+        for first in range(0, len(order) - width // 2, width):
+            end, widest, spread = min(first + width, len(order)), 0, -1.0
+            for axis in range(3):
+                low, high = math.inf, -math.inf
+                for i in range(first, end):
+                    low, high = min(low, points[order[i], axis]), max(high, points[order[i], axis])
+                if high - low > spread:
+                    widest, spread = axis, high - low
+            for i in range(first, end):
+                keys[i] = points[order[i], widest]
+            _select(keys, order, first, end, first + width // 2)
+        width //= 2
+
+
+def capacity_for(count: int) -> int:
+    """The leaves of a tree that holds that many: a power of two."""
+    return 1 << max(count - 1, 0).bit_length()
+
+
+def leaf_order(points: Floats, capacity: int, group: int = 1) -> Ints:
+    """The row of (n, 3) `points` for each leaf, so that neighbours share a branch. Within a `group`, any order."""
+    order = np.arange(len(points))
+    _split_by_medians(np.ascontiguousarray(np.nan_to_num(points)), order, np.empty(len(points)), capacity, group)
+    return order
+
+
+@inlined
+def _join_children(nodes: Table, node: int) -> None:
+    for axis in range(3):
+        nodes[node, axis] = min(nodes[2 * node, axis], nodes[2 * node + 1, axis])
+        nodes[node, axis + 3] = max(nodes[2 * node, axis + 3], nodes[2 * node + 1, axis + 3])
+
+
+@compiled
+def refit_all(nodes: Table, capacity: int) -> None:
+    for node in range(capacity - 1, 0, -1):
+        _join_children(nodes, node)
+
+
+def tree_over(leaves: Floats, capacity: int) -> Floats:
+    """The nodes above those (n, 6) boxes, in their order. Spare leaves come last and are empty."""
+    nodes = np.empty((2 * capacity, 6))
+    nodes[capacity : capacity + len(leaves)] = leaves
+    nodes[0] = nodes[capacity + len(leaves) :] = EMPTY_BOX
+    refit_all(nodes, capacity)
+    return nodes
+
+
+def build_bvh(boxes: Floats, spare: int = 0) -> tuple[Floats, Ints]:
+    """The nodes, and the row of (n, 6) `boxes` at each leaf. Empty boxes go last, out of the way."""
+    capacity, is_filled = capacity_for(len(boxes) + spare), boxes[:, 0] <= boxes[:, 3]
+    filled = np.flatnonzero(is_filled)
+    order = filled[leaf_order(boxes[filled, :3] + boxes[filled, 3:], capacity)]
+    order = np.concatenate([order, np.flatnonzero(~is_filled)])
+    return tree_over(boxes[order], capacity), order
+
+
+@compiled
 def refit_above(nodes: Table, leaf: int) -> None:
     node = leaf >> 1
     while node:
-        for axis in range(3):
-            nodes[node, axis] = min(nodes[2 * node, axis], nodes[2 * node + 1, axis])
-            nodes[node, axis + 3] = max(nodes[2 * node, axis + 3], nodes[2 * node + 1, axis + 3])
+        _join_children(nodes, node)
         node >>= 1
 
 
@@ -144,6 +200,19 @@ def box_meets_node(nodes: Table, node: int, low: Vec3, high: Vec3) -> bool:
         & (nodes[row, 4] >= low[1])
         & (nodes[row, 5] >= low[2])
     )
+
+
+@inlined
+def next_leaf_in_box(nodes: Table, capacity: int, node: int, low: Vec3, high: Vec3) -> int:
+    """The first leaf from `node` on that touches the box, or 0. Start at 1, and go on from `node_after` a leaf."""
+    while node:
+        if not box_meets_node(nodes, node, low, high):
+            node = node_after(node)
+        elif node < capacity:
+            node *= 2
+        else:
+            break
+    return node
 
 
 @inlined

@@ -2,8 +2,9 @@
 
 import math
 
-from aimscope.geometry.bvh import node_after
+from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
 from aimscope.geometry.jit import Record, inlined, inner
+from aimscope.geometry.rays import MOST_SCANNED_FACES, hull_holds
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Vec3
@@ -26,11 +27,11 @@ def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
 
 
 @inner
-def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
+def _on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
     # A stretch changes which point is closest, so this one query cannot be answered in the mesh's space.
-    a = add(load(shape.center), apply(shape.world_from_shape, load(face.a)))
-    b = add(load(shape.center), apply(shape.world_from_shape, load(face.b)))
-    c = add(load(shape.center), apply(shape.world_from_shape, load(face.c)))
+    a = add(load(shape.center), apply(shape.world_from_shape, a))
+    b = add(load(shape.center), apply(shape.world_from_shape, b))
+    c = add(load(shape.center), apply(shape.world_from_shape, c))
     normal = cross(sub(b, a), sub(c, a))
     if (
         dot(cross(sub(b, a), sub(point, a)), normal) > 0.0
@@ -41,8 +42,15 @@ def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
     return nearer(point, nearer(point, _on_segment(point, a, b), _on_segment(point, b, c)), _on_segment(point, c, a))
 
 
+@inlined
+def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
+    return _on_triangle(shape, load(face.a), load(face.b), load(face.c), point)
+
+
 @inner
-def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec3:
+def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3, within: float) -> Vec3:
+    if tables.meshes[shape.mesh].capacity > MOST_SCANNED_FACES:
+        return point if hull_holds(tables, shape.mesh, local) else _on_triangles(tables, shape, point, within)
     best = NOWHERE
     for i in range(tables.meshes[shape.mesh].first_triangle, tables.meshes[shape.mesh].end_triangle):
         face = tables.triangles[i]
@@ -68,29 +76,50 @@ def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> f
 
 
 @inner
-def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
-    entry = tables.meshes[shape.mesh]
-    best, node = NOWHERE, 1
-    while node:
-        if _gap_to_node(tables, shape, entry.first_node + node, point) <= within:
-            if node < entry.capacity:
-                node *= 2
-                continue
-            face = tables.triangles[entry.first_triangle + node - entry.capacity]
-            best = nearer(point, best, _on_face(shape, face, point))
-            within = min(within, distance(point, best))
-        node = node_after(node)
+def _on_leaf(tables: MeshTables, shape: Record, leaf: int, point: Vec3) -> Vec3:
+    entry, best = tables.meshes[shape.mesh], NOWHERE
+    if not entry.grid_side:
+        return _on_face(shape, tables.triangles[entry.first_triangle + leaf], point)
+    left, right, top, bottom = block_quads(entry, leaf)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            for half in range(0 if is_hole(tables, entry, x, y) else 2):
+                a, b, c = grid_triangle(tables, entry, x, y, half)
+                best = nearer(point, best, _on_triangle(shape, a, b, c, point))
     return best
+
+
+@inner
+def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
+    """Nearer branch first. `trail` has a bit for each level, set where the farther branch still waits."""
+    entry = tables.meshes[shape.mesh]
+    best, node, trail = NOWHERE, 1, 0
+    gap = _gap_to_node(tables, shape, entry.first_node + 1, point)
+    while True:
+        if gap <= within and gap < math.inf:
+            if node < entry.capacity:
+                left = _gap_to_node(tables, shape, entry.first_node + 2 * node, point)
+                right = _gap_to_node(tables, shape, entry.first_node + 2 * node + 1, point)
+                node, trail, gap = 2 * node + (right < left), 2 * trail + (max(left, right) <= within), min(left, right)
+                continue
+            best = nearer(point, best, _on_leaf(tables, shape, node - entry.capacity, point))
+            within = min(within, distance(point, best))
+        if not trail:
+            return best
+        while not trail & 1:
+            node, trail = node >> 1, trail >> 1
+        node, trail = node ^ 1, trail ^ 1
+        gap = _gap_to_node(tables, shape, entry.first_node + node, point)
 
 
 @inlined
 def closest_on_shape(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
-    """`point` itself if it is inside a solid. Triangles farther than `within` may give NOWHERE."""
+    """`point` itself if it is inside a solid. A mesh farther than `within` may give NOWHERE."""
     if shape.kind == ShapeKind.TRIANGLES:
         return _on_triangles(tables, shape, point, within)
     local = apply(shape.shape_from_world, sub(point, load(shape.center)))
     if shape.kind == ShapeKind.HULL:
-        return _on_hull(tables, shape, point, local)
+        return _on_hull(tables, shape, point, local, within)
     x, y, z = load(shape.size)
     if shape.kind == ShapeKind.BOX:
         found = (clamp(local[0], -x, x), clamp(local[1], -y, y), clamp(local[2], -z, z))

@@ -1,6 +1,7 @@
-"""How Aimscope compiles a function. None can allocate, which spares every call its reference counting."""
+"""The JIT compiler's decorators and cache. Compiled code cannot allocate, which spares it reference counting."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -18,23 +19,35 @@ Table: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 CACHE = platformdirs.user_cache_path("aimscope", appauthor=False)
-_PACKAGES = ("geometry", "navigation", "targeting", "search")
-"""Those with compiled code. Each calls only into the ones before it."""
+_ROOT = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from aimscope\.([\w.]+) import", re.MULTILINE)
 
 
 @cache
-def _cache_folder(package: str) -> Path:
-    # numba notices a change only in a function's own file, so the folder is named after all that it may call.
-    digest = hashlib.sha256()
-    for name in _PACKAGES[: _PACKAGES.index(package) + 1]:
-        for path in sorted((Path(__file__).parents[1] / name).glob("*.py")):
-            digest.update(path.read_bytes())
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """A digest of one of the core's modules, and the others that it imports."""
+    text = _ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
+    return hashlib.sha256(text).digest(), [name.decode() for name in _IMPORT.findall(text)]
+
+
+def modules_behind(module: str) -> list[str]:
+    """That module of the core, and all that it imports at any depth: whatever its compiled code can bake in."""
+    found = [module]
+    for each in found:
+        found += [name for name in dict.fromkeys(_source(each)[1]) if name not in found]
+    return found
+
+
+@cache
+def _cache_folder(module: str) -> Path:
+    # numba notices a change only in a function's own file, so the folder is named after all that the file imports.
+    digest = hashlib.sha256(b"".join(_source(each)[0] for each in modules_behind(module)))
     return CACHE / "compiled" / digest.hexdigest()[:12]
 
 
 def _compile(function: _Function, **options: object) -> _Function:
     options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.split(".")[1]))
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.partition(".")[2]))
     try:
         dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder can be written: compile on every start.

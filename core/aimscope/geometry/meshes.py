@@ -1,6 +1,5 @@
 """Triangle meshes, and the ones that Aimscope builds itself."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -11,12 +10,29 @@ CYLINDER_SIDES = 32
 _FLAT_HULL_THICKNESS_CM = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
 class Mesh:
-    """A face (a, b, c) looks along (b - a) x (c - a). Meshes compare by identity, so that users can share one."""
+    """Triangles. A face (a, b, c) looks along (b - a) x (c - a). Meshes compare by identity, so users can share one."""
 
-    vertices: Floats
-    faces: Ints
+    def __init__(self, vertices: np.ndarray, faces: np.ndarray) -> None:
+        self._vertices, self._faces = vertices, faces
+
+    @property
+    def vertices(self) -> Floats:
+        """(n, 3)."""
+        return np.asarray(self._vertices, dtype=np.float64)
+
+    @property
+    def faces(self) -> Ints:
+        """(n, 3) rows of `vertices`."""
+        return np.asarray(self._faces, dtype=np.int64)
+
+    @property
+    def face_count(self) -> int:
+        return len(self._faces)
+
+    def box(self) -> tuple[Floats, Floats]:
+        """The low and the high corner."""
+        return self.vertices.min(axis=0), self.vertices.max(axis=0)
 
     def corners(self) -> Floats:
         return self.vertices[self.faces]
@@ -27,6 +43,48 @@ class Mesh:
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         lengths = np.linalg.norm(normals, axis=1, keepdims=True)
         return np.asarray(normals / np.where(lengths > 0, lengths, 1.0))
+
+
+class HeightGrid(Mesh):
+    """A landscape's tile: a sample (x, y) is the point (x, y, heights[y, x]). Its triangles are made only on demand.
+
+    Each quad is split from (x, y) to (x + 1, y + 1) and faces up. It is missing where `holes[y, x]` is set.
+    """
+
+    def __init__(self, heights: np.ndarray, holes: np.ndarray | None = None) -> None:
+        self.heights = heights
+        self.holes = holes
+
+    @property
+    def vertices(self) -> Floats:
+        y, x = np.indices(self.heights.shape)
+        return np.column_stack([x.ravel(), y.ravel(), self.heights.ravel()]).astype(np.float64)
+
+    @property
+    def faces(self) -> Ints:
+        side = len(self.heights)
+        low = np.arange(side * side).reshape(side, side)[:-1, :-1]
+        low = low.ravel() if self.holes is None else low[~self.holes[:-1, :-1]]
+        return np.asarray(low[:, None, None] + np.array([[0, 1, side + 1], [0, side + 1, side]])).reshape(-1, 3)
+
+    @property
+    def face_count(self) -> int:
+        return 2 * (len(self.heights) - 1) ** 2
+
+    def box(self) -> tuple[Floats, Floats]:
+        last = len(self.heights) - 1.0
+        return np.array([0.0, 0.0, self.heights.min()]), np.array([last, last, self.heights.max()])
+
+
+def simplified(mesh: Mesh, cells: int) -> Mesh:
+    """A coarser mesh for drawing: the vertices in each cell of a grid, with that many along each axis, become one."""
+    vertices, (low, high) = mesh.vertices, mesh.box()
+    cell = ((vertices - low) / np.maximum(high - low, 1e-9) * (cells - 1e-6)).astype(np.int64)
+    _, group, counts = np.unique(cell @ (cells * cells, cells, 1), return_inverse=True, return_counts=True)
+    means = np.column_stack([np.bincount(group, axis) / counts for axis in vertices.T])
+    faces = group[mesh.faces]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    return Mesh(means.astype(np.float32), np.unique(faces, axis=0).astype(np.int32)) if len(faces) else mesh
 
 
 def convex_hull(points: Floats) -> Mesh:

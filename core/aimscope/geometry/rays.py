@@ -2,7 +2,8 @@
 
 import math
 
-from aimscope.geometry.bvh import back_up, down_to_leaf, inverse_direction, start_walk
+from aimscope.geometry.bvh import back_up, box_meets_node, down_to_leaf, inverse_direction, start_walk
+from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
 from aimscope.geometry.jit import Record, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
@@ -10,6 +11,8 @@ from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, apply, clamp, cross, dot, load, sub
 
 MISS = math.inf
+MOST_SCANNED_FACES = 128
+"""A hull with more is walked by its BVH."""
 _SEAM = 1e-9
 """Triangles overlap by this share of their size, so that no ray slips between two neighbours."""
 
@@ -58,7 +61,11 @@ def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: floa
 
 
 @inner
-def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3) -> float:
+def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    if tables.meshes[mesh].capacity > MOST_SCANNED_FACES:
+        return (
+            0.0 if hull_holds(tables, mesh, origin) else ray_triangles(tables, mesh, origin, direction, length, False)
+        )
     enter, leave = 0.0, MISS
     for i in range(tables.meshes[mesh].first_triangle, tables.meshes[mesh].end_triangle):
         face = tables.triangles[i]
@@ -75,16 +82,34 @@ def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3) -> f
 
 
 @inlined
-def _ray_triangle(face: Record, origin: Vec3, direction: Vec3, double_sided: bool) -> float:
-    climb = dot(load(face.normal), direction)
+def _ray_triangle(a: Vec3, b: Vec3, c: Vec3, normal: Vec3, origin: Vec3, direction: Vec3, double_sided: bool) -> float:
+    climb = dot(normal, direction)
     if climb == 0.0 or (climb > 0.0 and not double_sided):
         return MISS
-    ab, ac, offset = sub(load(face.b), load(face.a)), sub(load(face.c), load(face.a)), sub(origin, load(face.a))
-    reach = -dot(load(face.normal), offset) / climb
+    ab, ac, offset = sub(b, a), sub(c, a), sub(origin, a)
+    reach = -dot(normal, offset) / climb
     point = advance(offset, direction, reach)
-    area = dot(cross(ab, ac), load(face.normal))
-    u, v = dot(cross(point, ac), load(face.normal)) / area, dot(cross(ab, point), load(face.normal)) / area
+    area = dot(cross(ab, ac), normal)
+    u, v = dot(cross(point, ac), normal) / area, dot(cross(ab, point), normal) / area
     return reach if reach >= 0.0 and u >= -_SEAM and v >= -_SEAM and u + v <= 1.0 + _SEAM else MISS
+
+
+@inner
+def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, length: float, both: bool) -> float:
+    nodes, capacity = tables.nodes[entry.first_node :], entry.capacity
+    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(capacity)
+    while True:
+        node, trail = down_to_leaf(nodes, tables.samples, capacity, node, trail, origin, inverse, min(length, nearest))
+        if not node:
+            return nearest
+        left, right, top, bottom = block_quads(entry, node - capacity)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                for half in range(0 if is_hole(tables, entry, x, y) else 2):
+                    a, b, c = grid_triangle(tables, entry, x, y, half)
+                    normal = cross(sub(b, a), sub(c, a))
+                    nearest = min(nearest, _ray_triangle(a, b, c, normal, origin, direction, both))
+        node, trail = back_up(node, trail)
 
 
 @compiled
@@ -93,6 +118,8 @@ def ray_triangles(
 ) -> float:
     """The ray is in the mesh's space, where a mirrored face still has its own front."""
     entry = tables.meshes[mesh]
+    if entry.grid_side:
+        return _ray_grid(tables, entry, origin, direction, length, double_sided)
     nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
     nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(entry.capacity)
     while True:
@@ -100,8 +127,18 @@ def ray_triangles(
         if not node:
             return nearest
         face = triangles[node - entry.capacity]
-        nearest = min(nearest, _ray_triangle(face, origin, direction, double_sided))
+        a, b, c = load(face.a), load(face.b), load(face.c)
+        nearest = min(nearest, _ray_triangle(a, b, c, load(face.normal), origin, direction, double_sided))
         node, trail = back_up(node, trail)
+
+
+@inner
+def hull_holds(tables: MeshTables, mesh: int, point: Vec3) -> bool:
+    """Whether no face lies between that point and the middle of the hull, both in the hull's space."""
+    entry = tables.meshes[mesh]
+    if not box_meets_node(tables.nodes, entry.first_node + 1, point, point):
+        return False
+    return ray_triangles(tables, mesh, load(entry.inside), sub(point, load(entry.inside)), 1.0, True) >= 1.0
 
 
 @inlined
@@ -111,7 +148,7 @@ def ray_shape(tables: MeshTables, shape: Record, origin: Vec3, direction: Vec3, 
     if shape.kind == ShapeKind.BOX:
         reach = _ray_box(origin, direction, load(shape.size))
     elif shape.kind == ShapeKind.HULL:
-        reach = _ray_hull(tables, shape.mesh, origin, direction)
+        reach = _ray_hull(tables, shape.mesh, origin, direction, length)
     elif shape.kind == ShapeKind.TRIANGLES:
         reach = ray_triangles(tables, shape.mesh, origin, direction, length, shape.double_sided != 0)
     else:

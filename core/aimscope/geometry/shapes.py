@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from aimscope.geometry.meshes import Mesh
-from aimscope.geometry.transforms import ONE, ZERO, Floats, Rotator, Vec3, as_vec3, axes, rotation_matrix
+from aimscope.geometry.transforms import ONE, TRANSFORM, ZERO, Floats, Rotator, Vec3, as_vec3, axes, rotation_matrix
 
 Color: TypeAlias = tuple[float, float, float, float]
 """Red, green, blue and opacity, each from 0 to 1."""
@@ -36,12 +36,39 @@ class Shape:
 
 
 class Bounds(NamedTuple):
+    """An axis-aligned box, by its centre and half extents."""
+
     center: Vec3 = ZERO
     extent: Vec3 = ZERO
 
 
+class Instances:
+    """Where the copies of one mesh stand, relative to their component. Compares by identity."""
+
+    def __init__(self, transforms: np.ndarray) -> None:
+        self.transforms = transforms
+        """An array of TRANSFORM."""
+
+    def __len__(self) -> int:
+        return len(self.transforms)
+
+    @staticmethod
+    def from_matrices(rows: Floats) -> "Instances":
+        """From (n, 4, 3): the three scaled axes, then the location. As in the engine, a mirror goes to X."""
+        table, scale = np.empty(len(rows), TRANSFORM), np.sqrt(np.einsum("nij,nij->ni", rows[:, :3], rows[:, :3]))
+        scale[np.linalg.det(rows[:, :3]) < 0, 0] *= -1
+        flat = scale == 0
+        turned = rows[:, :3] / np.where(flat, 1.0, scale)[:, :, np.newaxis]
+        turned[flat.any(axis=1)] = np.eye(3)
+        table["location"], table["rotation"], table["scale"] = rows[:, 3], turned.transpose(0, 2, 1), scale
+        return Instances(table)
+
+
 def _span(shape: Shape) -> tuple[Floats, Floats]:
     location = np.array(shape.location)
+    if shape.mesh is not None and shape.rotation == ZERO:
+        low, high = np.sort(np.multiply(shape.mesh.box(), shape.size), axis=0)
+        return location + low, location + high
     if shape.mesh is not None:
         points = (shape.mesh.vertices * shape.size) @ rotation_matrix(shape.rotation).T
         return location + points.min(axis=0), location + points.max(axis=0)

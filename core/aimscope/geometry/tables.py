@@ -1,17 +1,11 @@
-"""The arrays that compiled queries read."""
+"""The arrays that compiled queries read. Lengths are in centimetres."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.bvh import MARGIN, build_bvh
 from aimscope.geometry.jit import Table
-from aimscope.geometry.meshes import Mesh
-
-VECTOR = ("f8", (3,))
-MATRIX = ("f8", (3, 3))
-
-TRANSFORM = np.dtype([("location", VECTOR), ("rotation", MATRIX), ("scale", VECTOR)])
+from aimscope.geometry.transforms import MATRIX, TRANSFORM, VECTOR
 
 BODY = np.dtype(
     [
@@ -21,18 +15,22 @@ BODY = np.dtype(
         ("first_shape", "i8"),
         ("end_shape", "i8"),
         ("leaf", "i8"),
-        ("local_center", VECTOR),
-        ("local_extent", VECTOR),
+        ("capacity", "i8"),  # Above 0 if it has instances: the leaves of its own BVH, an instance each.
+        ("first_node", "i8"),
+        ("shapes_an_instance", "i8"),
+        ("shape_set", "i8"),
         ("bounds_center", VECTOR),
         ("bounds_extent", VECTOR),
     ]
 )
+FOUND_BY_BOUNDS = 1 << 32
+"""A body's flag: its box in the BVH holds its bounds too, so that it is found although it may have no shapes."""
 
 SHAPE = np.dtype(
     [
-        ("kind", "i8"),
-        ("double_sided", "i8"),
-        ("mesh", "i8"),
+        ("kind", "i2"),
+        ("double_sided", "i2"),
+        ("mesh", "i4"),
         ("center", VECTOR),
         ("size", VECTOR),  # Half extents in the world, for a box, sphere or capsule.
         ("world_from_shape", MATRIX),  # A rotation, except that a mesh's carries its scale too.
@@ -40,40 +38,69 @@ SHAPE = np.dtype(
     ]
 )
 
-MESH = np.dtype([("first_triangle", "i8"), ("end_triangle", "i8"), ("first_node", "i8"), ("capacity", "i8")])
+MESH = np.dtype(
+    [
+        ("first_triangle", "i8"),  # For a height grid, its first sample.
+        ("end_triangle", "i8"),
+        ("first_node", "i8"),
+        ("capacity", "i8"),
+        ("grid_side", "i8"),  # Samples along a side of a height grid, else 0.
+        ("inside", VECTOR),  # A point well inside a hull.
+    ]
+)
 TRIANGLE = np.dtype([("a", VECTOR), ("b", VECTOR), ("c", VECTOR), ("normal", VECTOR)])
+HOLE = 1 << 16
+"""Added to the height of a grid's sample whose quad is missing."""
+
+OWNER = np.dtype([("first_body", "i8"), ("end_body", "i8"), ("parent", "i8"), ("parent_body", "i8")])
+"""An owner hangs from `parent_body`; failing that from the root of the owner `parent`; failing that from the world."""
+SHAPE_SET = np.dtype(
+    [
+        ("first_shape", "i8"),
+        ("shapes", "i8"),
+        ("first_instance", "i8"),
+        ("instances", "i8"),  # 0 if it is not instanced.
+        ("center", VECTOR),
+        ("extent", VECTOR),
+    ]
+)
+LOCAL_SHAPE = np.dtype([("kind", "i2"), ("double_sided", "i2"), ("mesh", "i4"), *TRANSFORM.descr])
+"""A shape relative to its body. Its `scale` is its size."""
 
 
 class MeshTables(NamedTuple):
-    """Meshes in their own space. Each has an index whose leaves are its triangles, in order."""
+    """Meshes in their own space. Each has a BVH whose leaves are its triangles, or blocks of its grid's quads."""
 
     meshes: Table
     triangles: Table
     nodes: Table
+    """Also holds the BVHs of instanced bodies, which are in the world's space."""
+    samples: Table
 
 
 class Space(NamedTuple):
-    """Everything that a query can meet."""
+    """Everything that a query can meet. Its arrays have room to spare, and a row not in use has no flags."""
 
     bodies: Table
     shapes: Table
     mesh_tables: MeshTables
     nodes: Table
     body_at_leaf: Table
+    order: Table
+    """Each owner's place among the others, which breaks ties."""
 
 
-def pack_meshes(meshes: list[Mesh]) -> MeshTables:
-    rows, all_triangles, all_nodes = [], [np.empty(0, TRIANGLE)], [np.empty((0, 6))]
-    triangle_count = node_count = 0
-    for mesh in meshes:
-        corners = mesh.corners()
-        nodes, order = build_bvh(np.hstack([corners.min(axis=1) - MARGIN, corners.max(axis=1) + MARGIN]))
-        triangles = np.empty(len(order), TRIANGLE)
-        triangles["a"], triangles["b"], triangles["c"] = corners[order].transpose(1, 0, 2)
-        triangles["normal"] = mesh.face_normals()[order]
-        rows.append((triangle_count, triangle_count + len(order), node_count, len(nodes) // 2))
-        all_triangles.append(triangles)
-        all_nodes.append(nodes)
-        triangle_count += len(order)
-        node_count += len(nodes)
-    return MeshTables(np.array(rows, MESH), np.concatenate(all_triangles), np.concatenate(all_nodes))
+class Frames(NamedTuple):
+    """Where everything stands, from which the shapes of a Space are placed."""
+
+    owners: Table
+    owner_local: Table
+    owner_placed: Table
+    local: Table
+    placed: Table
+    shape_sets: Table
+    local_shapes: Table
+    instances: Table
+    scratch: Table
+    stretches: bool
+    """Whether every shape scales exactly, as what is seen does. In collision, only meshes do."""

@@ -1,8 +1,10 @@
-"""Unreal's space: centimetres, degrees, left-handed, +X forward, +Y right, +Z up."""
+"""Rotations and transforms in Unreal's space: centimetres, degrees, left-handed, +X forward, +Y right, +Z up."""
 
 import math
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,10 +29,9 @@ def _sine_cosine(degrees: float) -> tuple[float, float]:
     return math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
 
 
-@lru_cache(maxsize=1024)
-def axes(rotation: Rotator) -> tuple[Vec3, Vec3, Vec3]:
-    """Forward, right and up."""
-    (sp, cp), (sy, cy), (sr, cr) = map(_sine_cosine, rotation)
+def _axes(pitch: Sequence[Any], yaw: Sequence[Any], roll: Sequence[Any]) -> tuple[Vec3, Vec3, Vec3]:
+    """Each angle is its sine and cosine, as numbers or as arrays."""
+    (sp, cp), (sy, cy), (sr, cr) = pitch, yaw, roll
     return (
         (cp * cy, cp * sy, sp),
         (sr * sp * cy - cr * sy, sr * sp * sy + cr * cy, -sr * cp),
@@ -38,9 +39,22 @@ def axes(rotation: Rotator) -> tuple[Vec3, Vec3, Vec3]:
     )
 
 
+@lru_cache(maxsize=1024)
+def axes(rotation: Rotator) -> tuple[Vec3, Vec3, Vec3]:
+    """Forward, right and up."""
+    return _axes(*map(_sine_cosine, rotation))
+
+
 def rotation_matrix(rotation: Rotator) -> Floats:
     """The matrix whose columns are forward, right and up."""
     return np.array(axes(rotation)).T
+
+
+def rotation_matrices(rotations: Floats) -> Floats:
+    """`rotation_matrix` for (n, 3) rotators in degrees, to the same last bit. Gives (n, 3, 3)."""
+    angles, places = np.unique(rotations, return_inverse=True)
+    ratios = np.array(list(map(_sine_cosine, angles.tolist()))).reshape(-1, 2)[places.reshape(-1, 3)]
+    return np.array(_axes(*ratios.transpose(1, 2, 0))).T
 
 
 def along(start: Vec3, direction: Vec3, amount: float = 1.0) -> Vec3:
@@ -72,6 +86,32 @@ class Transform(NamedTuple):
     scale: Vec3 = ONE
 
 
+IDENTITY = Transform()
+VECTOR = ("f8", (3,))
+MATRIX = ("f8", (3, 3))
+TRANSFORM = np.dtype([("location", VECTOR), ("rotation", MATRIX), ("scale", VECTOR)])
+"""A Transform as a row of an array, with its rotation as a matrix."""
+
+
+def pack_transforms(transforms: Iterable[Transform]) -> np.ndarray:
+    """An array of TRANSFORM."""
+    values = np.fromiter(chain.from_iterable(chain.from_iterable(transforms)), float).reshape(-1, 3, 3)
+    table = np.empty(len(values), TRANSFORM)
+    table["location"], table["rotation"], table["scale"] = values[:, 0], rotation_matrices(values[:, 1]), values[:, 2]
+    return table
+
+
+def unpack_transform(row: Any) -> Transform:
+    """One row of an array of TRANSFORM."""
+    return Transform(as_vec3(row["location"]), rotator_of(row["rotation"]), as_vec3(row["scale"]))
+
+
+def affine_matrices(table: np.ndarray) -> Floats:
+    """An array of TRANSFORM as (n, 3, 4) matrices."""
+    turned = table["rotation"] * table["scale"][:, np.newaxis, :]
+    return np.concatenate([turned, table["location"][:, :, np.newaxis]], axis=2)
+
+
 class Pose(NamedTuple):
     """Where a camera is and where it looks."""
 
@@ -97,16 +137,39 @@ def rotator_of(matrix: Floats) -> Rotator:
     return as_vec3(np.degrees(angles).round(9) + 0.0)
 
 
-def mirror_of(scale: Vec3 | Floats) -> Floats:
-    """Under a parent of that scale, a child's rotation stands between two of these."""
-    return np.diag(np.where(np.less(scale, 0), -1.0, 1.0))
+def rotator_of_quaternion(x: float, y: float, z: float, w: float) -> Rotator:
+    """Of any length but 0."""
+    forward = (w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y))
+    right = (2 * (x * y - w * z), w * w - x * x + y * y - z * z, 2 * (y * z + w * x))
+    up = (2 * (x * z + w * y), 2 * (y * z - w * x), w * w - x * x - y * y + z * z)
+    return rotator_of(np.array([forward, right, up]).T / (x * x + y * y + z * z + w * w or 1.0))
+
+
+def _mirrored(rotation: Floats, scale: Vec3) -> Floats:
+    """G R G, where G holds the signs of a parent's scale. Doing it twice undoes it."""
+    signs = np.where(np.less(scale, 0), -1.0, 1.0)
+    return np.asarray(rotation * np.outer(signs, signs))
 
 
 def compose(parent: Transform, child: Transform) -> Transform:
-    """As Unreal does it: scales multiply axis by axis, so nothing shears, and a negative one mirrors."""
+    """The child's transform in its parent's own space. Scales multiply axis by axis, so nothing shears.
+
+    `world_transforms` does the same in compiled code, and a property test holds the two together.
+    """
+    if parent == IDENTITY:
+        return child
     turn, rotation = rotation_matrix(parent.rotation), child.rotation
     location = turn @ np.multiply(parent.scale, child.location) + parent.location
     if parent.rotation != ZERO or min(parent.scale) < 0:
-        mirror = mirror_of(parent.scale)
-        rotation = rotator_of(turn @ mirror @ rotation_matrix(child.rotation) @ mirror)
+        rotation = rotator_of(turn @ _mirrored(rotation_matrix(child.rotation), parent.scale))
     return Transform(as_vec3(location.round(9) + 0.0), rotation, as_vec3(np.multiply(parent.scale, child.scale)))
+
+
+def relative_to(parent: Transform, placed: Transform) -> Transform:
+    """The child that `compose` would put at `placed`. Along an axis that is scaled flat, any would do."""
+    back, scale = rotation_matrix(parent.rotation).T, np.where(np.equal(parent.scale, 0), 1.0, parent.scale)
+    return Transform(
+        as_vec3((back @ between(parent.location, placed.location) / scale).round(9) + 0.0),
+        rotator_of(_mirrored(back @ rotation_matrix(placed.rotation), parent.scale)),
+        as_vec3(placed.scale / scale),
+    )

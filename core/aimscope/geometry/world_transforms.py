@@ -1,28 +1,16 @@
 """Puts bodies and their shapes where their transforms say, by Unreal's rules for scale and mirroring."""
 
 import math
-from typing import NamedTuple
 
-from aimscope.geometry.bvh import MARGIN, refit_above
+from aimscope.geometry.bvh import MARGIN, refit_above, refit_all
 from aimscope.geometry.jit import Record, Table, compiled, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import Space
+from aimscope.geometry.tables import FOUND_BY_BOUNDS, Frames, Space
 from aimscope.geometry.transforms import Vec3
-from aimscope.geometry.vectors import add, apply, box_reach, load, store, times
+from aimscope.geometry.vectors import add, advance, apply, box_reach, load, store, times
 
 _THINNEST_SCALE = 1e-7
 """A mesh is never squashed further, so that rays can still be taken into its space."""
-
-
-class Frames(NamedTuple):
-    """Arrays of TRANSFORM. A shape's `scale` is its size."""
-
-    of_owners: Table
-    local: Table
-    placed: Table
-    of_shapes: Table
-    stretches: bool
-    """Whether every shape scales exactly, as what is seen does. In collision, only meshes do."""
 
 
 @inner
@@ -81,6 +69,7 @@ def _place_simple(frame: Record, local: Record, shape: Record) -> None:
 def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stretch: bool) -> tuple[Vec3, Vec3]:
     """Gives the centre and half extents of a world-aligned box that holds it."""
     center = _place_point(frame, load(local.location))
+    shape.kind, shape.double_sided, shape.mesh = local.kind, local.double_sided, local.mesh
     store(shape.center, center)
     if shape.mesh < 0:
         if stretch:
@@ -96,25 +85,95 @@ def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stre
     return add(center, apply(shape.world_from_shape, add(load(box), half))), box_reach(shape.world_from_shape, half)
 
 
+@inner
+def _compose(parent: Record, child: Record, placed: Record) -> None:
+    store(placed.location, _place_point(parent, load(child.location)))
+    _turn_child(parent, child, placed.rotation)
+    store(placed.scale, times(load(parent.scale), load(child.scale)))
+
+
+@inner
+def _clear(box: Table) -> None:
+    for axis in range(3):
+        box[axis], box[axis + 3] = math.inf, -math.inf
+
+
+@inner
+def _grow(box: Table, center: Vec3, reach: Vec3, margin: float) -> None:
+    for axis in range(3):
+        box[axis] = min(box[axis], center[axis] - reach[axis] - margin)
+        box[axis + 3] = max(box[axis + 3], center[axis] + reach[axis] + margin)
+
+
+@inner
+def _place_shapes(space: Space, frames: Frames, frame: Record, shape_set: Record, first: int, box: Table) -> None:
+    _clear(box)
+    for i in range(shape_set.shapes):
+        local = frames.local_shapes[shape_set.first_shape + i]
+        center, reach = _place_shape(space, frame, local, space.shapes[first + i], frames.stretches)
+        _grow(box, center, reach, MARGIN)
+
+
+@inner
+def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, box: Table) -> None:
+    """The bounds are the box around each instance's. The engine multiplies matrices for those, so they may shear."""
+    shape_set, placed = frames.shape_sets[body.shape_set], frames.scratch[0]
+    nodes = space.mesh_tables.nodes[body.first_node :]
+    _clear(box)
+    for i in range(shape_set.instances):
+        instance, reach = frames.instances[shape_set.first_instance + i], (0.0, 0.0, 0.0)
+        for axis in range(3):
+            edge = times(load(instance.rotation[:, axis]), load(frame.scale))
+            x, y, z = apply(frame.rotation, edge)
+            reach = advance(reach, (abs(x), abs(y), abs(z)), abs(instance.scale[axis]) * shape_set.extent[axis])
+        _grow(box, _place_point(frame, _place_point(instance, load(shape_set.center))), reach, 0.0)
+        if body.capacity:
+            _compose(frame, instance, placed)
+            first = body.first_shape + i * shape_set.shapes
+            _place_shapes(space, frames, placed, shape_set, first, nodes[body.capacity + i])
+    for axis in range(3):
+        body.bounds_center[axis], body.bounds_extent[axis] = (
+            (box[axis + 3] + box[axis]) / 2,
+            (box[axis + 3] - box[axis]) / 2,
+        )
+    _clear(box)
+    if body.capacity:
+        for spare in range(shape_set.instances, body.capacity):
+            _clear(nodes[body.capacity + spare])
+        refit_all(nodes, body.capacity)
+        for axis in range(6):
+            box[axis] = nodes[1, axis]
+
+
 @compiled
 def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool) -> None:
-    """Places bodies `first` up to `end`, and writes the box around each one's shapes into its leaf of the index."""
+    """Places bodies `first` up to `end`, and writes the box around each one's shapes into its leaf of the BVH."""
     for i in range(first, end):
-        body, local, frame = space.bodies[i], frames.local[i], frames.placed[i]
-        parent = frames.of_owners[body.owner] if body.parent < 0 else frames.placed[body.parent]
-        store(frame.location, _place_point(parent, load(local.location)))
-        _turn_child(parent, local, frame.rotation)
-        store(frame.scale, times(load(parent.scale), load(local.scale)))
-        store(body.bounds_center, _place_point(frame, load(body.local_center)))
-        store(body.bounds_extent, box_reach(frame.rotation, times(load(frame.scale), load(body.local_extent))))
-
-        leaf = space.nodes[body.leaf]
-        for axis in range(3):
-            leaf[axis], leaf[axis + 3] = math.inf, -math.inf
-        for j in range(body.first_shape, body.end_shape):
-            center, reach = _place_shape(space, frame, frames.of_shapes[j], space.shapes[j], frames.stretches)
-            for axis in range(3):
-                leaf[axis] = min(leaf[axis], center[axis] - reach[axis] - MARGIN)
-                leaf[axis + 3] = max(leaf[axis + 3], center[axis] + reach[axis] + MARGIN)
+        body, frame = space.bodies[i], frames.placed[i]
+        shape_set, box = frames.shape_sets[body.shape_set], space.nodes[body.leaf]
+        _compose(
+            frames.owner_placed[body.owner] if body.parent < 0 else frames.placed[body.parent], frames.local[i], frame
+        )
+        if shape_set.instances:
+            _place_instances(space, frames, frame, body, box)
+        else:
+            store(body.bounds_center, _place_point(frame, load(shape_set.center)))
+            store(body.bounds_extent, box_reach(frame.rotation, times(load(frame.scale), load(shape_set.extent))))
+            _place_shapes(space, frames, frame, shape_set, body.first_shape, box)
+        if body.flags & FOUND_BY_BOUNDS:
+            _grow(box, load(body.bounds_center), load(body.bounds_extent), MARGIN)
         if refit:
             refit_above(space.nodes, body.leaf)
+
+
+@compiled
+def place_owners(space: Space, frames: Frames, listed: Table, refit: bool) -> None:
+    """Places those owners with their bodies. Each must come after the one that it hangs from."""
+    for i in listed:
+        owner = frames.owners[i]
+        if owner.parent < 0:
+            frames.owner_placed[i] = frames.owner_local[i]
+        else:
+            above = frames.owner_placed[owner.parent] if owner.parent_body < 0 else frames.placed[owner.parent_body]
+            _compose(above, frames.owner_local[i], frames.owner_placed[i])
+        place_bodies(space, frames, owner.first_body, owner.end_body, refit)

@@ -89,7 +89,7 @@ def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
     return tuple(shapes)
 
 
-def _surface_points(shape: Shape) -> Floats:
+def surface_points(shape: Shape) -> Floats:
     if shape.kind in (ShapeKind.SPHERE, ShapeKind.CAPSULE):
         pitch, yaw = np.radians(np.mgrid[-90:91:22.5, 0:360:22.5].reshape(2, -1))
         ball = np.column_stack([np.cos(pitch) * np.cos(yaw), np.cos(pitch) * np.sin(yaw), np.sin(pitch)])
@@ -103,7 +103,7 @@ def _surface_points(shape: Shape) -> Floats:
 def _as_triangles(shape: Shape) -> Shape:
     if shape.mesh is not None:
         return replace(shape, kind=ShapeKind.TRIANGLES)
-    return Shape(ShapeKind.TRIANGLES, mesh=convex_hull(_surface_points(shape)))
+    return Shape(ShapeKind.TRIANGLES, mesh=convex_hull(surface_points(shape)))
 
 
 def points_to_derive(visual: Sequence[Shape], source: str) -> int:
@@ -122,5 +122,5 @@ def derived_collision(visual: Sequence[Shape], source: str) -> tuple[Shape, ...]
         center, extent = tight_bounds(visual)
         return (Shape(ShapeKind.BOX, extent, location=center),)
     if source == "hull":
-        return (Shape(ShapeKind.HULL, mesh=convex_hull(np.concatenate([_surface_points(each) for each in visual]))),)
+        return (Shape(ShapeKind.HULL, mesh=convex_hull(np.concatenate([surface_points(each) for each in visual]))),)
     return tuple(map(_as_triangles, visual))

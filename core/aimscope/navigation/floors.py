@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from aimscope.geometry.bvh import box_meets_node
 from aimscope.geometry.jit import Table, inner
-from aimscope.geometry.queries import closest_point, near_box, raycast
+from aimscope.geometry.overlap import closest_point, near_box, next_shape_in_box
+from aimscope.geometry.raycast import raycast
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import distance
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
-from aimscope.scene.world.world import BLOCKS_PAWN
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.world.flags import BLOCKS_PAWN
 
 MOST_FLOORS = 16
 
 _FAR = 1e30
-_MOST_STOREYS = 1000
 _DOWN = (0.0, 0.0, -1.0)
 _STEP_CM = 45.0
 """The engine's highest step."""
@@ -105,34 +105,46 @@ def _rests_on(space: Space, near: Table, count: int, shape: int, point: Vec3) ->
 
 
 @inner
-def find_floors(
-    space: Space, near: Table, footing: Footing, x: float, y: float, low: float, high: float, found: Table
-) -> tuple[int, float]:
-    """Lists the heights from `low` to `high` at which the feet can be. Gives their count, and the ground's height.
-
-    The ground is the highest surface that is not above Z = 0, or -MISS.
-    """
-    side = _GIRTH_CM + 1.0
-    count = near_box(
-        space, BLOCKS_PAWN, (x - side, y - side, -_FAR), (x + side, y + side, max(high, 0.0) + 200.0), near
-    )
-    floors, ground = 0, -MISS
-    for i in range(count):
+def has_ground(space: Space, near: Table, footing: Footing, x: float, y: float) -> bool:
+    """Whether any surface at that spot is not above Z = 0."""
+    bottom, top = (x, y, -_FAR), (x, y, 1.0)
+    for i in range(near_box(space, BLOCKS_PAWN, bottom, top, near)):
         body = space.bodies[near[i]]
         is_shunned = footing.first_shunned <= near[i] <= footing.last_shunned
-        if is_shunned or not box_meets_node(space.nodes, body.leaf, (x, y, -_FAR), (x, y, _FAR)):
+        shape = body.end_shape if is_shunned else next_shape_in_box(space, body, body.first_shape, bottom, top)
+        while shape < body.end_shape:
+            if 0.0 < ray_shape(space.mesh_tables, space.shapes[shape], (x, y, 1.001), _DOWN, _FAR) < MISS:
+                return True
+            shape = next_shape_in_box(space, body, shape + 1, bottom, top)
+    return False
+
+
+@inner
+def find_floors(
+    space: Space, near: Table, footing: Footing, x: float, y: float, low: float, high: float, found: Table
+) -> int:
+    """Lists the heights from `low` to `high` at which the feet can be. Gives their count."""
+    side, tables = _GIRTH_CM + 1.0, space.mesh_tables
+    count = near_box(space, BLOCKS_PAWN, (x - side, y - side, low - 1.0), (x + side, y + side, high + 200.0), near)
+    floors, bottom, top = 0, (x, y, low), (x, y, high)
+    for i in range(count if low <= high else 0):
+        body = space.bodies[near[i]]
+        if footing.first_shunned <= near[i] <= footing.last_shunned or not box_meets_node(
+            space.nodes, body.leaf, bottom, top
+        ):
             continue
-        for shape in range(body.first_shape, body.end_shape):
-            z = space.nodes[body.leaf, 5] + 2.0
-            storeys = _MOST_STOREYS if space.shapes[shape].kind == ShapeKind.TRIANGLES else 1
-            while storeys and z > -MISS:
-                z -= 1.0 + ray_shape(space.mesh_tables, space.shapes[shape], (x, y, z - 1.0), _DOWN, _FAR)
-                ground = max(ground, z) if z <= 1.0 else ground
-                if low <= z <= high and floors < MOST_FLOORS:
+        shape = next_shape_in_box(space, body, body.first_shape, bottom, top)
+        while shape < body.end_shape:
+            is_hollow = space.shapes[shape].kind == ShapeKind.TRIANGLES
+            z = min(space.nodes[body.leaf, 5], high if is_hollow else math.inf) + 2.0
+            while z >= low and floors < MOST_FLOORS:
+                z -= 1.0 + ray_shape(tables, space.shapes[shape], (x, y, z - 1.0), _DOWN, z - low)
+                if low <= z <= high:
                     found[floors] = _rests_on(space, near, count, shape, (x, y, z))
                     floors += found[floors] < MISS
-                storeys -= 1
-    if low <= 0.0 <= high and floors < MOST_FLOORS and ground == -MISS and footing.on_thin_air:
+                z = z if is_hollow else -MISS
+            shape = next_shape_in_box(space, body, shape + 1, bottom, top)
+    if low <= 0.0 <= high and floors < MOST_FLOORS and footing.on_thin_air:
         found[floors] = 0.0
-        floors += _capsule_fits(space, near, count, (x, y, 0.0))
-    return floors, ground
+        floors += _capsule_fits(space, near, count, (x, y, 0.0)) and not has_ground(space, near, footing, x, y)
+    return floors

@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.queries import closest_point, overlap_sphere, raycast
+from aimscope.geometry.overlap import closest_point, overlap_sphere
+from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import UP, Pose, Vec3, along, between
 from aimscope.navigation.pawn import pawn_center
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
-from aimscope.scene.world.world import BLOCKS_PAWN, World
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.world.flags import BLOCKS_PAWN
+from aimscope.scene.world.world import World
 
 _STEP_HEIGHT_CM = 35.0
 _LONGEST_STRIDE_CM = 10.0

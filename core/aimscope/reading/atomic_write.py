@@ -31,7 +31,7 @@ def refuse_special_file(path: Path) -> None:
         raise input_error("This is a folder, a pipe or a device, or a link to one. Remove it.", path)
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Writes beside the file and then renames, so a full disk or a crash leaves the old one as it was."""
     draft = path.parent / f".aimscope-{uuid.uuid4().hex[:12]}.tmp"
     try:
@@ -44,7 +44,8 @@ def write_file(path: Path, data: bytes) -> None:
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         if path.is_file():
             shutil.copymode(path, draft)
         draft.replace(path)

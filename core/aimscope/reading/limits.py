@@ -60,6 +60,12 @@ LOADED_TRIANGLES = Limit(5_000_000, "triangles in all mesh files of one scene", 
 PLACED_TRIANGLES = Limit(1_000_000_000, "triangles in one scene, counting each copy", _SIMPLIFY)
 HULL_POINTS = Limit(5_000_000, "points to derive collision from in one scene", 'Use "collisionFrom": "box".')
 
+_FEWER = "Open a sub-level by itself, or switch some off."
+PACKAGE_MEGABYTES = Limit(2_000, "MB in one Unreal package, packed or unpacked", "Check that it is the right file.")
+LEVEL_ACTORS = Limit(1_000_000, "actors in one level, with its sub-levels and level instances", _FEWER)
+LEVEL_INSTANCES = Limit(10_000_000, "instances in one level", _FEWER)
+LEVEL_SHAPES = Limit(10_000_000, "collision shapes in one level, counting each instance", _FEWER)
+MESH_TRIANGLES = Limit(10_000_000, "triangles in one mesh of a project", "Use a simpler mesh.")
 WAIT_SECONDS = Limit(3_600, "seconds in one wait", "Shorten it.")
 CHECK_SECONDS = Limit(14_400, "seconds of waiting in one check", "Shorten the waits.")
 SCENE_SECONDS = Limit(86_400, "seconds of waiting in all checks of one scene", "Shorten the waits.")

@@ -5,6 +5,7 @@ import difflib
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import count
 
 _NEIGHBOURS = 25
 _LONGEST_COMPARED = 200
@@ -18,18 +19,31 @@ def folded(name: str) -> str:
 class Names(dict[str, int]):
     """Names with their places in a list, for when there may be too many to search. Grows only by `add`."""
 
-    __slots__ = ("_count", "_folded", "_sorted")
+    __slots__ = ("_count", "_folds", "_sorted")
 
     def __init__(self, names: Iterable[str] = ()) -> None:
-        self._folded: dict[str, str] = {}
+        listed = list(names)
+        self._count = len(listed)
+        super().__init__(zip(listed, count(), strict=False))
+        if len(self) < len(listed):  # Of two equal names, the first counts.
+            self.update(zip(reversed(listed), count(len(listed) - 1, -1), strict=False))
+        self._folds: dict[str, str] | None = None
         self._sorted: tuple[list[str], list[str]] | None = None
-        self._count = 0
-        for name in names:
-            self.add(name)
+
+    @property
+    def _folded(self) -> dict[str, str]:
+        """Made at the first name that is not spelled exactly, which most levels never have."""
+        if self._folds is None:
+            folds: dict[str, str] = {}
+            for name in self:
+                folds.setdefault(folded(name), name)
+            self._folds = folds
+        return self._folds
 
     def add(self, name: str) -> None:
         self.setdefault(name, self._count)
-        self._folded.setdefault(folded(name), name)
+        if self._folds is not None:
+            self._folds.setdefault(folded(name), name)
         self._count += 1
         self._sorted = None
 

@@ -148,11 +148,14 @@ class Node:
             raise self.error(f'There is no {what} "{written}". {suggest(written, names)}', code)
         return name
 
-    def items(self) -> list["Node"]:
+    def list_value(self) -> list[Any]:
         if not isinstance(self.value, list):
             raise self.error(f"Expected a list in [ ], found {show(self.value)}.")
         self.within(ENTRIES, len(self.value))
-        return [Node(item, self.origin, self.findings, (*self.path, i)) for i, item in enumerate(self.value)]
+        return self.value
+
+    def items(self) -> list["Node"]:
+        return [Node(item, self.origin, self.findings, (*self.path, i)) for i, item in enumerate(self.list_value())]
 
     def one_or_more(self) -> list["Node"]:
         """The items of a list, where a lone item may stand without brackets."""

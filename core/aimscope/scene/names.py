@@ -3,31 +3,27 @@
 import re
 from collections.abc import Callable, Collection
 from itertools import count
-from typing import NamedTuple
 
 from aimscope.definitions.sections import bare_id
 from aimscope.geometry.transforms import Transform
 from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Node
+from aimscope.scene.actors import Name as Name
 from aimscope.scene.model import Scene
 
 _DROPPED = re.compile(r"(.+)_dropped([1-9]\d*)", re.IGNORECASE)
 
 
-class Name(NamedTuple):
-    actor: str
-    primitive: str | None = None
-
-    def __str__(self) -> str:
-        return self.actor if self.primitive is None else f"{self.actor}/{self.primitive}"
-
-
-def read_name(node: Node, scene: Scene, written: str | None = None) -> Name:
+def read_name(node: Node, scene: Scene, written: str | None = None, *, dropped_too: bool = True) -> Name:
     """The name in `node`, or `written` if that is its key, as the scene spells it."""
     actor_text, slash, primitive_text = (node.text() if written is None else written).partition("/")
-    if name := match_name(actor_text, scene.actor_numbers):
-        found = scene.actors[scene.actor_numbers[name]]
-    elif (dropped := _DROPPED.fullmatch(actor_text)) and (definition := scene.catalog.library.objects.get(dropped[1])):
+    if (number := scene.roster.find(actor_text)) is not None:
+        found = scene.actors[number]
+    elif (
+        dropped_too
+        and (dropped := _DROPPED.fullmatch(actor_text))
+        and (definition := scene.catalog.library.objects.get(dropped[1]))
+    ):
         found = scene.catalog.place(f"{definition.id}_dropped{dropped[2]}", Transform(), definition)
     else:
         message = f'The scene has no actor "{actor_text}". {suggest(actor_text, scene.actor_numbers)}'

@@ -60,9 +60,11 @@ class Settings:
     """`values` holds what was asked for; `tunable` gives what the game makes of it."""
 
     values: Changes = field(default_factory=lambda: TODAY)
+    today: Changes = field(default_factory=lambda: TODAY, compare=False)
+    """Today's game: the defaults, or in a project its own."""
 
     def changed(self, changes: Changes) -> "Settings":
-        return Settings({**self.values, **changes})
+        return Settings({**self.values, **changes}, self.today)
 
     def tunable(self, name: str) -> float:
         high = self.radius_cm if name == "ShortCircuitRadius" else TUNABLES[name].high
@@ -77,7 +79,7 @@ class Settings:
 
     def differences(self, base: "Settings | None" = None) -> Changes:
         """Whatever is not as in `base`, or else as in today's game."""
-        usual = base.values if base else TODAY
+        usual = base.values if base else self.today
         return {name: value for name, value in self.values.items() if value != usual[name]}
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from aimscope.geometry.height_grids import grid_triangle
 from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import Space
@@ -50,13 +51,15 @@ def point_in_body(space: Space, number: int, seed: int) -> Vec3:
         )
     else:
         mesh = space.mesh_tables.meshes[shape.mesh]
-        face = space.mesh_tables.triangles[
-            mesh.first_triangle + int(share(seed, 0) * (mesh.end_triangle - mesh.first_triangle))
-        ]
+        if mesh.grid_side:
+            x, y = int(share(seed, 0) * (mesh.grid_side - 1)), int(share(seed, 6) * (mesh.grid_side - 1))
+            a, b, c = grid_triangle(space.mesh_tables, mesh, x, y, seed & 1)
+        else:
+            count = mesh.end_triangle - mesh.first_triangle
+            face = space.mesh_tables.triangles[mesh.first_triangle + int(share(seed, 0) * count)]
+            a, b, c = load(face.a), load(face.b), load(face.c)
         u, v = math.sqrt(share(seed, 1)), share(seed, 2)
-        local = advance(
-            advance(load(face.a), sub(load(face.b), load(face.a)), u), sub(load(face.c), load(face.b)), u * v
-        )
+        local = advance(advance(a, sub(b, a), u), sub(c, b), u * v)
     return add(load(shape.center), apply(shape.world_from_shape, local))
 
 

@@ -5,7 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from aimscope.geometry.jit import Record, Table, inlined, inner
-from aimscope.geometry.queries import closest_point, raycast
+from aimscope.geometry.overlap import closest_point
+from aimscope.geometry.raycast import raycast
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, distance, sub

@@ -1,19 +1,21 @@
 """The places from which a player could reach some primitives: a grid, and the spots that a grid would miss."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from aimscope.geometry.closest import NOWHERE, nearer
 from aimscope.geometry.jit import Table, compiled, inner
-from aimscope.geometry.queries import closest_point
-from aimscope.geometry.tables import VECTOR, Space
-from aimscope.geometry.transforms import Vec3, as_vec3
+from aimscope.geometry.overlap import closest_point
+from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import VECTOR, Vec3, as_vec3
 from aimscope.geometry.vectors import add, distance, load, store, sub
-from aimscope.navigation.floors import ANY_FOOTING, MOST_FLOORS, Footing, find_floors
-from aimscope.scene.actors import PAWN_HALF_HEIGHT_CM
-from aimscope.scene.world.world import World
+from aimscope.navigation.floors import ANY_FOOTING, MOST_FLOORS, Footing, find_floors, has_ground
+from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
+
+if TYPE_CHECKING:
+    from aimscope.scene.world.world import World
 
 PLACE = np.dtype(
     [
@@ -42,7 +44,7 @@ class FloorContext(NamedTuple):
     places: Table
 
     @staticmethod
-    def of(world: World) -> "FloorContext":
+    def of(world: "World") -> "FloorContext":
         near, floors = np.empty(len((space := world.space).bodies), np.int64), np.empty((2, MOST_FLOORS))
         offset = as_vec3(world.scene.player.camera_offset)
         return FloorContext(space, offset, near, floors[0], floors[1], np.empty(_MOST_PLACES, PLACE))
@@ -57,7 +59,7 @@ def camera_from_center(offset: Vec3, facing: Vec3) -> Vec3:
 
 @inner
 def _feet_near(floor: FloorContext, x: float, y: float, z: float, within: float, footing: Footing) -> float:
-    found = find_floors(floor.space, floor.near, footing, x, y, z - within, z + within, floor.spare_floors)[0]
+    found = find_floors(floor.space, floor.near, footing, x, y, z - within, z + within, floor.spare_floors)
     return float(floor.spare_floors[0]) if found else math.nan
 
 
@@ -138,15 +140,12 @@ def footing_around(floor: FloorContext, members: Table) -> Footing:
     for member in members:
         first, last = min(first, member), max(last, member)
     x, y, _ = load(floor.space.bodies[members[0]].bounds_center)
-    height = find_floors(floor.space, floor.near, Footing(first, last, False), x, y, 1.0, 0.0, floor.floors)[1]
     around = 0
     for dx, dy in ((1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)):  # A rug or a doormat does not reach so far.
-        beside = (x + dx * 100.0, y + dy * 100.0)
-        around += (
-            find_floors(floor.space, floor.near, ANY_FOOTING, beside[0], beside[1], 1.0, 0.0, floor.floors)[1]
-            > -math.inf
-        )
-    return Footing(first, last, height == -math.inf or around == 0)
+        around += has_ground(floor.space, floor.near, ANY_FOOTING, x + dx * 100.0, y + dy * 100.0)
+    return Footing(
+        first, last, around == 0 or not has_ground(floor.space, floor.near, Footing(first, last, False), x, y)
+    )
 
 
 @compiled
@@ -169,6 +168,6 @@ def find_places(floor: FloorContext, members: Table, footing: Footing, step: flo
             if math.hypot(max(abs(i) * step - half_x, 0.0), max(abs(j) * step - half_y, 0.0)) <= around:
                 x, y = low[0] + half_x + i * step, low[1] + half_y + j * step
                 lowest, highest = low[2] - reach - eye_height, high[2] + reach - eye_height
-                for k in range(find_floors(space, floor.near, footing, x, y, lowest, highest, floor.floors)[0]):
+                for k in range(find_floors(space, floor.near, footing, x, y, lowest, highest, floor.floors)):
                     count = _add_around(floor, members, footing, (x, y, floor.floors[k]), step, reach, radius, count)
     return count

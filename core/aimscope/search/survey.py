@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from aimscope.geometry.jit import Record, compiled, inner
-from aimscope.geometry.queries import raycast
-from aimscope.geometry.tables import VECTOR
-from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.raycast import raycast
+from aimscope.geometry.transforms import VECTOR, Vec3
 from aimscope.geometry.vectors import advance, distance, load, store
-from aimscope.scene.world.world import BLOCKS_SIGHT
+from aimscope.scene.world.flags import BLOCKS_SIGHT
 from aimscope.search.aims import brought_in_reach, member_for, point_in_body, point_on_bounds, share, towards, turned
 from aimscope.search.fault_kinds import (
     LOOSE_CM,

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from aimscope.geometry.jit import Record, inlined, inner
-from aimscope.geometry.queries import closest_on_body, near_sphere, ray_body_inlined, touches_sphere
+from aimscope.geometry.overlap import closest_on_body, near_sphere, touches_sphere
+from aimscope.geometry.raycast import ray_body_inlined
 from aimscope.geometry.rays import MISS
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, at, distance, dot, load, store, sub
-from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
+from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
 from aimscope.targeting.scores import TOLERANCE_CM, UNTRACED, Gathered, Hit, Parameters, ResolveContext
 
 BOUNDS_SIDE_SLACK_CM = 0.1
@@ -33,7 +34,7 @@ def gather(context: ResolveContext, eye: Vec3, radius: float) -> Gathered:
                 store(score.closest, closest if closest[0] != math.inf else load(body.bounds_center))
                 score.closest_reach, score.closest_blocker = distance(eye, load(score.closest)), UNTRACED
                 score.off_the_ray = 0
-                score.key[3], score.key[4] = -context.priorities[body.owner], context.order[body.owner]
+                score.key[3], score.key[4] = -context.priorities[body.owner], space.order[body.owner]
                 count += 1
     return Gathered(eye, count, blockers)
 

@@ -6,10 +6,13 @@ from itertools import groupby
 import numpy as np
 
 from aimscope.geometry.jit import Record
-from aimscope.geometry.queries import overlap_sphere, raycast
-from aimscope.geometry.transforms import Pose, along, as_vec3, between
+from aimscope.geometry.overlap import near_sphere, overlap_sphere
+from aimscope.geometry.raycast import raycast
+from aimscope.geometry.transforms import Pose, Vec3, along, as_vec3, between
+from aimscope.scene.gaps import Gap
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, PLACEHOLDER, World
+from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, HAS_GAP, PLACEHOLDER
+from aimscope.scene.world.world import World
 from aimscope.targeting.rules import keep_limit, resolve_in_full
 from aimscope.targeting.scores import Gate, Hit, Parameters, ResolveContext, Stickiness, Test
 from aimscope.targeting.trace import (
@@ -66,11 +69,12 @@ class Resolver:
         count, winner_row, stickiness, pick_row, limit = resolve_in_full(
             self._context, eye, view.forward, incumbent_number, parameters
         )
+        gaps = self._gaps_near(eye, parameters.radius)
         overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._context.blockers)
 
         by_row = dict(self._candidates(view, count, winner_row))
         ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
-        rejected = sorted(by_row.keys() - ranked, key=lambda row: world.order[scores["actor"][row]])
+        rejected = sorted(by_row.keys() - ranked, key=lambda row: world.space.order[scores["actor"][row]])
         candidates = tuple(by_row[row] for row in (*ranked, *rejected))
         winner = by_row.get(winner_row)
         decided_by = candidates[1].outranked_by if len(ranked) > 1 else winner and DecidedBy.ONLY_CANDIDATE
@@ -86,7 +90,8 @@ class Resolver:
             keep_limit=winner and _keep_limit(winner, limit, parameters),
             contest=self._contest({row: by_row[row] for row in ranked}, incumbent, parameters),
             pick=by_row.get(pick_row),
-            caveats=self._caveats(candidates, decided_by, overlaps),
+            caveats=self._caveats(candidates, decided_by, overlaps, bool(gaps)),
+            gaps=gaps,
             under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
         )
 
@@ -136,8 +141,22 @@ class Resolver:
                 )
         return Contest(holder.score, None, None)
 
+    def _gaps_near(self, eye: Vec3, radius: float) -> tuple[tuple[str | None, Gap], ...]:
+        world, level, rows = self.world, self.world.scene.level, self._context.blockers
+        if world.scene.project is None:
+            return ()
+        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in (level.gaps if level else ())]
+        for part in map(world.part, rows[: near_sphere(world.space, HAS_GAP, eye, radius, rows)].tolist()):
+            own = world.actor(part.actor).every_gap()
+            found += [
+                (part.actor, gap._replace(primitive=None))
+                for gap in own
+                if gap.changes_answers and gap.primitive in (None, part.primitive)
+            ]
+        return tuple(sorted(set(found), key=lambda each: (each[0] or "", each[1][:2])))
+
     def _caveats(
-        self, candidates: tuple[Candidate, ...], decided_by: DecidedBy | None, overlaps: int
+        self, candidates: tuple[Candidate, ...], decided_by: DecidedBy | None, overlaps: int, has_gaps: bool
     ) -> tuple[Caveat, ...]:
         inside = {candidate.score.hit_kind for candidate in candidates if candidate.score.distance_cm == 0}
         applies = {
@@ -147,6 +166,7 @@ class Resolver:
             Caveat.PLACEHOLDER_GEOMETRY: (
                 self.world.space.bodies["flags"][self._context.blockers[:overlaps]] & PLACEHOLDER
             ).any(),
+            Caveat.GAP: has_gaps,
         }
         return tuple(caveat for caveat in Caveat if applies[caveat])
 

@@ -3,10 +3,10 @@
 import math
 
 from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
-from aimscope.geometry.queries import raycast, raycast_among
+from aimscope.geometry.raycast import raycast, raycast_among
 from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.geometry.vectors import advance, at, clamp, load, sub
-from aimscope.scene.world.world import BLOCKS_SIGHT
+from aimscope.scene.world.flags import BLOCKS_SIGHT
 from aimscope.targeting.points import find_target_point, gather
 from aimscope.targeting.scores import (
     RANKING_STEPS,

@@ -1,15 +1,17 @@
 """What the compiled rules read and write."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from aimscope.geometry.jit import Table
-from aimscope.geometry.tables import VECTOR, Space
-from aimscope.geometry.transforms import Vec3
-from aimscope.scene.settings import Settings
-from aimscope.scene.world.world import World
+from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import VECTOR, Vec3
+
+if TYPE_CHECKING:  # The compile cache is keyed on what is really imported.
+    from aimscope.scene.settings import Settings
+    from aimscope.scene.world.world import World
 
 TOLERANCE_CM = 0.0001
 
@@ -83,15 +85,14 @@ class ResolveContext(NamedTuple):
 
     space: Space
     priorities: Table
-    order: Table
     scores: Table
     blockers: Table
     """What may block sight within the gather sphere."""
 
     @staticmethod
-    def of(world: World) -> "ResolveContext":
+    def of(world: "World") -> "ResolveContext":
         count = len((space := world.space).bodies)
-        return ResolveContext(space, world.priorities, world.order, np.empty(count, SCORE), np.empty(count, np.int64))
+        return ResolveContext(space, world.priorities, np.empty(count, SCORE), np.empty(count, np.int64))
 
 
 class Gathered(NamedTuple):
@@ -112,7 +113,7 @@ class Parameters(NamedTuple):
     ratio_hysteresis: bool
 
     @staticmethod
-    def of(settings: Settings) -> "Parameters":
+    def of(settings: "Settings") -> "Parameters":
         return Parameters(
             settings.radius_cm,
             settings.tunable("ShortCircuitRadius"),

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from aimscope.geometry.transforms import Pose, Vec3, degrees_from_cosine
+from aimscope.scene.gaps import Gap
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef
 
@@ -60,6 +61,7 @@ class Caveat(StrEnum):
     EYE_INSIDE_BOUNDS = "eye-inside-bounds"
     ID_TIEBREAK = "id-tiebreak"
     PLACEHOLDER_GEOMETRY = "placeholder-geometry"
+    GAP = "gap"
 
 
 class Score(NamedTuple):
@@ -143,6 +145,8 @@ class Trace:
     caveats: tuple[Caveat, ...]
     under_crosshair: RayHit | None
     """The first thing in sight along the view, in reach or not. It decides nothing, and helps to explain a miss."""
+    gaps: tuple[tuple[str | None, Gap], ...] = ()
+    """What is not known within reach, each with its actor; and what is not known of the level as a whole."""
 
     def candidate(self, actor: str | None) -> Candidate | None:
         return next((candidate for candidate in self.candidates if candidate.actor == actor), None)

@@ -6,14 +6,17 @@ The *moment* at a tick is the state after that tick and the input given during i
 import copy
 from collections import deque
 from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
-from aimscope.checks.steps import Change, Command, Move, Press, Send, Step
+from aimscope.checks.steps import REFRESH, Change, Command, Move, Press, Send, SetOpen, Step
+from aimscope.gameplay.carry_over import carry_over
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.state import Event, Remark, Served
 from aimscope.geometry.transforms import Pose
+from aimscope.scene.actors import Name
 from aimscope.scene.pose_override import PoseOverride
 from aimscope.scene.settings import Changes, Settings
 from aimscope.timeline.lane import Lane
@@ -48,6 +51,9 @@ class Recording:
         self._keyframes = deque([simulation.snapshot()])
         """Each is the state at its tick before the input."""
         self._inputs: dict[int, list[Step]] = {}
+        self._first_scene = simulation.scene
+        """The one that the first keyframe is of."""
+        self._open_at_edits: dict[int, dict[Name, bool]] = {}
 
     def copy(self) -> "Recording":
         """One that later flight leaves alone. Give it a `simulation` of its own to replay it on another thread."""
@@ -60,6 +66,49 @@ class Recording:
     def first_tick(self) -> int:
         return self._keyframes[0].tick
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether the scene has changed under it. It then only takes input, until `replay` gives its successor."""
+        return self._first_scene is not self.simulation.scene
+
+    def note_edit(self, simulation: Simulation) -> None:
+        """The scene has changed, and `simulation` goes on from this moment."""
+        self.simulation, movers = simulation, simulation.movers
+        self._open_at_edits[self.last_tick] = {
+            movers.part_of(slot).name: each.opening for slot, each in movers.states.items()
+        }
+
+    def replay(self) -> Iterator["Recording"]:
+        """The same input on the scene as it is now. Yields after each tick, until it has caught up with this one.
+
+        Where the edit makes an earlier press miss, a step sets each door and drawer as it stood at the edit.
+        """
+        simulation, tick = self.simulation, self.first_tick
+        carry_over(self._keyframes[0], self._first_scene, simulation)
+        other = Recording(
+            simulation, [each for each in self.persistent_events if (each.tick, each.by_input) <= (tick, False)]
+        )
+        while tick <= self.last_tick:
+            if tick > self.first_tick:
+                other.tick()
+            for step in self.inputs_at(tick):
+                other.apply(step)
+            if (wanted := self._open_at_edits.get(tick)) is not None:
+                other._set_open(wanted)
+            tick += 1
+            yield other
+
+    def _set_open(self, wanted: dict[Name, bool]) -> None:
+        movers = self.simulation.movers
+        now = {movers.part_of(slot).name: each.opening for slot, each in movers.states.items()}
+        differing = [
+            (name, is_open)
+            for name in {**now, **wanted}
+            if (is_open := wanted.get(name, False)) != now.get(name, False)
+        ]
+        for step in (*starmap(SetOpen, differing), REFRESH) if differing else ():
+            self.apply(step)
+
     def inputs_at(self, tick: int) -> list[Step]:
         return self._inputs.get(tick, [])
 
@@ -71,12 +120,12 @@ class Recording:
         engaged, served = self.simulation.state.engaged, self.simulation.state.served
         with self.simulation.heard_by(self._hear):
             step.run(self.simulation)
-        if (
-            isinstance(step, Press)
-            and self.simulation.state.served is served
-            and self.simulation.state.engaged != engaged
+        state = self.simulation.state
+        # A feature may use a press up, as when it closes a container.
+        if isinstance(step, SetOpen) or (
+            isinstance(step, Press) and state.served is served and state.engaged != engaged
         ):
-            self._note_persistent(step)  # A feature used the press up, as when it closes a container.
+            self._note_persistent(step)
         self.lane.note_focus(self.last_tick, self.simulation.focus_part)
 
     def tick(self) -> None:
@@ -84,7 +133,7 @@ class Recording:
         with self.simulation.heard_by(self._hear):
             self.simulation.tick()
         self.lane.note_focus(self.last_tick, self.simulation.focus_part)
-        if (self.last_tick - self.first_tick) % _TICKS_PER_KEYFRAME == 0:
+        if (self.last_tick - self.first_tick) % _TICKS_PER_KEYFRAME == 0 and not self.is_stale:
             self._keyframes.append(self.simulation.snapshot())
             if self.last_tick - self._keyframes[1].tick >= KEPT_TICKS:
                 for tick in range(self._keyframes.popleft().tick, self.first_tick):

@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.queries import overlap_sphere, ray_body
+from aimscope.geometry.overlap import overlap_sphere
+from aimscope.geometry.raycast import ray_body
 from aimscope.geometry.transforms import Vec3, along, as_vec3, between
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_vector
 from aimscope.scene.model import Scene
-from aimscope.scene.world.world import GATHERED, World
+from aimscope.scene.world.flags import GATHERED
+from aimscope.scene.world.world import World
 
 TOLERANCE_CM = 0.1
 _ADVICE = "If the scene was edited since the export, export it again; if not, trust the engine."

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 GapKind: TypeAlias = Literal["mesh-size", "collision", "blueprint-defaults", "interactable", "other"]
 
 
-class Gap(NamedTuple):
+class ImportGap(NamedTuple):
     """Something that the input could not tell. `message` says what stands in for it."""
 
     kind: GapKind
@@ -24,6 +24,10 @@ class DefinitionMatch(NamedTuple):
 
 
 class Imported(NamedTuple):
+    """Actors as a scene's JSON, and what is still to be settled about them."""
+
     actors: list[dict[str, Any]]
-    gaps: list[Gap]
+    gaps: list[ImportGap]
     matches: list[DefinitionMatch]
+    definition_files: tuple[str, ...] = ()
+    """Those that its actors need, and that the scene does not list yet."""

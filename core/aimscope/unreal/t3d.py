@@ -8,13 +8,14 @@ from typing import TypeVar
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.limits import BLOCKS, NESTING, VALUES
+from aimscope.unreal.struct_text import unquoted
 
 T = TypeVar("T")
 
 _OPENING = re.compile(r"^[ \t\ufeff]*Begin[ \t]+(Map|Level|Actor|Object)\b", re.IGNORECASE | re.MULTILINE)
-_EDGE = re.compile(r"(Begin|End)\s++(\w++)(.*)", re.IGNORECASE)
+_EDGE = re.compile(r"(Begin|End)\s++(\w++)(?!\s*+[=(])(.*)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(\w++)=((?:"[^"]*"|'[^']*'|\S)+)""")
-_PROPERTY = re.compile(r"(\w+)\s*=(.*)")
+_PROPERTY = re.compile(r"(\w++(?:\(\d++\))?)\s*=(.*)")
 _COPY_AGAIN = "Select the actors in Unreal, press Ctrl+C, and use all of the text."
 
 
@@ -29,18 +30,6 @@ def referent(reference: str) -> str:
     return "" if name == "None" else name
 
 
-def unquoted(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text[1:-1]) if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
-def member(struct: str, name: str) -> str | None:
-    """A plain value inside `(Name=Value,...)`. Raises ValueError if there are two."""
-    found = re.findall(rf'[(,]\s*+{name}\s*+=\s*+("[^"]*"|[^,()]*)', struct, re.IGNORECASE)
-    if len(found) > 1:
-        raise ValueError(f"{name} is given twice. Keep one of them.")
-    return unquoted(found[0].strip()) if found else None
-
-
 @dataclass(eq=False)
 class Block:
     """From `Begin` to `End`. The kind and all keys are in lower case."""
@@ -49,7 +38,8 @@ class Block:
     source: str
     line: int
     attributes: dict[str, str] = field(default_factory=dict)
-    properties: dict[str, tuple[str, int]] = field(default_factory=dict)
+    properties: dict[str, tuple[str, int, str]] = field(default_factory=dict)
+    """Each one's text, its line, and its key as it is written."""
     children: dict[str, "Block"] = field(default_factory=dict)
     repeats: dict[str, int] = field(default_factory=dict)
     """The first line of each property that a later line gives another value. It matters only if it is read."""
@@ -67,12 +57,13 @@ class Block:
         return self.class_path.rpartition(".")[2]
 
     def _error(self, key: str, message: str, code: str) -> InputError:
-        return input_error(f"{key}: {message}", self.source, code=code, line=self.properties[key.casefold()][1])
+        _, line, written = self.properties[key.casefold()]
+        return input_error(f"{written}: {message}", self.source, code=code, line=line)
 
     def text(self, key: str) -> str:
         if first := self.repeats.get(key.casefold()):
             raise self._error(key, f"It is given twice, here and on line {first}. Keep one of them.", "duplicate-key")
-        return self.properties.get(key.casefold(), ("", 0))[0]
+        return self.properties.get(key.casefold(), ("",))[0]
 
     def read(self, key: str, convert: Callable[[str], T], default: T) -> T:
         if key.casefold() not in self.properties:
@@ -131,7 +122,7 @@ def parse(text: str, source: str) -> Block:
             key, value = found[1].casefold(), found[2].strip()
             if key in block.properties and block.properties[key][0] != value:
                 block.repeats.setdefault(key, block.properties[key][1])
-            block.properties[key] = (value, number)
+            block.properties[key] = (value, number, found[1])
     if len(stack) > 1:
         _, kind, opened = stack[-1]
         message = f'The text is cut short: "Begin {kind}" on line {opened} has no "End {kind}". {_COPY_AGAIN}'

@@ -53,7 +53,7 @@ class CompareDialog(QDialog):
         self._checks.busy_changed.connect(lambda: self._progress.reset())
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._compare)
-        session.opened.connect(self._maps.cancel)
+        session.scene_shown.connect(self._maps.cancel)
         for signal in (session.picture_changed, session.checks_changed):
             signal.connect(lambda: self._rest.start() if self.isVisible() else None)
 

@@ -4,6 +4,7 @@ from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from aimscope.editing.changes import differences
+from aimscope.scene.io.read_scene import level_roster_of
 from aimscope_app.model.editor import Editor
 
 
@@ -25,6 +26,8 @@ class ChangesPanel(QWidget):
 
     def _fill(self) -> None:
         if self.isVisible():
+            editor = self._editor
+            level = level_roster_of(editor.session.world.scene) if editor.session.is_open else None
             self.text.setPlainText(
-                "\n\n".join(map(str, differences(self._editor.as_opened, self._editor.value, self._editor.imported)))
+                "\n\n".join(map(str, differences(editor.as_opened, editor.value, editor.imported, level)))
             )

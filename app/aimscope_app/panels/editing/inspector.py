@@ -29,7 +29,7 @@ class Inspector(ScrollingPanel):
         # Later, since an edit comes from a control that is about to be replaced.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fill)
-        for signal in (editor.changed, self._session.selection_changed):
+        for signal in (editor.changed, self._session.display.selection_changed):
             signal.connect(lambda: self._soon.start())
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -43,13 +43,13 @@ class Inspector(ScrollingPanel):
                 control.editingFinished.emit()
 
     def _sections(self) -> list[Section]:
-        name = self._session.selection
+        name = self._session.display.selection
         if name is None or (number := self._session.world.scene.actor_numbers.get(name.actor)) is None:
             return []
         actor = self._session.world.scene.actors[number]
         ids = [primitive.id for primitive in actor.primitives]
         primitive = ids.index(name.primitive) if name.primitive in ids else 0 if len(ids) == 1 else None
-        return list(Inspection(self._editor.value, number, actor).sections(primitive))[:_MOST_SECTIONS]
+        return list(Inspection(self._editor.value, self._session.world, actor.id).sections(primitive))[:_MOST_SECTIONS]
 
     def _fill(self) -> None:
         if not self.isVisible():
@@ -61,6 +61,8 @@ class Inspector(ScrollingPanel):
         form.setVerticalSpacing(3)
         for section in self._sections():
             form.addRow(label(section.title, "heading", wrap=True))
+            for note in section.notes:
+                form.addRow(label(note, "caveat", wrap=True))
             for field in section.fields:
                 control = self.controls[section.title, field.label] = self._control(field)
                 form.addRow(label(field.label), control)
@@ -115,11 +117,11 @@ class Inspector(ScrollingPanel):
         return control
 
     def _apply(self, text: str, edit: Callable[[], Json]) -> None:
-        name, scene = self._session.selection, self._session.world.scene
+        name, scene = self._session.display.selection, self._session.world.scene
         try:
             accepted = self._editor.edit(text, edit())
         except ValueError as error:
             self._editor.refused.emit(f"{text} was not applied: {error}")
             return
-        if accepted and name and self._session.selection is None:  # It was renamed.
-            self._session.select(Name(self._session.world.scene.actors[scene.actor_numbers[name.actor]].id))
+        if accepted and name and self._session.display.selection is None:  # It was renamed.
+            self._session.display.select(Name(self._session.world.scene.actors[scene.actor_numbers[name.actor]].id))

@@ -4,13 +4,13 @@ import numpy as np
 
 from aimscope.gameplay.selection import focus_number
 from aimscope.gameplay.server import RANGE_IN_RADII
-from aimscope.geometry.packing import Body, build_space
-from aimscope.geometry.transforms import as_vec3
-from aimscope.geometry.world_transforms import place_bodies
+from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker
+from aimscope.geometry.transforms import IDENTITY, pack_transforms
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.scene.actors import Actor, Geometry
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.world import GATHERED, World
+from aimscope.scene.world.flags import GATHERED
+from aimscope.scene.world.world import World
 from aimscope.search.fault_kinds import OF_A_TARGET, OPAQUE, SEEN, AuditContext, Target
 from aimscope.search.places import FloorContext
 from aimscope.search.survey import MOST_SIGHTINGS, SIGHTING
@@ -29,6 +29,8 @@ def _looks(geometry: Geometry) -> int:
 
 
 class Layout:
+    """The targets of a World that has not been edited, and a second Space of its visual shapes."""
+
     @gc_paused()
     def __init__(self, world: World, settings: Settings) -> None:
         self.world, self._settings = world, settings
@@ -36,20 +38,32 @@ class Layout:
         self.meshes: list[str | None] = []
         """For each target, its target mesh."""
         self._focus_of, self._target_of = np.full((2, len(world.primitives)), -1)
-        bodies = []
+        self._seen, count = SpacePacker(stretches=True), len(world.primitives)
+        working = np.zeros(len(world.actors), bool)
         for number, actor in enumerate(world.actors):
-            own, working = world.numbers(actor.id), is_target(actor)
-            for each in actor.primitives:
-                parent, looks = -1 if each.parent is None else own.start + each.parent, _looks(each.geometry)
-                # A bare volume hides nothing, but bounds that were set by hand are still measured against it.
-                shapes = each.geometry.visual if looks or (working and each.geometry.has_own_bounds) else ()
-                bodies.append(
-                    Body(number, parent, looks | OF_A_TARGET * working, each.transform, shapes, each.geometry.bounds)
-                )
-            if working and own:
-                self._add_targets(number, actor, own)
-        self._seen, self._frames = build_space([actor.transform for actor in world.actors], bodies, stretches=True)
-        self.follow_world()
+            if actor.capabilities and actor.primitives and is_target(actor):
+                working[number] = True
+                self._add_targets(number, actor, world.numbers(actor.id))
+        bodies, palette = world.space.bodies[:count], world.palette.geometries
+        looks, of_a_target = np.array([_looks(each) for each in palette], np.int64), working[bodies["owner"]]
+        # A bare volume hides nothing, but bounds that were set by hand are still measured against it.
+        measured = set(bodies["shape_set"][of_a_target].tolist())
+        has_shapes = [looks[i] or (i in measured and each.has_own_bounds) for i, each in enumerate(palette)]
+        self._seen.add_shape_sets(
+            [
+                ShapeSet(each.visual if shown else (), each.bounds, each.instances)
+                for each, shown in zip(palette, has_shapes, strict=True)
+            ]
+        )
+        # Every body hangs from an owner at the origin, and takes its place from the World.
+        flags = looks[bodies["shape_set"]] | OF_A_TARGET * of_a_target
+        self._seen.add_owners(len(world.actors))
+        self._seen["owner_local"][:] = self._seen["owner_placed"][:] = pack_transforms([IDENTITY])
+        self._seen["order"][: len(world.actors)] = world.space.order[: len(world.actors)]
+        counts = np.bincount(bodies["owner"], minlength=len(world.actors))
+        rows = BodyRows(counts, np.full(count, -1), flags, world.frames.placed[:count], bodies["shape_set"])
+        self._seen.add_bodies(np.arange(len(world.actors)), rows)
+        self._seen.place(np.arange(len(world.actors)))
 
     def _add_targets(self, number: int, actor: Actor, own: range) -> None:
         focus = [focus_number(self.world, each) for each in own]
@@ -64,7 +78,7 @@ class Layout:
                 stands_alone = self.world.has_flag(own[mesh], GATHERED)
                 members = [own[mesh], *(each for each in family if each > own[mesh] or not stands_alone)]
             self._target_of[members] = len(self.targets)
-            pivot = as_vec3(actor.transform.location)
+            pivot = self.world.pivot(actor.id)
             self.targets.append(Target(len(self.targets), np.array(members), number, own.start, own.stop, pivot))
             self.meshes.append(None if mesh is None else actor.primitives[mesh].id)
 
@@ -72,14 +86,18 @@ class Layout:
         return self.meshes[self._target_of[primitive]] if self._target_of[primitive] >= 0 else None
 
     def follow_world(self) -> None:
-        self._frames.local[:] = self.world.frames.local
-        place_bodies(self._seen, self._frames, 0, len(self._seen.bodies), True)
+        count = len(self.world.primitives)
+        self._seen["local"][:count] = self.world.frames.placed[:count]
+        self._seen.place_bodies(range(count))
+        self.targets = [
+            each._replace(pivot=self.world.pivot(self.world.actors[each.actor].id)) for each in self.targets
+        ]
 
     def new_context(self) -> AuditContext:
         return AuditContext(
             ResolveContext.of(self.world),
             FloorContext.of(self.world),
-            self._seen,
+            self._seen.space,
             self._focus_of,
             self._target_of,
             Parameters.of(self._settings),

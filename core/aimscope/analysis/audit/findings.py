@@ -7,6 +7,7 @@ from typing import Any
 from aimscope.explain.as_json import view_json
 from aimscope.geometry.transforms import Pose
 from aimscope.reading.diagnostics import Severity
+from aimscope.targeting.trace import Caveat
 
 
 class Code(StrEnum):
@@ -33,6 +34,8 @@ class Finding:
     view: Pose
     accepted: str | None = None
     """The scene's reason for living with it."""
+    caveats: tuple[tuple[Caveat, str], ...] = ()
+    """The stand-ins and gaps that it rests on, in words."""
 
     @property
     def subject(self) -> str:
@@ -49,4 +52,5 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         **meshes,
         "message": finding.message,
         "view": view_json(finding.view),
+        **({"caveats": list(dict.fromkeys(str(code) for code, _ in finding.caveats))} if finding.caveats else {}),
     }

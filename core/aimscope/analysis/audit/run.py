@@ -9,6 +9,7 @@ from aimscope.analysis.audit.findings import Code, Finding
 from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.audit.suppressions import read_acceptances
 from aimscope.analysis.audit.verify import message_for, view_from_afar
+from aimscope.explain.phrases import caveat_lines
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import look_at
 from aimscope.progress import Progress, no_progress, parallel_map, subrange
@@ -16,6 +17,7 @@ from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
 from aimscope.search.fault_kinds import Target
+from aimscope.targeting.trace import Caveat
 
 _TARGETS_IN_A_BATCH = 4
 _HELPED_BY_OPENING = (Code.UNREACHABLE, Code.HARD_TO_AIM)
@@ -60,7 +62,11 @@ def _confirmed(
         if (each.code, name) not in found:
             view = each.view or view_from_afar(world, each.primitive, settings)
             if message := message_for(each, name, view, simulation.resolver, settings):
-                found[each.code, name] = Finding(each.code, name.actor, (mesh,) if mesh else (), message, view)
+                caveats = caveat_lines(simulation.resolver.resolve(view, settings))
+                unknown = tuple(each for each in caveats if each[0] in (Caveat.PLACEHOLDER_GEOMETRY, Caveat.GAP))
+                found[each.code, name] = Finding(
+                    each.code, name.actor, (mesh,) if mesh else (), message, view, None, unknown
+                )
     return list(found.values())
 
 
@@ -78,6 +84,8 @@ def audit(scene: Scene, settings: Settings, progress: Progress = no_progress, co
     targets = [actor for actor in scene.actors if is_target(actor)]
     for actor in (each for each in targets if not each.primitives):
         message = f"{actor.id} gets the focus from nowhere: it has no primitives. Give it one with collision."
-        view = scene.player.pose._replace(rotation=look_at(scene.player.pose.location, actor.transform.location))
+        view = scene.player.pose._replace(
+            rotation=look_at(scene.player.pose.location, simulation.world.pivot(actor.id))
+        )
         findings.append(Finding(Code.UNREACHABLE, actor.id, (), message, view))
     return Audit.of(scene, findings, [actor.id for actor in targets])

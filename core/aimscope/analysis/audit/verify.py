@@ -35,7 +35,7 @@ def view_from_afar(world: World, primitive: int, settings: Settings) -> Pose:
 
 
 def _about_the_pivot(world: World, actor: str) -> str:
-    off_center = math.dist(world.middle_of(actor), world.actor(actor).transform.location) > _NEAR_THE_MIDDLE_CM
+    off_center = math.dist(world.middle_of(actor), world.pivot(actor)) > _NEAR_THE_MIDDLE_CM
     return "Move the pivot to its middle." if off_center else "Split it into smaller actors."
 
 

@@ -9,18 +9,20 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.definitions.profiles import GATHERED_TYPES
 from aimscope.editing import operations
-from aimscope.editing.values import Json, as_list, value_at, with_value
+from aimscope.editing.addresses import geometry_paths
+from aimscope.editing.values import Json, value_at, with_value
 from aimscope.explain.phrases import name_of
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.selection import select_capability
-from aimscope.geometry.packing import pack_transforms
-from aimscope.geometry.queries import overlap_sphere
-from aimscope.geometry.transforms import Transform, along, as_vec3, between, rotator_of
+from aimscope.geometry.overlap import overlap_sphere
+from aimscope.geometry.transforms import Transform, along, as_vec3, between, pack_transforms, rotator_of
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import ValuePath
-from aimscope.scene.io.read_scene import read_scene
-from aimscope.scene.world.world import BLOCKS_SIGHT, GATHERED, PrimitiveRef, World
+from aimscope.scene.model import part_of
+from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED
+from aimscope.scene.world.world import PrimitiveRef, World
+from aimscope.sources import read_source
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import HitKind
 
@@ -29,22 +31,20 @@ _MOST_PARTS = 8
 
 def _paths(scene: Json, world: World, part: PrimitiveRef) -> tuple[ValuePath, ValuePath] | None:
     """Where the scene gives the primitive's profile, and its shapes. None if only the game's files do."""
-    number, own = world.actor_numbers[part.actor], part.row - world.numbers(part.actor).start
-    if number >= len(world.scene.actors) or world.primitives[part.row].geometry.placeholder:
+    if part.actor not in world.scene.actor_numbers or world.primitives[part.row].geometry.placeholder:
         return None
-    return operations.geometry_paths(scene, number, world.actors[number], own)
+    return geometry_paths(scene, world.scene, part.actor, part.row - world.numbers(part.actor).start)
 
 
 def _to_the_target(question: Question, scene: Json) -> Iterator[tuple[str, Json]]:
     world, name = question.world, question.name
-    number, actor = world.actor_numbers[name.actor], world.actor(name.actor)
-    if number < len(world.scene.actors) and not actor.definition:
+    if name.actor in world.scene.actor_numbers and not world.actor(name.actor).definition:
         if moved := len(world.numbers(name.actor)) and operations.move_pivot(
-            scene, number, actor, world.middle_of(name.actor)
+            scene, world.scene, name.actor, world.middle_of(name.actor)
         ):
             yield f"Move {name.actor}'s pivot to its middle", moved
         if not any(select_capability(world, part) for part in world.parts(name)):
-            scene = operations.make_interactable(scene, number)
+            scene = operations.make_interactable(scene, world.scene, name.actor)
             yield f"Make {name.actor} interactable", scene
             for text, edited in _to_its_collision(question, scene):
                 yield f"Make {name.actor} interactable, and g{text[1:]}", edited
@@ -62,7 +62,9 @@ def _to_its_collision(question: Question, scene: Json) -> Iterator[tuple[str, Js
                 if geometry.profile.object_type is None
                 else scene
             )
-            if geometry.visual and geometry.visual != geometry.collision:
+            if geometry.collision != geometry.shapes and world.scene.project:
+                yield f"Give {part} the profile BlockAllDynamic", solid
+            elif geometry.visual and geometry.visual != geometry.collision:
                 yield f"Give {part} collision where it is visible", operations.fit_collision(solid, shapes, geometry)
             if geometry.collision and geometry.profile.object_type not in GATHERED_TYPES:
                 yield (
@@ -85,14 +87,18 @@ def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) 
     part = rival.score.part
     geometry, title = world.primitives[part.row].geometry, name_of(part, world)
     if paths := _paths(scene, world, part):
-        if rival.score.hit_kind is HitKind.BOUNDS and geometry.has_own_bounds:
+        if (
+            rival.score.hit_kind is HitKind.BOUNDS
+            and geometry.has_own_bounds
+            and value_at(scene, (*paths[1], "bounds"))
+        ):
             yield f"Tighten {title}'s bounds", with_value(scene, (*paths[1], "bounds"), None)
         if rival.score.hit_kind is HitKind.COLLISION and geometry.visual and geometry.visual != geometry.shapes:
             yield f"Fit {title}'s collision to what is visible", operations.fit_collision(scene, paths[1], geometry)
     if decision.focus is None and rival.actor in world.scene.actor_numbers:
         yield (
             f"Take {rival.actor} out of the level",
-            with_value(scene, ("actors", world.actor_numbers[rival.actor]), None),
+            operations.delete_actor(scene, world, rival.actor),
         )
 
 
@@ -106,11 +112,11 @@ def _surroundings(question: Question) -> set[str]:
 
 def _edited_world(world: World, edited: Json, kept: set[str]) -> World:
     """Its doors and drawers stand as they do now."""
-    actors = as_list(value_at(edited, ("actors",)))
-    near = [each for each in actors if str(value_at(each, ("id",))).strip() in kept]
-    root = Node(with_value(edited, ("actors",), near), str(world.scene.path))
-    copy = World(read_scene(root, world.scene.path, world.scene))
-    copy.populate(tuple(each for each in world.actors[len(world.scene.actors) :] if each.id in kept), frozenset())
+    scene = read_source(Node(edited, str(world.scene.path)), world.scene.path, world.scene)
+    copy = World(part_of(scene, [scene.roster[name] for name in kept if name in scene.actor_numbers]))
+    copy.populate(
+        tuple(world.actor(name) for name in sorted(kept) if name not in world.scene.actor_numbers), frozenset()
+    )
     for actor in copy.actors:
         for own, original in zip(copy.numbers(actor.id), world.numbers(actor.id), strict=False):
             now, authored = world.frames.local[original], world.primitives[original].transform

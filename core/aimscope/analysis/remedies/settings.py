@@ -8,7 +8,7 @@ from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.reading.values import LARGEST_NUMBER
-from aimscope.scene.settings import RULES, TODAY, Changes, Settings
+from aimscope.scene.settings import RULES, Changes, Settings
 from aimscope.targeting.trace import Verdict
 
 _MOST_CHANGES = 3
@@ -54,7 +54,11 @@ def _words(changes: Changes, settings: Settings) -> str:
 
 def setting_remedies(question: Question, *, with_the_server: bool) -> Iterator[Remedy]:
     """One for each tunable or rule that is enough alone; failing any, the fewest together."""
-    old_rules: list[Changes] = [{name: TODAY[name]} for name in RULES if question.settings.rule(name) != TODAY[name]]
+    old_rules: list[Changes] = [
+        {name: question.settings.today[name]}
+        for name in RULES
+        if question.settings.rule(name) != question.settings.today[name]
+    ]
     frontier: list[Changes] = [{}]
     for _ in range(_MOST_CHANGES):
         found: dict[frozenset[str], Changes] = {}

@@ -9,12 +9,12 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.selection import select_capability
 from aimscope.gameplay.server import RANGE_IN_RADII
-from aimscope.geometry.queries import raycast
+from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
 from aimscope.navigation.floors import ANY_FOOTING
-from aimscope.scene.actors import PAWN_RADIUS_CM
 from aimscope.scene.names import Name
-from aimscope.scene.world.world import BLOCKS_PAWN
+from aimscope.scene.pawn_shape import PAWN_RADIUS_CM
+from aimscope.scene.world.flags import BLOCKS_PAWN
 from aimscope.search.aims import points_in_body
 from aimscope.search.places import FARTHEST_CM, FloorContext, can_look, find_places, footing_around
 from aimscope.search.sweeps import sweep_views
@@ -68,7 +68,7 @@ class ViewSearch:
 
     def __init__(self, question: Question, *, with_the_server: bool) -> None:
         self._question, self._with_the_server, world = question, with_the_server, question.world
-        self._arena = ResolveContext.of(world)
+        self._context = ResolveContext.of(world)
         parts = question.gatherable_parts() or world.parts(question.name)
         self._members = [part.row for part in parts][:_MOST_PRIMITIVES]
         self._wanted = [
@@ -91,7 +91,12 @@ class ViewSearch:
         eyes, picks = np.array(np.broadcast_to(eyes, directions.shape), float, order="C"), np.empty(len(good), np.int64)
         for incumbent in {-1, number_of_incumbent(question.world, question.incumbent)}:
             sweep_views(
-                self._arena, eyes, np.ascontiguousarray(directions), incumbent, Parameters.of(question.settings), picks
+                self._context,
+                eyes,
+                np.ascontiguousarray(directions),
+                incumbent,
+                Parameters.of(question.settings),
+                picks,
             )
             good &= np.isin(picks, self._wanted)
         return good
@@ -170,7 +175,7 @@ class ViewSearch:
         count = find_places(ground, members, footing_around(ground, members), 20.0, min(radius, FARTHEST_CM), radius)
         places = ground.places[:count]
         if self._with_the_server:
-            pivot, offset = question.world.actor(question.name.actor).transform.location, ground.camera_offset
+            pivot, offset = question.world.pivot(question.name.actor), ground.camera_offset
             gaps = np.linalg.norm(places["eye"] - (0.0, 0.0, offset[2]) - pivot, axis=1)
             places = places[gaps <= RANGE_IN_RADII * radius + math.hypot(offset[0], offset[1])]
         places = places[np.linalg.norm(places["eye"] - view.location, axis=1).argsort(kind="stable")]

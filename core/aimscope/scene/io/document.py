@@ -14,6 +14,7 @@ from aimscope.reading.layout import format_json, indented
 from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.paths import forward_slashes, path_from, share_of
 from aimscope.reading.source import Source, ValuePath
+from aimscope.scene.io.formats import with_format
 
 
 def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict[str, Any], str]]:
@@ -29,6 +30,8 @@ def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict
 
 
 class SceneDocument:
+    """A scene's text, on its way to being saved."""
+
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
         self.text = text
@@ -83,6 +86,7 @@ class SceneDocument:
 
     def become(self, value: dict[str, Any]) -> None:
         """Patches the text, which keeps its author's comments and layout; failing that, lays it out afresh."""
+        value = with_format(value)
         if self._source.has_true_positions:
             text = self.text
             for start, end, replacement in reversed(list(self._patches((), self._source.value, value))):
@@ -106,7 +110,9 @@ class SceneDocument:
             return path_from(path.parent, old_folder / forward_slashes(written))
 
         value = copy.deepcopy(self._source.value)
-        for key in filter(None, (match_name(name, value) for name in ("definitions", "meshFolders"))):
+        for key in filter(
+            None, (match_name(name, value) for name in ("definitions", "meshFolders", "level", "project"))
+        ):
             value[key] = list(map(rebased, value[key])) if isinstance(value[key], list) else rebased(value[key])
         for shape, mesh_key in _mesh_shapes(value):
             shape[mesh_key] = rebased(shape[mesh_key])

@@ -51,8 +51,10 @@ class MeshCache:
 
     folder: Path
     """Where paths count from."""
-    files: dict[str, Path] = field(default_factory=dict)
-    folders: dict[str, tuple[Path, dict[str, Path]]] = field(default_factory=dict)
+    project_file: Path | None = None
+    """Paths in that file count from its own folder instead."""
+    files: dict[tuple[Path, str], Path] = field(default_factory=dict)
+    folders: dict[tuple[Path, str], tuple[Path, dict[str, Path]]] = field(default_factory=dict)
     loaded: dict[tuple[Path, float, str], _Loaded] = field(default_factory=dict)
     bare: dict[int, Path] = field(default_factory=dict)
     """The files with no collision, by the identity of their visual shapes."""
@@ -69,8 +71,13 @@ class MeshStore:
     def paths(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(self._used))
 
+    def _key(self, node: Node) -> tuple[Path, str]:
+        """The folder that a path counts from, and the path."""
+        file = self._cache.project_file
+        return (file.parent if file and node.file == str(file) else self._cache.folder), node.text()
+
     def _find(self, node: Node, what: str, is_one: Callable[[Path], bool]) -> Path:
-        written, folder = node.text(), self._cache.folder
+        folder, written = self._key(node)
         path = node.read(lambda _: find_path(folder, written))
         if path is None or not is_one(path):
             message = f'There is no {what} "{written}". Paths count from the scene\'s folder, {folder}.'
@@ -79,13 +86,13 @@ class MeshStore:
 
     def files_in(self, node: Node) -> dict[str, Path]:
         """The meshes below a folder, by their names in lower case. Formats that say more about themselves win."""
-        if node.text() not in self._cache.folders:
+        if self._key(node) not in self._cache.folders:
             folder = self._find(node, "folder", Path.is_dir)
             files, by_name = list(files_below(folder, "")), dict[str, Path]()
             for path in (path for suffix in CONVENTIONS for path in files if path.suffix.casefold() == suffix):
                 by_name.setdefault(path.stem.casefold(), path)
-            self._cache.folders[node.text()] = (folder, by_name)
-        folder, by_name = self._cache.folders[node.text()]
+            self._cache.folders[self._key(node)] = (folder, by_name)
+        folder, by_name = self._cache.folders[self._key(node)]
         self._used.append(folder)
         return by_name
 
@@ -96,7 +103,7 @@ class MeshStore:
         loaded = self._cache.loaded[key]
         if self.once_keys.is_new(key):
             self._used.append(path)
-            self._triangles += len(loaded.whole.faces)
+            self._triangles += loaded.whole.face_count
             node.within(LOADED_TRIANGLES, self._triangles)
         return loaded
 
@@ -119,9 +126,9 @@ class MeshStore:
 
     def shapes(self, node: Node, fields: Fields) -> tuple[Shape, ...]:
         """What a `mesh` shape stands for, before its own location and rotation."""
-        if node.text() not in self._cache.files:
-            self._cache.files[node.text()] = self._find(node, "mesh file", Path.is_file)
-        path = self._cache.files[node.text()]
+        if self._key(node) not in self._cache.files:
+            self._cache.files[self._key(node)] = self._find(node, "mesh file", Path.is_file)
+        path = self._cache.files[self._key(node)]
         if path.suffix.casefold() not in CONVENTIONS:
             raise node.error(f"{path.name} is not a mesh that Aimscope reads. Export it as {', '.join(CONVENTIONS)}.")
         convention = CONVENTIONS[path.suffix.casefold()]

@@ -17,6 +17,16 @@ def _fingerprint(value: Any) -> bytes | None:
         return None
 
 
+class CacheEntry(NamedTuple):
+    """What reading one JSON value gave."""
+
+    value: Any
+    """Held so that no other value can take its id."""
+    result: Any
+    once_keys: tuple[Hashable, ...]
+    had_findings: bool
+
+
 class OnceKeys:
     """What one reading does only for the first to need it, such as warning that an asset has no size."""
 
@@ -24,20 +34,27 @@ class OnceKeys:
         self.settled: set[Hashable] = set()
         self.raised: list[Hashable] = []
 
-    def is_new(self, once_key: Hashable) -> bool:
-        self.raised.append(once_key)
-        if once_key in self.settled:
+    def is_new(self, key: Hashable) -> bool:
+        self.raised.append(key)
+        if key in self.settled:
             return False
-        self.settled.add(once_key)
+        self.settled.add(key)
         return True
 
-
-class CacheEntry(NamedTuple):
-    value: Any
-    """Held so that no other value can take its id."""
-    result: Any
-    once_keys: tuple[Hashable, ...]
-    had_findings: bool
+    def read(self, node: Node, read: Callable[[Node], object], earlier: CacheEntry | None) -> CacheEntry:
+        """`earlier` is of the identical value. Its result is kept, but it is read again if it may give findings."""
+        # Findings name their place, which may have moved, and another value may now be the first with a key.
+        if (
+            earlier
+            and not (earlier.had_findings or node.has_doubtful_text)
+            and self.settled.issuperset(earlier.once_keys)
+        ):
+            return earlier
+        findings, self.raised = len(node.findings), []
+        result = read(node)
+        return CacheEntry(
+            node.value, earlier.result if earlier else result, tuple(self.raised), len(node.findings) > findings
+        )
 
 
 class IdentityCache(Generic[T]):
@@ -48,23 +65,11 @@ class IdentityCache(Generic[T]):
         self._earlier = earlier
         self.kept: dict[Hashable, CacheEntry] = {}
 
-    def read(self, node: Node, read: Callable[[Node], T], name: str | None = None) -> T:
-        """`name` is for a value whose result depends on its key too."""
-        key = id(node.value) if name is None else (id(node.value), name)
-        memo, once_keys = self._earlier.get(key), self._once_keys
-        # Findings name their place, which may have moved, and another value may now be the first with a topic.
-        if (
-            memo is None
-            or memo.had_findings
-            or node.has_doubtful_text
-            or not once_keys.settled.issuperset(memo.once_keys)
-        ):
-            findings, once_keys.raised = len(node.findings), []
-            result = read(node)
-            had_findings = len(node.findings) > findings
-            memo = CacheEntry(node.value, memo.result if memo else result, tuple(once_keys.raised), had_findings)
-        self.kept[key] = memo
-        kept: T = memo.result
+    def read(self, node: Node, read: Callable[[Node], T], context: Hashable) -> T:
+        """`context` is whatever else the result depends on."""
+        key = (id(node.value), context)
+        self.kept[key] = entry = self._once_keys.read(node, read, self._earlier.get(key))
+        kept: T = entry.result
         return kept
 
 
@@ -75,16 +80,16 @@ class Interner(Generic[T]):
         self._once_keys = once_keys
         self._known: dict[Hashable, tuple[T, tuple[Hashable, ...]]] = {}
 
-    def read(self, node: Node, read: Callable[[], T], context: Hashable = None) -> T:
+    def read(self, node: Node, read: Callable[[Node], T], context: Hashable = None) -> T:
         """`context` is whatever else the result depends on."""
         if (fingerprint := _fingerprint(node.value)) is None:
-            return read()
+            return read(node)
         key = (fingerprint, context)
         if (known := self._known.get(key)) and not node.has_doubtful_text:
             self._once_keys.raised += known[1]
             return known[0]
         findings, raised = len(node.findings), len(self._once_keys.raised)
-        result = read()
+        result = read(node)
         if len(node.findings) == findings:
             self._known[key] = (result, tuple(self._once_keys.raised[raised:]))
         return result

@@ -1,6 +1,9 @@
 """Reads the geometry of a primitive or an asset."""
 
-from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES
+from collections.abc import Mapping
+from dataclasses import replace
+
+from aimscope.definitions.profiles import OBJECT_TYPES, PROFILES, Profile
 from aimscope.geometry.shapes import Bounds, Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import ZERO
 from aimscope.meshes.simple_collision import COLLISION_SOURCES, derived_collision, points_to_derive
@@ -12,30 +15,35 @@ from aimscope.scene.io.budget import triangles_in
 from aimscope.scene.io.mesh_store import MeshStore
 from aimscope.scene.io.read_shapes import half_extents, read_shape
 
-_SETTING_KEYS = ("bounds", "profile", "objectType", "blocksVisibility", "color")
-GEOMETRY_KEYS = ("collision", "collisionFrom", "visual", *_SETTING_KEYS)
+SETTING_KEYS = ("bounds", "profile", "objectType", "blocksVisibility", "blocksPawn", "color")
+GEOMETRY_KEYS = ("collision", "collisionFrom", "visual", *SETTING_KEYS)
 _NOTHING = Geometry()
 
 
-def _with_settings(fields: Fields, geometry: Geometry) -> Geometry:
+def _with_settings(fields: Fields, geometry: Geometry, profiles: Mapping[str, Profile]) -> Geometry:
     bounds, profile = geometry.bounds, geometry.profile
     if node := fields.get("bounds"):
         box = node.fields("center", "extent")
         bounds = Bounds(box.read("center", to_vector, ZERO), half_extents(box.require("extent")))
     if node := fields.get("profile"):
-        profile = PROFILES[node.choice(PROFILES, "collision profile")]
+        profile = profiles[node.choice(profiles, "collision profile")]
     if node := fields.get("objectType"):
         object_type = node.choice(OBJECT_TYPES, "object type")
         profile = profile._replace(object_type=profile.object_type and object_type)
     if node := fields.get("blocksVisibility"):
         profile = profile._replace(blocks_visibility=node.read(to_boolean))
-    color = fields.read("color", to_color, geometry.color)
-    return Geometry(geometry.shapes, geometry.visual, bounds, profile, color, geometry.placeholder)
+    if node := fields.get("blocksPawn"):
+        profile = profile._replace(blocks_pawn=node.read(to_boolean))
+    if profile != profiles.get(profile.name, profile):
+        profile = profile._replace(name="Custom")
+    return replace(geometry, bounds=bounds, profile=profile, color=fields.read("color", to_color, geometry.color))
 
 
 class GeometryReader:
-    def __init__(self, meshes: MeshStore) -> None:
-        self.meshes = meshes
+    """Reads geometry, and counts the work that it asks for against the limits."""
+
+    def __init__(self, meshes: MeshStore, profiles: Mapping[str, Profile] = PROFILES) -> None:
+        self.meshes, self.profiles = meshes, profiles
         self._derived: dict[tuple[tuple[Shape, ...], str], tuple[Shape, ...]] = {}
         self._bounds: dict[tuple[Shape, ...], Bounds] = {}
         # One actor or asset can ask for too much work by itself, before the scene's totals are known.
@@ -43,12 +51,13 @@ class GeometryReader:
 
     def read(self, fields: Fields, asset: Geometry | None = None) -> Geometry:
         """Keys given beside an `asset` override the asset's."""
-        geometry = self._with_shapes(fields, asset)
-        if fields.among(_SETTING_KEYS):
-            geometry = _with_settings(fields, geometry)
+        geometry = self.with_settings(fields, self._with_shapes(fields, asset))
         if asset and (user := fields.get("asset")) and not fields.among(("collision", "collisionFrom")):
             self.meshes.warn_if_bare(asset, geometry.profile, user)
         return geometry
+
+    def with_settings(self, fields: Fields, geometry: Geometry) -> Geometry:
+        return _with_settings(fields, geometry, self.profiles) if fields.among(SETTING_KEYS) else geometry
 
     def _count(self, shapes: int, node: Node) -> None:
         self._shapes_made += shapes
@@ -90,7 +99,10 @@ class GeometryReader:
         if visual is None:
             visual = asset.visual if asset else collision
         bounds = asset.bounds if asset and own_visual is None else self._measure(visual or collision, fields.node)
-        return Geometry(collision, visual, bounds, base.profile, base.color, base.placeholder)
+        gaps = base.gaps if collision is base.shapes else ()
+        return Geometry(
+            collision, visual, bounds, base.profile, base.color, base.placeholder, base.asset, base.instances, gaps
+        )
 
     def _shapes(self, node: Node | None) -> tuple[Shape, ...] | None:
         if node is None:

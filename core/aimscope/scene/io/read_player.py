@@ -25,8 +25,8 @@ def _read_inventory(node: Node, library: Library, once_keys: OnceKeys) -> dict[s
     return inventory
 
 
-def read_player(node: Node | None, library: Library, once_keys: OnceKeys) -> Player:
-    default = Player()
+def read_player(node: Node | None, library: Library, once_keys: OnceKeys, default: Player) -> Player:
+    """What it leaves out comes from `default`."""
     if node is None:
         return default
     fields = node.fields(*POSE_KEYS, *_PLAYER_KEYS)
@@ -34,15 +34,16 @@ def read_player(node: Node | None, library: Library, once_keys: OnceKeys) -> Pla
     if not 0 < fov < 180:
         raise fields.require("fov").error(f"The field of view must be between 0 and 180 degrees, found {fov:g}.")
     latency, inventory, tags = fields.get("latency"), fields.get("inventory"), fields.get("tags")
-    items = _read_inventory(inventory, library, once_keys) if inventory else {}
+    items = _read_inventory(inventory, library, once_keys) if inventory else default.inventory
     return Player(
-        pose=read_pose_override(fields).applied_to(default.pose),
-        aimed=bool(fields.among(("rotation", "lookAt"))),
+        pose=(written := read_pose_override(fields)).applied_to(default.pose),
+        written=(*default.written, written),
+        aimed=default.aimed or bool(fields.among(("rotation", "lookAt"))),
         fov_degrees=fov,
         camera_offset=fields.read("cameraOffset", to_vector, default.camera_offset),
         base_eye_height_cm=fields.read("baseEyeHeight", to_number, default.base_eye_height_cm),
         latency_s=latency.non_negative() if latency else default.latency_s,
         highlight=fields.read("highlight", to_boolean, default.highlight),
         inventory=items,
-        tags=tags.tags() if tags else (),
+        tags=tags.tags() if tags else default.tags,
     )

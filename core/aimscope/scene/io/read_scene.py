@@ -1,59 +1,57 @@
-"""Reads a scene file."""
+"""Reads a scene from its JSON."""
 
-import os
+from collections.abc import Hashable, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
+from aimscope.bundled import SCENE_SUFFIX
 from aimscope.definitions.library import Library
-from aimscope.reading.diagnostics import input_error
+from aimscope.definitions.profiles import PROFILES
+from aimscope.progress import Progress, no_progress
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Fields, Node
-from aimscope.reading.values import to_integer, to_text
-from aimscope.scene.actors import Actor, Geometry
+from aimscope.reading.values import to_boolean, to_integer, to_text
+from aimscope.scene.actors import Geometry
 from aimscope.scene.io.assets import Assets
-from aimscope.scene.io.budget import Size
 from aimscope.scene.io.catalog import Catalog
+from aimscope.scene.io.formats import FORMAT
 from aimscope.scene.io.mesh_store import MeshCache, MeshStore
-from aimscope.scene.io.parse_cache import IdentityCache, OnceKeys, is_unchanged
+from aimscope.scene.io.parse_cache import CacheEntry, IdentityCache, OnceKeys, is_unchanged
 from aimscope.scene.io.read_actors import ActorReader
 from aimscope.scene.io.read_geometry import GeometryReader
 from aimscope.scene.io.read_player import read_player
-from aimscope.scene.model import FEATURES, KNOWN_FEATURES, ParseCache, Scene
+from aimscope.scene.io.read_roster import RosterCache, read_roster
+from aimscope.scene.level import PROJECT_FILE, Level, ProjectContent
+from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Scene
+from aimscope.scene.roster import Roster
 from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
 
-FORMAT = 1
-_KEYS = (
-    "format",
-    "name",
-    "notes",
-    "player",
-    "tunables",
-    "rules",
-    "features",
-    "seed",
-    "engineAnswers",
-    "acceptedFindings",
-)
-_CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks")
+PROJECT_KEYS = ("tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders")
+"""Those that a project file has too."""
+_KEYS = ("format", "name", "notes", "features", "seed", "engineAnswers", "acceptedFindings", "project", "subLevels")
+_CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks", "level")
+SCENE_KEYS = tuple(dict.fromkeys((*_KEYS, *PROJECT_KEYS, *_CONTENT_KEYS, "overrides")))
 _SHARED_KEYS = ("definitions", "meshFolders", "assets")
 
 
-def locate_scene(argument: str | Path) -> Path:
-    """A file of that name, else the bundled scene of that name."""
-    bundled = bundled_scenes()
-    if not os.path.isfile(argument) and (name := match_name(str(argument), bundled)):  # noqa: PTH113 (never raises)
-        return bundled[name]
-    if not os.path.exists(argument):  # noqa: PTH110
-        message = f"There is no such file, and no bundled scene of that name. {suggest(str(argument), bundled)}"
-        raise input_error(message, argument, code="missing-file")
-    return Path(argument)
+class ProjectSource(NamedTuple):
+    """The project that a scene lies in or names, its project file, and the scene's level."""
+
+    content: ProjectContent
+    settings: Node
+    level: Path | None
 
 
-@gc_paused()
-def load_scene(argument: str | Path) -> Scene:
-    path = locate_scene(argument)
-    return read_scene(Node.from_file(path), path)
+class _ParseCache(NamedTuple):
+    values: Mapping[str, Any]
+    """The JSON of the keys that everything else depends on."""
+    revisions: tuple[object, ...]
+    project_settings: Node | None
+    project_library: Library | None
+    meshes: MeshCache
+    assets: Mapping[Hashable, CacheEntry]
+    roster: RosterCache
 
 
 def is_scene(root: Node) -> bool:
@@ -68,14 +66,14 @@ def add_definitions(root: Node, path: Path, library: Library) -> None:
         library.add_entries(root.child(key).one_or_more(), path.parent)
 
 
-def _check_format(fields: Fields) -> None:
+def check_format(fields: Fields) -> None:
     if version := fields.get("format"):
         number = version.read(to_integer)
         if number > FORMAT:
             message = f"This scene has format {number}, and this Aimscope reads up to {FORMAT}. Update Aimscope."
             raise version.error(message, "newer-format")
         if number < 1:
-            raise version.error(f"There is no format {number}. Write {FORMAT}.")
+            raise version.error(f"There is no format {number}. Write 1.")
     elif not is_scene(fields.node):
         message = (
             'This is not a scene: it has no "actors". To use a definition, list it under a scene\'s "definitions".'
@@ -83,48 +81,134 @@ def _check_format(fields: Fields) -> None:
         raise fields.node.error(message, "not-a-scene")
 
 
-def _library(listed: Node | None, folder: Path, earlier: Library | None) -> Library:
+def project_settings_of(scene: Scene) -> Node | None:
+    """The project file that it was read with."""
+    cache: _ParseCache = scene.parse_cache
+    return cache.project_settings
+
+
+def level_roster_of(scene: Scene) -> Roster:
+    """The level's actors under their classes, before the scene's overrides."""
+    cache: _ParseCache = scene.parse_cache
+    return cache.roster.level or Roster(())
+
+
+def _project_library(project: ProjectContent, listed: Node | None) -> Library:
+    named, found = Library(), Library()
+    named.add_entries(listed.one_or_more() if listed else [], project.root)
+    for file in project.definition_files():
+        found.add_file(file, named=False, among_other_data=True)
+    named.lay_over(found)
+    return named
+
+
+def _library(listed: Node | None, folder: Path, earlier: Library | None, base: Library | None) -> Library:
     entries = listed.one_or_more() if listed else []
     if earlier is not None:
         return earlier.for_same_entries(entries)
     library = Library()
     library.add_entries(entries, folder)
+    library.lay_over(base)
     return library
 
 
+def _settings(fields: Fields, base: Settings) -> Settings:
+    return base.changed(
+        {**read_settings(fields.get("tunables"), TUNABLES), **read_settings(fields.get("rules"), RULES)}
+    )
+
+
+def _level(fields: Fields, source: ProjectSource | None, catalog: Catalog, progress: Progress) -> Level | None:
+    if source is None or source.level is None:
+        for node in filter(None, map(fields.get, ("overrides", "subLevels"))):
+            node.warn("unknown-name", 'This does nothing, since the scene has no "level".')
+        return None
+    chosen = list(listed.entries()) if (listed := fields.get("subLevels")) else []
+    switched_off = [name.rpartition("/")[2].lower() for name, node in chosen if not node.read(to_boolean)]
+    level = source.content.level(source.level, switched_off, catalog, progress)
+    for name, node in chosen:
+        if not match_name(name.rpartition("/")[2], level.sub_levels):
+            node.warn("unknown-name", f'The level has no sub-level "{name}". {suggest(name, level.sub_levels)}')
+    return level
+
+
 @gc_paused()
-def read_scene(root: Node, path: Path, earlier: Scene | None = None) -> Scene:
-    """`path` is where the scene lies, or would lie: other files count from its folder.
+def read_scene(
+    root: Node,
+    path: Path,
+    earlier: Scene | None = None,
+    source: ProjectSource | None = None,
+    progress: Progress = no_progress,
+    *,
+    reload_files: bool = False,
+) -> Scene:
+    """`path` is where the scene lies, or would lie: other files count from its folder. `sources` finds the project.
 
     `earlier` is a reading of the same file. The result is as without it, but the files that it read are not read
-    again, and an actor whose JSON is the identical object is the identical Actor. It stays usable, by any thread.
+    again unless `reload_files`, and an actor whose JSON is the identical object is the identical Actor. It stays
+    usable, by any thread.
     """
-    fields = root.fields(*_KEYS, *_CONTENT_KEYS)
-    _check_format(fields)
-    values = {key: node.value if (node := fields.get(key)) else None for key in _SHARED_KEYS}
-    old = earlier.parse_cache if earlier and earlier.path.parent == path.parent else None
-    same = {key for key, value in values.items() if old and is_unchanged(old.values[key], value)}
+    fields = root.fields(*SCENE_KEYS)
+    check_format(fields)
+    project = source.content if source else None
+    shared = (source.settings if source else Node({}, "")).reporting_to(root.findings).fields(*PROJECT_KEYS, "engine")
+    layers = {key: [*filter(None, (fields.get(key), shared.get(key)))] for key in _SHARED_KEYS}
+    values = {key: [node.value for node in nodes] for key, nodes in layers.items()}
+    revisions = (project, project.content_revision, project.mesh_revision) if project else (None, 0, 0)
 
-    kept_library = earlier.catalog.library if earlier and "definitions" in same else None
-    library, once_keys = _library(fields.get("definitions"), path.parent, kept_library), OnceKeys()
-    cache = old.meshes if old and "meshFolders" in same else MeshCache(path.parent)
-    asset_cache = IdentityCache[Geometry](once_keys, old.assets if old and "meshFolders" in same else {})
-    actor_cache = IdentityCache[tuple[Actor, Size]](once_keys, old.actors if old and same == values.keys() else {})
-    geometry = GeometryReader(MeshStore(cache, once_keys))
-    catalog = Catalog(library, Assets(fields.get("assets"), geometry, fields.get("meshFolders"), asset_cache))
-    changes = {**read_settings(fields.get("tunables"), TUNABLES), **read_settings(fields.get("rules"), RULES)}
-    features, notes, actors = fields.get("features"), fields.get("notes"), fields.get("actors")
+    old: _ParseCache | None = earlier.parse_cache if earlier and earlier.path.parent == path.parent else None
+    if old and (reload_files or old.revisions[:2] != revisions[:2]):
+        old = None
+    same = {key for key, value in values.items() if old and is_unchanged(old.values[key], value)}
+    has_same_meshes = old is not None and "meshFolders" in same and old.revisions == revisions
+    has_same_assets = has_same_meshes and "assets" in same
+
+    base = old.project_library if old else _project_library(project, shared.get("definitions")) if project else None
+    library = _library(
+        fields.get("definitions"),
+        path.parent,
+        earlier.catalog.library if earlier and "definitions" in same else None,
+        base,
+    )
+    once_keys = OnceKeys()
+    meshes = (
+        old.meshes
+        if old and "meshFolders" in same
+        else MeshCache(path.parent, project.root / PROJECT_FILE if project else None)
+    )
+    asset_cache = IdentityCache[Geometry](once_keys, old.assets if old and has_same_meshes else {})
+    geometry = GeometryReader(MeshStore(meshes, once_keys), project.profiles if project else PROFILES)
+    identity = earlier.catalog.assets.identity if earlier and has_same_assets else None
+    catalog = Catalog(
+        library, Assets(layers["assets"], geometry, layers["meshFolders"], asset_cache, project, identity)
+    )
+
+    today = _settings(shared, Settings()).values
+    settings = _settings(fields, Settings(today, today))
+    player = read_player(
+        fields.get("player"), library, once_keys, read_player(shared.get("player"), library, once_keys, Player())
+    )
+    features, notes, level = fields.get("features"), fields.get("notes"), _level(fields, source, catalog, progress)
+    roster, roster_cache = read_roster(
+        fields,
+        shared.get("classes"),
+        level and level.actors,
+        ActorReader(catalog, geometry, project),
+        once_keys,
+        old.roster if old and has_same_assets and "definitions" in same else RosterCache(),
+        earlier.roster if earlier else None,
+    )
     return Scene(
         path=path,
         name=fields.read("name", to_text, "") or path.name.removesuffix(SCENE_SUFFIX),
         notes="\n\n".join(paragraph.text() for paragraph in notes.one_or_more()) if notes else "",
-        player=read_player(fields.get("player"), library, once_keys),
-        settings=Settings().changed(changes),
+        player=player,
+        settings=settings,
         features=tuple(name.choice(sorted(KNOWN_FEATURES), "feature") for name in features.one_or_more())
         if features
         else FEATURES,
         seed=fields.read("seed", to_integer, 0),
-        actors=ActorReader(catalog, geometry, actor_cache).read_all(actors) if actors else (),
+        roster=roster,
         catalog=catalog,
         checks=fields.get("checks"),
         warnings=tuple(dict.fromkeys(root.findings)),
@@ -132,5 +216,11 @@ def read_scene(root: Node, path: Path, earlier: Scene | None = None) -> Scene:
         engine_answers=fields.get("engineAnswers"),
         accepted_findings=fields.get("acceptedFindings"),
         written=root.value,
-        parse_cache=ParseCache(values, cache, asset_cache.kept, actor_cache.kept),
+        source=root.origin,
+        project=project,
+        level=level,
+        own_count=len(roster_cache.own.actors),
+        parse_cache=_ParseCache(
+            values, revisions, source and source.settings, base, meshes, asset_cache.kept, roster_cache
+        ),
     )

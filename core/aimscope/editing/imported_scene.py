@@ -4,36 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from aimscope.navigation.start import view_of_the_middle
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import path_from
-from aimscope.scene.io.read_scene import FORMAT, read_scene
+from aimscope.scene.io.formats import with_format
 from aimscope.scene.model import Scene
-from aimscope.scene.world.world import World
-from aimscope.unreal.importer import Gap, Imported, import_file
-
-_STANDING_OFF_CM = 100.0
+from aimscope.sources import read_source
+from aimscope.unreal.importer import Imported, ImportGap, import_file
 
 
-def _player(scene: Scene) -> dict[str, Any]:
-    """Faces what is drawn from far enough to see it all. A trigger can be far larger than that."""
-    world = World(scene)
-    drawn = [bool(primitive.geometry.visual) for primitive in world.primitives]
-    bodies = world.space.bodies[drawn] if any(drawn) else world.space.bodies
-    if len(bodies):
-        centers, extents = bodies["bounds_center"], bodies["bounds_extent"]
-    else:
-        centers, extents = np.array([actor.transform.location for actor in scene.actors]), 0.0
-    low, high = (centers - extents).min(axis=0), (centers + extents).max(axis=0)
-    center, (depth, width, height) = (low + high) / 2, (high - low) / 2
-    distance = depth + max(_STANDING_OFF_CM, 1.2 * width, 2 * height)
-    location = center + np.array([-distance, 0.0, distance / 4])
-    return {"location": location.round(2).tolist(), "lookAt": center.round(2).tolist()}
-
-
-def _settle_collision(document: dict[str, Any], imported: Imported, empty: Scene, source: str | None) -> list[Gap]:
+def _settle_collision(
+    document: dict[str, Any], imported: Imported, empty: Scene, source: str | None
+) -> list[ImportGap]:
     """Gives each mesh that has no collision node the chosen `source`, or else a gap."""
     gaps = list(imported.gaps)
     for actor in imported.actors:
@@ -47,7 +30,7 @@ def _settle_collision(document: dict[str, Any], imported: Imported, empty: Scene
                 else:
                     name = asset.rpartition("/")[2].partition(".")[0]
                     message = f"The file of {name} has no collision node, so it has no collision."
-                    gaps.append(Gap("collision", *place, asset, message))
+                    gaps.append(ImportGap("collision", *place, asset, message))
             elif source and any("mesh" in shape for shape in primitive.get("visual", ())):
                 for gap in [gap for gap in gaps if gap[:3] == ("collision", *place)]:
                     gaps.remove(gap)
@@ -71,32 +54,25 @@ def new_scene(
 
     def keys_from(folder: Path) -> dict[str, Any]:
         listed = {"definitions": definitions, "meshFolders": mesh_folders}
-        return {"format": FORMAT} | {
-            key: [path_from(folder, p) for p in paths] for key, paths in listed.items() if paths
-        }
+        return {key: [path_from(folder, p) for p in paths] for key, paths in listed.items() if paths}
 
-    # The scene's folder may not exist yet, and no path leads through one that does not. So it is tried from here.
-    trial = Path(path.name)
+    # The scene's folder may not exist yet, and no path leads through one that does not. So it is tried from above.
+    trial = next(folder for folder in path.absolute().parents if folder.is_dir()) / path.name
 
     def tried(document: dict[str, Any]) -> Scene:
-        return read_scene(Node(document, str(path)), trial)
+        return read_source(Node(document, str(path)), trial)
 
-    document = keys_from(trial.parent)
+    document = {"format": 1, **keys_from(trial.parent)}
     empty, imported = tried(document), Imported([], [], [])
     for file in files:
-        actors, gaps, matches = import_file(
-            file,
-            trial.parent,
-            taken=[actor["id"] for actor in imported.actors],
-            libraries=[empty.catalog.library],
-            has_geometry=empty.catalog.assets.knows,
-        )
-        gaps = list(dict.fromkeys([*imported.gaps, *gaps]))
-        imported = Imported([*imported.actors, *actors], gaps, [*imported.matches, *matches])
+        new = import_file(file, tried({**document, "actors": imported.actors}) if imported.actors else empty)
+        actors = list({actor["id"]: actor for actor in (*imported.actors, *new.actors)}.values())
+        imported = Imported(actors, list(dict.fromkeys([*imported.gaps, *new.gaps])), [*imported.matches, *new.matches])
     imported = imported._replace(gaps=_settle_collision(document, imported, empty, collision))
-    player = _player(tried({**document, "actors": imported.actors}))
+    view = view_of_the_middle(tried({**document, "actors": imported.actors}))
+    player = {"location": list(view.location), "rotation": list(view.rotation)}
     for primitive in (primitive for actor in imported.actors for primitive in actor["primitives"]):
         for shape in (*primitive.get("visual", ()), *primitive.get("collision", ())):
             if "mesh" in shape:
-                shape["mesh"] = path_from(path.parent, Path(shape["mesh"]))
-    return {**document, **keys_from(path.parent), "player": player, "actors": imported.actors}, imported
+                shape["mesh"] = path_from(path.parent, trial.parent / shape["mesh"])
+    return with_format({**document, **keys_from(path.parent), "player": player, "actors": imported.actors}), imported

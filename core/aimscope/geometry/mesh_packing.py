@@ -1,0 +1,60 @@
+"""Packs meshes and height grids into tables, each under a BVH of its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aimscope.geometry.bvh import EMPTY_BOX, MARGIN, build_bvh, capacity_for, tree_over
+from aimscope.geometry.height_grids import BLOCK
+from aimscope.geometry.meshes import HeightGrid, Mesh
+from aimscope.geometry.tables import HOLE, MESH, TRIANGLE, MeshTables
+from aimscope.geometry.transforms import ZERO, Floats
+
+
+def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats]:
+    corners = mesh.corners()
+    a, b, c = corners.transpose(1, 0, 2)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    nodes, order = build_bvh(np.hstack([low - MARGIN, high + MARGIN]))
+    triangles = np.empty(len(order), TRIANGLE)
+    triangles["a"], triangles["b"], triangles["c"] = corners[order].transpose(1, 0, 2)
+    triangles["normal"] = mesh.face_normals()[order]
+    return triangles, nodes
+
+
+def _grid_tree(grid: HeightGrid) -> Floats:
+    """Its leaves are square blocks of quads in Z order, so a leaf's number says where it lies."""
+    quads = len(grid.heights) - 1
+    starts = np.arange(0, quads, BLOCK)
+    ends, side = np.minimum(starts + BLOCK, quads), capacity_for(len(starts))
+    extremes = []
+    for pick in (np.minimum, np.maximum):
+        rows = pick(pick.reduceat(grid.heights, starts), grid.heights[ends])
+        extremes.append(pick(pick.reduceat(rows, starts, axis=1), rows[:, ends]))
+    y, x = np.indices(extremes[0].shape)
+    boxes = np.stack([starts[x], starts[y], extremes[0], ends[x], ends[y], extremes[1]], axis=-1)
+    leaves = np.tile(EMPTY_BOX, (side * side, 1))
+    places = sum((x >> bit & 1) << 2 * bit | (y >> bit & 1) << 2 * bit + 1 for bit in range(side.bit_length()))
+    leaves[places] = boxes + np.repeat([-MARGIN, MARGIN], 3)
+    return tree_over(leaves, side * side)
+
+
+def pack_meshes(meshes: Sequence[Mesh], triangle: int = 0, node: int = 0, sample: int = 0) -> MeshTables:
+    """The other arguments are where these rows will start in larger tables."""
+    rows, triangles, trees = [], [np.empty(0, TRIANGLE)], [np.empty((0, 6))]
+    samples = [np.empty(0, np.int32)]
+    for mesh in meshes:
+        if isinstance(mesh, HeightGrid):
+            tree = _grid_tree(mesh)
+            holes = 0 if mesh.holes is None else HOLE * mesh.holes
+            samples.append((mesh.heights.astype(np.int32) + holes).astype(np.int32).ravel())
+            rows.append((sample, sample, node, len(tree) // 2, len(mesh.heights), ZERO))
+            sample += mesh.heights.size
+        else:
+            own, tree = _triangles(mesh)
+            triangles.append(own)
+            rows.append((triangle, triangle + len(own), node, len(tree) // 2, 0, tuple(mesh.vertices.mean(axis=0))))
+            triangle += len(own)
+        trees.append(tree)
+        node += len(tree)
+    return MeshTables(np.array(rows, MESH), np.concatenate(triangles), np.concatenate(trees), np.concatenate(samples))

@@ -1,0 +1,110 @@
+"""Which bodies are near a box or a sphere, and the closest point of one."""
+
+from aimscope.geometry.bvh import (
+    next_leaf_in_box,
+    node_after,
+    sphere_meets_node,
+)
+from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
+from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.shapes import ShapeKind
+from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.vectors import add, at, distance, sub
+
+
+@inner
+def _closest_on_instances(space: Space, body: Record, point: Vec3, within: float, solids_only: bool) -> Vec3:
+    nodes, best, node = space.mesh_tables.nodes[body.first_node :], NOWHERE, 1
+    while node:
+        if nodes[node, 0] <= nodes[node, 3] and sphere_meets_node(nodes, node, point, within):
+            if node < body.capacity:
+                node *= 2
+                continue
+            first = body.first_shape + (node - body.capacity) * body.shapes_an_instance
+            for i in range(first, first + body.shapes_an_instance):
+                if not (solids_only and space.shapes[i].kind == ShapeKind.TRIANGLES):
+                    best = nearer(point, best, closest_on_shape(space.mesh_tables, space.shapes[i], point, within))
+            within = min(within, distance(point, best))
+        node = node_after(node)
+    return best
+
+
+@inlined
+def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
+    if at(space.bodies, body).capacity:
+        return _closest_on_instances(space, at(space.bodies, body), point, within, solids_only)
+    best = NOWHERE
+    for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
+        if not (solids_only and at(space.shapes, i).kind == ShapeKind.TRIANGLES):
+            best = nearer(point, best, closest_on_shape(space.mesh_tables, at(space.shapes, i), point, within))
+    return best
+
+
+@compiled
+def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
+    """NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`."""
+    return closest_on_body(space, body, point, within, False)
+
+
+@inner
+def next_shape_in_box(space: Space, body: Record, shape: int, low: Vec3, high: Vec3) -> int:
+    """The first of a body's shapes from `shape` on that may touch the box, or its `end_shape`."""
+    if not body.capacity or shape == body.end_shape or (shape - body.first_shape) % body.shapes_an_instance:
+        return shape
+    instance = (shape - body.first_shape) // body.shapes_an_instance
+    start = node_after(body.capacity + instance - 1) if instance else 1
+    leaf = next_leaf_in_box(space.mesh_tables.nodes[body.first_node :], body.capacity, start, low, high)
+    return int(body.first_shape + (leaf - body.capacity) * body.shapes_an_instance if leaf else body.end_shape)
+
+
+@inner
+def _sort(values: Table, count: int) -> None:
+    # Shell sort: numba's own sort allocates.
+    gap = count
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for i in range(gap, count):
+            value, j = values[i], i
+            while j >= gap and values[j - gap] > value:
+                values[j] = values[j - gap]
+                j -= gap
+            values[j] = value
+
+
+@inner
+def near_box(space: Space, mask: int, low: Vec3, high: Vec3, found: Table) -> int:
+    """Lists in `found`, in order, the bodies with a flag of `mask` whose boxes touch this one. Gives their count."""
+    capacity = len(space.nodes) // 2
+    count, node = 0, next_leaf_in_box(space.nodes, capacity, 1, low, high)
+    while node:
+        found[count] = space.body_at_leaf[node - capacity]
+        count += space.bodies[found[count]].flags & mask != 0
+        node = next_leaf_in_box(space.nodes, capacity, node_after(node), low, high)
+    _sort(found, count)
+    return count
+
+
+@compiled
+def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
+    """As `near_box`, for a sphere."""
+    corner, count = (radius, radius, radius), 0
+    for i in range(near_box(space, mask, sub(center, corner), add(center, corner), found)):
+        found[count] = found[i]
+        count += sphere_meets_node(space.nodes, at(space.bodies, found[i]).leaf, center, radius)
+    return count
+
+
+@inlined
+def touches_sphere(space: Space, body: int, center: Vec3, radius: float) -> bool:
+    return distance(center, closest_point(space, body, center, radius)) <= radius
+
+
+@compiled
+def overlap_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
+    """As `near_sphere`, but by the bodies' exact shapes."""
+    count = 0
+    for i in range(near_sphere(space, mask, center, radius, found)):
+        found[count] = found[i]
+        count += touches_sphere(space, found[i], center, radius)
+    return count

@@ -1,0 +1,85 @@
+"""Raycasts against one body, and against a whole Space through its BVH."""
+
+from aimscope.geometry.bvh import (
+    back_up,
+    down_to_leaf,
+    inverse_direction,
+    ray_enters_node,
+    start_walk,
+)
+from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.rays import MISS, ray_shape
+from aimscope.geometry.tables import Space
+from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.vectors import at
+
+
+@inner
+def _ray_instances(space: Space, body: Record, origin: Vec3, direction: Vec3, length: float) -> float:
+    nodes, capacity = space.mesh_tables.nodes[body.first_node :], body.capacity
+    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(capacity)
+    while True:
+        node, trail = down_to_leaf(nodes, space.shapes, capacity, node, trail, origin, inverse, min(length, nearest))
+        if not node:
+            return nearest
+        first = body.first_shape + (node - capacity) * body.shapes_an_instance
+        for i in range(first, first + body.shapes_an_instance):
+            nearest = min(nearest, ray_shape(space.mesh_tables, space.shapes[i], origin, direction, length))
+        node, trail = back_up(node, trail)
+
+
+@inlined
+def _goes_first(space: Space, body: int, other: int) -> bool:
+    """Of two that are hit at the same distance. Rows would not do: an edit gives an owner new ones."""
+    own, others = space.order[space.bodies[body].owner], space.order[space.bodies[other].owner]
+    return bool(own < others or (own == others and body < other))
+
+
+@inlined
+def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    if at(space.bodies, body).capacity:
+        return _ray_instances(space, at(space.bodies, body), origin, direction, length)
+    nearest = MISS
+    for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
+        nearest = min(nearest, ray_shape(space.mesh_tables, at(space.shapes, i), origin, direction, length))
+    return nearest
+
+
+@compiled
+def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    """`ray_body_inlined`, for Python."""
+    return ray_body_inlined(space, body, origin, direction, length)
+
+
+@compiled
+def raycast(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
+    """The first body with a flag of `mask` on the ray and its distance, or (-1, MISS). The earlier body takes a tie."""
+    capacity, inverse = len(space.nodes) // 2, inverse_direction(direction)
+    found, nearest = -1, MISS
+    node, trail = start_walk(capacity)
+    while True:
+        node, trail = down_to_leaf(
+            space.nodes, space.body_at_leaf, capacity, node, trail, origin, inverse, min(length, nearest)
+        )
+        if not node:
+            return found, nearest
+        body = space.body_at_leaf[node - capacity]
+        if at(space.bodies, body).flags & mask:
+            reach = ray_body_inlined(space, body, origin, direction, length)
+            if reach < nearest or (reach == nearest != MISS and _goes_first(space, body, found)):
+                found, nearest = body, reach
+        node, trail = back_up(node, trail)
+
+
+@inlined
+def raycast_among(
+    space: Space, listed: Table, count: int, origin: Vec3, direction: Vec3, length: float
+) -> tuple[int, float]:
+    """As `raycast`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
+    found, nearest, inverse = -1, MISS, inverse_direction(direction)
+    for i in range(count):
+        if ray_enters_node(space.nodes, at(space.bodies, listed[i]).leaf, origin, inverse, min(length, nearest)) < MISS:
+            reach = ray_body_inlined(space, listed[i], origin, direction, length)
+            if reach < nearest or (reach == nearest != MISS and _goes_first(space, listed[i], found)):
+                found, nearest = listed[i], reach
+    return found, nearest

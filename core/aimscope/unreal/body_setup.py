@@ -1,0 +1,77 @@
+"""A BodySetup's simple collision, as shapes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aimscope.geometry.meshes import convex_hull
+from aimscope.geometry.shapes import Shape, ShapeKind
+from aimscope.geometry.transforms import IDENTITY, Rotator, rotation_matrix
+from aimscope.reading.limits import LARGEST_NUMBER
+from aimscope.unreal.objects import Properties, UnknownValueError
+
+_NOT_READ = ("taperedcapsuleelems", "levelsetelems", "skinnedlevelsetelems")
+
+
+class SimpleCollision(NamedTuple):
+    """The elements of one BodySetup, and which geometry its queries use."""
+
+    shapes: tuple[Shape, ...] = ()
+    trace_flag: str = "ctf_usedefault"
+    double_sided: bool = False
+    has_unread_shapes: bool = False
+
+    def uses_triangles(self, by_default: bool) -> bool:
+        return self.trace_flag == "ctf_usecomplexassimple" or (by_default and self.trace_flag == "ctf_usedefault")
+
+
+def _rotation(element: Properties) -> Rotator:
+    return element.quaternion("orientation") if "orientation" in element else element.rotator("rotation")
+
+
+def _box(element: Properties) -> Shape:
+    x, y, z = (abs(element.number(axis)) / 2 for axis in "xyz")
+    return Shape(ShapeKind.BOX, (x, y, z), location=element.vector("center"), rotation=_rotation(element))
+
+
+def _sphere(element: Properties) -> Shape:
+    radius = abs(element.number("radius"))
+    return Shape(ShapeKind.SPHERE, (radius, radius, radius), location=element.vector("center"))
+
+
+def _capsule(element: Properties) -> Shape:
+    radius = abs(element.number("radius"))
+    size = (radius, radius, abs(element.number("length")) / 2 + radius)
+    return Shape(ShapeKind.CAPSULE, size, location=element.vector("center"), rotation=_rotation(element))
+
+
+def _hull(element: Properties) -> Shape | None:
+    if not len(points := element.points("vertexdata")):
+        return None
+    if (moved := element.transform("transform")) != IDENTITY:
+        points = (points * moved.scale) @ rotation_matrix(moved.rotation).T + moved.location
+    if np.abs(points).max() > LARGEST_NUMBER:
+        raise UnknownValueError("vertexdata")
+    try:
+        return Shape(ShapeKind.HULL, mesh=convex_hull(points))
+    except RuntimeError:  # Qhull's, for points that span too many magnitudes.
+        raise UnknownValueError("vertexdata") from None
+
+
+_READERS = {"boxelems": _box, "sphereelems": _sphere, "sphylelems": _capsule, "convexelems": _hull}
+
+
+def read_simple_collision(setup: Properties) -> SimpleCollision:
+    geometry = setup.struct("agggeom")
+    shapes = (
+        read(element)
+        for key, read in _READERS.items()
+        for element in geometry.structs(key)
+        if "query" in element.enum("collisionenabled", "query")
+    )
+    return SimpleCollision(
+        tuple(filter(None, shapes)),
+        setup.enum("collisiontraceflag", "ctf_usedefault"),
+        setup.flag("bdoublesidedgeometry"),
+        any(geometry.values.get(key) for key in _NOT_READ),
+    )
