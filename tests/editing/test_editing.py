@@ -24,10 +24,9 @@ ANGLES = st.tuples(*[st.integers(-36, 36).map(lambda step: step * 5.0)] * 3)
 
 
 def sections(value, primitive=0):
-    return {
-        section.title: section
-        for section in Inspection(value, World(loaded := read(value)), loaded.actors[0].id).sections(primitive)
-    }
+    loaded = read(value)
+    inspection = Inspection(value, World(loaded), loaded.actors[0].id)
+    return {section.title: section for section in inspection.sections(primitive)}
 
 
 def set_field(value, title, label, text):

@@ -1,0 +1,1 @@
+"""Writes Unreal projects for the tests, the benchmarks and the bundled example. Unreal has never opened its files."""

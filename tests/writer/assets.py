@@ -1,0 +1,150 @@
+"""The objects of meshes, Blueprints and redirectors."""
+
+import struct
+import zlib
+from itertools import chain
+
+from writer.package import Name, Ref, block, listed, pack, rotator, string, vector
+
+_BLOCK_EXPONENT = 10
+
+
+def placed(location=None, rotation=None, scale=None):
+    """A component's transform. As in Unreal, only what is given is saved."""
+    given = {"RelativeLocation": (vector, location), "RelativeRotation": (rotator, rotation), "RelativeScale3D": (vector, scale)}
+    return {key: kind(*values) for key, (kind, values) in given.items() if values is not None}
+
+
+def profile(name):
+    return {"BodyInstance": {"CollisionProfileName": Name(name)}}
+
+
+def aggregate(solids):
+    lists = {}
+    for name, entry in (solid.element for solid in solids):
+        lists.setdefault(name, []).append(entry)
+    return lists
+
+
+def numbers(letter, rows):
+    flat = list(chain.from_iterable(rows))
+    return pack(f"{len(flat)}{letter}", *flat)
+
+
+def _all_live(count):
+    return pack("i", count) + b"\xff" * ((count + 31) // 32 * 4)
+
+
+def _attribute_set(attributes, is_ue5):
+    """Each is a name, a type, an extent, an element's size and the data."""
+    entries = (
+        string(name) + pack("i", kind) + pack("i", extent) * is_ue5 + bytes(4) + listed([bytes(4 * is_ue5) + block(size, data)]) + bytes(size + 4)
+        for name, kind, extent, size, data in attributes
+    )
+    return bytes(4) + listed(entries)
+
+
+def _ue5_description(points, faces, padding):
+    kinds = {
+        "Vertices": (len(points), [("Position ", 1, 1, 12, numbers("f", points)), ("Unused", 4, 1, 4, padding)]),
+        "VertexInstances": (3 * len(faces), [("VertexIndex", 4, 1, 4, numbers("i", faces))]),
+        "Triangles": (len(faces), [("VertexInstanceIndex", 4, 3, 4, numbers("i", [range(3 * len(faces))]))]),
+    }
+    return listed(
+        string(kind) + listed([_all_live(count) + bytes(4) + _attribute_set(attributes, True)])
+        for kind, (count, attributes) in kinds.items()
+    )
+
+
+def _ue4_description(points, faces):
+    empty = _attribute_set([], False)
+    data = _all_live(len(points)) + _all_live(3 * len(faces)) + numbers("i", faces) + _all_live(0) * 3
+    data += _attribute_set([("Position", 1, 1, 12, numbers("f", points))], False) + empty * 4
+    return data + _all_live(len(faces)) + numbers("i", ((i, i + 1, i + 2, 0) for i in range(0, 3 * len(faces), 3))) + empty
+
+
+def _payload(raw, is_packed):
+    """Nothing here can pack with Oodle, but its block for a run of zeros is six fixed bytes."""
+    step = 1 << _BLOCK_EXPONENT
+    blocks = [raw[i : i + step] for i in range(0, len(raw), step)] if is_packed else []
+    blocks = [b"\x8c\x06\x07\xff\xff\x00" if each == bytes(step) else each for each in blocks]
+    header = struct.pack(">I4xB2xBIQ40x", 0xB7756362, 3 * is_packed, _BLOCK_EXPONENT, len(blocks), len(raw))
+    return header + (struct.pack(f">{len(blocks)}I", *map(len, blocks)) + b"".join(blocks) if is_packed else raw)
+
+
+def _zlib_record(package, raw):
+    packed = zlib.compress(raw)
+    return package.bulk_record(pack("6q", 0x9E2A83C1, len(raw), *[len(packed), len(raw)] * 2) + packed, len(raw), 3)
+
+
+def static_mesh(package, solids, collision=None, *, by_triangles=False, oodle=False, sockets=None, default_profile=None):
+    """It collides by its solids, unless `collision` gives others."""
+    points, faces = [], []
+    for solid in solids:
+        faces += [tuple(len(points) + corner for corner in reversed(face)) for face in solid.faces]
+        points += solid.points
+    low, high = (list(map(end, zip(*points, strict=True))) for end in (min, max))
+    centre, extent = ([(b + sign * a) / 2 for a, b in zip(low, high, strict=True)] for sign in (1, -1))
+    mesh = package.add(package.path.rpartition("/")[2], "StaticMesh", ExtendedBounds={"Origin": vector(*centre), "BoxExtent": vector(*extent)})
+    setup = mesh.add("BodySetup_0", "BodySetup", AggGeom=aggregate(solids if collision is None else collision))
+    if by_triangles:
+        setup.properties["CollisionTraceFlag"] = Name("CTF_UseComplexAsSimple")
+    if default_profile:
+        setup.properties["DefaultInstance"] = profile(default_profile)["BodyInstance"]
+    for name, location in (sockets or {}).items():
+        mesh.add(f"Socket{name}", "StaticMeshSocket", SocketName=Name(name), **placed(location))
+    if package.version.v5:
+        raw = _ue5_description(points, faces, bytes(oodle << _BLOCK_EXPONENT + 1))
+        holder = mesh.add("Description", "StaticMeshDescriptionBulkData")
+        holder.tail = lambda: package.payload_record(_payload(raw, oodle), len(raw))
+        mesh.properties["SourceModels"] = [{"StaticMeshDescriptionBulkData": holder}]
+        mesh.tail = lambda: bytes(6) + package.ref(setup)
+    else:
+        mesh.properties["SourceModels"] = [{"ScreenSize": 1.0}]
+        raw = _ue4_description(points, faces)
+        mesh.tail = lambda: bytes(6) + package.ref(setup) + bytes(32) + pack("i", 1) + _zlib_record(package, raw)
+    return mesh
+
+
+def skeletal_mesh(package, extent, bones, bodies=None):
+    """`bones` has each one's parent and location by its name, and `bodies` a solid by its bone's name."""
+    mesh = package.add(package.path.rpartition("/")[2], "SkeletalMesh")
+    mesh.tail = lambda: (
+        pack(f"2x7{package.real}i", 0, 0, 0, *extent, 1, 0)
+        + listed(package.name(name) + pack("i", parent) + string(name) for name, (parent, _) in bones.items())
+        + listed(pack(f"10{package.real}", 0, 0, 0, 1, *location, 1, 1, 1) for _, location in bones.values())
+    )
+    if bodies:
+        physics = mesh.properties["PhysicsAsset"] = package.add("Physics", "PhysicsAsset")
+        physics.properties["SkeletalBodySetups"] = [
+            physics.add(f"Body{bone}", "SkeletalBodySetup", BoneName=Name(bone), AggGeom=aggregate([solid]))
+            for bone, solid in bodies.items()
+        ]
+    return mesh
+
+
+class Blueprint:
+    """A class, its default object and the components that it adds."""
+
+    def __init__(self, package, parent="/Script/Engine.Actor", **defaults):
+        name = f"{package.path.rpartition('/')[2]}_C"
+        self.path, self.nodes = f"{package.path}.{name}", {}
+        self.generated = package.add(name, "BlueprintGeneratedClass")
+        self.generated.parent_class = Ref(parent)
+        self.default = package.add(f"Default__{name}", self.path, **defaults)
+        self.script = self.generated.add("Script", "SimpleConstructionScript", RootNodes=[], AllNodes=[])
+        self.generated.properties["SimpleConstructionScript"] = self.script
+
+    def override(self, name, kind, **properties):
+        return self.generated.add(f"{name}_GEN_VARIABLE", kind, **properties)
+
+    def component(self, name, kind, parent=None, **properties):
+        node = self.script.add(f"Node{name}", "SCS_Node", ComponentTemplate=self.override(name, kind, **properties))
+        above = self.nodes[parent][0].properties.setdefault("ChildNodes", []) if parent else self.script.properties["RootNodes"]
+        above.append(node)
+        self.script.properties["AllNodes"].append(node)
+        self.nodes[name] = (node, kind, parent)
+
+
+def redirector(package, target):
+    package.add(package.path.rpartition("/")[2], "/Script/CoreUObject.ObjectRedirector").tail = lambda: package.ref(target)
