@@ -3,10 +3,13 @@
 import json
 from pathlib import Path
 
+from aimscope.explain.actor_list import actor_json
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
 from aimscope.scene.io.read_scene import read_scene
+from aimscope.scene.world.world import World
+from aimscope.sources import load_scene
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
@@ -63,3 +66,23 @@ BROKEN_SCENES = {
     "duplicate id": (_SOUND.replace('"Other"', '"Box"'), [f":{_line_of('Other')}:", "actors[1].id", "already used"]),
 }
 """Each fault's text, and what its message must hold."""
+
+
+def listing(loaded):
+    """What `aimscope actors --json` gives for a scene, by id."""
+    world = World(loaded)
+    return {actor.id: actor_json(world, actor) for actor in loaded.actors}
+
+
+def opened(level):
+    """Saves the project of a MapWriter, and lists that map."""
+    level.project.save()
+    return listing(load_scene(level.file))
+
+
+def corners(entry):
+    return [round(value, 3) for end in ("min", "max") for value in entry["bounds"][end]]
+
+
+def gap_codes(entry):
+    return [gap["code"] for gap in entry["gaps"]]

@@ -58,3 +58,14 @@ def headless():
         return done.returncode, done.stdout, done.stderr
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty Unreal project to write into. `cube` is the path of its one mesh, which is 20 cm wide."""
+    from writer.project import ProjectWriter
+    from writer.solids import cube
+
+    written = ProjectWriter(tmp_path / "Prøject with spaces")
+    written.cube = written.mesh("SM_Cube", [cube(10)])
+    return written

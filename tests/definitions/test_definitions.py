@@ -40,10 +40,10 @@ def test_meshes_come_first_then_triggers_then_a_characters_capsule():
     assert not actor.interactable
 
 
-def test_actor_scale_multiplies_and_a_triggers_own_scale_is_ignored():
+def test_a_placed_scale_replaces_actor_scale_and_a_triggers_own_scale_is_ignored():
     trigger = {"id": "zone", "kind": "sphere", "radius": 10, "transform": {"scale": "(X=5 Y=5 Z=5)"}}
     decision = Simulation(placed(triggers=[trigger], actorScale=1.5)).refresh()
-    assert (decision.trace.winner.score.distance_cm, decision.focus) == (70, None)
+    assert (decision.trace.winner.score.distance_cm, decision.focus) == (80, None)
 
 
 def test_a_whole_asset_path_goes_before_a_last_name():

@@ -14,8 +14,9 @@ from aimscope.editing.changes import differences
 from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
-from aimscope.geometry.transforms import Transform, pack_transforms, rotation_matrix, rotator_of
+from aimscope.geometry.transforms import Transform, rotation_matrix, rotator_of
 from aimscope.scene.io.document import SceneDocument
+from aimscope.scene.io.formats import with_format
 from aimscope.scene.world.world import World
 from aimscope.sources import load_scene
 from builders import ROOT, capability, read, scene, target
@@ -43,6 +44,7 @@ def test_fields_take_unreals_values_and_give_them_back():
         "(X=0,Y=0,Z=0)",
         "(Pitch=0,Yaw=-90.5,Roll=0)",
         "(X=1,Y=1,Z=1)",
+        "",
     ]
     with pytest.raises(ValueError, match="decimal"):
         set_field(value, "Collision box 1", "Half extents", "1,5 2 3")
@@ -109,7 +111,7 @@ def test_a_rotation_survives_its_matrix(angles):
 
 @given(ANGLES, ANGLES, st.sampled_from([(1, 1, 1), (2, -1, 0.5)]), st.integers(0, 2))
 def test_a_handle_follows_the_pointer_under_any_parent(outer, inner, scale, axis):
-    parent = pack_transforms([Transform((5, 6, 7), outer, scale)])[0]
+    parent = Transform((5, 6, 7), outer, scale)
     move = Gizmo("Move", Transform((1, 2, 3), inner), parent, 10.0)
     assert move._replace(local=move.dragged(axis, 13, snap=True)).origin - move.origin == pytest.approx(
         np.eye(3)[axis] * 15
@@ -165,17 +167,17 @@ def test_any_values_written_into_any_text_read_back(seed):
             inner = inner[path[-1]]
         value = with_value(value, tuple(path), chance.choice([None, 1.5, "é", {"a": [1]}, [inner, 2]]))
     document.become(value)
-    assert json.dumps(SceneDocument(Path("a"), document.text).root().value) == json.dumps(value)
+    assert json.dumps(SceneDocument(Path("a"), document.text).root().value) == json.dumps(with_format(value))
 
 
 def test_a_mesh_from_a_folder_keeps_its_looks_as_it_is_given_collision(write_scene):
     write_scene("v 0 0 0\nv 8 0 0\nv 0 6 2\nf 1 2 3\n", "meshes/SM_Can.obj")
     value = scene({"id": "A", "primitives": [{"id": "a", "asset": "/Game/SM_Can"}]}, meshFolders=["meshes"])
     for action in ("Fit collision to the visual shape", "Add a sphere"):
-        actor = load_scene(write_scene(value)).actors[0]
-        value = next(
-            each for each in Inspection(value, World(read(value)), actor.id).sections(0) if action in each.actions
-        ).actions[action]()
+        world = World(load_scene(write_scene(value)))
+        value = next(each for each in Inspection(value, world, "A").sections(0) if action in each.actions).actions[
+            action
+        ]()
     geometry = load_scene(write_scene(value)).actors[0].primitives[0].geometry
     assert [[shape.kind.name for shape in shapes] for shapes in (geometry.visual, geometry.collision)] == [
         ["TRIANGLES"],

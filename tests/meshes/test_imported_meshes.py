@@ -9,7 +9,7 @@ from aimscope.geometry.transforms import axes
 from aimscope.reading.diagnostics import InputError
 from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_file
-from builders import ROOT, scene
+from builders import ROOT, read, scene
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "fbx"
 WEDGE = trimesh.Trimesh([[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 3]], [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
@@ -149,4 +149,4 @@ def test_a_damaged_mesh_in_a_folder_is_named(write_scene, tmp_path):
 def test_fbx_without_its_package_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "assimp_py", None)
     with pytest.raises(InputError, match=r"pip install .assimp-py"):
-        import_file(write(tmp_path / "wedge.fbx", {"Wedge": WEDGE}), tmp_path)
+        import_file(write(tmp_path / "wedge.fbx", {"Wedge": WEDGE}), read(scene()))

@@ -3,40 +3,11 @@
 import copy
 import json
 import re
+import struct
 
 PIECES = [
-    *(
-        piece.encode()
-        for piece in [
-            "{",
-            "}",
-            "[",
-            "]",
-            "(",
-            ")",
-            ",",
-            ":",
-            '"',
-            "'",
-            "\\",
-            "/",
-            "=",
-            ".",
-            "-",
-            ";",
-            "#",
-            "//",
-            "/*",
-            "*/",
-            "1,5",
-            "e999",
-            "1e-320",
-            "NaN",
-            "null",
-            "é",
-            "名",
-        ]
-    ),
+    *map(str.encode, "{}[](),:\"'\\/=.-;#é名"),
+    *(b"//", b"/*", b"*/", b"1,5", b"e999", b"1e-320", b"NaN", b"null"),
     *(b"\n", b"\r", b" ", b"\0", b"\xff", b"\xef\xbb\xbf", b"\\ud800", b"9" * 30, b"Begin Actor\n", b"End Object\n"),
 ]
 NUMBERS = [0, -1, 0.5, 1e9, -1e9, 1e-200, 1e-320, 2e6, 90, 10**30]
@@ -68,6 +39,35 @@ def damaged_bytes(data, chance):
                 new = chance.choice((str(chance.choice(NUMBERS)).encode(), chance.choice(words)[0], old[0].swapcase()))
                 data = data[: old.start()] + new + data[old.end() :]
     return data
+
+
+_INTEGERS = [0, 1, -1, 2, 7, 255, 4096, 65_536, 10**7, 2**31 - 1, -(2**31)]
+_FLOATS = [0.0, -1.0, 1e-30, 9e8, -9e8, 1e30, float("inf"), float("nan")]
+
+
+def damaged_binary(data, chance, spans):
+    """Most of it falls within `spans`, since a file's bulk may be a picture that nothing reads."""
+    data = bytearray(data)
+    for _ in range(chance.choice((1, 1, 1, 2, 4, 16))):
+        at = chance.choice(chance.choice(spans))
+        old = int.from_bytes(data[at : at + 4], "little")
+        match chance.randrange(20):
+            case 0:
+                del data[at : chance.choice((None, at + 4))]
+            case 1:
+                data[at:at] = chance.randbytes(4)
+            case 2 | 3:
+                new = data[(other := chance.choice(chance.choice(spans))) : other + chance.choice((4, 8, 32))]
+                data[at : at + len(new)] = new
+            case 4 | 5 | 6 | 7:
+                new = struct.pack(chance.choice(("<f", "<d")), chance.choice(_FLOATS))
+                data[at : at + len(new)] = new
+            case 8 | 9 | 10 | 11:
+                data[at : at + 4] = struct.pack("<i", chance.choice(_INTEGERS))
+            case _:
+                changed = chance.choice((old + 1, old - 1, old ^ 1 << chance.randrange(8)))
+                data[at : at + 4] = struct.pack("<I", changed % 2**32)
+    return bytes(data)
 
 
 def _slots(value):

@@ -152,7 +152,7 @@ def test_the_message_names_the_cause(write_scene, old, new, words):
         ("(Z=60.000000)", "(60,5, 2)", 19, "decimal mark"),
         ("7.500000", "7,500000", 26, "decimal mark"),
         ("(X=9,Y=0", "(X=9,5,Y=0", 34, "decimal mark"),
-        ("(Z=60.000000)", "(Z=60,z=70)", 19, "Z is given twice"),
+        ("(Z=60.000000)", "(Z=60,z=70)", 19, "z is given twice"),
         ("(Z=60.000000)", "(Z=60)\nRELATIVELOCATION=(Z=70)", 20, "twice, here and on line 19"),
         ("(ObjectType=", "(CollisionProfileName=UI,ObjectType=", 10, "CollisionProfileName is given twice"),
         ("((Channel=", '((Channel="Visibility"),(Channel=', 10, "Visibility is given twice"),

@@ -113,7 +113,7 @@ def flattened(value):
 
 def read_obj(data, folder):
     (folder / "input.obj").write_bytes(data)
-    import_file(folder / "input.obj", folder)
+    import_file(folder / "input.obj", read_scene(Node({"actors": []}, ""), folder / "new.scene.json"))
 
 
 def pictures():

@@ -72,7 +72,7 @@ def with_shape(shape):
         (b"\x81\x8d\x00\xff", "", "not text"),
         ("{'actors': []}", "", "double quotes"),
         ('{"id": "Chair", "meshes": []}', "", "not a scene"),
-        ('{"format": 2, "future": 1}', "format", "Update Aimscope"),
+        ('{"format": 3, "future": 1}', "format", "Update Aimscope"),
         ('{"actors": [], "actors": []}', "actors", "twice"),
         ('{"actors": [], "Actors": []}', "Actors", "twice"),
         ('{"player": {"fov": "90,5"}}', "player.fov", "decimal"),
@@ -136,9 +136,16 @@ def test_leniency_and_layout_change_no_value(value):
 
 
 @pytest.mark.parametrize("convert", [to_vector, to_rotator, to_scale])
-@given(value=JSON)
-def test_any_value_gives_three_numbers_or_advice(convert, value):
-    try:
-        assert [type(number) for number in convert(value)] == [float] * 3
-    except ValueError as error:
-        assert str(error).endswith(".")
+@given(numbers=st.tuples(*[st.floats(-1e9, 1e9).filter(bool)] * 3))
+def test_three_numbers_come_back_from_each_spelling(convert, numbers):
+    keys = ("Pitch", "Yaw", "Roll") if convert is to_rotator else "XYZ"
+    named = [f"{key}={number!r}" for key, number in zip(keys, numbers, strict=True)]
+    for spelling in (list(numbers), list(map(repr, numbers)), f"({','.join(named)})", " ".join(reversed(named))):
+        assert convert(spelling) == numbers
+
+
+@pytest.mark.parametrize("convert", [to_vector, to_rotator, to_scale])
+@given(odd=st.none() | st.booleans() | st.lists(JSON) | st.text("abc, "), place=st.integers(0, 2))
+def test_three_values_that_are_not_all_numbers_are_refused_with_advice(convert, odd, place):
+    with pytest.raises(ValueError, match=r"^[A-Z].*\.$"):
+        convert([*[1] * place, odd, *[1] * (2 - place)])

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from aimscope.editing.values import with_value
+from aimscope.geometry.meshes import Mesh
 from aimscope.lint import lint_library
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
@@ -75,6 +76,8 @@ def plain(value):
     """Meshes and nodes compare by identity, so they are given by their content."""
     if dataclasses.is_dataclass(value):
         return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    if isinstance(value, Mesh):
+        return plain([value.vertices, value.faces])
     if isinstance(value, Mapping):
         return plain(list(value.items()))
     if isinstance(value, list | tuple):

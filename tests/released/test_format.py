@@ -1,4 +1,4 @@
-"""Format 1 as users have stored it, and the JSON Schema that describes it."""
+"""Each format as users have stored it, and the JSON Schema that describes them."""
 
 import json
 from pathlib import Path
@@ -15,6 +15,7 @@ from builders import CASES
 
 EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
 THE_REST = EVERY_KEY.with_name("format-1-analysis.scene.json")
+FORMAT_2 = EVERY_KEY.with_name("format-2.scene.json")
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -26,6 +27,16 @@ def test_a_scene_with_every_key_passes_with_its_approved_picture(headless):
 def test_the_other_keys_pass_with_their_picture_and_their_accepted_finding(headless, aimscope):
     assert headless("check", THE_REST)[::2] == (0, "")
     assert aimscope("audit", THE_REST, "--json") == (0, "[]\n", "")
+
+
+def test_the_keys_of_format_2_pass_over_their_level(aimscope):
+    status, out, err = aimscope("check", FORMAT_2)
+    assert (status, out.splitlines()[-1], err) == (0, "1 passed, 0 failed", "")
+    loaded = load_scene(FORMAT_2)
+    assert ([actor.id for actor in loaded.actors], loaded.settings.radius_cm) == (
+        ["Chest", "PlayerStart", "Coins"],
+        180,
+    )
 
 
 def keys_in(value):
@@ -41,8 +52,8 @@ def keys_offered(schema):
     return own.union(*map(keys_offered, inner))
 
 
-def test_between_them_the_two_scenes_use_every_key():
-    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST)])
+def test_between_them_the_scenes_use_every_key():
+    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2)])
     assert keys_offered(SCHEMA) - used == set()
 
 
@@ -73,7 +84,7 @@ def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch
     keys, names, fields, choice = {}, {}, Node.fields, Node.choice
 
     def noting_keys(node, *known, **options):
-        keys[node.path] = set(known)
+        keys.setdefault(node.path, set(known))
         return fields(node, *known, **options)
 
     def noting_names(node, known, *arguments, **options):
@@ -102,7 +113,9 @@ def test_the_schema_has_each_capabilitys_properties():
 
 
 @pytest.mark.parametrize(
-    "path", [EVERY_KEY, THE_REST, *bundled_scenes().values(), *CASES.rglob("*.scene.json")], ids=lambda path: path.name
+    "path",
+    [EVERY_KEY, THE_REST, FORMAT_2, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
+    ids=lambda path: path.name,
 )
 def test_the_schema_accepts_sound_scenes(path):
     Draft7Validator(SCHEMA).validate(json.loads(path.read_text("utf-8")))

@@ -1,10 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
 from aimscope.reading.diagnostics import InputError
+from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
 from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
@@ -71,7 +73,7 @@ def test_the_samples_import_open_and_lint(aimscope, tmp_path, name, places, enco
 def test_references_of_every_era(asset, parent):
     leaf = ("StaticMesh", "Leaf", f"StaticMesh={asset}", f"AttachParent={parent}", "RelativeScale3D=(Y=2)")
     hinge = ("Scene", "Old Hinge", "AttachParent=Root", "RelativeRotation=(Pitch=0,Yaw=30,Roll=0)")
-    result = imported(actor("Door", [("Scene", "Root"), leaf, hinge]), taken=["Door"])
+    result = imported(actor("Door", [("Scene", "Root"), leaf, hinge]), scene=read(scene({"id": "Door"})))
     assert result.actors[0]["id"] == "Door_2"
     assert result.actors[0]["primitives"] == [
         {"id": "Old Hinge", "rotation": [0, 30, 0]},
@@ -84,8 +86,10 @@ def test_a_child_actor_is_placed_under_its_parent():
     turned = ("RelativeLocation=(X=100,Y=0,Z=0)", "RelativeRotation=(Pitch=0,Yaw=90,Roll=0)")
     own = ("Scene", "Root", "RelativeLocation=(X=10,Y=0,Z=5)", "RelativeRotation=(Pitch=20,Yaw=10,Roll=30)")
     child = actor("Cup", [own], header="ParentActor=Table_7")
-    cup = imported(child, actor("Table", [("Scene", "Root", *turned, "RelativeScale3D=(X=2,Y=2,Z=2)")])).actors[0]
-    assert (cup["location"], cup["rotation"], cup["scale"]) == ([100, 20, 10], [20, 100, 30], [2, 2, 2])
+    table = actor("Table", [("Scene", "Root", *turned, "RelativeScale3D=(X=2,Y=2,Z=2)")])
+    world = World(read(scene(*imported(child, table).actors)))
+    assert world.actor("Cup").attach_to == Name("Table")
+    assert np.round(world.transform_of(Name("Cup")), 6).tolist() == [[100, 20, 10], [20, 100, 30], [2, 2, 2]]
     assert "Table_7" in imported(child).gaps[0].message
 
 

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from aimscope.editing import operations
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
+from aimscope.explain.actor_list import actor_json
 from aimscope.scene.names import Name
 from builders import ROOT, scene, target
 from driver import LEFT, PLAIN, Key
@@ -144,34 +146,32 @@ def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
 
 
 def random_edit(chance, app):
-    editor, actors = app.panels.editor, app.session.world.scene.actors
-    number = chance.randrange(len(actors))
-    primitive = chance.choice([*range(len(actors[number].primitives))] or [None])
-    section = chance.choice(list(Inspection(editor.value, number, actors[number]).sections(primitive)))
-    edits = [*section.actions.values(), lambda: operations.duplicate_actor(editor.value, number)]
-    for field in section.fields:
-        text = chance.choice(field.choices or ["3", "0.25", "(X=1,Y=-2,Z=3.5)", "P=10 Y=20 R=30", "", "été"])
-        edits += [lambda field=field, text=text: field.edit(text)] if field.edit else []
-    try:
-        editor.edit("An edit", chance.choice(edits)())
-    except ValueError:
-        return
+    """Every field gets a text of its own kind, so that none may raise."""
+    editor, world = app.panels.editor, app.session.world
+    actor = chance.choice(world.scene.actors)
+    primitive = chance.choice([*range(len(actor.primitives))] or [None])
+    section = chance.choice(list(Inspection(editor.value, world, actor.id).sections(primitive)))
+    edits = [*section.actions.values(), lambda: operations.duplicate_actor(editor.value, world.scene, actor.id)]
+    for field in (each for each in section.fields if each.edit):
+        renumbered = re.sub(r"\d+(\.\d+)?", lambda _: chance.choice(["3", "0.25", "12"]), field.text)
+        text = chance.choice(field.choices or ([f"été{chance.randrange(99)}"] if field.label == "Id" else [renumbered]))
+        edits.append(lambda field=field, text=text: field.edit(text))
+    editor.edit("An edit", chance.choice(edits)())
 
 
 def described(app):
     world = app.session.world
-    return (
-        [str(world.part(n)) for n in range(len(world.primitives))],
-        world.space.shapes.tobytes(),
-        world.flags_when_present.tolist(),
-        [
-            [(each.type.name, each.scope, dict(each.properties)) for each in actor.capabilities]
-            for actor in world.actors
-        ],
-    )
+    return [
+        (
+            actor_json(world, actor),
+            world.flags_when_present[world.numbers(actor.id)].tolist(),
+            [(each.type.name, each.scope, dict(each.properties)) for each in actor.capabilities],
+        )
+        for actor in world.scene.actors
+    ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(4)) @ pytest.mark.parametrize("seed", range(4))
 def test_random_edits_survive_saving_and_undo_to_the_original(launch, tmp_path, monkeypatch, seed):
     source = [ROOT / "scenes/container.scene.json", ROOT / "tests/released/format-1.scene.json"][seed % 2]
     shutil.copy(ROOT / "tests/released/corner.obj", tmp_path)
@@ -218,9 +218,9 @@ def test_definitions_and_meshes_are_followed_under_unsaved_edits(launch, write_s
     app = launch(write_scene(scene(*actors, definitions=["content"])))
     move_vase(app, 9)
     rewrite_by_renaming(file, definition | {"triggers": [{"id": "b"}]})
-    app.until(lambda: app.session.world.primitives[1].id == "b")
+    app.until(lambda: app.session.world.actor("Z").primitives[0].id == "b")
     mesh.write_text(mesh.read_text().replace("v 1 0 0", "v 80 0 0"))
-    app.until(lambda: app.session.world.primitives[0].geometry.bounds.extent[0] == 40)
+    app.until(lambda: app.session.world.actor("Vase").primitives[0].geometry.bounds.extent[0] == 40)
     assert location_of(app, "Vase") == (150, 9, 0)
 
 

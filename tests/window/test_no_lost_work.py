@@ -48,13 +48,13 @@ def test_what_is_typed_counts_before_a_shortcut(app, monkeypatch):
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "X=120 Y=0 Z=0")
-    slow_down(monkeypatch, editor_module, "prepare")
+    slow_down(monkeypatch, editor_module, "read_again")
     app.menu("Duplicate")
     assert actors(app.panels.editor.value) == [("Box", 120), ("Box_2", 130)]
 
 
 def test_a_reload_that_a_save_overtakes_is_dropped(app, path, monkeypatch):
-    slow_down(monkeypatch, documents, "prepare")
+    slow_down(monkeypatch, documents, "read_again")
     app.menu("Reload")
     app.qtbot.wait(150)
     app.menu("Duplicate")

@@ -28,7 +28,7 @@ def save_check(app, *, stretch=False, picture=False):
     app.key(Key.Key_K, modifier=Qt.KeyboardModifier.ControlModifier)
     dialog = app.window.findChild(SaveCheckDialog)
     QTest.keyClicks(dialog.name, "my check")
-    dialog.stretch.setChecked(stretch)
+    dialog.whole_range.setChecked(stretch)
     dialog.with_picture.setChecked(picture)
     dialog.buttons.button(QDialogButtonBox.StandardButton.Save).click()
     return dialog

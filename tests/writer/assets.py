@@ -11,7 +11,11 @@ _BLOCK_EXPONENT = 10
 
 def placed(location=None, rotation=None, scale=None):
     """A component's transform. As in Unreal, only what is given is saved."""
-    given = {"RelativeLocation": (vector, location), "RelativeRotation": (rotator, rotation), "RelativeScale3D": (vector, scale)}
+    given = {
+        "RelativeLocation": (vector, location),
+        "RelativeRotation": (rotator, rotation),
+        "RelativeScale3D": (vector, scale),
+    }
     return {key: kind(*values) for key, (kind, values) in given.items() if values is not None}
 
 
@@ -38,7 +42,12 @@ def _all_live(count):
 def _attribute_set(attributes, is_ue5):
     """Each is a name, a type, an extent, an element's size and the data."""
     entries = (
-        string(name) + pack("i", kind) + pack("i", extent) * is_ue5 + bytes(4) + listed([bytes(4 * is_ue5) + block(size, data)]) + bytes(size + 4)
+        string(name)
+        + pack("i", kind)
+        + pack("i", extent) * is_ue5
+        + bytes(4)
+        + listed([bytes(4 * is_ue5) + block(size, data)])
+        + bytes(size + 4)
         for name, kind, extent, size, data in attributes
     )
     return bytes(4) + listed(entries)
@@ -60,7 +69,9 @@ def _ue4_description(points, faces):
     empty = _attribute_set([], False)
     data = _all_live(len(points)) + _all_live(3 * len(faces)) + numbers("i", faces) + _all_live(0) * 3
     data += _attribute_set([("Position", 1, 1, 12, numbers("f", points))], False) + empty * 4
-    return data + _all_live(len(faces)) + numbers("i", ((i, i + 1, i + 2, 0) for i in range(0, 3 * len(faces), 3))) + empty
+    return (
+        data + _all_live(len(faces)) + numbers("i", ((i, i + 1, i + 2, 0) for i in range(0, 3 * len(faces), 3))) + empty
+    )
 
 
 def _payload(raw, is_packed):
@@ -77,7 +88,9 @@ def _zlib_record(package, raw):
     return package.bulk_record(pack("6q", 0x9E2A83C1, len(raw), *[len(packed), len(raw)] * 2) + packed, len(raw), 3)
 
 
-def static_mesh(package, solids, collision=None, *, by_triangles=False, oodle=False, sockets=None, default_profile=None):
+def static_mesh(
+    package, solids, collision=None, *, by_triangles=False, oodle=False, sockets=None, default_profile=None
+):
     """It collides by its solids, unless `collision` gives others."""
     points, faces = [], []
     for solid in solids:
@@ -85,7 +98,11 @@ def static_mesh(package, solids, collision=None, *, by_triangles=False, oodle=Fa
         points += solid.points
     low, high = (list(map(end, zip(*points, strict=True))) for end in (min, max))
     centre, extent = ([(b + sign * a) / 2 for a, b in zip(low, high, strict=True)] for sign in (1, -1))
-    mesh = package.add(package.path.rpartition("/")[2], "StaticMesh", ExtendedBounds={"Origin": vector(*centre), "BoxExtent": vector(*extent)})
+    mesh = package.add(
+        package.path.rpartition("/")[2],
+        "StaticMesh",
+        ExtendedBounds={"Origin": vector(*centre), "BoxExtent": vector(*extent)},
+    )
     setup = mesh.add("BodySetup_0", "BodySetup", AggGeom=aggregate(solids if collision is None else collision))
     if by_triangles:
         setup.properties["CollisionTraceFlag"] = Name("CTF_UseComplexAsSimple")
@@ -140,11 +157,17 @@ class Blueprint:
 
     def component(self, name, kind, parent=None, **properties):
         node = self.script.add(f"Node{name}", "SCS_Node", ComponentTemplate=self.override(name, kind, **properties))
-        above = self.nodes[parent][0].properties.setdefault("ChildNodes", []) if parent else self.script.properties["RootNodes"]
+        above = (
+            self.nodes[parent][0].properties.setdefault("ChildNodes", [])
+            if parent
+            else self.script.properties["RootNodes"]
+        )
         above.append(node)
         self.script.properties["AllNodes"].append(node)
         self.nodes[name] = (node, kind, parent)
 
 
 def redirector(package, target):
-    package.add(package.path.rpartition("/")[2], "/Script/CoreUObject.ObjectRedirector").tail = lambda: package.ref(target)
+    package.add(package.path.rpartition("/")[2], "/Script/CoreUObject.ObjectRedirector").tail = lambda: package.ref(
+        target
+    )

@@ -30,13 +30,22 @@ def _tray(x, y, height, side=2):
 
 
 def _wall_with_opening(left, right, sill, top):
-    parts = [box((-8, -200, 0), (8, left, 260)), box((-8, right, 0), (8, 200, 260)), box((-8, left, top), (8, right, 260))]
+    parts = [
+        box((-8, -200, 0), (8, left, 260)),
+        box((-8, right, 0), (8, 200, 260)),
+        box((-8, left, top), (8, right, 260)),
+    ]
     return parts + [box((-8, left, 0), (8, right, sill))] * bool(sill)
 
 
 def _meshes(project):
     sides = [box((-22, y, 0), (24, y + 3, 118)) for y in (-50, 47)]
-    carcass = [*sides, box((21, -50, 0), (24, 50, 118)), box((-25, -53, 116), (25, 53, 120)), box((-22, -50, 0), (24, 50, 22))]
+    carcass = [
+        *sides,
+        box((21, -50, 0), (24, 50, 118)),
+        box((-25, -53, 116), (25, 53, 120)),
+        box((-22, -50, 0), (24, 50, 22)),
+    ]
     crown = [frustum((0, 0, 130), 260, 150, 40), frustum((0, 0, 330), 230, 105, 2)]
     trunk = frustum((0, 0, -30), 170, 22, 16)
     solids = {
@@ -52,7 +61,10 @@ def _meshes(project):
         "SM_Lantern": [frustum((0, 0, 0), 20, 7, 9, 6), frustum((0, 0, 20), 8, 11, 2, 6)],
         "SM_Chest": [box((-28, -48, 0), (28, 48, 44)), box((-30, -50, 44), (30, 50, 54))],
         "SM_Crate": [box((-30, -30, 0), (30, 30, 60))],
-        "SM_Fence": [*(box((-3, y, -20), (3, y + 10, 95)) for y in (-80, -5, 70)), *(box((-2, -100, z), (2, 100, z + 10)) for z in (30, 70))],
+        "SM_Fence": [
+            *(box((-3, y, -20), (3, y + 10, 95)) for y in (-80, -5, 70)),
+            *(box((-2, -100, z), (2, 100, z + 10)) for z in (30, 70)),
+        ],
     }
     meshes = {name: project.mesh(name, parts) for name, parts in solids.items()}
     for name, opening in {"SM_WallDoor": (-50, 50, 0, 210), "SM_WallWindow": (-70, 70, 100, 200)}.items():
@@ -61,9 +73,18 @@ def _meshes(project):
 
 
 def _definitions(project, meshes):
-    drawers = [{"id": name, "asset": meshes["SM_Drawer"], "transform": {"location": f"(X=0 Y=0 Z={z})"}} for name, z in DRAWERS.items()]
-    slide = {"type": "Sliding", "scope": list(DRAWERS), "properties": {"SlideDirection": "(X=-1 Y=0 Z=0)", "OpenDistance": "34"}}
-    project.definition({"id": "Dresser", "meshes": [{"id": "body", "asset": meshes["SM_Dresser"]}, *drawers], "capabilities": [slide]})
+    drawers = [
+        {"id": name, "asset": meshes["SM_Drawer"], "transform": {"location": f"(X=0 Y=0 Z={z})"}}
+        for name, z in DRAWERS.items()
+    ]
+    slide = {
+        "type": "Sliding",
+        "scope": list(DRAWERS),
+        "properties": {"SlideDirection": "(X=-1 Y=0 Z=0)", "OpenDistance": "34"},
+    }
+    project.definition(
+        {"id": "Dresser", "meshes": [{"id": "body", "asset": meshes["SM_Dresser"]}, *drawers], "capabilities": [slide]}
+    )
     project.definition(
         {
             "id": "CottageKey",
@@ -73,7 +94,9 @@ def _definitions(project, meshes):
         }
     )
     hinge = {"type": "Hinged", "scope": ["door"], "properties": {"OpenAngle": "95"}}
-    project.definition({"id": "FrontDoor", "meshes": [{"id": "door", "asset": meshes["SM_Door"]}], "capabilities": [hinge]})
+    project.definition(
+        {"id": "FrontDoor", "meshes": [{"id": "door", "asset": meshes["SM_Door"]}], "capabilities": [hinge]}
+    )
 
 
 def _blueprints(project, meshes):
@@ -81,7 +104,13 @@ def _blueprints(project, meshes):
     for name in ("Door", "Lantern", "Chest"):
         made[name] = project.blueprint(f"BP_{name}")
         made[name].component("Root", "SceneComponent")
-        made[name].component(name, "StaticMeshComponent", "Root", StaticMesh=meshes[f"SM_{name}"], **placed((0, -49 * (name == "Door"), 0)))
+        made[name].component(
+            name,
+            "StaticMeshComponent",
+            "Root",
+            StaticMesh=meshes[f"SM_{name}"],
+            **placed((0, -49 * (name == "Door"), 0)),
+        )
     return made
 
 
@@ -91,8 +120,16 @@ def _ground(level, meshes):
     rise = np.maximum(x * x + y * y - 150, 0) * (5 + abs((x + 2 * y) % 24 - 12)) // 36
     level.landscape("Landscape", {(0, 0): 32768 + rise}, (-2400, -2400, -15), None, (100, 100, 128))
     spots = [(-13, -6), (-15, 5), (-8, 14), (2, -14), (4, 16), (11, -12), (14, 9), (16, -3), (-7, -16), (19, 15)]
-    pines = [instance((100 * a, 100 * b, int(rise[b + 24, a + 24]) - 15), 0.9 + i % 4 / 8) for i, (a, b) in enumerate(spots)]
-    level.instances("Pines", meshes["SM_Pine"], pines, kind="/Script/Foliage.FoliageInstancedStaticMeshComponent", **profile("BlockAll"))
+    pines = [
+        instance((100 * a, 100 * b, int(rise[b + 24, a + 24]) - 15), 0.9 + i % 4 / 8) for i, (a, b) in enumerate(spots)
+    ]
+    level.instances(
+        "Pines",
+        meshes["SM_Pine"],
+        pines,
+        kind="/Script/Foliage.FoliageInstancedStaticMeshComponent",
+        **profile("BlockAll"),
+    )
     run = range(-700, 701, 200)
     posts = [instance((side, along, -15)) for side in (-800, 800) for along in run if (side, along) != (-800, -100)]
     posts += [instance((along, side, -15), along=(0.0, 1.0)) for side in (-800, 800) for along in run]
@@ -142,7 +179,9 @@ def cottage(root):
     _house(level, meshes, blueprints)
     level.level_instance("Stack", stack, (-250, -280, -15), (0, 90, 0))
     project.texts["Config/DefaultEngine.ini"] = _INI
-    project.texts["aimscope.json"] = format_json({"classes": {"BP_Door": {"capabilities": [{"type": "Hinged", "scope": ["Door"]}]}}})
+    project.texts["aimscope.json"] = format_json(
+        {"classes": {"BP_Door": {"capabilities": [{"type": "Hinged", "scope": ["Door"]}]}}}
+    )
     return project
 
 

@@ -13,11 +13,12 @@ class Version(NamedTuple):
     custom: dict
 
 
+_SETTLED = {"editor": 40, "framework": 37, "core": 4}
 UE57 = Version(
-    -9, 522, 1018, dict(main=207, branch=17, season=13, stream5=121, editor=40, rendering=49, release=44, framework=37, core=4)
+    -9, 522, 1018, _SETTLED | {"main": 207, "branch": 17, "season": 13, "stream5": 121, "rendering": 49, "release": 44}
 )
-UE51 = Version(-8, 522, 1008, dict(main=80, branch=6, stream5=88, editor=40, rendering=46, release=44, framework=37, core=4))
-UE427 = Version(-7, 522, 0, dict(main=31, editor=40, rendering=44, release=43, framework=37, core=4))
+UE51 = Version(-8, 522, 1008, _SETTLED | {"main": 80, "branch": 6, "stream5": 88, "rendering": 46, "release": 44})
+UE427 = Version(-7, 522, 0, _SETTLED | {"main": 31, "rendering": 44, "release": 43})
 
 
 def pack(layout, *values):
@@ -122,7 +123,9 @@ class PackageWriter:
     def ref(self, target):
         if isinstance(target, Object) and target.package is not self:
             target = path_of(target)
-        return pack("i", self._import(target) if isinstance(target, str) else self.objects.index(target) + 1 if target else 0)
+        return pack(
+            "i", self._import(target) if isinstance(target, str) else self.objects.index(target) + 1 if target else 0
+        )
 
     def bulk_record(self, data, count, flags=1):
         record = pack("Iiiq", flags, count, len(data), len(self._bulk))
@@ -137,7 +140,12 @@ class PackageWriter:
         types = _type_of(value)
         if self.version.v5 >= 1012:
             tree = b"".join(self.name(each) + pack("i", i + 1 < len(types)) for i, each in enumerate(types))
-            return self.name(key) + tree + pack("iB", len(data), 8 * isinstance(value, Binary) + 16 * (value is True)) + data
+            return (
+                self.name(key)
+                + tree
+                + pack("iB", len(data), 8 * isinstance(value, Binary) + 16 * (value is True))
+                + data
+            )
         extra = pack("B", value) if isinstance(value, bool) else self.name(types[1]) if len(types) > 1 else b""
         extra += bytes(16 * (types[0] == "StructProperty") + 1)
         return self.name(key) + self.name(types[0]) + pack("ii", len(data), 0) + extra + data
@@ -212,5 +220,11 @@ class PackageWriter:
 
 
 def path_of(target):
-    above = target.outer if isinstance(target.outer, str) else path_of(target.outer) if target.outer else target.package.path
+    above = (
+        target.outer
+        if isinstance(target.outer, str)
+        else path_of(target.outer)
+        if target.outer
+        else target.package.path
+    )
     return Ref(f"{above}.{target.name}")

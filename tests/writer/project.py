@@ -6,9 +6,27 @@ import json
 
 from aimscope.reading.layout import format_json
 from writer.assets import Blueprint, aggregate, numbers, placed, static_mesh
-from writer.package import UE57, Binary, Name, PackageWriter, Ref, Soft, block, custom_table, listed, pack, path_of, string, vector
+from writer.package import (
+    UE57,
+    Binary,
+    Name,
+    PackageWriter,
+    Ref,
+    Soft,
+    block,
+    custom_table,
+    listed,
+    pack,
+    path_of,
+    string,
+    vector,
+)
 
-_CAPABILITY_CLASSES = {"Hinged": "SpringRotatorComponent", "Sliding": "SpringSliderComponent", "Pickup": "PickupCapabilityComponent"}
+_CAPABILITY_CLASSES = {
+    "Hinged": "SpringRotatorComponent",
+    "Sliding": "SpringSliderComponent",
+    "Pickup": "PickupCapabilityComponent",
+}
 
 
 def digest(text):
@@ -28,12 +46,16 @@ class ProjectWriter:
         if mount != "Game":
             self.texts[f"Plugins/{mount}Folder/{mount}.uplugin"] = "{}\n"
         package = PackageWriter(path, self.version)
-        package.file = self.root / ("" if mount == "Game" else f"Plugins/{mount}Folder") / "Content" / f"{inner}{suffix}"
+        package.file = (
+            self.root / ("" if mount == "Game" else f"Plugins/{mount}Folder") / "Content" / f"{inner}{suffix}"
+        )
         self.packages[path] = package
         return package
 
     def mesh(self, name, *arguments, **options):
-        return path_of(static_mesh(self.package(name if "/" in name else f"/Game/Meshes/{name}"), *arguments, **options))
+        return path_of(
+            static_mesh(self.package(name if "/" in name else f"/Game/Meshes/{name}"), *arguments, **options)
+        )
 
     def blueprint(self, name, *parent, **defaults):
         return Blueprint(self.package(f"/Game/Blueprints/{name}"), *parent, **defaults)
@@ -59,7 +81,9 @@ class ProjectWriter:
 
 def _instance_tail(version, matrices):
     custom, letter = version.custom, "d" if version.v5 else "f"
-    data = bytes(4 * (custom.get("branch", -1) >= 4) + 8 + 4 * (custom["main"] >= 166)) + pack("i", 1) * (custom["main"] >= 115)
+    data = bytes(4 * (custom.get("branch", -1) >= 4) + 8 + 4 * (custom["main"] >= 166)) + pack("i", 1) * (
+        custom["main"] >= 115
+    )
     return data + block(128 if version.v5 else 64, numbers(letter, matrices)) + block(4, b"")
 
 
@@ -99,7 +123,15 @@ class MapWriter:
         return actor
 
     def mesh(self, label, asset, *transform, **properties):
-        return self.rooted(label, "StaticMeshActor", "StaticMeshComponent0", "StaticMeshComponent", *transform, StaticMesh=Ref(asset), **properties)
+        return self.rooted(
+            label,
+            "StaticMeshActor",
+            "StaticMeshComponent0",
+            "StaticMeshComponent",
+            *transform,
+            StaticMesh=Ref(asset),
+            **properties,
+        )
 
     def player_start(self, location, yaw=0):
         return self.rooted("PlayerStart", "PlayerStart", "CollisionCapsule", "CapsuleComponent", location, (0, yaw, 0))
@@ -110,7 +142,9 @@ class MapWriter:
         actor, made = self.actor(label, blueprints[-1].path), {}
         for name, (_, kind, parent) in (entry for each in blueprints for entry in each.nodes.items()):
             own = {"AttachParent": made[parent] if parent else root_of(actor)} if made else placed(*transform)
-            made[name] = actor.add(name, kind, CreationMethod=Name("EComponentCreationMethod::SimpleConstructionScript"), **own)
+            made[name] = actor.add(
+                name, kind, CreationMethod=Name("EComponentCreationMethod::SimpleConstructionScript"), **own
+            )
             actor.properties.setdefault("RootComponent", made[name])
         return actor
 
@@ -121,7 +155,9 @@ class MapWriter:
 
     def volume(self, label, kind, solid, *transform):
         actor = self.rooted(label, kind, "BrushComponent0", "BrushComponent", *transform)
-        root_of(actor).properties["BrushBodySetup"] = root_of(actor).add("Setup", "BodySetup", AggGeom=aggregate([solid]))
+        root_of(actor).properties["BrushBodySetup"] = root_of(actor).add(
+            "Setup", "BodySetup", AggGeom=aggregate([solid])
+        )
         return actor
 
     def level_instance(self, label, inner, *transform):
@@ -131,7 +167,11 @@ class MapWriter:
 
     def sub_level(self, inner, moved_to=None):
         moved = {"LevelTransform": {"Translation": vector(*moved_to)}} if moved_to else {}
-        self.streamed.append(self.world.add(f"Streaming_{len(self.streamed)}", "LevelStreamingDynamic", WorldAsset=inner.soft_path, **moved))
+        self.streamed.append(
+            self.world.add(
+                f"Streaming_{len(self.streamed)}", "LevelStreamingDynamic", WorldAsset=inner.soft_path, **moved
+            )
+        )
 
     def landscape(self, label, tiles, *transform, holes=None):
         """`tiles` has square arrays of heights by their corners, and `holes` one of bools for every tile."""
@@ -149,7 +189,9 @@ class MapWriter:
                 **placed((*corner, 0)),
             )
             tile.tail = lambda heights=heights: (
-                skipped + package.bulk_record(heights.astype("<u2").tobytes(), heights.size) + package.bulk_record(layers, len(layers))
+                skipped
+                + package.bulk_record(heights.astype("<u2").tobytes(), heights.size)
+                + package.bulk_record(layers, len(layers))
             )
         return actor
 
@@ -158,13 +200,20 @@ class MapWriter:
         nodes = b"".join(pack("16xii30xB9x", 3 * i, 0, 3) for i in range(len(solid.faces)))
         corners = b"".join(pack("i20x", corner) for face in solid.faces for corner in face)
         model.tail = lambda: (
-            pack(f"2x7{self.package.real}", *[0] * 7) + block(12, b"") + block(12, numbers("f", solid.points)) + block(64, nodes) + listed([bytes(56)]) + block(24, corners)
+            pack(f"2x7{self.package.real}", *[0] * 7)
+            + block(12, b"")
+            + block(12, numbers("f", solid.points))
+            + block(64, nodes)
+            + listed([bytes(56)])
+            + block(24, corners)
         )
 
     def definition(self, label, name, *transform):
         """As the game places one of its definitions. `components` of the result has its meshes by their ids."""
         value, text = self.project.definitions[name], self.project.texts[f"Content/Objects/{name}.json"]
-        actor = self.rooted(label, "/Script/ProjectObject.InteractableActor", "DefaultRoot", "SceneComponent", *transform)
+        actor = self.rooted(
+            label, "/Script/ProjectObject.InteractableActor", "DefaultRoot", "SceneComponent", *transform
+        )
         stamp = {"PrimaryAssetType": {"Name": Name("ObjectDefinition")}, "PrimaryAssetName": Name(name)}
         actor.properties |= {"ObjectDefinitionId": stamp, "AppliedContentHash": digest(text)}
         made, actor.components = Name("EComponentCreationMethod::Instance"), {}
@@ -183,7 +232,12 @@ class MapWriter:
             for scope in each["scope"]:
                 kind = _CAPABILITY_CLASSES[each["type"]]
                 target = {"TargetMesh": actor.components[scope]} if scope in actor.components else {}
-                actor.add(f"{kind}_{len(actor.package.objects)}", f"/Script/ProjectMotion.{kind}", CreationMethod=made, **target)
+                actor.add(
+                    f"{kind}_{len(actor.package.objects)}",
+                    f"/Script/ProjectMotion.{kind}",
+                    CreationMethod=made,
+                    **target,
+                )
         return actor
 
 
@@ -201,5 +255,9 @@ def attach(actor, component, socket=None):
 
 def save_bounds(actor, location, centre, extent):
     """The box that the editor saves with a World Partition actor, for one that is neither turned nor scaled."""
-    data = custom_table(UE57) + pack("i", 0) + string("None") * 4 + bytes(16) + pack("10d", 0, 0, 0, 1, *location, 1, 1, 1)
-    actor.package.asset_tags["ActorMetaData"] = base64.b64encode(data + pack("10di", *centre, 0, 0, 0, 1, *extent, 1)).decode()
+    data = (
+        custom_table(UE57) + pack("i", 0) + string("None") * 4 + bytes(16) + pack("10d", 0, 0, 0, 1, *location, 1, 1, 1)
+    )
+    actor.package.asset_tags["ActorMetaData"] = base64.b64encode(
+        data + pack("10di", *centre, 0, 0, 0, 1, *extent, 1)
+    ).decode()

@@ -29,7 +29,9 @@ def box(low, high):
     (x, y, z), (a, b, c) = low, high
     points = [(*corner, height) for height in (z, c) for corner in ((x, y), (a, y), (a, b), (x, b))]
     sizes = {"X": float(a - x), "Y": float(b - y), "Z": float(c - z)}
-    return Solid(points, _prism_faces(4), ("BoxElems", {"Center": vector((x + a) / 2, (y + b) / 2, (z + c) / 2), **sizes}))
+    return Solid(
+        points, _prism_faces(4), ("BoxElems", {"Center": vector((x + a) / 2, (y + b) / 2, (z + c) / 2), **sizes})
+    )
 
 
 def cube(half):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from aimscope.editing.operations import mark_class, switch_sub_level
+from aimscope.scene.actors import Primitive
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
 from aimscope_app.model.editor import Editor
@@ -18,19 +19,23 @@ REFRESH_AFTER_MS = 150
 """Counting a city takes a moment, which the frame after an edit must not wait for."""
 
 
+def _can_be_hit(primitives: tuple[Primitive, ...]) -> bool:
+    """A tick would do nothing for a sky or a lighting volume."""
+    return any(each.geometry.collision for each in primitives)
+
+
 def _tallies(scene: Scene) -> dict[str, Counter[str]]:
     """For each class, how many actors it has, how many are interactable, and how many have a definition."""
-    columns = (map(bool, map(attrgetter(name), scene.actors)) for name in ("capabilities", "definition", "primitives"))
-    kinds = Counter(zip(map(attrgetter("classes"), scene.actors), *columns, strict=True))
+    columns = (map(bool, map(attrgetter(name), scene.actors)) for name in ("capabilities", "definition"))
+    bodies = list(map(attrgetter("primitives"), scene.actors))
+    can_be_hit = {key: _can_be_hit(each) for key, each in dict(zip(map(id, bodies), bodies, strict=True)).items()}
+    classes_of, hits = map(attrgetter("classes"), scene.actors), map(can_be_hit.get, map(id, bodies))
+    kinds = Counter(zip(classes_of, *columns, hits, strict=True))
     tallies: dict[str, Counter[str]] = {}
-    for (classes, has_capabilities, has_definition, has_primitives), count in kinds.items():
-        if classes and has_primitives and "PlayerStart" not in classes:
-            counts = {
-                "all": count,
-                "on": count * (has_capabilities or has_definition),
-                "defined": count * has_definition,
-            }
-            tallies.setdefault(classes[0], Counter()).update(counts)
+    for (classes, has_capabilities, has_definition, is_hit), count in kinds.items():
+        if classes and (is_hit or has_capabilities or has_definition):
+            on = has_capabilities or has_definition
+            tallies.setdefault(classes[0], Counter()).update(all=count, on=count * on, defined=count * has_definition)
     return tallies
 
 

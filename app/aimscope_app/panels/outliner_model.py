@@ -144,8 +144,9 @@ class OutlinerModel(QAbstractItemModel):
         return 2
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
-        is_an_actor = index.isValid() and not index.internalId()
-        return (_OF_AN_ACTOR if index.column() == 0 else _OF_A_REMARK) if is_an_actor else _OF_ANY_ROW
+        if not index.isValid():
+            return Qt.ItemFlag.ItemIsDropEnabled
+        return _OF_ANY_ROW if index.internalId() else _OF_A_REMARK if index.column() else _OF_AN_ACTOR
 
     def mimeTypes(self) -> list[str]:
         return [ACTOR_MIME_TYPE]

@@ -8,6 +8,8 @@ from aimscope.scene.engine_classes import is_the_engines
 
 SKIPPED_ACTORS = frozenset(("WorldPartitionHLOD", "LandscapeGizmoActiveActor", "LevelInstanceEditorInstanceActor"))
 """Generated stand-ins and editor tools."""
+SKY_SPHERE = "BP_Sky_Sphere_C"
+"""The engine's own Blueprint. It is in no project, and is known to have no collision."""
 
 
 class Kind(Enum):

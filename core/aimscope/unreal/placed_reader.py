@@ -8,7 +8,14 @@ from aimscope.scene.engine_classes import is_the_engines
 from aimscope.scene.gaps import Gap
 from aimscope.unreal.classes import ClassInfo, ClassLookup
 from aimscope.unreal.components import MESH_KINDS, SHAPELESS_KINDS, ComponentSource
-from aimscope.unreal.native_classes import SKIPPED_ACTORS, Defaults, Kind, component_defaults, component_kind
+from aimscope.unreal.native_classes import (
+    SKIPPED_ACTORS,
+    SKY_SPHERE,
+    Defaults,
+    Kind,
+    component_defaults,
+    component_kind,
+)
 from aimscope.unreal.objects import Properties, UObject
 from aimscope.unreal.package.package import Export
 from aimscope.unreal.placed import RELATIVE, Anchor, Component, Look, PlacedActor
@@ -58,7 +65,8 @@ class _Components:
         if root is None or self._add(root, 1) is None:
             self.listed.append(_BARE_ROOT)
         for child in actor.children:
-            if child not in self._places and ("Component" in child.class_path or not is_the_engines(child.class_path)):
+            kind = child.class_path
+            if child not in self._places and ("Component" in kind or not kind or not is_the_engines(kind)):
                 self._add(child, 1)
 
     def _add(self, component: UObject, depth: int) -> int | None:
@@ -187,7 +195,7 @@ class PlacedReader:
             return None
         root = own.target("rootcomponent")
         parts = _Components(actor, own, info, self._classes, root if root and root.outer is actor else None)
-        gaps = [*filter(None, [info.gap]), *parts.gaps]
+        gaps = [] if info.names[0] == SKY_SPHERE else [*filter(None, [info.gap]), *parts.gaps]
         if (
             info.declared
             and (absent := info.declared.difference(name.lower() for name in parts.renamed))
