@@ -1,66 +1,27 @@
 """Frames: against a pyqtgraph item for each primitive, in flight through a large level, and at rest."""
 
-import math
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from displays import ensure_display
 from levels import write_level
 from measuring import best_seconds, report
+from windows import FRAMES_IN_A_FLIGHT, fly, open_window, start_application, wait
 
-ensure_display()
-
-# ruff: noqa: E402
+# isort: split
 import pyqtgraph
 from OpenGL import GL
 from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
-from PySide6.QtWidgets import QApplication
 
 from aimscope.gameplay.selection import Slot
-from aimscope.geometry.transforms import along
-from aimscope_app.model.preferences import Preferences
-from aimscope_app.render.context import request_core_context
 from aimscope_app.render.models import BOX
 from aimscope_app.viewport.view import View
-from aimscope_app.window.launch import SWITCH_INTERVAL_S
 from aimscope_app.window.main_window import MainWindow
-from aimscope_app.window.theme import apply_theme
 
 SMALL, LARGE = 1_000, 100_000
-FRAMES_IN_A_FLIGHT = 24
 TICKS = 30
-
-
-def wait(seconds: float) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(round(seconds * 1000), loop.quit)
-    loop.exec()
-
-
-def open_window(primitives: int, folder: Path) -> tuple[MainWindow, float, float]:
-    """Also the seconds that opening took, and the longest of them without a turn of the event loop."""
-    window = MainWindow(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
-    window.show()
-    window.documents.open("dresser")
-    while not window.workspace.views.player.frames_drawn:
-        wait(0.05)
-    wait(0.5)
-    path, turns = write_level(primitives, folder), []
-    pulse = QTimer(interval=5)
-    pulse.timeout.connect(lambda: turns.append(time.perf_counter()))
-    pulse.start()
-    turns.append(time.perf_counter())
-    window.documents.open(path)
-    while window.status.is_busy:
-        wait(0.05)
-    wait(0.05)
-    return window, turns[-1] - turns[0], float(np.diff(turns).max())
 
 
 def item_for_each(view: View) -> GLViewWidget:
@@ -104,25 +65,6 @@ def against_items(window: MainWindow) -> None:
     peer.close()
 
 
-def fly(window: MainWindow, drafts: bool) -> None:
-    """Once round the room, looking to the horizon: ticks, panels and both views, through Qt's own painting."""
-    session, views = window.session, (window.workspace.views.player, window.workspace.views.observer)
-    start = session.world.scene.player.pose
-    for view in views:
-        view.drafts_in_motion = drafts
-    before = [view.frames_drawn for view in views]
-    for frame in range(FRAMES_IN_A_FLIGHT):
-        angle = 2 * math.pi * frame / FRAMES_IN_A_FLIGHT
-        location = along(start.location, (math.cos(angle) - 1, math.sin(angle), 0.0), 120)
-        session.move_player(start._replace(location=location, rotation=(-12.0, math.degrees(angle), 0.0)))
-        session.playback.advance(1)
-        while any(view.frames_drawn <= drawn + frame for view, drawn in zip(views, before, strict=True)):
-            QApplication.processEvents()
-        for view in views:
-            view.makeCurrent()
-            GL.glFinish()
-
-
 def move_a_drawer(window: MainWindow) -> None:
     simulation, render_scene = window.session.simulation, window.session.loaded.render_scene
     simulation.movers.toggle(Slot("Dresser_0_3", 0))
@@ -149,15 +91,11 @@ def at_rest(window: MainWindow) -> None:
 
 
 def main(folder: Path) -> None:
-    request_core_context()
-    application = QApplication(["Aimscope"])
-    application.setQuitOnLastWindowClosed(False)
-    apply_theme()
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
-    small, _, _ = open_window(SMALL, folder)
+    start_application()
+    small, _, _ = open_window(write_level(SMALL, folder), folder)
     small.session.clock.stop()
     against_items(small)
-    large, opening, stall = open_window(LARGE, folder)
+    large, opening, stall = open_window(write_level(LARGE, folder), folder)
     report(f"the longest stall in opening {LARGE:,} primitives", f"{stall:.2f} s", f"{opening:.1f} s", stall / opening)
     at_rest(large)
     large.session.clock.stop()

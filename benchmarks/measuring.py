@@ -1,5 +1,8 @@
 """What every benchmark shares: timing, and the line that it prints."""
 
+import json
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -22,6 +25,12 @@ def report(measure: str, ours: str, against: str, ratio: float, *, at_least: flo
     goal = f"at least {at_least:g}" if at_least else f"at most {at_most:g}" if at_most else ""
     missed = ratio < at_least or 0 < at_most < ratio
     print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal}{', missed' * missed} |", flush=True)
+
+
+def in_a_new_process(script: str, *arguments: object, **variables: str) -> list:
+    """What that script prints as JSON on its last line."""
+    command = [sys.executable, script, *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, env=os.environ | variables).splitlines()[-1])
 
 
 def peak_megabytes() -> float:

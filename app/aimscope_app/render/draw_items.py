@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aimscope.geometry.carried_boxes import BOX, CARRIED
 from aimscope.geometry.growing import GrowingArray, concatenated_ranges, starts_of
 from aimscope.geometry.transforms import Floats, Ints, Transform, affine_matrices, pack_transforms
 from aimscope.scene.world.flags import INTERACTABLE
@@ -11,7 +12,7 @@ from aimscope.scene.world.world import World
 from aimscope_app.render.colors import interactable_colors, scenery_color
 from aimscope_app.render.models import Model, Models
 
-_TEMPLATE = np.dtype([("model", "i8"), ("local", "f8", (3, 4)), ("color", "f8", (4,)), ("has_own_color", "?")])
+_TEMPLATE = np.dtype([("model", "i8"), ("color", "f4", (4,)), ("has_own_color", "?")])
 _GEOMETRY = np.dtype([("first", "i8"), ("count", "i8"), ("is_volume", "?")])
 
 
@@ -22,16 +23,9 @@ class NewItems(NamedTuple):
     first_of_instance: Ints
     """The first item, among these, of the same instance."""
     model: Ints
-    local: Floats
-    """(n, 3, 4), from the model to the primitive."""
+    uses: np.ndarray
+    """CARRIED rows, into the maker's `boxes`."""
     color: Floats
-
-
-def chained(outer: Floats, inner: Floats) -> Floats:
-    """The product of (n, 3, 4) matrices."""
-    product = outer[:, :, :3] @ inner
-    product[:, :, 3] += outer[:, :, 3]
-    return product
 
 
 class ItemMaker:
@@ -40,12 +34,13 @@ class ItemMaker:
     def __init__(self, world: World) -> None:
         self._world, self.model_maker = world, Models()
         self.models: list[Model] = []
-        self.model_boxes = GrowingArray(("f8", (2, 3)))
+        self.boxes = GrowingArray(BOX)
+        """A row for each template: its model's box, and where that stands in the primitive."""
         self._numbers: dict[Model, int] = {}
         self._templates, self.geometries = GrowingArray(_TEMPLATE), GrowingArray(_GEOMETRY)
 
     def _add_geometries(self) -> None:
-        world, transforms, counts = self._world, [], []
+        world, transforms, counts, used = self._world, [], [], list[Model]()
         rows: list[tuple[object, ...]] = []
         new = world.palette.geometries[self.geometries.count :]
         for geometry in new:
@@ -54,21 +49,24 @@ class ItemMaker:
                 models, scale = self.model_maker.all_of(shape, shape.size)
                 color = shape.color or geometry.color
                 rows += [
-                    (self._numbers.setdefault(model, len(self._numbers)), 0.0, color or default, bool(color))
+                    (self._numbers.setdefault(model, len(self._numbers)), color or default, bool(color))
                     for model in models
                 ]
                 transforms += [Transform(shape.location, shape.rotation, scale)] * len(models)
+                used += models
             counts.append(len(rows) - first)
         table, geometries = np.array(rows, _TEMPLATE), np.zeros(len(new), _GEOMETRY)
-        table["local"] = affine_matrices(pack_transforms(transforms))
+        added = self.boxes.reserve(len(used))
+        boxes = self.boxes.array[added]
+        boxes["body_from_box"] = affine_matrices(pack_transforms(transforms))
+        boxes["center"], boxes["half"] = np.reshape([(each.center, each.half) for each in used], (-1, 2, 3)).swapaxes(
+            0, 1
+        )
         geometries["count"], geometries["is_volume"] = counts, [each.unseen and bool(each.collision) for each in new]
         geometries["first"] = self._templates.append(table).start + starts_of(geometries["count"])
         self.geometries.append(geometries)
         if len(self._numbers) > len(self.models):
             self.models += list(self._numbers)[len(self.models) :]
-            self.model_boxes.append(
-                np.array([(each.center, each.half) for each in self.models[self.model_boxes.count :]])
-            )
 
     def _tint_interactables(self, rows: range, primitive: Ints, color: Floats, is_free: np.ndarray) -> None:
         world, tints = self._world, np.zeros((len(rows), 4))
@@ -91,12 +89,11 @@ class ItemMaker:
         counts = np.repeat(geometries["count"], copies)
         used = concatenated_ranges(np.repeat(geometries["first"], copies), counts)
         primitive = np.repeat(np.repeat(np.arange(rows.start, rows.stop), copies), counts)
-        model, local, color, has_own_color = (
-            self._templates.array[name][used] for name in ("model", "local", "color", "has_own_color")
+        model, color, has_own_color = (
+            self._templates.array[name][used] for name in ("model", "color", "has_own_color")
         )
-        if instances.any():
-            places = np.repeat(concatenated_ranges(frames.shape_sets["first_instance"][sets], copies), counts)
-            is_copy = instances[primitive - rows.start] > 0
-            local[is_copy] = chained(affine_matrices(frames.instances.take(places[is_copy])), local[is_copy])
+        places = concatenated_ranges(np.where(instances, frames.shape_sets["first_instance"][sets], -1), copies)
+        uses = np.empty(len(used), CARRIED)
+        uses["box"], uses["instance"] = used, np.repeat(places, counts)
         self._tint_interactables(rows, primitive, color, ~has_own_color)
-        return NewItems(primitive, np.repeat(starts_of(counts), counts), model, local, color)
+        return NewItems(primitive, np.repeat(starts_of(counts), counts), model, uses, color)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aimscope.geometry.transforms import Floats, Ints
+from aimscope.geometry.transforms import Floats, Ints, cross_rows
 from aimscope.overlay.marks import Ball, Line, Ring, Stroke
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.models import CIRCLE, SEGMENT, Model, Wire
@@ -110,18 +110,12 @@ def balls(marks: Sequence[Ball]) -> Batch:
     return lines(rims + [Line(ball.center, ball.center, Stroke(ball.color, ball.size)) for ball in marks])
 
 
-def _cross(first: Floats, second: Floats) -> Floats:
-    """As `np.cross`, whose generality costs more than a few rings do."""
-    onward, back = [1, 2, 0], [2, 0, 1]
-    return first[:, onward] * second[:, back] - first[:, back] * second[:, onward]
-
-
 def rings(marks: Sequence[Ring]) -> Batch:
     matrices = np.zeros((len(marks), 3, 4))
     if marks:
         normals = np.array([ring.axis for ring in marks])
-        across = _cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+        across = cross_rows(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
         across *= ([ring.radius_cm for ring in marks] / np.linalg.norm(across, axis=1))[:, np.newaxis]
-        matrices[:, :, 0], matrices[:, :, 1] = across, _cross(normals, across)
+        matrices[:, :, 0], matrices[:, :, 1] = across, cross_rows(normals, across)
         matrices[:, :, 3] = [ring.center for ring in marks]
     return _each_stroked(CIRCLE, matrices, [ring.stroke for ring in marks])

@@ -8,7 +8,7 @@ from aimscope.geometry.mesh_packing import pack_meshes
 from aimscope.geometry.meshes import HeightGrid, Mesh, simplified, unit_box, unit_cylinder
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.geometry.tables import MeshTables
-from aimscope.geometry.transforms import Floats, Ints, Vec3
+from aimscope.geometry.transforms import Floats, Ints, Vec3, cross_rows
 
 _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))
@@ -17,7 +17,26 @@ _COARSE_CELLS = (4, 10, 28, 72)
 _PIXELS_A_CELL = 6
 _PATCH_QUADS = 32
 _PIXELS_A_QUAD = 12
+_NEXT, _PREVIOUS = [1, 2, 0], [2, 0, 1]
+_OFF_THE_EDGE = np.eye(3)[_NEXT]
 _QUAD = np.array([(0, -1), (1, -1), (1, 1), (0, -1), (1, 1), (0, 1)])
+
+
+def _corner_normals(corners: Floats, normals: Floats, twins: Ints, cosines: Floats) -> Floats:
+    """The normals of the faces around each corner, as far as the next creases, weighted by their angles there."""
+    smooth = np.flatnonzero(cosines > _CREASE_COSINE)
+    across = twins[smooth] - twins[smooth] % 3 + (twins[smooth] + 1) % 3
+    # Corners that meet over smooth edges come to share the lowest number among them, and then one normal.
+    groups = np.arange(len(twins))
+    while (groups[smooth] != groups[across]).any():
+        lowest = np.minimum(groups[smooth], groups[across])
+        np.minimum.at(groups, smooth, lowest)
+        np.minimum.at(groups, across, lowest)
+    edges = corners[:, _NEXT] - corners
+    twice_area = np.einsum("ij,ij->i", cross_rows(edges[:, 0], edges[:, 1]), normals)[:, np.newaxis]
+    angles = np.arctan2(twice_area, -np.einsum("ijk,ijk->ij", edges, edges[:, _PREVIOUS]))
+    sums = [np.bincount(groups, (angles * axis[:, np.newaxis]).ravel(), len(groups)) for axis in normals.T]
+    return np.array(sums, float).T.take(groups, axis=0)
 
 
 class Wire:
@@ -49,47 +68,31 @@ class Model:
             self._coarse[cells] = Model(simplified(self.mesh, cells), regular=False)
         return self._coarse[cells]
 
-    @property
-    def _edges(self) -> tuple[Ints, Floats]:
+    def _edges(self, normals: Floats) -> tuple[Ints, Floats]:
         """For the edge that starts at each corner: the neighbouring face's same edge or -1, and the faces' cosine."""
-        faces = self.mesh.faces
-        starts, ends = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
-        keys, wanted = starts * len(self.mesh.vertices) + ends, ends * len(self.mesh.vertices) + starts
+        starts, count = (faces := self.mesh.faces).ravel(), int(faces.max(initial=0)) + 1
+        ends = faces[:, _NEXT].ravel()
+        keys, wanted = starts * count + ends, ends * count + starts
         order = np.argsort(keys)
         twins = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
         twins[keys[twins] != wanted] = -1
-        normals = np.repeat(self.mesh.face_normals(), 3, axis=0)
-        return twins, np.where(twins < 0, -1.0, np.einsum("ij,ij->i", normals, normals[twins]))
-
-    def _corner_normals(self, twins: Ints, cosines: Floats) -> Floats:
-        smooth = np.flatnonzero(cosines > _CREASE_COSINE)
-        across = twins[smooth] - twins[smooth] % 3 + (twins[smooth] + 1) % 3
-        # Corners that meet over smooth edges come to share the lowest number among them, and then one normal.
-        groups = np.arange(len(twins))
-        while (groups[smooth] != groups[across]).any():
-            lowest = np.minimum(groups[smooth], groups[across])
-            np.minimum.at(groups, smooth, lowest)
-            np.minimum.at(groups, across, lowest)
-        corners = self.mesh.corners()
-        onward, back = (np.roll(corners, shift, axis=1) - corners for shift in (-1, 1))
-        angles = np.arctan2(np.linalg.norm(np.cross(onward, back), axis=2), (onward * back).sum(axis=2))
-        sums = np.zeros((len(twins), 3))
-        np.add.at(sums, groups, np.repeat(self.mesh.face_normals(), 3, axis=0) * angles.reshape(-1, 1))
-        return sums[groups]
+        cosines = np.einsum("ij,ikj->ik", normals, normals.take(twins // 3, axis=0).reshape(-1, 3, 3)).ravel()
+        return twins, np.where(twins < 0, -1.0, cosines)
 
     @cached_property
     def vertices(self) -> np.ndarray:
         """Position, normal, and three values that each fall to 0 on one creased edge of the face."""
-        twins, cosines = self._edges
-        creased = (cosines <= _CREASE_COSINE).reshape(-1, 1, 3)
-        nearness = np.where(creased, np.roll(np.eye(3), 1, axis=1), 1.0).reshape(-1, 3)
-        return np.hstack([self.mesh.corners().reshape(-1, 3), self._corner_normals(twins, cosines), nearness]).astype(
-            np.float32
-        )
+        corners, normals = self.mesh.corners(), self.mesh.face_normals()
+        twins, cosines = self._edges(normals)
+        table = np.empty((len(corners), 3, 9), np.float32)
+        table[..., :3] = corners
+        table[..., 3:6] = _corner_normals(corners, normals, twins, cosines).reshape(-1, 3, 3)
+        table[..., 6:] = np.where((cosines <= _CREASE_COSINE).reshape(-1, 1, 3), _OFF_THE_EDGE, 1.0)
+        return table.reshape(-1, 9)
 
     @cached_property
     def wire(self) -> Wire:
-        twins, cosines = self._edges
+        twins, cosines = self._edges(self.mesh.face_normals())
         corners = self.mesh.corners()
         segments = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
         shown = cosines < _FLAT_COSINE

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
+from aimscope.geometry.carried_boxes import CARRIED, place_boxes
 from aimscope.geometry.growing import GrowingArray, concatenated_ranges
 from aimscope.geometry.rays import MISS, ray_triangles
-from aimscope.geometry.transforms import Floats, Ints, Vec3, affine_matrices, as_vec3
+from aimscope.geometry.transforms import Floats, Ints, Vec3, as_vec3
 from aimscope.navigation.pawn import pawn_center
 from aimscope.navigation.start import BACKDROP_CM
 from aimscope.progress import Progress
@@ -13,7 +14,7 @@ from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
 from aimscope.scene.world.flags import BLOCKS_PAWN, INTERACTABLE, PLACEHOLDER
 from aimscope.scene.world.world import World
 from aimscope_app.render.clusters import Clusters
-from aimscope_app.render.draw_items import ItemMaker, chained
+from aimscope_app.render.draw_items import ItemMaker
 from aimscope_app.render.models import TerrainPatch
 
 _SHORTEST_WALL_CM = 220.0
@@ -22,11 +23,10 @@ _COLUMNS: dict[str, DTypeLike] = {
     "primitive": "i8",
     "instance": "i8",
     "model": "i8",
-    "_local": ("f8", (3, 4)),
+    "_uses": CARRIED,
     "matrix": ("f8", (3, 4)),
-    "center": ("f8", (3,)),
-    "radius": "f8",
-    "color": ("f8", (4,)),
+    "_spheres": ("f8", (4,)),
+    "color": ("f4", (4,)),
     "style": ("f4", (4,)),
     "is_slab": "?",
     "casts_shadow": "?",
@@ -43,7 +43,8 @@ class RenderScene:
     instance: Ints
     """The same number for the items of one instance of one primitive."""
     model: Ints
-    _local: Floats
+    _uses: np.ndarray
+    _spheres: Floats
     matrix: Floats
     center: Floats
     radius: Floats
@@ -73,7 +74,9 @@ class RenderScene:
 
     def half_axes(self, rows: Ints | slice) -> Floats:
         """(n, 3, 3), whose columns span the turned box around each item."""
-        return np.asarray(self.matrix[rows, :, :3] * self._maker.model_boxes.array[self.model[rows], 1, np.newaxis, :])
+        return np.asarray(
+            self.matrix[rows, :, :3] * self._maker.boxes.array["half"][self._uses["box"][rows], np.newaxis]
+        )
 
     def _add_items(self) -> None:
         world, primitives = self.world, range(self._primitive_count, len(self.world.primitives))
@@ -81,19 +84,11 @@ class RenderScene:
         for name, column in self._columns.items():
             rows = column.reserve(len(new.model))
             setattr(self, name, column.used)
-        self.primitive[rows], self.model[rows], self._local[rows], self.color[rows] = (
-            new.primitive,
-            new.model,
-            new.local,
-            new.color,
-        )
-        self.instance[rows] = rows.start + new.first_of_instance
-        half_axes, flags = self._place(rows), world.flags_when_present[new.primitive]
-        lengths = np.sqrt(np.einsum("nij,nij->jn", half_axes, half_axes))
-        thin, long = lengths.min(axis=0), lengths.max(axis=0)
-        middle = np.maximum(
-            np.minimum(lengths[0], lengths[1]), np.minimum(np.maximum(lengths[0], lengths[1]), lengths[2])
-        )
+        self.center, self.radius = self._spheres[:, :3], self._spheres[:, 3]
+        self.primitive[rows], self.model[rows], self._uses[rows] = new.primitive, new.model, new.uses
+        self.color[rows], self.instance[rows] = new.color, rows.start + new.first_of_instance
+        thin, middle, long = self._place(rows, self.matrix[rows], self._spheres[rows]).T
+        flags = world.flags_when_present[new.primitive]
         is_terrain = np.array([isinstance(each, TerrainPatch) for each in self.models], bool)[new.model]
         self.is_slab[rows] = is_slab = (
             (flags & INTERACTABLE == 0) & (thin <= middle / 3) & (2 * long >= _SHORTEST_WALL_CM) & ~is_terrain
@@ -150,21 +145,18 @@ class RenderScene:
         first, end = np.searchsorted(self.primitive, [moved[:, 0], moved.sum(axis=1)])
         rows, primitives = concatenated_ranges(first, end - first), concatenated_ranges(*moved.T)
         rows, bodies = rows[self.radius[rows] >= 0], self.world.space.bodies[primitives]
-        self._place(rows)
+        matrices, spheres = np.empty((len(rows), 3, 4)), np.empty((len(rows), 4))
+        self._place(rows, matrices, spheres)
+        self.matrix[rows], self._spheres[rows] = matrices, spheres
         self.item_clusters.cover(rows, self.center[rows], self.radius[rows, np.newaxis])
         self.bounds_clusters.cover(primitives, bodies["bounds_center"], bodies["bounds_extent"])
         self._revision = self.world.revision
 
-    def _place(self, rows: Ints | slice) -> Floats:
-        """Gives their `half_axes`."""
-        self.matrix[rows] = matrix = chained(
-            affine_matrices(self.world.frames.placed.take(self.primitive[rows])), self._local[rows]
-        )
-        middles = self._maker.model_boxes.array[self.model[rows], 0]
-        self.center[rows] = matrix[:, :, 3] + np.einsum("nij,nj->ni", matrix[:, :, :3], middles)
-        reach = np.einsum("nij->ni", np.abs(half_axes := self.half_axes(rows)))
-        self.radius[rows] = np.sqrt(np.einsum("ni,ni->n", reach, reach))
-        return half_axes
+    def _place(self, rows: Ints | slice, matrices: Floats, spheres: Floats) -> Floats:
+        """Fills those arrays. Gives each item's half lengths, shortest first."""
+        halves, boxes = np.empty((len(spheres), 3)), self._maker.boxes.array
+        place_boxes(self.world.frames, boxes, self.primitive[rows], self._uses[rows], matrices, spheres, halves)
+        return halves
 
     def are_shown(self, primitives: Ints, hidden_actors: frozenset[str]) -> np.ndarray:
         if not hidden_actors:

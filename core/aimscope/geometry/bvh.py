@@ -71,7 +71,13 @@ def capacity_for(count: int) -> int:
 def leaf_order(points: Floats, capacity: int, group: int = 1) -> Ints:
     """The row of (n, 3) `points` for each leaf, so that neighbours share a branch. Within a `group`, any order."""
     order = np.arange(len(points))
-    _split_by_medians(np.ascontiguousarray(np.nan_to_num(points)), order, np.empty(len(points)), capacity, group)
+    _split_by_medians(
+        np.where(np.isfinite(points), points, 0.0).astype(np.float64, order="C", copy=False),
+        order,
+        np.empty(len(points)),
+        capacity,
+        group,
+    )
     return order
 
 

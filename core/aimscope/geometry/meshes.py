@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from aimscope.geometry.transforms import Floats, Ints
+from aimscope.geometry.transforms import Floats, Ints, cross_rows
 
 CYLINDER_SIDES = 32
 _FLAT_HULL_THICKNESS_CM = 1e-6
@@ -35,13 +35,13 @@ class Mesh:
         return self.vertices.min(axis=0), self.vertices.max(axis=0)
 
     def corners(self) -> Floats:
-        return self.vertices[self.faces]
+        return self.vertices.take(self.faces, axis=0)
 
     def face_normals(self) -> Floats:
         """Unit normals; zero for a face with no area."""
         corners = self.corners()
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+        normals = cross_rows(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        lengths = np.sqrt(np.einsum("ij,ij->i", normals, normals))[:, np.newaxis]
         return np.asarray(normals / np.where(lengths > 0, lengths, 1.0))
 
 
@@ -84,7 +84,8 @@ def simplified(mesh: Mesh, cells: int) -> Mesh:
     means = np.column_stack([np.bincount(group, axis) / counts for axis in vertices.T])
     faces = group[mesh.faces]
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-    return Mesh(means.astype(np.float32), np.unique(faces, axis=0).astype(np.int32)) if len(faces) else mesh
+    _, firsts = np.unique(faces @ (len(means) ** 2, len(means), 1), return_index=True)
+    return Mesh(means.astype(np.float32), faces[firsts].astype(np.int32)) if len(faces) else mesh
 
 
 def convex_hull(points: Floats) -> Mesh:

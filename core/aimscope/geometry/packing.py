@@ -29,6 +29,7 @@ from aimscope.geometry.world_transforms import place_bodies, place_owners
 
 _SPARE_LEAF_SHARE = 32
 """One leaf in this many is left for later bodies. When those are used up, the BVH is built again."""
+_PLAIN_TRANSFORM = np.dtype((np.void, TRANSFORM.itemsize))
 _TABLES = {
     "bodies": BODY,
     "local": TRANSFORM,
@@ -127,13 +128,16 @@ class SpacePacker:
         table["shapes"] = [len(each.shapes) for each in sets]
         table["first_shape"] = self._tables["local_shapes"].append(local).start + starts_of(table["shapes"])
         table["center"], table["extent"] = np.reshape([each.bounds for each in sets], (-1, 2, 3)).transpose(1, 0, 2)
-        for row, each in enumerate(sets):
+        table["instances"], instances = [len(each.instances or ()) for each in sets], self._tables["instances"]
+        table["first_instance"] = instances.reserve(table["instances"].sum()).start + starts_of(table["instances"])
+        for each, first in zip(sets, table["first_instance"].tolist(), strict=True):
             if each.instances:
-                transforms = each.instances.transforms
-                if each.shapes:
-                    transforms = transforms[leaf_order(transforms["location"], capacity_for(len(transforms)))]
-                table[row]["first_instance"] = self._tables["instances"].append(transforms).start
-                table[row]["instances"] = len(transforms)
+                rows = each.instances.transforms
+                order = leaf_order(rows["location"], capacity_for(len(rows)))
+                # As plain numbers, since numpy copies a structured row field by field.
+                instances.array[first : first + len(rows)].view(_PLAIN_TRANSFORM)[:] = rows.view(_PLAIN_TRANSFORM)[
+                    order
+                ]
         return int(self._tables["shape_sets"].append(table).start)
 
     def add_owners(self, count: int) -> range:
@@ -154,9 +158,13 @@ class SpacePacker:
         counts = sets["shapes"] * np.maximum(sets["instances"], 1)
         bodies["first_shape"] = self._tables["shapes"].reserve(counts.sum()).start + starts_of(counts)
         bodies["end_shape"], bodies["shapes_an_instance"] = bodies["first_shape"] + counts, sets["shapes"]
-        for row in np.flatnonzero(sets["instances"] * sets["shapes"]).tolist():
-            bodies[row]["capacity"] = capacity = capacity_for(int(sets[row]["instances"]))
-            bodies[row]["first_node"] = self._tables["inner_nodes"].reserve(2 * capacity).start
+        instanced = np.flatnonzero(sets["instances"] * sets["shapes"])
+        capacities = np.array(list(map(capacity_for, sets["instances"][instanced].tolist())), np.int64)
+        bodies["capacity"][instanced], first = (
+            capacities,
+            self._tables["inner_nodes"].reserve(2 * capacities.sum()).start,
+        )
+        bodies["first_node"][instanced] = first + 2 * starts_of(capacities)
         self._tables["local"].append(new.local)
         self._tables["placed"].reserve(len(sets))
         self._waiting.append(range(rows.start, rows.stop))

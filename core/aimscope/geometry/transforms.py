@@ -106,6 +106,13 @@ def unpack_transform(row: Any) -> Transform:
     return Transform(as_vec3(row["location"]), rotator_of(row["rotation"]), as_vec3(row["scale"]))
 
 
+def cross_rows(first: Floats, second: Floats) -> Floats:
+    """`np.cross` for (n, 3) arrays. Its generality costs more than a small mesh does."""
+    (a, b, c), (x, y, z), product = first.T, second.T, np.empty(first.shape)
+    product[:, 0], product[:, 1], product[:, 2] = b * z - c * y, c * x - a * z, a * y - b * x
+    return product
+
+
 def affine_matrices(table: np.ndarray) -> Floats:
     """An array of TRANSFORM as (n, 3, 4) matrices."""
     turned = table["rotation"] * table["scale"][:, np.newaxis, :]

@@ -77,7 +77,9 @@ class ExternalActors:
             exports = [
                 each for each in package.external_actors() if not package.level_of(each).lower().startswith(f"{own}/")
             ]
-            return read_actors(exports, self._reader, path, file)
+            read = read_actors(exports, self._reader, path, file)
+            package.forget_objects()
+            return read
         except READ_FAULTS as error:
             fault = as_package_error(error)
         if (

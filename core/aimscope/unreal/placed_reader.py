@@ -229,16 +229,14 @@ class PlacedReader:
         )
 
 
+def _full_label(actor: PlacedActor, by_name: dict[str, PlacedActor], depth: int = 0) -> str:
+    parent = by_name.get(actor.anchor.actor) if actor.anchor and actor.label.startswith(".") else None
+    if parent and depth < NESTING.most:
+        return _full_label(parent, by_name, depth + 1) + actor.label
+    return actor.label.lstrip(".") or actor.name
+
+
 def with_child_labels(actors: list[PlacedActor]) -> list[PlacedActor]:
     """Names each child actor after its parent and the component that made it, as `Panel.Button`."""
-    by_name = {each.name: each for each in actors} if len(actors) > 1 else {}
-
-    def label_of(actor: PlacedActor, depth: int = 0) -> str:
-        parent = by_name.get(actor.anchor.actor) if actor.anchor and actor.label.startswith(".") else None
-        return (
-            label_of(parent, depth + 1) + actor.label
-            if parent and depth < NESTING.most
-            else actor.label.lstrip(".") or actor.name
-        )
-
-    return [each._replace(label=label_of(each)) if each.label.startswith(".") else each for each in actors]
+    by_name = {each.name: each for each in actors}
+    return [each._replace(label=_full_label(each, by_name)) if each.label.startswith(".") else each for each in actors]

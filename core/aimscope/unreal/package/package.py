@@ -152,6 +152,10 @@ class Package:
             found = self._objects[index] = Export(self, index, self._exports[index - 1])
         return found
 
+    def forget_objects(self) -> None:
+        """They refer back to it. Without them it is freed at once, and not at the next collection of cycles."""
+        self._objects.clear()
+
     def exports_under(self, outer: int) -> list[Export]:
         """0 gives the top-level ones."""
         return list(map(self.export, self._under.get(outer, ())))

@@ -1,0 +1,108 @@
+"""A generated World Partition project: opening it, opening it again, one saved actor, memory and flight."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from city import city, saved_again
+from measuring import best_seconds, in_a_new_process, peak_megabytes, report
+
+from aimscope.api import open_scene
+from aimscope.unreal.disk_cache import FOLDER_VARIABLE
+
+ACTORS = 30_000
+ROUNDS = 3
+
+
+def read_every_file(folder: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with open(f"{parent}/{name}", "rb") as stream:  # noqa: PTH123 (a Path would slow the peer down)
+                stream.read()
+
+
+def opening(level: str) -> list[float]:
+    """The seconds to read the project's bytes, and those to its first answer."""
+    open_scene("cottage").resolve()
+    [reading] = best_seconds(partial(read_every_file, Path(level).parents[2]), rounds=3)
+    return [reading, *best_seconds(lambda: open_scene(level).resolve(), rounds=1)]
+
+
+def in_the_window(level: str, actor_file: str, *versions: str) -> list[float]:
+    """Seconds to open, to show a saved actor, for a draft frame and for a fine one; then the peak in MB."""
+    from windows import FRAMES_IN_A_FLIGHT, fly, open_window, seconds_to_show, start_application, wait
+
+    start_application()
+    window, opened, _ = open_window(Path(level), Path(actor_file).parents[7])
+    while not window.documents.watcher.project.is_watching.is_set():
+        wait(0.1)
+    saves = []
+    for version in versions:
+        wait(1.5)
+        saves.append(seconds_to_show(window, partial(shutil.copyfile, version, actor_file)))
+    window.session.clock.stop()
+    flights = best_seconds(*(partial(fly, window, drafts) for drafts in (True, False)), rounds=2)
+    window.close()
+    return [
+        opened,
+        *map(min, zip(*saves, strict=True)),
+        *(each / FRAMES_IN_A_FLIGHT for each in flights),
+        peak_megabytes(),
+    ]
+
+
+def measure(mode: str, project, cache: Path, *more: Path) -> list[float]:
+    return in_a_new_process(__file__, mode, project.level.file, *more, **{FOLDER_VARIABLE: str(cache)})
+
+
+def report_openings(large, small, folder: Path) -> None:
+    rounds = []
+    for number in range(ROUNDS):
+        first, second, tenth = (measure("open", each, folder / f"cache{number}") for each in (large, large, small))
+        rounds.append([*first, second[1], tenth[1]])
+    reading, first, second, tenth = map(min, zip(*rounds, strict=True))
+    title = f"a first opening of {ACTORS:,} actor files"
+    report(title, f"{first:.1f} s", f"{reading:.2f} s to read their bytes", first / reading, at_most=25)
+    report("the same", f"{first:.1f} s", f"{tenth:.2f} s for a tenth", first / tenth, at_most=12)
+    report(
+        "a second opening, from the cache", f"{second:.2f} s", f"{first:.1f} s, the first", second / first, at_most=0.2
+    )
+
+
+def window_figures(project, folder: Path) -> list[float]:
+    versions = [folder / f"version{number}" for number in range(5)]
+    for number, file in enumerate(versions, 1):
+        file.write_bytes(saved_again(project.crate, (1300, 1000 + 10 * number, 0)))
+    return measure("window", project, project.root.with_suffix(".cache"), project.crate.package.file, *versions)
+
+
+def main(folder: Path) -> None:
+    large, small = city(folder / "large", ACTORS), city(folder / "small", ACTORS // 10)
+    report_openings(large, small, folder)
+    tenth = window_figures(small, folder)
+    for title, project in (
+        ("the city", large),
+        ("the city on a landscape", city(folder / "land", ACTORS, landscape=True)),
+    ):
+        opened, known, shown, *frames, megabytes = window_figures(project, folder)
+        against = f"{opened:.1f} s, its first opening in the window"
+        report(f"one saved actor of {title}, until it is read", f"{known * 1e3:.0f} ms", against, known / opened)
+        report("the same, until it is drawn", f"{shown * 1e3:.0f} ms", "the same", shown / opened, at_most=0.01)
+        for kind, ours, theirs in zip(("draft", "fine"), frames, tenth[3:5], strict=True):
+            against = f"{theirs * 1e3:.0f} ms in a tenth of the city"
+            report(
+                f"a {kind} frame in flight through {title}", f"{ours * 1e3:.0f} ms", against, ours / theirs, at_most=4
+            )
+        report(f"the window with {title}", f"{megabytes:,.0f} MB", "1,500 MB", megabytes / 1500, at_most=1)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        print(json.dumps({"open": opening, "window": in_the_window}[sys.argv[1]](*sys.argv[2:])))
+    else:
+        with tempfile.TemporaryDirectory() as temporary:
+            main(Path(temporary))
