@@ -25,6 +25,11 @@ def test_the_scene_passes_its_check(aimscope, write_scene):
     assert aimscope("check", write_scene(blocks("scenes.md", "json")[0]))[0] == 0
 
 
+def test_the_scene_over_a_level_opens_with_no_warning(write_scene, tmp_path):
+    shutil.copytree(ROOT / "scenes" / "cottage", tmp_path / "scenes" / "cottage")
+    assert aimscope.api.open_scene(write_scene(blocks("projects.md", "json")[0])).warnings == []
+
+
 def test_the_api_example_runs_and_every_public_name_is_on_its_page():
     exec(blocks("python.md", "python")[0], {})
     page = (ROOT / "docs" / "python.md").read_text("utf-8")

@@ -26,14 +26,14 @@ def _can_be_hit(primitives: tuple[Primitive, ...]) -> bool:
 
 def _tallies(scene: Scene) -> dict[str, Counter[str]]:
     """For each class, how many actors it has, how many are interactable, and how many have a definition."""
-    columns = (map(bool, map(attrgetter(name), scene.actors)) for name in ("capabilities", "definition"))
+    columns = (map(bool, map(attrgetter(name), scene.actors)) for name in ("capabilities", "definition", "gaps"))
     bodies = list(map(attrgetter("primitives"), scene.actors))
     can_be_hit = {key: _can_be_hit(each) for key, each in dict(zip(map(id, bodies), bodies, strict=True)).items()}
     classes_of, hits = map(attrgetter("classes"), scene.actors), map(can_be_hit.get, map(id, bodies))
     kinds = Counter(zip(classes_of, *columns, hits, strict=True))
     tallies: dict[str, Counter[str]] = {}
-    for (classes, has_capabilities, has_definition, is_hit), count in kinds.items():
-        if classes and (is_hit or has_capabilities or has_definition):
+    for (classes, has_capabilities, has_definition, has_gaps, is_hit), count in kinds.items():
+        if classes and (is_hit or has_gaps or has_capabilities or has_definition):
             on = has_capabilities or has_definition
             tallies.setdefault(classes[0], Counter()).update(all=count, on=count * on, defined=count * has_definition)
     return tallies
