@@ -29,7 +29,7 @@ def report(measure: str, ours: str, against: str, ratio: float, *, at_least: flo
 
 def in_a_new_process(script: str, *arguments: object, **variables: str) -> list:
     """What that script prints as JSON on its last line."""
-    command = [sys.executable, script, *map(str, arguments)]
+    command = [sys.executable, "-X", "faulthandler", script, *map(str, arguments)]
     return json.loads(subprocess.check_output(command, env=os.environ | variables).splitlines()[-1])
 
 

@@ -13,7 +13,7 @@ from aimscope.geometry.transforms import Floats, Ints, Vec3, cross_rows
 _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))
 _ROUND_SIDES = 24
-_COARSE_CELLS = (4, 10, 28, 72)
+_COARSE_CELLS = (2, 4, 10, 28, 72)
 _PIXELS_A_CELL = 6
 _PATCH_QUADS = 32
 _PIXELS_A_QUAD = 12
@@ -61,7 +61,7 @@ class Model:
 
     def for_size(self, pixels: float) -> "Model":
         """What to draw in its place when its radius on the screen is that small."""
-        cells = next((cells for cells in _COARSE_CELLS if pixels <= _PIXELS_A_CELL * cells / 2), None)
+        cells = next((cells for cells in _COARSE_CELLS if pixels <= _PIXELS_A_CELL * (cells - 1) / 2), None)
         if cells is None or self.triangles < 8 * cells * cells:
             return self
         if cells not in self._coarse:

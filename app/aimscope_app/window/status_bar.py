@@ -9,7 +9,7 @@ from aimscope_app.panels.widgets import OneLine, label
 
 _HINT = "Hold the right button to look, WASD to fly, E to interact. F1 lists the controls."
 _LOOKING_BACK = "The player stays put while you look back. Press L to go live, or choose Fly on from here."
-_BUSY_STEPS = 8
+_BUSY_STEPS, _PROGRESS_STEPS = 8, 30
 
 
 class StatusBar(QStatusBar):
@@ -52,8 +52,8 @@ class StatusBar(QStatusBar):
     def set_progress(self, share: float) -> None:
         if share > 0:
             self._pulse.stop()
-            self._busy.setMaximum(100)
-            self._busy.setValue(round(100 * share))
+            self._busy.setMaximum(_PROGRESS_STEPS)
+            self._busy.setValue(round(_PROGRESS_STEPS * share))
 
     def _show_news(self) -> None:
         served = self._session.state.served

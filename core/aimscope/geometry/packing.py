@@ -29,7 +29,8 @@ from aimscope.geometry.world_transforms import place_bodies, place_owners
 
 _SPARE_LEAF_SHARE = 32
 """One leaf in this many is left for later bodies. When those are used up, the BVH is built again."""
-_PLAIN_TRANSFORM = np.dtype((np.void, TRANSFORM.itemsize))
+_BYTES = np.dtype((np.void, TRANSFORM.itemsize))
+"""A TRANSFORM as numpy copies it at once, and not field by field."""
 _TABLES = {
     "bodies": BODY,
     "local": TRANSFORM,
@@ -67,6 +68,13 @@ class BodyRows(NamedTuple):
     flags: Ints
     local: Table
     shape_set: Ints
+
+
+def order_instances(instances: Instances) -> Ints:
+    """Their order among the leaves of a BVH. They keep it, and so does a cache that holds them."""
+    if instances.leaf_order is None:
+        instances.leaf_order = leaf_order(instances.transforms["location"], capacity_for(len(instances)))
+    return instances.leaf_order
 
 
 class SpacePacker:
@@ -132,12 +140,12 @@ class SpacePacker:
         table["first_instance"] = instances.reserve(table["instances"].sum()).start + starts_of(table["instances"])
         for each, first in zip(sets, table["first_instance"].tolist(), strict=True):
             if each.instances:
-                rows = each.instances.transforms
-                order = leaf_order(rows["location"], capacity_for(len(rows)))
-                # As plain numbers, since numpy copies a structured row field by field.
-                instances.array[first : first + len(rows)].view(_PLAIN_TRANSFORM)[:] = rows.view(_PLAIN_TRANSFORM)[
-                    order
-                ]
+                rows = each.instances.transforms.view(_BYTES)
+                rows.take(
+                    order_instances(each.instances),
+                    out=instances.array[first : first + len(rows)].view(_BYTES),
+                    mode="clip",
+                )
         return int(self._tables["shape_sets"].append(table).start)
 
     def add_owners(self, count: int) -> range:

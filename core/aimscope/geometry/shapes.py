@@ -48,6 +48,7 @@ class Instances:
     def __init__(self, transforms: np.ndarray) -> None:
         self.transforms = transforms
         """An array of TRANSFORM."""
+        self.leaf_order: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.transforms)

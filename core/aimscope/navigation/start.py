@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
-from operator import attrgetter, is_
+from operator import is_
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +32,7 @@ class _StartCache(NamedTuple):
     near: Sequence[Actor]
     pose: Pose
     """Of the pawn's centre at a start; else of the camera."""
-
-
-def player_starts(scene: Scene) -> list[Actor]:
-    classes = {each for each in set(map(attrgetter("classes"), scene.actors)) if "PlayerStart" in each}
-    return list(compress(scene.actors, map(classes.__contains__, map(attrgetter("classes"), scene.actors))))
+    is_a_start: Mapped[Actor, bool] | None = None
 
 
 def _reach(primitives: Sequence[Primitive]) -> float:
@@ -114,8 +110,9 @@ def with_level_start(scene: Scene, earlier: Scene | None) -> Scene:
     player, old = scene.player, earlier.start_cache if earlier else None
     if any(each.location for each in player.written):
         return scene
-    if starts := player_starts(scene):
-        start = anchor_transform(Name(starts[0].id), scene.roster.__getitem__)
+    marks = Mapped(scene.actors, lambda actor: "PlayerStart" in actor.classes, old and old.is_a_start)
+    if first := next(compress(scene.actors, marks.results), None):
+        start = anchor_transform(Name(first.id), scene.roster.__getitem__)
         found = _standing_under(scene, start, old)
         turn = next((each.rotation for each in reversed(player.written) if each.rotation), start.rotation)
         pose = camera_over(player, found.pose.location, (0.0, turn[1], 0.0))
@@ -128,4 +125,4 @@ def with_level_start(scene: Scene, earlier: Scene | None) -> Scene:
         pose = found.pose
     for each in player.written:
         pose = each.applied_to(pose)
-    return replace(scene, player=replace(player, pose=pose, aimed=True), start_cache=found)
+    return replace(scene, player=replace(player, pose=pose, aimed=True), start_cache=found._replace(is_a_start=marks))

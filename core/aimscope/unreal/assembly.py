@@ -16,6 +16,7 @@ from aimscope.scene.actors import Actor, Name, Primitive
 from aimscope.scene.gaps import Gap
 from aimscope.scene.io.catalog import Catalog
 from aimscope.scene.names import Ids
+from aimscope.scene.sequences import differing_places
 from aimscope.unreal.bodies import Body, BodyBuilder, missing_socket, place_under
 from aimscope.unreal.mesh_assets import box_of
 from aimscope.unreal.package.actor_metadata import SavedBox
@@ -69,9 +70,8 @@ class Assembler:
     ) -> None:
         self._bodies, self._catalog, self._saved_box = bodies, catalog, saved_box
         self._templates: dict[tuple[int, int, int], tuple[PlacedActor, _Template]] = {}
-        self._placed: Sequence[PlacedActor] = ()
-        """Held so that no other object can take the id of one."""
-        self._unlinked: dict[tuple[int, str], Actor] = {}
+        self._unlinked: tuple[Sequence[PlacedActor], Sequence[str], list[Actor]] = ((), (), [])
+        """The last assembly's placed actors, their ids, and their Actors before any is attached."""
         self._needs_linking: set[int] = set()
         self._linked: dict[str, tuple[object, Actor]] = {}
 
@@ -117,11 +117,20 @@ class Assembler:
             placed.class_path,
         )
 
+    def _all_unlinked(self, placed: Sequence[PlacedActor], ids: Sequence[str]) -> list[Actor]:
+        old_placed, old_ids, old = self._unlinked
+        if ids is old_ids:  # As after most saves.
+            actors = old.copy()
+            for i in differing_places(old_placed, placed):
+                actors[i] = self._unlinked_actor(placed[i], ids[i])
+            return actors
+        known = dict(zip(zip(map(id, old_placed), old_ids, strict=True), old, strict=True))
+        found = map(known.get, zip(map(id, placed), ids, strict=True))
+        return [actor or self._unlinked_actor(each, name) for actor, each, name in zip(found, placed, ids, strict=True)]
+
     def assemble(self, placed: Sequence[PlacedActor], ids: Sequence[str], maps: Sequence[MapPlacement]) -> list[Actor]:
-        keys = list(zip(map(id, placed), ids, strict=True))
-        found = list(map(self._unlinked.get, keys))
-        actors = [actor or self._unlinked_actor(placed[i], ids[i]) for i, actor in enumerate(found)]
-        self._placed, self._unlinked = placed, dict(zip(keys, actors, strict=True))
+        self._unlinked = (placed, ids, self._all_unlinked(placed, ids))
+        actors = self._unlinked[2].copy()
         linker = _Linker(self, placed, actors, self._linked)
         for use in maps:
             own = placed[use.actors.start : use.actors.stop]
@@ -129,7 +138,7 @@ class Assembler:
             special = (
                 use.actors if is_moved else compress(use.actors, map(self._needs_linking.__contains__, map(id, own)))
             )
-            linker.link_map(use, list(special))
+            linker.link_map(use, list(special) if is_moved or self._needs_linking else [])
         self._linked = linker.results
         return actors
 

@@ -33,6 +33,9 @@ class ActorFile(NamedTuple):
     gaps: list[Gap]
 
 
+_NO_FILE = ActorFile(None, (), [], [])
+
+
 class ExternalActors:
     """The files below one folder. `actors` is in order of their labels, and is replaced when it changes."""
 
@@ -119,6 +122,8 @@ class ExternalActors:
             files[file] = self._read(file, stamps[file])
         if unread or len(files) != len(self.files) or not self.actors:
             self.actors = sorted(chain.from_iterable(map(attrgetter("actors"), files.values())), key=_ORDER)
+        if unread:  # In this order they come out of the cache sorted, and side by side in memory.
+            files = dict.fromkeys(map(attrgetter("file"), self.actors), _NO_FILE) | files
         self.files, self._with_gaps = files, {file for file, known in files.items() if known.gaps}
 
     def _read_again(self, changed: Collection[str]) -> None:

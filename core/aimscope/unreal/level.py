@@ -10,6 +10,7 @@ from aimscope.progress import Progress, subrange
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.limits import LEVEL_ACTORS, NESTING
 from aimscope.scene.gaps import Gap
+from aimscope.scene.sequences import Mapped
 from aimscope.unreal.assembly import MapPlacement
 from aimscope.unreal.classes import file_gap
 from aimscope.unreal.external_actors import ActorFile, ExternalActors
@@ -42,6 +43,7 @@ class LevelReader:
         self.cached_files: dict[str, dict[str, ActorFile]] = {}
         """From the disk cache, by folder."""
         self._last_read: dict[str, MapFile] = {}
+        self._inner_maps: dict[str, Mapped[PlacedActor, str]] = {}
 
     def note_changes(self, paths: Iterable[Path]) -> list[Path]:
         """Gives those that are not actors' files."""
@@ -93,7 +95,10 @@ class LevelReader:
         LEVEL_ACTORS.check_in(
             max(len(level.actors), len(level.maps) * LEVEL_ACTORS.most // _MOST_MAP_USES), own.package
         )
-        for host in list(compress(places, map(attrgetter("instanced_level"), level.actors[first:]))):
+        inner_maps = self._inner_maps[own.package] = Mapped(
+            level.actors[first:], attrgetter("instanced_level"), self._inner_maps.get(own.package)
+        )
+        for host in compress(places, inner_maps.results):
             inner = level.actors[host].instanced_level
             self._add_inner(
                 level, inner, MapPlacement(places, host=host), (*chain, own.package.lower()), subrange(progress, 1, 1)

@@ -16,6 +16,7 @@ from aimscope.scene.actors import Geometry
 from aimscope.scene.io.assets import PLACEHOLDER
 from aimscope.scene.io.catalog import Catalog
 from aimscope.scene.level import PROJECT_FILE, Level
+from aimscope.scene.sequences import changed_span
 from aimscope.unreal.assembly import Assembler, unique_ids
 from aimscope.unreal.bodies import BodyBuilder
 from aimscope.unreal.classes import file_gap
@@ -59,7 +60,7 @@ class Project:
         self._assembled_for: object = None
         self._assembler: Assembler | None = None
         self._latest: tuple[object, Level] | None = None
-        self._ids: tuple[list[tuple[str, str]], list[str]] = ([], [])
+        self._ids: tuple[list[PlacedActor], list[str]] = ([], [])
         self._checked_size = 0
         self._cached_maps: set[Path] = set()
 
@@ -141,12 +142,17 @@ class Project:
         return self._assembler
 
     def _load_meshes(self, file: Path, level: Expansion, progress: Progress) -> None:
+        from aimscope.geometry.packing import order_instances  # Slow to import, and pasted text has no use for it.
+
         uses = Counter(map(id, map(attrgetter("components"), level.actors)))
         distinct = dict(zip(map(id, map(attrgetter("components"), level.actors)), level.actors, strict=True))
         looks = [
             (each.look, uses[key]) for key, actor in distinct.items() for each in actor.components if each.look.asset
         ]
         LEVEL_INSTANCES.check_in(sum(len(look.instances or ()) * count for look, count in looks), file)
+        for look, _ in looks:
+            if look.instances:
+                order_instances(look.instances)
         wanted = list(dict.fromkeys((look.asset, look.physics_asset) for look, _ in looks))
         for done, key in enumerate(wanted):
             progress(done / len(wanted))
@@ -155,6 +161,14 @@ class Project:
             len(self._bodies.geometry(look).collision) * len(look.instances or "1") * count for look, count in looks
         )
         LEVEL_SHAPES.check_in(sum(shapes), file)
+
+    def _ids_of(self, actors: list[PlacedActor]) -> list[str]:
+        """The identical list as last time, if no actor has another name or place in it."""
+        earlier, ids = self._ids
+        old, new = changed_span(earlier, actors)
+        is_same = list(map(_NAMES, earlier[old])) == list(map(_NAMES, actors[new]))
+        self._ids = (actors, ids if is_same else unique_ids(actors))
+        return self._ids[1]
 
     def _disk_cache(self, file: Path) -> DiskCache:
         config = self.config
@@ -180,9 +194,7 @@ class Project:
             if is_first or self._checked_size * 1.1 < len(expansion.actors):
                 self._load_meshes(file, expansion, subrange(progress, 0.8, 1.0))
                 self._checked_size = len(expansion.actors)
-            if (names := list(map(_NAMES, expansion.actors))) != self._ids[0]:
-                self._ids = (names, unique_ids(expansion.actors))
-            actors = assembler.assemble(expansion.actors, self._ids[1], expansion.maps)
+            actors = assembler.assemble(expansion.actors, self._ids_of(expansion.actors), expansion.maps)
             if is_first and self.store.is_dirty:
                 self._disk_cache(file).store(
                     (self.store.results, {each.folder: each.files for each in self._levels.external.values()})
