@@ -50,7 +50,7 @@ def paint(widget: GLViewWidget, draw: Callable[[], None]) -> None:
 
 
 def against_items(window: MainWindow) -> None:
-    view = window.workspace.views.player
+    view = window.workspace.panels.views.player
     peer = item_for_each(view)
     draft, fine, theirs = best_seconds(
         partial(paint, view, partial(view.draw, draft=True)),
@@ -82,7 +82,7 @@ def compare(measure: str, works: list[Callable[[], None]], count: int, at_most: 
 
 
 def at_rest(window: MainWindow) -> None:
-    views = (window.workspace.views.player, window.workspace.views.observer)
+    views = (window.workspace.panels.views.player, window.workspace.panels.views.observer)
     wait(1.5)
     before, ticks = sum(view.frames_drawn for view in views), window.session.state.tick
     wait(2)

@@ -46,7 +46,7 @@ def open_window(path: Path, folder: Path) -> tuple[MainWindow, float, float]:
     window = MainWindow(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
     window.show()
     window.documents.open("dresser")
-    while not window.workspace.views.player.frames_drawn:
+    while not window.workspace.panels.views.player.frames_drawn:
         wait(0.05)
     wait(0.5)
     turns, pulse = [time.perf_counter()], QTimer(interval=5)
@@ -61,7 +61,7 @@ def open_window(path: Path, folder: Path) -> tuple[MainWindow, float, float]:
 
 def seconds_to_show(window: MainWindow, change: Callable[[], object]) -> tuple[float, float]:
     """Until the World has the change, and until the player's view has drawn it."""
-    view, scene, started = window.workspace.views.player, window.session.world.scene, time.perf_counter()
+    view, scene, started = window.workspace.panels.views.player, window.session.world.scene, time.perf_counter()
     moments = []
 
     def note() -> None:
@@ -80,7 +80,7 @@ def seconds_to_show(window: MainWindow, change: Callable[[], object]) -> tuple[f
 
 def fly(window: MainWindow, drafts: bool) -> None:
     """Once round the room, looking to the horizon: ticks, panels and both views, through Qt's own painting."""
-    session, views = window.session, (window.workspace.views.player, window.workspace.views.observer)
+    session, views = window.session, (window.workspace.panels.views.player, window.workspace.panels.views.observer)
     start = session.world.scene.player.pose
     for view in views:
         view.drafts_in_motion = drafts

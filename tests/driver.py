@@ -23,7 +23,7 @@ def count_color(pixels, color, within=24):
 class Driver:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.session, self.panels = window.session, window.workspace
+        self.session, self.workspace, self.panels = window.session, window.workspace, window.workspace.panels
         self.player, self.observer = self.panels.views.player, self.panels.views.observer
 
     @property
@@ -68,7 +68,7 @@ class Driver:
         self.window.menus.actions[text].trigger()
 
     def show(self, panel):
-        self.panels.bring_forward(panel)
+        self.workspace.bring_forward(panel)
         self.until(panel.isVisible)
         QApplication.processEvents()
         return panel

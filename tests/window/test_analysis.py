@@ -1,6 +1,7 @@
 """Why not, the focus map, compare and the audit, in the window."""
 
 import json
+import math
 import threading
 
 import numpy as np
@@ -42,7 +43,7 @@ def test_each_remedy_has_a_button_that_gives_the_focus_and_undo_takes_it_back(la
         assert (app.focus, (app.state.view, app.state.settings, app.panels.editor.value)) == (None, before)
 
 
-def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(launch):
+def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(launch, monkeypatch):
     app = launch("backpack")
     view, plain = app.player, app.pixels(app.player)
     app.key(Key.Key_M)
@@ -50,9 +51,13 @@ def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(lau
     assert app.panels.draw.layers["focus_map"].isChecked()
     assert (np.abs(app.pixels(view) - plain).max(axis=2) > 10).mean() > 0.7
 
+    monkeypatch.setattr("aimscope_app.model.focus_map._DRAFT_S", 60.0)  # So that no machine is too slow for a draft.
     app.session.move_player(app.state.view._replace(rotation=(-30.0, -10.0, 0.0)))
-    draft = view.frame().focus_map
-    assert draft is None or draft.size[0] < view.width() / 2
+    draft, aspect = view.frame().focus_map, view.height() / view.width()
+    assert draft.size == (math.ceil(view.width() / 3), math.ceil(view.height() / 3))
+    expected = map_focus(app.session.world, app.state.view, app.state.settings, draft.size, aspect=aspect)
+    assert (len(draft.targets) > 1, draft.targets) == (True, expected.targets)
+    assert (draft.cells == expected.cells).all()
     app.until(lambda: view.map_model.is_settled and view.is_settled)
     size = (view.width(), view.height())
     assert (
@@ -72,7 +77,7 @@ def test_the_map_is_a_draft_in_flight_then_exact_and_then_draws_nothing_more(lau
 def test_compare_follows_the_rules(launch):
     app = launch("backpack")
     app.menu("Compare settings")
-    dialog = app.panels.comparison
+    dialog = app.workspace.comparison
     app.session.change({"ranking": "merged-hits"})
     app.until(lambda: dialog.is_settled)
     assert [title.text() for title in dialog.titles] == ["Today's game", "ranking=merged-hits"]

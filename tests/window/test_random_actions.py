@@ -122,7 +122,7 @@ class User:
 
     def do_switch(self):
         self._menu(*SWITCHES.split(", "))
-        tabs = self.chance.choice(list(self.app.panels.tabs.values()))
+        tabs = self.chance.choice(list(self.app.workspace.tabs.values()))
         tabs.setCurrentIndex(self.chance.randrange(tabs.count()))
 
     def do_audit(self):
@@ -138,7 +138,7 @@ class User:
             self.chance.choice(buttons).click()
 
     def do_compare(self):
-        self.app.menu("Compare settings") if self.chance.random() < 0.3 else self.app.panels.comparison.close()
+        self.app.menu("Compare settings") if self.chance.random() < 0.3 else self.app.workspace.comparison.close()
 
     def do_check(self):
         checks_model, checks = self.app.panels.checks_model, self.app.session.loaded.checks
@@ -189,7 +189,7 @@ def test_random_actions_raise_nothing_and_leave_the_window_sound(launch, tmp_pat
         faulthandler.cancel_dump_traceback_later()
     print(dict(done))
 
-    user.app.panels.comparison.close()
+    user.app.workspace.comparison.close()
     user.app.window.documents.may_discard = lambda: True
     user.app.open("dresser")
     assert user.app.focus == "Dresser/drawer_l1"

@@ -2,10 +2,8 @@
 
 import base64
 from collections.abc import Mapping
-from html import escape
 from itertools import groupby
 from pathlib import Path
-from string import Template
 from typing import TYPE_CHECKING, NamedTuple
 
 from aimscope.bundled import RESOURCES
@@ -14,47 +12,38 @@ from aimscope.reading.atomic_write import refuse_special_file, write_file
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_TONES = {"ok": "good", "accepted": "good", "warning": "doubtful"}
-
 
 class Table(NamedTuple):
+    """Text whose columns must stay lined up."""
+
     text: str
 
 
 class Entry(NamedTuple):
+    """One check or finding. Each detail is a paragraph, a table, or a row of pictures by their captions."""
+
     heading: str
     status: str
     title: str
     details: "list[str | Table | Mapping[str, Image | None]]"
 
 
-def _figure(title: str, picture: "Image | None") -> str:
+def _png_in_base64(picture: "Image") -> str:
     from aimscope.checks.pictures import png_bytes
 
-    content = '<div class="absent">none</div>'
-    if picture is not None:
-        data = base64.b64encode(png_bytes(picture)).decode()
-        content = f'<img tabindex="0" alt="{title}" src="data:image/png;base64,{data}">'
-    return f"<figure><figcaption>{title}</figcaption>{content}</figure>"
-
-
-def _detail(detail: "str | Table | Mapping[str, Image | None]") -> str:
-    if isinstance(detail, str):
-        return f"<p>{escape(detail)}</p>"
-    if isinstance(detail, Table):
-        return f"<pre>{escape(detail.text)}</pre>"
-    return f'<div class="pictures">{"".join(map(_figure, detail, detail.values()))}</div>'
-
-
-def _section(entry: Entry) -> str:
-    title = f'<h3><span class="status">{entry.status}</span> {escape(entry.title)}</h3>'
-    return f'<section class="{_TONES.get(entry.status, "bad")}">{title}{"".join(map(_detail, entry.details))}</section>'
+    return base64.b64encode(png_bytes(picture)).decode()
 
 
 def write_page(title: str, summary: str, entries: list[Entry], path: Path) -> None:
+    """Writes the entries under their headings, with the headings that have a failure first."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined  # Few commands write a report.
+
     refuse_special_file(path)
     groups = [list(group) for _, group in groupby(entries, key=lambda entry: entry.heading)]
     groups.sort(key=lambda group: all(entry.status == "ok" for entry in group))
-    body = "\n".join(f"<h2>{escape(group[0].heading)}</h2>\n" + "\n".join(map(_section, group)) for group in groups)
-    page = Template((RESOURCES / "report.html").read_text(encoding="utf-8"))
-    write_file(path, page.substitute(title=escape(title), body=f"<p>{summary}</p>{body}").encode("utf-8", "replace"))
+    templates = Environment(
+        loader=FileSystemLoader(RESOURCES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    templates.filters["png_in_base64"] = _png_in_base64
+    page = templates.get_template("report.html").render(title=title, summary=summary, groups=groups)
+    write_file(path, page.encode("utf-8", "replace"))

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
 
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import InputError
@@ -17,7 +19,7 @@ _SECONDS_BETWEEN_REPORTS = 0.05
 
 
 class Cancelled(Exception):
-    pass
+    """Raised in work that is no longer wanted, and to whoever waited for it."""
 
 
 class Wait(Protocol):
@@ -31,6 +33,25 @@ def wait_here(title: str, work: Callable[[Progress], T], *, can_cancel: bool = T
     return work(no_progress)
 
 
+class _Dispatcher(QObject):
+    """The way from worker threads to the UI thread. It is never deleted.
+
+    A worker must not emit a Job's own signal: the UI thread may delete the Job at that moment, which crashes Qt.
+    """
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._run)
+
+    def _run(self, errand: Callable[[], object]) -> None:
+        errand()
+
+
+_dispatcher = cache(_Dispatcher)
+
+
 class Job(QObject):
     """One piece of work at a time. Starting another drops the first, which stops when it next tells its progress."""
 
@@ -39,12 +60,11 @@ class Job(QObject):
     """For bad input. A fault of Aimscope's own is raised again on the UI thread."""
     progressed = Signal(float)
     busy_changed = Signal(bool)
-    _errand = Signal(object)
 
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(parent)
         self._wanted: threading.Event | None = None
-        self._errand.connect(self._run_errand)
+        self._dispatcher = _dispatcher()
 
     @property
     def is_busy(self) -> bool:
@@ -67,15 +87,12 @@ class Job(QObject):
     def on_ui_thread(self, errand: Callable[[], T]) -> T:
         """For the work to call, as for OpenGL."""
         outcome: Future[T] = Future()
-        self._errand.emit(lambda: settle(outcome, errand))
+        self._dispatcher.posted.emit(lambda: settle(outcome, errand) if isValid(self) else outcome.cancel())
         return outcome.result()
 
-    def _run_errand(self, errand: Callable[[], object]) -> None:
-        errand()
-
     def _post(self, wanted: threading.Event, errand: Callable[[], object]) -> None:
-        with suppress(RuntimeError):  # The window has gone.
-            self._errand.emit(lambda: errand() if wanted.is_set() else None)
+        with suppress(RuntimeError):  # The application has ended.
+            self._dispatcher.posted.emit(lambda: errand() if wanted.is_set() and isValid(self) else None)
 
     def _work(self, work: Callable[[Progress], object], wanted: threading.Event) -> None:
         last_told = 0.0

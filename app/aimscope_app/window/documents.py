@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
@@ -47,16 +47,18 @@ def _read_anew(loaded: Loaded, source: SceneSource, progress: Progress) -> Updat
 class Documents(QObject):
     """Opens, follows and saves the window's scene."""
 
+    failed = Signal(str)
+
     def __init__(self, window: QMainWindow, workspace: Workspace, status: StatusBar, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._workspace, self._status, self._preferences = window, workspace, status, preferences
-        self._editor, self._session = workspace.editor, workspace.editor.session
+        self._editor, self._session = workspace.panels.editor, workspace.panels.editor.session
         self.screenshots = Screenshots(window, self._session, workspace, preferences)
         self.editing = EditCommands(window, workspace)
         self.recovery = Recovery(self._session, self._editor, preferences.folder / "recovery")
         self._folder_warnings = folder_warnings(preferences.file)
         if self._folder_warnings:  # Now, since they may explain a long wait.
-            workspace.banner.tell("warning", "\n".join(self._folder_warnings))
+            workspace.panels.banner.tell("warning", "\n".join(self._folder_warnings))
         self._once_open: Callable[[], None] | None = None
         self._reloading, self._value_when_asked = False, self._editor.value
         self._text_when_asked: str | None = None
@@ -71,10 +73,10 @@ class Documents(QObject):
         self.watcher.content_changed.connect(self._note_changed_files)
         self._changed_files: set[Path] = set()
         self._loader.progressed.connect(status.set_progress)
-        workspace.scene.level.map_wanted.connect(self.pick_map)
+        workspace.panels.scene.level.map_wanted.connect(self.pick_map)
         self._editor.changed.connect(self._name_the_file)
-        self._editor.refused.connect(lambda message: workspace.banner.tell("error", message))
-        self._editor.history.indexChanged.connect(workspace.banner.hide_error)
+        self._editor.refused.connect(lambda message: workspace.panels.banner.tell("error", message))
+        self._editor.history.indexChanged.connect(workspace.panels.banner.hide_error)
 
     def open(self, source: SceneSource) -> None:
         """Any file or folder that Aimscope knows. What cannot be read leaves the open scene alone."""
@@ -83,8 +85,8 @@ class Documents(QObject):
         elif is_project(path := Path(source)):
             self.pick_map(path)
         elif path.is_dir() and isinstance(source, Path):
-            self._workspace.content.load_folder(path)
-            self._workspace.bring_forward(self._workspace.definitions)
+            self._workspace.panels.content.load_folder(path)
+            self._workspace.bring_forward(self._workspace.panels.definitions)
         elif path.suffix.casefold() in IMPORTABLE_SUFFIXES:
             self.editing.import_file(path)
         elif path.suffix.casefold() == ".png":
@@ -140,10 +142,10 @@ class Documents(QObject):
             return
         with suppress(InputError):
             if read_text(self._session.loaded.path) == self._editor.text_on_disk:
-                self._workspace.banner.hide_error()
+                self._workspace.panels.banner.hide_error()
                 return
         if self._editor.is_modified:
-            self._workspace.banner.tell("warning", _CHANGED_ELSEWHERE, ("Reload", self.reload))
+            self._workspace.panels.banner.tell("warning", _CHANGED_ELSEWHERE, ("Reload", self.reload))
         else:
             self.reload()
 
@@ -156,7 +158,7 @@ class Documents(QObject):
         if not self._must_wait(self._follow_the_content):
             changed, self._changed_files = self._changed_files, set()
             if changed and self._editor.go_to(self._editor.value, changed=changed):
-                self._workspace.banner.hide_error()
+                self._workspace.panels.banner.hide_error()
 
     def _open_scene(
         self, source: SceneSource, then: Callable[[], None] | None = None, *, reloading: bool = False
@@ -180,24 +182,25 @@ class Documents(QObject):
         self._editor.begin(opened)
         warnings, self._folder_warnings = [*self._folder_warnings, *map(str, loaded.warnings)], []
         if warnings:
-            workspace.banner.tell("warning", "\n".join(warnings))
+            workspace.panels.banner.tell("warning", "\n".join(warnings))
         else:
-            workspace.banner.hide()
+            workspace.panels.banner.hide()
         scene = self._session.world.scene
         if self._once_open:
             self._once_open()
         elif scene.level and not isinstance(opened, Update):
             workspace.show_level()
         elif not loaded.origin.on_disk and scene.actors and not scene.level:
-            workspace.bring_forward(workspace.definitions)
-            workspace.definitions.reveal(scene.name)
+            workspace.bring_forward(workspace.panels.definitions)
+            workspace.panels.definitions.reveal(scene.name)
         if scene.level and not loaded.origin.on_disk:
             self._preferences.note_recent_file(scene.level.path)
         if scene.project and scene.project.descriptor and not belongs_to_aimscope(scene.project.root):
             self._preferences.note_recent_project(scene.project.descriptor)
 
     def _show_failure(self, message: str) -> None:
-        self._workspace.banner.tell("error", message)
+        self._workspace.panels.banner.tell("error", message)
+        self.failed.emit(message)
 
     def _name_the_file(self) -> None:
         path = self._session.loaded.path
@@ -208,7 +211,7 @@ class Documents(QObject):
             self._preferences.note_recent_file(path)
 
     def save(self, *, ask: bool = False) -> bool:
-        self._workspace.banner.hide_news()
+        self._workspace.panels.banner.hide_news()
         try:
             with self._editor.held():
                 destination = choose_destination(self._editor, self._window, ask=ask)

@@ -35,13 +35,13 @@ class EditCommands(QObject):
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._workspace = window, workspace
-        self._editor, self._session = workspace.editor, workspace.editor.session
-        workspace.definitions.place_wanted.connect(lambda name: self.place(name, *self._crosshair()))
-        workspace.outliner.model.attach_wanted.connect(self.attach, Qt.ConnectionType.QueuedConnection)
-        workspace.imports.mesh_folder_wanted.connect(self.ask_for_mesh_folder)
+        self._editor, self._session = workspace.panels.editor, workspace.panels.editor.session
+        workspace.panels.definitions.place_wanted.connect(lambda name: self.place(name, *self._crosshair()))
+        workspace.panels.outliner.model.attach_wanted.connect(self.attach, Qt.ConnectionType.QueuedConnection)
+        workspace.panels.imports.mesh_folder_wanted.connect(self.ask_for_mesh_folder)
 
     def _crosshair(self) -> tuple[View, QPointF]:
-        view = self._workspace.views.leading
+        view = self._workspace.panels.views.leading
         return view, QPointF(view.rect().center())
 
     def _selected(self) -> str | None:
@@ -49,7 +49,7 @@ class EditCommands(QObject):
         return name.actor if name and name.actor in self._session.world.scene.actor_numbers else None
 
     def place(self, name: str, view: View, position: QPointF) -> None:
-        if self._session.is_open and (listing := self._workspace.content.find(name)):
+        if self._session.is_open and (listing := self._workspace.panels.content.find(name)):
             value = place_definition(
                 self._editor.value, self._session.world.scene, name, listing.library, view.surface_at(position)
             )
@@ -61,7 +61,7 @@ class EditCommands(QObject):
             self._editor.value, self._session.world.scene, operations.shape_actor(form, view.surface_at(position))
         )
         self._editor.edit(f"Adding a {form}", value, select_last=True)
-        self._workspace.bring_forward(self._workspace.inspector)
+        self._workspace.bring_forward(self._workspace.panels.inspector)
 
     def duplicate(self) -> None:
         if (actor := self._selected()) is not None:
@@ -108,7 +108,7 @@ class EditCommands(QObject):
         self._window.statusBar().showMessage(f"Copied: {line}", 6000)
 
     def paste(self) -> None:
-        text, session, banner = QGuiApplication.clipboard().text(), self._session, self._workspace.banner
+        text, session, banner = QGuiApplication.clipboard().text(), self._session, self._workspace.panels.banner
         if looks_like_t3d(text):
             self._import(partial(import_text, text, "the clipboard"))
             return
@@ -145,14 +145,14 @@ class EditCommands(QObject):
         scene = origin.scene() if fresh else session.world.scene
         left_behind = session.world.scene.catalog.library if fresh and session.is_open else None
         libraries = dict.fromkeys(
-            each.library for each in workspace.content.listings if each.library is not left_behind
+            each.library for each in workspace.panels.content.listings if each.library is not left_behind
         )
         try:
             imported = editor.run_blocking("Importing", lambda _: read(scene, list(libraries)))
         except Cancelled:
             return
         except InputError as error:
-            workspace.banner.tell("error", str(error))
+            workspace.panels.banner.tell("error", str(error))
             return
         if fresh:
             editor.begin(prepare((origin, scene)))
@@ -165,9 +165,9 @@ class EditCommands(QObject):
                 actor for actor in imported.actors if session.world.scene.own_place(actor["id"]) is not None
             ]
             if not scene.actors:
-                workspace.views.stand_before(
+                workspace.panels.views.stand_before(
                     [part for actor in imported.actors for part in session.world.parts(Name(actor["id"]))]
                 )
                 self.start_from_this_view()
-            workspace.imports.show_import(imported)
-            workspace.bring_forward(workspace.imports)
+            workspace.panels.imports.show_import(imported)
+            workspace.bring_forward(workspace.panels.imports)

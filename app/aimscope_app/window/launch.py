@@ -13,7 +13,7 @@ from aimscope_app.render.platform import has_display, match_opengl_to_qt
 from aimscope_app.window.preload import preload
 
 if TYPE_CHECKING:
-    from aimscope_app.model.loader import SceneSource
+    from aimscope_app.window.main_window import MainWindow
 
 SWITCH_INTERVAL_S = 0.0002
 """Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
@@ -40,7 +40,27 @@ def _refuse(message: str, details: str = "") -> int:
     return 2
 
 
-def launch(source: "SceneSource") -> int:
+def _report_to_the_console(window: "MainWindow") -> None:
+    """Prints the first scene's warnings. If it cannot be read, the program ends as any other command would."""
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication
+
+    def print_warnings() -> None:
+        for warning in window.session.world.scene.warnings:
+            print(warning, file=sys.stderr)
+
+    def fail(message: str) -> None:
+        if not window.session.is_open:
+            print(message, file=sys.stderr)
+            window.close()
+            QApplication.exit(2)
+
+    window.session.opened.connect(print_warnings, Qt.ConnectionType.SingleShotConnection)
+    window.documents.failed.connect(fail, Qt.ConnectionType.QueuedConnection)
+
+
+def launch(source: Path | str, *, from_a_console: bool = False) -> int:
+    """Shows the window, and then reads the scene. Gives the exit status."""
     match_opengl_to_qt()
     _stand_apart_from_python()
     gc.disable()  # The window runs it from here on.
@@ -72,6 +92,8 @@ def launch(source: "SceneSource") -> int:
     faults.watch()
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    if from_a_console:
+        _report_to_the_console(window)
     window.show()
     window.documents.open(source)
     window.documents.offer_recovery()
@@ -79,19 +101,16 @@ def launch(source: "SceneSource") -> int:
 
 
 def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
-    """Raises InputError before any window opens."""
+    """Raises InputError, before any window opens, if there is no such file or no display."""
     with gc_paused():
-        from aimscope.editing.new_scenes import open_file
-        from aimscope.sources import is_unreal
+        from aimscope.sources import is_unreal, scene_text
 
-        if has_display() and is_unreal(Path(argument)):  # A level may take a while, so the window shows its progress.
-            return launch(Path(argument))
-        origin, scene = open_file(argument)
-        for warning in scene.warnings:
-            print(warning, file=sys.stderr)
-        if not has_display():
-            raise input_error(f'There is no display to open a window on. Try "aimscope resolve {argument}".')
-        return launch((origin, scene))
+    if has_display() and is_unreal(Path(argument)):
+        return launch(Path(argument))
+    origin = scene_text(argument)
+    if not has_display():
+        raise input_error(f'There is no display to open a window on. Try "aimscope resolve {argument}".')
+    return launch(str(origin.path), from_a_console=True)
 
 
 def main() -> None:

@@ -37,26 +37,26 @@ class MainWindow(QMainWindow):
         self.session = Session(self)
         GcTimer(self.session)
         self.workspace = Workspace(self, self.session)
-        self.status = StatusBar(self.session, self.workspace.console)
+        self.status = StatusBar(self.session, self.workspace.panels.console)
         self.setStatusBar(self.status)
         self.documents = Documents(self, self.workspace, self.status, preferences)
         self.menus = Menus(self, self.session, self.workspace, preferences, self.documents)
         self.tool_bar = ToolBar(self.session, self.menus.actions)
         self.addToolBar(self.tool_bar)
-        Bookmarks(self, self.session, self.workspace.cards)
-        self.workspace.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
+        Bookmarks(self, self.session, self.workspace.panels.cards)
+        self.workspace.panels.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
         self.setWindowTitle("Aimscope")
         self._take_all_drops()
         self._restore()
         self.workspace.order_tab_stops()
         self.focus_ring = FocusRing(self)
-        views = self.workspace.views
+        views = self.workspace.panels.views
         for view in (views.player, views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
         views.leading.setFocus()
 
     def show_fault(self, message: str, details: str) -> None:
-        self.workspace.banner.tell("error", message, details=details)
+        self.workspace.panels.banner.tell("error", message, details=details)
 
     def _show_speed(self, speed_cm_s: float) -> None:
         self.status.showMessage(f"Flying speed: {speed_cm_s:.0f} cm/s", 2000)
@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
-        self.workspace.outliner.tree.setAcceptDrops(True)  # It passes on whatever is not one of its own rows.
+        self.workspace.panels.outliner.tree.setAcceptDrops(True)  # It passes on whatever is not one of its own rows.
 
     def _view_under(self, event: QDropEvent) -> View | None:
         child = self.childAt(event.position().toPoint())
@@ -92,25 +92,25 @@ class MainWindow(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Keys that no panel wants still reach the game.
-        event.setAccepted(not self._is_typing() and self.workspace.views.leading.navigator.key_pressed(event))
+        event.setAccepted(not self._is_typing() and self.workspace.panels.views.leading.navigator.key_pressed(event))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        event.setAccepted(not self._is_typing() and self.workspace.views.leading.navigator.key_released(event))
+        event.setAccepted(not self._is_typing() and self.workspace.panels.views.leading.navigator.key_released(event))
 
     def _restore(self) -> None:
         preferences, workspace = self._preferences, self.workspace
         if not self.restoreGeometry(preferences.layout("window/geometry")):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(16, 40)))
         self._needs_first_layout = not self.restoreState(preferences.layout("window/docks"))
-        workspace.views.restoreState(preferences.layout("window/views"))
-        workspace.views.set_mode(mode if (mode := preferences.text("window/mode")) in MODES else "Both")
+        workspace.panels.views.restoreState(preferences.layout("window/views"))
+        workspace.panels.views.set_mode(mode if (mode := preferences.text("window/mode")) in MODES else "Both")
         for name, tabs in workspace.tabs.items():
             for index in range(tabs.count()):
                 if tabs.tabText(index) == preferences.text(f"window/tab/{name}"):
                     tabs.setCurrentIndex(index)
         workspace.bottom.fold(preferences.flag("window/folded", False))
         self.session.display.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
-        workspace.draw.debug.setChecked(preferences.flag("layers/debug", False))
+        workspace.panels.draw.debug.setChecked(preferences.flag("layers/debug", False))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -127,21 +127,21 @@ class MainWindow(QMainWindow):
         self.documents.recovery.forget()
         self.documents.watcher.project.stop()
         self.session.clock.stop()
-        workspace.content.cancel()
-        workspace.checks_model.stop()
-        workspace.remedy_model.stop()
-        workspace.views.player.release()
-        workspace.views.observer.release()
+        workspace.panels.content.cancel()
+        workspace.panels.checks_model.stop()
+        workspace.panels.remedy_model.stop()
+        workspace.panels.views.player.release()
+        workspace.panels.views.observer.release()
         for job in self.findChildren(Job):
             job.cancel()
-        workspace.views.play(False)
+        workspace.panels.views.play(False)
         preferences.store("window/geometry", self.saveGeometry())
         preferences.store("window/docks", self.saveState())
-        preferences.store("window/views", workspace.views.saveState())
+        preferences.store("window/views", workspace.panels.views.saveState())
         preferences.store("window/folded", workspace.bottom.is_folded)
-        preferences.store("window/mode", workspace.views.mode)
+        preferences.store("window/mode", workspace.panels.views.mode)
         for name, tabs in workspace.tabs.items():
             preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()).partition(" (")[0])
         preferences.store_layers(self.session.display.layers)
-        preferences.store("layers/debug", workspace.draw.debug.isChecked())
+        preferences.store("layers/debug", workspace.panels.draw.debug.isChecked())
         super().closeEvent(event)

@@ -69,7 +69,7 @@ class Menus:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(shortcut))
         action.setToolTip(f"{action.iconText()} ({shortcut})" if shortcut else action.iconText())
-        action.triggered.connect(self._workspace.inspector.commit)
+        action.triggered.connect(self._workspace.panels.inspector.commit)
         action.triggered.connect(lambda: run())
         self.actions[action.iconText()] = action
         return action
@@ -118,8 +118,8 @@ class Menus:
         self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu) -> None:
-        workspace, editing, handles = self._workspace, self._documents.editing, self._workspace.views.handles
-        history = workspace.editor.history
+        workspace, editing, handles = self._workspace, self._documents.editing, self._workspace.panels.views.handles
+        history = workspace.panels.editor.history
         self._add(menu, "&Undo", history.undo, "Ctrl+Z")
         self._add(menu, "&Redo", history.redo, "Ctrl+Y")
         menu.addSeparator()
@@ -134,7 +134,9 @@ class Menus:
         self._add(menu, "Make &interactable", editing.make_interactable, "Ctrl+I")
         self._add(menu, "&Open the scene on this view", editing.start_from_this_view)
         self._add(menu, "&Keep these tunables and rules in the scene", editing.keep_settings)
-        self._add(menu, "&Bring the player to the selection", workspace.views.bring_player_to_selection, "Ctrl+F")
+        self._add(
+            menu, "&Bring the player to the selection", workspace.panels.views.bring_player_to_selection, "Ctrl+F"
+        )
         menu.addSeparator()
         shown = self.actions["Edit"] = workspace.edit_dock.toggleViewAction()
         shown.setShortcut(QKeySequence("Ctrl+E"))
@@ -151,7 +153,7 @@ class Menus:
         workspace.gizmo_bar.addActions([*modes.actions(), snap, part])
 
     def _view_menu(self, menu: QMenu) -> None:
-        session, views, outliner = self._session, self._workspace.views, self._workspace.outliner
+        session, views, outliner = self._session, self._workspace.panels.views, self._workspace.panels.outliner
         modes = QActionGroup(menu)
         for mode in MODES:
             modes.addAction(self._add(menu, mode, partial(views.set_mode, mode))).setCheckable(True)
@@ -195,12 +197,12 @@ class Menus:
             menu.addSeparator()
 
     def _game_menu(self, menu: QMenu) -> None:
-        session, views = self._session, self._workspace.views
+        session, views = self._session, self._workspace.panels.views
         play = self._add_switch(menu, "&Play", views.play, "Alt+P")
         views.player.navigator.playing_changed.connect(play.setChecked)
         self._add(menu, "&Restart", session.restart, "Ctrl+R")
         self._add(menu, "Show or hide the old &bug", lambda: session.old_bugs.show(not session.old_bugs.is_shown), "B")
-        self._add(menu, "&Console", self._workspace.console.setFocus, "`")
+        self._add(menu, "&Console", self._workspace.panels.console.setFocus, "`")
         self._add(menu, "Reset to &today's game", lambda: session.change(session.state.settings.today))
 
     def _analyse_menu(self, menu: QMenu) -> None:
@@ -227,7 +229,7 @@ class Menus:
             self._add(menu, "&Fly on from here", playback.take_over),
         ]
         ways_back[1].setToolTip("Goes live from this moment, and drops what was recorded after it.")
-        workspace.timeline.add_buttons([[pause], steps, ways_back, [self.actions["Save as check"]]])
+        workspace.panels.timeline.add_buttons([[pause], steps, ways_back, [self.actions["Save as check"]]])
         for action in (pause, *steps):
             action.triggered.connect(workspace.show_timeline)
 

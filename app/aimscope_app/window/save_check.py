@@ -154,19 +154,21 @@ class SaveCheckDialog(QDialog):
 
 def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
     """The game is paused while the dialog is up."""
-    playback = workspace.editor.session.playback
+    playback = workspace.panels.editor.session.playback
     if playback.is_rerunning:
         window.statusBar().showMessage("The flight is still being run again. Try once more in a moment.", 4000)
         return
     was_live = playback.is_live
     playback.set_paused(True)
-    dialog = SaveCheckDialog(workspace.editor, workspace.checks_model, workspace.timeline.ruler.range, window)
-    dialog.saved.connect(
-        lambda path: workspace.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
+    dialog = SaveCheckDialog(
+        workspace.panels.editor, workspace.panels.checks_model, workspace.panels.timeline.ruler.range, window
     )
-    dialog.saved.connect(lambda: workspace.bring_forward(workspace.checks))
+    dialog.saved.connect(
+        lambda path: workspace.panels.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
+    )
+    dialog.saved.connect(lambda: workspace.bring_forward(workspace.panels.checks))
     # If the scene reloads meanwhile, the flight that the dialog holds is of a scene that is gone.
-    workspace.editor.session.scene_shown.connect(dialog.reject)
+    workspace.panels.editor.session.scene_shown.connect(dialog.reject)
     if was_live:
         dialog.finished.connect(playback.go_live)
     dialog.open()

@@ -27,7 +27,7 @@ class Screenshots:
 
     def _png(self) -> bytes:
         """The views on show, side by side."""
-        session, views = self._session, self._workspace.views
+        session, views = self._session, self._workspace.panels.views
         pictures = [
             ImageQt.fromqimage(view.fine_picture()) for view in (views.player, views.observer) if view.isVisible()
         ]
@@ -51,10 +51,12 @@ class Screenshots:
                     raise input_error("That file is already there. Choose it in the dialog to replace it.", path)
                 write_file(path, png)
             except InputError as error:
-                self._workspace.banner.tell("error", str(error))
+                self._workspace.panels.banner.tell("error", str(error))
                 return
             self._preferences.store("screenshotFolder", str(path.parent))
-            self._workspace.banner.tell("news", f"Saved {path}. Drop it on this window to come back to this view.")
+            self._workspace.panels.banner.tell(
+                "news", f"Saved {path}. Drop it on this window to come back to this view."
+            )
 
     def copy(self) -> None:
         png, data = self._png(), QMimeData()
@@ -78,7 +80,7 @@ class Screenshots:
             open_scene(scene, lambda: self._show(view))
 
     def _show(self, view: SavedView) -> None:
-        session, rig = self._session, self._workspace.views.observer_rig
+        session, rig = self._session, self._workspace.panels.views.observer_rig
         try:
             focus = read_name(Node(view.focus, "the picture"), session.world.scene) if view.focus else None
         except InputError:  # The scene has changed since.

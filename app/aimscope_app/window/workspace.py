@@ -41,19 +41,21 @@ def _is_a_page(stop: QWidget) -> bool:
     return not isinstance(stop, QTabBar)
 
 
-class Workspace(PanelSet):
+class Workspace:
+    """The docks and tabs that hold the panels, and the rules by which they share a small window."""
+
     def __init__(self, window: QMainWindow, session: Session) -> None:
-        super().__init__(session)
+        self.panels = panels = PanelSet(session)
         self._window = window
 
         center = QWidget()
         column = QVBoxLayout(center)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.banner)
-        column.addWidget(self.views, 1)
-        column.addWidget(self.answer)
-        column.addWidget(self.why)
+        column.addWidget(panels.banner)
+        column.addWidget(panels.views, 1)
+        column.addWidget(panels.answer)
+        column.addWidget(panels.why)
         window.setCentralWidget(center)
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
@@ -61,31 +63,31 @@ class Workspace(PanelSet):
         self.bottom = FoldingTabs()
         self.bottom.unfolded.connect(lambda: self._give_the_bottom(22))
         self.tabs = {
-            "edit": _tabs({"Inspector": self.inspector, "Import": self.imports, "Changes": self.changes}),
+            "edit": _tabs({"Inspector": panels.inspector, "Import": panels.imports, "Changes": panels.changes}),
             "side": _tabs(
                 {
-                    "Draw": self.draw,
-                    "Rules": self.rules,
-                    "Outliner": self.outliner,
-                    "Player": self.player,
-                    "Definitions": self.definitions,
+                    "Draw": panels.draw,
+                    "Rules": panels.rules,
+                    "Outliner": panels.outliner,
+                    "Player": panels.player,
+                    "Definitions": panels.definitions,
                 }
             ),
             "bottom": _tabs(
                 {
-                    "Candidates": self.candidates,
-                    "Events": self.events,
-                    "Log": self.log,
-                    "Checks": self.checks,
-                    "Audit": self.audit,
-                    "Problems": self.problems,
-                    "Gaps": self.gaps,
+                    "Candidates": panels.candidates,
+                    "Events": panels.events,
+                    "Log": panels.log,
+                    "Checks": panels.checks,
+                    "Audit": panels.audit,
+                    "Problems": panels.problems,
+                    "Gaps": panels.gaps,
                 },
                 self.bottom,
             ),
         }
         self.docks = [
-            self._dock("scene", "Scene notes", self.scene, _AREA.RightDockWidgetArea),
+            self._dock("scene", "Scene notes", panels.scene, _AREA.RightDockWidgetArea),
             self._dock("side", "Side panels", self.tabs["side"], _AREA.RightDockWidgetArea),
             self._dock("bottom", "Bottom panels", self.tabs["bottom"], _AREA.BottomDockWidgetArea),
         ]
@@ -98,9 +100,9 @@ class Workspace(PanelSet):
         editing.setMinimumWidth(320)
         self.edit_dock = self._dock("edit", "Edit", editing, _AREA.LeftDockWidgetArea)
         self.edit_dock.hide()
-        self.edit_dock.visibilityChanged.connect(lambda shown: self.views.handles.set("shown", shown))
-        self.imports.inspect_wanted.connect(lambda: self.bring_forward(self.inspector))
-        self.timeline_dock = self._dock("timeline", "Timeline", self.timeline, _AREA.BottomDockWidgetArea)
+        self.edit_dock.visibilityChanged.connect(lambda shown: panels.views.handles.set("shown", shown))
+        panels.imports.inspect_wanted.connect(lambda: self.bring_forward(panels.inspector))
+        self.timeline_dock = self._dock("timeline", "Timeline", panels.timeline, _AREA.BottomDockWidgetArea)
         window.splitDockWidget(self.docks[-1], self.timeline_dock, Qt.Orientation.Vertical)
         self.timeline_dock.hide()
         self.timeline_dock.toggleViewAction().triggered.connect(self._make_room_for_timeline)
@@ -108,11 +110,13 @@ class Workspace(PanelSet):
         for dock in (*self.docks, self.edit_dock, self.timeline_dock):
             # This comes before the dock is shown, which would stretch the window beyond the screen.
             dock.toggleViewAction().toggled.connect(partial(self._make_room_for, dock))
-        self.cards.lie_over(self.views.player)
-        self.views.mode_changed.connect(lambda: self.cards.lie_over(self.views.leading))
-        self.content.changed.connect(lambda: self._count(self.problems, "Problems", len(self.content.findings)))
-        self.gaps.counted.connect(partial(self._count, self.gaps, "Gaps"))
-        self.draw.debug.clicked.connect(lambda ticked: self.bring_forward(self.log if ticked else self.candidates))
+        panels.cards.lie_over(panels.views.player)
+        panels.views.mode_changed.connect(lambda: panels.cards.lie_over(panels.views.leading))
+        panels.content.changed.connect(lambda: self._count(panels.problems, "Problems", len(panels.content.findings)))
+        panels.gaps.counted.connect(partial(self._count, panels.gaps, "Gaps"))
+        panels.draw.debug.clicked.connect(
+            lambda ticked: self.bring_forward(panels.log if ticked else panels.candidates)
+        )
 
     def _dock(self, name: str, title: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(title)
@@ -132,17 +136,19 @@ class Workspace(PanelSet):
             self._window.resizeDocks(
                 [scene, side], [height, scene.height() + side.height() - height], Qt.Orientation.Vertical
             )
-        groups = self.gaps.groups
+        groups = self.panels.gaps.groups
         # These two have one remedy for the whole project.
-        if self.banner.isHidden() and (
+        if self.panels.banner.isHidden() and (
             urgent := next((each for each in groups if each.gap.code in ("lfs-pointer", "no-oodle")), None)
         ):
-            self.banner.tell("warning", urgent.gap.text, ("Show the gaps", partial(self.bring_forward, self.gaps)))
+            self.panels.banner.tell(
+                "warning", urgent.gap.text, ("Show the gaps", partial(self.bring_forward, self.panels.gaps))
+            )
 
     def run_audit(self) -> None:
-        self.bring_forward(self.audit)
-        self.audit.tree.setFocus()
-        self.audit_model.run()
+        self.bring_forward(self.panels.audit)
+        self.panels.audit.tree.setFocus()
+        self.panels.audit_model.run()
         self._give_the_bottom(30)
 
     def _give_the_bottom(self, percent: int) -> None:
@@ -157,12 +163,12 @@ class Workspace(PanelSet):
 
     @cached_property
     def comparison(self) -> CompareDialog:
-        dialog = CompareDialog(self.editor.session, self._window, self.views.width())
-        dialog.move(self.views.mapToGlobal(QPoint()))  # Clear of the sliders.
+        dialog = CompareDialog(self.panels.editor.session, self._window, self.panels.views.width())
+        dialog.move(self.panels.views.mapToGlobal(QPoint()))  # Clear of the sliders.
         return dialog
 
     def compare(self) -> None:
-        self.bring_forward(self.rules)
+        self.bring_forward(self.panels.rules)
         self.comparison.show()
 
     def show_timeline(self) -> None:
@@ -210,8 +216,16 @@ class Workspace(PanelSet):
         keyboard_focus.enter(panel)
 
     def _areas(self) -> list[QWidget]:
-        views = (self.views.player, self.views.observer)
-        return [*views, self.why, *self.docks, self.timeline_dock, self.edit_dock, self.banner, self.console]
+        views = (self.panels.views.player, self.panels.views.observer)
+        return [
+            *views,
+            self.panels.why,
+            *self.docks,
+            self.timeline_dock,
+            self.edit_dock,
+            self.panels.banner,
+            self.panels.console,
+        ]
 
     def go_round(self, step: int) -> None:
         keyboard_focus.go_round(self._areas(), step)
@@ -234,5 +248,5 @@ class Workspace(PanelSet):
         self._window.resizeDocks(
             [scene, side, bottom], [290, height - 380, height * 22 // 100], Qt.Orientation.Vertical
         )
-        self.views.set_mode("Both")
-        self.views.setSizes([1000, 1000])
+        self.panels.views.set_mode("Both")
+        self.panels.views.setSizes([1000, 1000])

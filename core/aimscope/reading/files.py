@@ -1,6 +1,6 @@
 """Reads a file without hanging or filling the memory, and its text in any usual encoding."""
 
-import codecs
+import json
 import os
 import re
 import select
@@ -8,39 +8,24 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
+from bs4.dammit import UnicodeDammit
+
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.limits import FILE_MEGABYTES
 
 _MEGABYTE = 1_000_000
 _PIPE_PATIENCE_S = 2.0
 _NOT_WAITING = getattr(os, "O_NONBLOCK", 0)
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def decode_text(data: bytes, file: object) -> str:
-    try:
-        return re.sub(r"\r\n?", "\n", _decode(data)).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with its line ends as `\\n`."""
+    decoded = UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters or "\0" in text:
         message = "This is not text, or it is cut short. Save it again as UTF-8."
-        raise input_error(message, file, code="unreadable", line=data.count(b"\n", 0, error.start) + 1) from None
+        raise input_error(message, file, code="unreadable", line=re.split("[\0\ufffd]", text)[0].count("\n") + 1)
+    return re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
 
 
 def read_stream(stream: BinaryIO, file: object) -> bytes:

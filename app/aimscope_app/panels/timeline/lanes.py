@@ -12,6 +12,11 @@ from aimscope_app.panels.text_colors import TextColor, is_dark
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
 from aimscope_app.panels.widgets import tooltip
 
+CURVES = {
+    "incumbent": (TextColor.GOOD, Qt.PenStyle.SolidLine),
+    "challenger": (TextColor.LINK, Qt.PenStyle.DotLine),
+    "threshold": (TextColor.CHANGED, Qt.PenStyle.DashLine),
+}
 MARKS = {
     MarkKind.KEPT: ("•", TextColor.KEPT),
     MarkKind.SWITCHED: ("◆", TextColor.LINK),

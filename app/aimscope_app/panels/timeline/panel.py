@@ -1,6 +1,7 @@
 """The timeline's buttons, lanes and plot together."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent
@@ -9,10 +10,12 @@ from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.scene.settings import describe_changes
 from aimscope_app.model.session import Session
-from aimscope_app.panels.timeline.lanes import MARKS, Lanes
+from aimscope_app.panels.timeline.lanes import CURVES, MARKS, Lanes
 from aimscope_app.panels.timeline.ruler import Ruler
-from aimscope_app.panels.timeline.scores import CURVES, ScorePlot
 from aimscope_app.panels.widgets import OneLine, label, set_role
+
+if TYPE_CHECKING:
+    from aimscope_app.panels.timeline.scores import ScorePlot
 
 _LIVE_REFRESH_MS = 200
 
@@ -31,18 +34,18 @@ class TimelinePanel(QWidget):
         self._session = session
         self.ruler = Ruler(session.playback, self)
         self.lanes = Lanes(session, self.ruler)
-        self.plot = ScorePlot(session.playback, self.ruler)
+        self.plot: ScorePlot | None = None
         self.note = OneLine(role="quiet")
         self._bar = QToolBar()
         legend = self._legend = label(role="legend")
         legend.setTextFormat(Qt.TextFormat.RichText)
         legend.setWordWrap(True)
         legend.setIndent(10)
-        column = QVBoxLayout(self)
+        column = self._column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 2)
         column.setSpacing(0)
-        for widget in (self._bar, self.note, self.lanes, self.plot, legend):
-            column.addWidget(widget, widget is self.plot)
+        for widget in (self._bar, self.note, self.lanes, legend):
+            column.addWidget(widget)
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.refresh)
         session.playback.moved.connect(self._refresh_soon)
@@ -51,7 +54,8 @@ class TimelinePanel(QWidget):
 
     def _take_colors(self) -> None:
         self._legend.setText(_legend())
-        self.plot.take_colors()
+        if self.plot:
+            self.plot.take_colors()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -64,6 +68,12 @@ class TimelinePanel(QWidget):
             self._bar.addSeparator()
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not self.plot:
+            from aimscope_app.panels.timeline.scores import ScorePlot  # pyqtgraph takes half a second to import.
+
+            self.plot = ScorePlot(self._session.playback, self.ruler)
+            self.plot.take_colors()
+            self._column.insertWidget(self._column.indexOf(self._legend), self.plot, 1)
         self.refresh()
 
     def _refresh_soon(self) -> None:
@@ -71,7 +81,7 @@ class TimelinePanel(QWidget):
             self._soon.start(_LIVE_REFRESH_MS if self._session.playback.is_live else 0)
 
     def refresh(self) -> None:
-        if self._session.is_open:
+        if self._session.is_open and self.plot:
             self.ruler.follow()
             self.lanes.refresh()
             self.plot.refresh()

@@ -8,13 +8,9 @@ from PySide6.QtGui import QGuiApplication
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope_app.model.playback import Playback
 from aimscope_app.panels.text_colors import TextColor
+from aimscope_app.panels.timeline.lanes import CURVES
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
 
-CURVES = {
-    "incumbent": (TextColor.GOOD, Qt.PenStyle.SolidLine),
-    "challenger": (TextColor.LINK, Qt.PenStyle.DotLine),
-    "threshold": (TextColor.CHANGED, Qt.PenStyle.DashLine),
-}
 _AXIS_TITLES = {"cm": "cm", "degrees": "deg"}
 
 
