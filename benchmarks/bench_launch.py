@@ -31,9 +31,9 @@ application.exec()
 AIMSCOPE = """
 import sys
 from aimscope_app.window import launch
-head_start = launch.head_start
-def head_start_and_watch():  # Only now, so that Qt is imported when it would be anyway.
-    head_start()
+preload = launch.preload
+def preload_and_watch():  # Only now, so that Qt is imported when it would be anyway.
+    preload()
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
@@ -43,7 +43,7 @@ def head_start_and_watch():  # Only now, so that Qt is imported when it would be
         views[0].frameSwapped.connect(lambda: all(view.frames_drawn for view in views) and done())
         return run()
     QApplication.exec = watch
-launch.head_start = head_start_and_watch
+launch.preload = preload_and_watch
 from aimscope_app.cli.main import main
 main([])
 """
@@ -65,7 +65,7 @@ def main() -> None:
         rounds = [[seconds_to_paint(program, settings) for program in (EMPTY, AIMSCOPE)] for _ in range(ROUNDS)]
     empty, ours = map(min, zip(*rounds, strict=True))
     against = f"{empty:.2f} s, an empty `GLViewWidget`"
-    report("launch to the dresser in both views, warm", f"{ours:.2f} s", against, ours / empty, at_most=2.5)
+    report("launch to the dresser in both views, warm", f"{ours:.2f} s", against, ours / empty, at_most=2)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,21 @@
-"""From a scene's file to its Simulation: the time and the memory at ten times the size, and one edit."""
+"""From a scene's file to its first answer: at ten times the size, and against the release before scene deltas."""
 
+import io
 import json
+import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from levels import SIZES, write_level
-from measuring import best_seconds, peak_megabytes, report
-
-from aimscope.editing.values import with_value
-from aimscope.gameplay.simulation import Simulation
-from aimscope.reading.nodes import Node
-from aimscope.scene.io.read_scene import read_scene
-from aimscope.sources import load_scene
+from furnished import furnished_level
+from levels import SIZES, level, write_level
+from measuring import best_seconds, in_a_new_process, peak_megabytes, report
 
 ROUNDS = 3
+EARLIER_RELEASE = "504a1b5"
 
 
 class Cost(NamedTuple):
@@ -28,56 +27,54 @@ class Cost(NamedTuple):
 
 
 def cost_here(path: Path) -> Cost:
-    Simulation(load_scene("dresser"))
+    """Through the public API alone, which every release has."""
+    from aimscope.api import open_scene
+
+    open_scene("dresser").resolve()
     before, held = peak_megabytes(), []
-    [seconds] = best_seconds(lambda: held.append(Simulation(load_scene(path))), rounds=1)
+    [seconds] = best_seconds(lambda: held.append(open_scene(path)) or held[0].resolve(), rounds=1)
     return Cost(seconds, peak_megabytes(), peak_megabytes() - before)
 
 
-def costs_in_fresh_processes(paths: list[Path]) -> list[Cost]:
-    """The sizes take turns, so that a busy moment of the machine hits all alike."""
-    rounds = [
-        [Cost(*json.loads(subprocess.check_output([sys.executable, __file__, path]))) for path in paths]
-        for _ in range(ROUNDS)
-    ]
+def best_costs(*runs: tuple[Path, dict[str, str]]) -> list[Cost]:
+    """Each is a scene, and the variables of its process. They take turns, so that a busy moment hits all alike."""
+    rounds = [[Cost(*in_a_new_process(__file__, path, **variables)) for path, variables in runs] for _ in range(ROUNDS)]
     return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
-def report_an_edit(path: Path, size: int) -> None:
-    value = json.loads(path.read_text())
-    earlier, edited = read_scene(Node(value, "level"), path), with_value(value, ("actors", 0, "location"), [1, 2, 3])
-    again, reload_files = best_seconds(
-        lambda: read_scene(Node(edited, "level"), path, earlier), lambda: read_scene(Node(edited, "level"), path)
-    )
+def earlier_release(folder: Path) -> dict[str, str] | None:
+    """The variables under which a process imports it. None where there is no git history."""
+    try:
+        archive = subprocess.check_output(["git", "archive", EARLIER_RELEASE], cwd=Path(__file__).parents[1])
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    return {"PYTHONPATH": os.pathsep.join(str(folder / each) for each in ("core", "app"))}
+
+
+def main(folder: Path) -> None:
+    small, large = best_costs(*((write_level(size, folder), {}) for size in SIZES[-2:]))
+    title = f"loading {SIZES[-1]:,} boxes"
     report(
-        f"reading {size:,} primitives after an edit",
-        f"{again * 1e3:.0f} ms",
-        f"{reload_files * 1e3:.0f} ms afresh",
-        again / reload_files,
+        title, f"{large.seconds:.2f} s", f"{small.seconds:.2f} s for a tenth", large.seconds / small.seconds, at_most=12
     )
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [write_level(size, Path(folder)) for size in SIZES]
-        costs = costs_in_fresh_processes(paths)
-        for size, small, large in zip(SIZES[1:], costs, costs[1:], strict=False):
-            times = (f"{large.seconds:.2f} s", f"{small.seconds:.3f} s for a tenth", large.seconds / small.seconds)
-            report(f"loading {size:,} primitives", *times, at_most=12)
-        small, large = costs[-2:]
-        if large.peak_mb:
-            memory = (
-                f"{large.added_mb:.0f} MB",
-                f"{small.added_mb:.0f} MB for a tenth",
-                large.added_mb / small.added_mb,
-            )
-            report(f"memory added by {SIZES[-1]:,} primitives", *memory, at_most=12)
-            report("the whole process with them", f"{large.peak_mb:.0f} MB", "1 GB", large.peak_mb / 1000, at_most=1)
-        report_an_edit(paths[1], SIZES[1])
+    if large.peak_mb:
+        memory = f"{large.added_mb:.0f} MB", f"{small.added_mb:.0f} MB for a tenth"
+        report("the memory that this adds", *memory, large.added_mb / small.added_mb, at_most=12)
+    if (earlier := earlier_release(folder / "earlier")) is None:
+        print(f"Commit {EARLIER_RELEASE} is not here, so loading is not compared with it.")
+        return
+    for what, make in (("boxes", level), ("furnished primitives", furnished_level)):
+        path = write_level(SIZES[-1], folder, make)
+        ours, theirs = (each.seconds for each in best_costs((path, {}), (path, earlier)))
+        against = f"{theirs:.2f} s at commit {EARLIER_RELEASE}"
+        report(f"loading {SIZES[-1]:,} {what}", f"{ours:.2f} s", against, ours / theirs, at_most=0.5)
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
         print(json.dumps(cost_here(Path(sys.argv[1]))))
     else:
-        main()
+        with tempfile.TemporaryDirectory() as temporary:
+            main(Path(temporary))

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from furnished import furnished_level
 from levels import views, write_level
 from measuring import best_seconds, report
 from peers import Bullet, Peer, TrimeshEmbree
@@ -35,7 +36,7 @@ def compare_rates(measure: str, count: int, ours: float, peers: list[Peer], thei
     report(measure, f"{count / ours:,.0f}", rates, min(theirs) / ours, at_least=goal)
 
 
-def many_eyes(simulation: Simulation, peers: list[Peer]) -> None:
+def many_eyes(simulation: Simulation, peers: list[Peer], what: str, goal: float) -> None:
     poses = views(LARGE, 5000)
     eyes, forwards = np.array([pose.location for pose in poses]), np.array([pose.forward for pose in poses])
     picks, parameters = np.empty(len(poses), np.int64), Parameters.of(simulation.scene.settings)
@@ -44,16 +45,14 @@ def many_eyes(simulation: Simulation, peers: list[Peer]) -> None:
     for peer in peers:
         check_agreement(peer, peer.from_many_eyes(eyes, forwards), picks)
     seconds, *theirs = best_seconds(ours, *(partial(peer.from_many_eyes, eyes, forwards) for peer in peers), rounds=3)
-    compare_rates(
-        "resolves a second from many eyes, 100,000 primitives, one core", len(poses), seconds, peers, theirs, 15
-    )
+    compare_rates(f"resolves a second from many eyes, {LARGE:,} {what}", len(poses), seconds, peers, theirs, goal)
 
 
 def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
     poses, world, settings = views(LARGE, 8), simulation.world, simulation.scene.settings
     y, x = np.indices(MAP_SIZE[::-1]).reshape(2, -1, 1) + 0.5
-    lenses = [ray_grid(pose, 90, MAP_SIZE) for pose in poses]
-    rays = [grid.corner + x * grid.across + y * grid.down for grid in lenses]
+    grids = [ray_grid(pose, 90, MAP_SIZE) for pose in poses]
+    rays = [grid.corner + x * grid.across + y * grid.down for grid in grids]
     rays = [each / np.linalg.norm(each, axis=1, keepdims=True) for each in rays]
 
     def ours(cores: int) -> list:
@@ -72,8 +71,9 @@ def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
         )
     works = partial(ours, 1), partial(ours, core_count()), *(partial(theirs, peer) for peer in peers)
     on_one, on_all, *seconds = best_seconds(*works, rounds=3)
-    for cores, taken in (("one core", on_one), (f"{core_count()} cores", on_all)):
-        compare_rates(f"focus map cells a second, {cores}", len(poses) * len(x), taken, peers, seconds, 40)
+    compare_rates("focus map cells a second, one core", len(poses) * len(x), on_one, peers, seconds, 40)
+    rates = (f"{len(poses) * len(x) / each:,.0f}" for each in (on_all, on_one))
+    report(f"the same on {core_count()} cores", next(rates), f"{next(rates)} on one", on_one / on_all, at_least=1.6)
 
 
 def explained(large: Simulation, small: Simulation) -> None:
@@ -92,10 +92,12 @@ def explained(large: Simulation, small: Simulation) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         large, small = (Simulation(load_scene(write_level(size, Path(folder)))) for size in (LARGE, SMALL))
+        furnished = Simulation(load_scene(write_level(LARGE, Path(folder), furnished_level)))
     explained(large, small)
     peers = [Bullet(large.world), TrimeshEmbree(large.world)]
-    many_eyes(large, peers)
+    many_eyes(large, peers, "boxes", 25)
     focus_map(large, peers)
+    many_eyes(furnished, [Bullet(furnished.world), TrimeshEmbree(furnished.world)], "furnished primitives", 10)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Generated levels: the same furnished room over and over, so that every size has one density.
 
-Every shape is a box, which each peer can represent exactly.
+Every shape is a box. `furnished.py` has the same rooms in hulls and triangles.
 """
 
 import json
 import math
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 from aimscope.geometry.transforms import Pose, look_at
@@ -77,9 +78,9 @@ def level(primitives: int) -> dict:
     return {"format": 1, "name": f"{primitives:,} primitives", "player": player, "actors": actors}
 
 
-def write_level(primitives: int, folder: Path) -> Path:
-    path = folder / f"level-{primitives}.scene.json"
-    path.write_text(json.dumps(level(primitives)))
+def write_level(size: int, folder: Path, make: Callable[[int], dict] = level) -> Path:
+    path = folder / f"{make.__name__}-{size}.scene.json"
+    path.write_text(json.dumps(make(size)))
     return path
 
 

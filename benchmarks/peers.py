@@ -9,6 +9,9 @@ import pybullet
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from aimscope.geometry.growing import concatenated_ranges, starts_of
+from aimscope.geometry.meshes import unit_box
+from aimscope.geometry.shapes import ShapeKind
 from aimscope.scene.world.flags import INTERACTABLE, TARGET_MESH
 from aimscope.scene.world.world import World
 
@@ -23,16 +26,24 @@ def _first_of_each(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 
 class Peer:
-    """For a level of boxes that all block sight."""
+    """For a level in which each primitive is one shape that blocks sight. Only scenery may be triangles."""
 
     name: str
 
     def __init__(self, world: World) -> None:
-        bodies, shapes = world.space.bodies, world.space.shapes
+        bodies = world.space.bodies[: len(world.primitives)]
+        shapes = world.space.shapes[bodies["first_shape"]]
+        self.kind, self.meshes = shapes["kind"], [each.geometry.collision[0].mesh for each in world.primitives]
         self.owner, self.count = bodies["owner"].copy(), len(bodies)
         self.interactable, self.target_mesh = (bodies["flags"] & flag != 0 for flag in (INTERACTABLE, TARGET_MESH))
         self.low, self.high = (bodies["bounds_center"] + side * bodies["bounds_extent"] for side in (-1, 1))
         self.center, self.half, self.turn = shapes["center"], shapes["size"], shapes["world_from_shape"]
+
+    def solid(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        """The vertices of a primitive, from its centre along the world's axes, and its faces."""
+        mesh = self.meshes[number]
+        vertices = mesh.vertices if mesh else unit_box().vertices * self.half[number]
+        return vertices @ self.turn[number].T, (mesh or unit_box()).faces
 
     def gather(self, eyes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pairs of an eye and an interactable primitive in its sphere, in order, and the closest point of each."""
@@ -101,10 +112,16 @@ class Bullet(Peer):
         super().__init__(world)
         self._client = client = pybullet.connect(pybullet.DIRECT)
         self._ball = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=0.001, physicsClientId=client)
-        for center, half, turn, interactable in zip(
-            self.center, self.half, Rotation.from_matrix(self.turn).as_quat(), self.interactable, strict=True
-        ):
-            shape = pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=half, physicsClientId=client)
+        for number, (center, interactable) in enumerate(zip(self.center, self.interactable, strict=True)):
+            turn = (0, 0, 0, 1)
+            if self.kind[number] == ShapeKind.BOX:
+                form = {"shapeType": pybullet.GEOM_BOX, "halfExtents": self.half[number]}
+                turn = Rotation.from_matrix(self.turn[number]).as_quat()
+            else:
+                vertices, faces = self.solid(number)
+                form = {"shapeType": pybullet.GEOM_MESH, "vertices": vertices.tolist()}
+                form |= {"indices": faces.ravel().tolist()} if self.kind[number] == ShapeKind.TRIANGLES else {}
+            shape = pybullet.createCollisionShape(**form, physicsClientId=client)
             body = pybullet.createMultiBody(
                 0, shape, -1, center, turn, useMaximalCoordinates=True, physicsClientId=client
             )
@@ -158,37 +175,39 @@ class TrimeshEmbree(Peer):
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self._targets = np.flatnonzero(self.interactable)
-        self._everything, self._of_targets = self._mesh(np.arange(self.count)), self._mesh(self._targets)
+        self._everything, self._owner_of_face = self._mesh(np.arange(self.count))
+        self._of_targets, self._target_of_face = self._mesh(self._targets)
         self._tree = trimesh.util.bounds_tree(np.stack([self.low, self.high], axis=1)[self._targets])
-        self._triangles = np.array(self._of_targets.mesh.triangles).reshape(-1, 12, 3, 3)
+        self._triangles = np.array(self._of_targets.mesh.triangles)
+        self._face_counts = np.bincount(self._target_of_face)[self._targets]
 
     def _mesh(self, numbers: np.ndarray):
-        box = trimesh.creation.box((2, 2, 2))
-        corners = np.einsum("nij,nkj->nki", self.turn[numbers], box.vertices * self.half[numbers, None])
-        faces = box.faces + 8 * np.arange(len(numbers))[:, None, None]
-        mesh = trimesh.Trimesh(
-            (corners + self.center[numbers, None]).reshape(-1, 3), faces.reshape(-1, 3), process=False
-        )
-        return trimesh.ray.ray_pyembree.RayMeshIntersector(mesh, scale_to_box=False)
+        """Those primitives as one mesh, and the primitive of each face."""
+        vertices, faces = zip(*map(self.solid, numbers), strict=True)
+        firsts, counts = starts_of(np.array(list(map(len, vertices)))), list(map(len, faces))
+        placed = np.concatenate([own + center for own, center in zip(vertices, self.center[numbers], strict=True)])
+        mesh = trimesh.Trimesh(placed, np.concatenate(faces) + firsts.repeat(counts)[:, None], process=False)
+        return trimesh.ray.ray_pyembree.RayMeshIntersector(mesh, scale_to_box=False), numbers.repeat(counts)
 
     def gather(self, eyes):
         near, counts = self._tree.intersection_v(eyes - RADIUS, eyes + RADIUS)
         view = np.repeat(np.arange(len(eyes)), counts.astype(int))
         near = near[np.lexsort((near, view))]
-        each = np.repeat(eyes[view], 12, axis=0)
-        points = trimesh.triangles.closest_point(self._triangles[near].reshape(-1, 3, 3), each)
-        gaps = np.linalg.norm(points - each, axis=1).reshape(-1, 12)
-        inside = gaps.min(axis=1) <= RADIUS
-        closest = points.reshape(-1, 12, 3)[np.arange(len(near)), gaps.argmin(axis=1)]
-        return view[inside], self._targets[near[inside]], closest[inside]
+        sizes = self._face_counts[near]
+        faces, each = concatenated_ranges(starts_of(self._face_counts)[near], sizes), eyes[view].repeat(sizes, axis=0)
+        points = trimesh.triangles.closest_point(self._triangles[faces], each)
+        gaps = np.linalg.norm(points - each, axis=1)
+        best = _first_of_each(np.arange(len(near)).repeat(sizes), gaps)
+        inside = gaps[best] <= RADIUS
+        return view[inside], self._targets[near[inside]], points[best[inside]]
 
     def hits(self, origins, directions):
         points, rays, faces = self._of_targets.intersects_location(origins, directions, multiple_hits=True)
-        return rays, self._targets[faces // 12], np.linalg.norm(points - origins[rays], axis=1)
+        return rays, self._target_of_face[faces], np.linalg.norm(points - origins[rays], axis=1)
 
     def first_hits(self, origins, ends):
         faces, mesh = self._everything.intersects_first(origins, ends - origins), self._everything.mesh
         corners = mesh.vertices.view(np.ndarray)[mesh.faces.view(np.ndarray)[faces]]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         start, end = (np.einsum("ij,ij->i", normals, each - corners[:, 0]) for each in (origins, ends))
-        return np.where((faces >= 0) & (start * end < 0), faces // 12, -1)
+        return np.where((faces >= 0) & (start * end < 0), self._owner_of_face[faces], -1)
