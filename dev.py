@@ -102,7 +102,7 @@ def install_python_packages(*, for_development: bool) -> None:
         call(sys.executable, "-m", "venv", ENVIRONMENT, setting_up=True)
     say("Installing Python packages. The first time takes a minute or two.")
     call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target, setting_up=True)
-    say("Compiling the resolver and the audit. That takes under a minute, once.")
+    say("Compiling the resolver and the audit. That takes a minute or two, once.")
     call(PYTHON, "-c", WARM_UP, setting_up=True)
     stamp.write_text(f"{state} {target}")
 

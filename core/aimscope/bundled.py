@@ -14,4 +14,5 @@ RESOURCES = _DATA / "resources"
 
 
 def bundled_scenes() -> dict[str, Path]:
+    """The file of each scene that comes with Aimscope, by its name."""
     return {path.name.removesuffix(SCENE_SUFFIX): path for path in sorted(SCENES.glob(f"*{SCENE_SUFFIX}"))}

@@ -43,14 +43,17 @@ def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:
 
 
 def in_order(findings: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Each once, although a file may have been reached by two paths."""
+    """The diagnostics sorted, and each once although a file may have been reached by two paths."""
     resolved = cache(lambda file: Path(file).resolve())
     unique = {(resolved(each.file), each.line, each.path, each.code, each.message): each for each in findings}
     return sorted(unique.values(), key=lambda each: (each.file, each.line or 0))
 
 
 def lint(paths: Iterable[Path]) -> list[Diagnostic]:
-    """Content outside scenes is judged together, as one game's. A named file that is not JSON raises InputError."""
+    """Every diagnostic of those files and folders.
+
+    Content outside scenes is judged together, as one game's. A named file that is not JSON raises InputError.
+    """
     library, findings = Library(), []
     for path in paths:
         if is_unreal(path) and not path.is_dir():

@@ -14,21 +14,22 @@ Progress: TypeAlias = Callable[[float], None]
 
 
 def no_progress(_: float) -> None:
-    pass
+    """The Progress that nobody watches."""
 
 
 def subrange(progress: Progress, start: float, end: float) -> Progress:
-    """For one stage of a longer work."""
+    """The Progress of one stage of a longer work, which runs from `start` to `end` of it."""
     return lambda share: progress(start + share * (end - start))
 
 
 @cache
 def core_count() -> int:
+    """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress, cores: int | None = None) -> list[R]:
-    """The results, in order. Compiled code lets go of the interpreter, so threads are enough."""
+    """The results of `work` for each item, in order. Compiled code frees the interpreter, so threads are enough."""
     cores, results = min(cores or core_count(), len(items)), []
     pool = ThreadPoolExecutor(max(cores, 1))
     try:

@@ -151,11 +151,12 @@ def read_source(
 
 
 def is_project(path: Path) -> bool:
+    """Whether a path is an Unreal project or plugin, or the folder of one."""
     return path.suffix.lower() in PROJECT_SUFFIXES or is_project_folder(path)
 
 
 def open_project(path: Path) -> "Project":
-    """`path` is a `.uproject`, a `.uplugin` or the folder of one. Raises InputError."""
+    """The Project of a `.uproject`, a `.uplugin` or the folder of one. Raises InputError."""
     if not path.exists() or (descriptor := find_descriptor(path if path.is_dir() else path.parent)) is None:
         raise input_error("There is no such project. Check its name.", path, code="missing-file")
     return _project(descriptor.parent, descriptor, _project_settings(descriptor.parent))
@@ -193,6 +194,7 @@ UNREAL_SUFFIXES = tuple(_BY_SUFFIX)
 
 
 def is_unreal(path: Path) -> bool:
+    """Whether a path is a project or one of its packages."""
     return path.suffix.lower() in _BY_SUFFIX or is_project_folder(path)
 
 
@@ -209,7 +211,7 @@ def locate_scene(argument: str | Path) -> Path:
 
 
 def scene_text(argument: str | Path) -> SceneText:
-    """Raises InputError."""
+    """The JSON text of a scene file, or of a scene made to show a map or an asset. Raises InputError."""
     path = locate_scene(argument)
     convert = _of_project if is_project_folder(path) else _BY_SUFFIX.get(path.suffix.lower())
     return convert(path) if convert else SceneText(path, read_text(path))
@@ -217,5 +219,5 @@ def scene_text(argument: str | Path) -> SceneText:
 
 @gc_paused()
 def load_scene(argument: str | Path, progress: Progress = no_progress) -> Scene:
-    """Raises InputError."""
+    """The Scene of any source, or of a bundled scene's name. Raises InputError."""
     return scene_text(argument).scene(progress)

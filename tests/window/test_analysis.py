@@ -81,8 +81,8 @@ def test_compare_follows_the_rules(launch):
     app.session.change({"ranking": "merged-hits"})
     app.until(lambda: dialog.is_settled)
     assert [title.text() for title in dialog.titles] == ["Today's game", "ranking=merged-hits"]
-    assert "from WaterBottle/body to Backpack/body" in dialog.handovers.toPlainText()
-    assert "now fails: the bottle under the crosshair wins" in dialog.flips.toPlainText()
+    assert "from WaterBottle/body to Backpack/body" in dialog.focus_diffs.toPlainText()
+    assert "now fails: the bottle under the crosshair wins" in dialog.check_diffs.toPlainText()
     assert dialog.pictures[0].pixmap().toImage() != dialog.pictures[1].pixmap().toImage()
 
 

@@ -171,7 +171,7 @@ def described(app):
     ]
 
 
-@pytest.mark.parametrize("seed", range(4)) @ pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_survive_saving_and_undo_to_the_original(launch, tmp_path, monkeypatch, seed):
     source = [ROOT / "scenes/container.scene.json", ROOT / "tests/released/format-1.scene.json"][seed % 2]
     shutil.copy(ROOT / "tests/released/corner.obj", tmp_path)

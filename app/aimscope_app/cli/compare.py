@@ -20,7 +20,13 @@ def run(
     """Compare a scene's settings with changed ones: the checks that flip, and how the focus map moves."""
     from PIL import Image
 
-    from aimscope.analysis.compare import compare_checks, compare_maps, comparison_json, flip_text, handover_text
+    from aimscope.analysis.compare import (
+        check_diff_text,
+        compare_checks,
+        compare_maps,
+        comparison_json,
+        focus_diff_text,
+    )
     from aimscope.checks.pictures import png_bytes
     from aimscope.checks.read_checks import read_checks
     from aimscope.gameplay.simulation import Simulation
@@ -36,7 +42,7 @@ def run(
     checks, simulation = read_checks(scene, warnings), Simulation(scene)
     common.print_diagnostics(warnings)
     maps = compare_maps(simulation.world, view, scene.settings, changed, (width, height))
-    flips = compare_checks(simulation, checks, scene.settings, changed)
+    check_diffs = compare_checks(simulation, checks, scene.settings, changed)
     if output:
         from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
@@ -45,7 +51,7 @@ def run(
         sheet.paste(offscreen.of_map(simulation, view, changed, maps.after), (width + _GAP_PIXELS, 0))
         write_file(output, png_bytes(sheet))
     if as_json:
-        print(json.dumps(comparison_json(changed.differences(scene.settings), maps, flips)))
+        print(json.dumps(comparison_json(changed.differences(scene.settings), maps, check_diffs)))
         return
-    print(f"Checks that flip: {len(flips)} of {len(checks)}.", *map(flip_text, flips), sep="\n  ")
-    print(f"Of the focus map, {maps.share:.1%} changes hands.", *map(handover_text, maps.handovers), sep="\n  ")
+    print(f"Checks that flip: {len(check_diffs)} of {len(checks)}.", *map(check_diff_text, check_diffs), sep="\n  ")
+    print(f"Of the focus map, {maps.share:.1%} changes hands.", *map(focus_diff_text, maps.focus_diffs), sep="\n  ")

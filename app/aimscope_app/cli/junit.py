@@ -12,6 +12,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class Case(NamedTuple):
+    """One test case of a JUnit file."""
+
     suite: str
     name: str
     seconds: float = 0.0

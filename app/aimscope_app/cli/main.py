@@ -22,6 +22,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Runs `aimscope` with those arguments, or else the command line's."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot carry every name.

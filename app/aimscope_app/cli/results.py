@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Result:
+    """How one check of one scene ended."""
+
     scene: str
     name: str
     seconds: float = 0.0

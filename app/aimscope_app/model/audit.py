@@ -33,6 +33,8 @@ def _audit(scene: Scene, settings: Settings, progress: Progress) -> Audit:
 
 
 class AuditModel(QObject):
+    """The latest audit of the open scene, and the job that makes the next. It belongs to the UI thread."""
+
     changed = Signal()
 
     def __init__(self, editor: Editor) -> None:

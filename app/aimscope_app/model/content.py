@@ -18,6 +18,8 @@ _SLICE_MS = 15
 
 
 class Listing(NamedTuple):
+    """One definition as the browser lists it, with the words and tags that find it."""
+
     id: str
     tags: tuple[str, ...]
     filters: frozenset[str]
@@ -27,6 +29,8 @@ class Listing(NamedTuple):
 
 @dataclass
 class _Stock:
+    """The listings and findings of one source of content: the scene, or a dropped folder."""
+
     listings: list[Listing] = field(default_factory=list)
     findings: list[Diagnostic] = field(default_factory=list)
 

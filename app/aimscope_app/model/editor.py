@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 
 class _Edit(QUndoCommand):
+    """One step of the undo history: the scene's JSON before and after."""
+
     def __init__(self, editor: "Editor", text: str, before: Json, after: Json, then: QUndoCommand | None) -> None:
         super().__init__(text.replace("\n", " "))
         self._editor, self._before, self._after, self._then = editor, before, after, then

@@ -22,6 +22,8 @@ _REFINE_AFTER_MS = 120
 
 
 class FocusMapModel(QObject):
+    """The best focus map so far for one view, and the job that refines it. It belongs to the UI thread."""
+
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session

@@ -24,6 +24,7 @@ def _way_forward(variable: str) -> str:
 
 
 def folder_warnings(settings_file: Path) -> list[str]:
+    """A warning for each of Aimscope's own folders that cannot be written."""
     warnings, cache = [], CACHE
     if not _can_write(settings_file.parent) or (
         os.access(settings_file, os.F_OK) and not os.access(settings_file, os.W_OK)

@@ -120,6 +120,7 @@ class Job(QObject):
 
 
 def settle(outcome: "Future[T]", work: Callable[[], T]) -> None:
+    """Runs the work, and puts its result or its exception in `outcome`."""
     try:
         outcome.set_result(work())
     except Exception as error:

@@ -64,7 +64,10 @@ def _checks_and_warnings(scene: Scene) -> tuple[list[Check], list[OldBug], list[
 
 @gc_paused()
 def prepare(source: SceneSource, path: Path | None = None, progress: Progress = no_progress) -> Loaded:
-    """Runs each compiled function once, so that the window never waits for the compiler."""
+    """Opens a scene for the window.
+
+    Runs each compiled function once, so that the window never waits for the compiler.
+    """
     if isinstance(source, SceneText):
         source = (source, source.scene(subrange(progress, 0.0, 0.85)))
     origin, scene = source if isinstance(source, tuple) else open_file(source, subrange(progress, 0.0, 0.85))

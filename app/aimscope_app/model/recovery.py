@@ -18,6 +18,8 @@ from aimscope_app.model.session import Session
 
 
 class LostWork(NamedTuple):
+    """The unsaved edits that a window left behind when it did not close properly."""
+
     file: Path
     origin: SceneText
     value: Json
@@ -37,6 +39,8 @@ def _lock(file: Path) -> QLockFile:
 
 
 class Recovery(QObject):
+    """The keeper of a file of unsaved edits, which it writes as they are made and deletes on a proper close."""
+
     def __init__(self, session: Session, editor: Editor, folder: Path) -> None:
         super().__init__(editor)
         self._session, self._editor = session, editor

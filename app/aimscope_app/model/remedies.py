@@ -46,6 +46,8 @@ class _Trial(QUndoCommand):
 
 
 class RemedyModel(QObject):
+    """The reason and the remedies for the selection, and the job that finds them. It belongs to the UI thread."""
+
     changed = Signal()
 
     def __init__(self, editor: Editor) -> None:

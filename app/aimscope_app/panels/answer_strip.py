@@ -12,6 +12,8 @@ _SENTENCE_HEIGHT = 40
 
 
 class AnswerStrip(QWidget):
+    """The strip under the views that holds the decision's sentence and its caveats."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

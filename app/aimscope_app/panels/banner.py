@@ -13,6 +13,8 @@ _LONGEST_LINE = 500
 
 
 class Banner(QFrame):
+    """The bar above the views for one error, warning or piece of news."""
+
     def __init__(self) -> None:
         super().__init__()
         self.full_text = ""

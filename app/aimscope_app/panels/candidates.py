@@ -24,6 +24,8 @@ _VERDICT_TONES = {
 
 
 class RowItem(QTreeWidgetItem):
+    """One row of the candidate table, which is reused from resolve to resolve."""
+
     row: Row | None = None
 
     def show_row(self, row: Row) -> None:
@@ -55,6 +57,8 @@ def _fill(parent: QTreeWidgetItem, rows: Sequence[Row]) -> None:
 
 
 class CandidateTable(Tree):
+    """The Candidates tab: each gathered actor with its numbers and its verdict."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -65,6 +65,8 @@ class PicturesDialog(QDialog):
 
 
 class ChecksPanel(QWidget):
+    """The Checks tab: the scene's checks, and the failure of the chosen one."""
+
     def __init__(self, session: Session, checks_model: ChecksModel) -> None:
         super().__init__()
         self._session, self._checks_model = session, checks_model

@@ -16,6 +16,8 @@ _VALUES = {_DRAW: ("0", "1", "2"), _DEBUG: ("0", "1"), **{name: tuple(values) fo
 
 
 class Console(QLineEdit):
+    """The line in the status bar in which console commands are typed."""
+
     answered = Signal(str)
     left = Signal()
 

@@ -55,6 +55,8 @@ def _add(parent: QTreeWidgetItem, value: Any, depth: int = 0) -> None:
 
 
 class DefinitionDetails(QTreeWidget):
+    """The tree that shows the contents of the definition chosen in the browser."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shown_id: str | None = None

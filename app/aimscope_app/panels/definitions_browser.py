@@ -26,6 +26,8 @@ _ROOT = QModelIndex()
 
 
 class _ListingModel(QAbstractListModel):
+    """The listings that pass the filter, as rows that can be dragged into a view."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.listings: list[Listing] = []
@@ -56,6 +58,8 @@ class _ListingModel(QAbstractListModel):
 
 
 class DefinitionsBrowser(QWidget):
+    """The Definitions tab: a search field, tag filters, the list and the details."""
+
     place_wanted = Signal(str)
 
     def __init__(self, content: Content) -> None:

@@ -26,6 +26,8 @@ _LAYERS = {
 
 
 class DrawPanel(ScrollingPanel):
+    """The Draw tab: a control for each layer of the overlay."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -22,6 +22,8 @@ def _summary(remarks: list[Remark]) -> str:
 
 
 class EventsPanel(Tree):
+    """The Events tab: a row for each press or command, which opens to its stages."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

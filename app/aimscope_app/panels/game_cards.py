@@ -17,12 +17,16 @@ _WIDTH, _MARGIN = 360, 10
 
 
 class Choice(NamedTuple):
+    """A button of a card, and the command that it gives the game."""
+
     text: str
     command: Command
     possible: bool = True
 
 
 class Card(NamedTuple):
+    """The contents of one card: an open container, or a line of a conversation."""
+
     title: str
     text: str
     choices: list[Choice]

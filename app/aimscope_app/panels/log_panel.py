@@ -13,6 +13,8 @@ _MOST_LINES = 1000
 
 
 class LogPanel(QPlainTextEdit):
+    """The Log tab: the lines that the game would print for each resolve."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(readOnly=True, maximumBlockCount=_MOST_LINES, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self._session = session

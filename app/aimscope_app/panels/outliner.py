@@ -11,6 +11,8 @@ from aimscope_app.panels.widgets import is_for_the_views
 
 
 class _Tree(QTreeView):
+    """The outliner's tree, which leaves the keys of the game to the game."""
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_for_the_views(event):
             event.ignore()
@@ -19,6 +21,8 @@ class _Tree(QTreeView):
 
 
 class Outliner(QWidget):
+    """The Outliner tab: a search field over the tree of actors."""
+
     frame_wanted = Signal()
 
     def __init__(self, session: Session) -> None:

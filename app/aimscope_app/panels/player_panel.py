@@ -16,6 +16,8 @@ _ITEM_ROLE = Qt.ItemDataRole.UserRole
 
 
 class PlayerPanel(QWidget):
+    """The Player tab: the inventory, attributes and tags at the moment on show."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -29,6 +29,8 @@ _LINES_AROUND = 40
 
 
 class ProblemsPanel(QSplitter):
+    """The Problems tab: the list of diagnostics, beside the text of the chosen one's file."""
+
     definition_chosen = Signal(str)
 
     def __init__(self, session: Session, content: Content) -> None:

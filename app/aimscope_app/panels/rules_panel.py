@@ -26,6 +26,8 @@ def _mark(title: QLabel, name: str, settings: Settings) -> None:
 
 
 class TunableRow(QWidget):
+    """The slider and the number field of one tunable."""
+
     def __init__(self, name: str, session: Session) -> None:
         super().__init__()
         self._name = name
@@ -69,6 +71,8 @@ class TunableRow(QWidget):
 
 
 class RuleRow(QWidget):
+    """The choice between today's game and an old bug, for one rule."""
+
     def __init__(self, name: str, session: Session) -> None:
         super().__init__()
         self._name = name
@@ -93,6 +97,8 @@ class RuleRow(QWidget):
 
 
 class RulesPanel(ScrollingPanel):
+    """The Rules tab: a row for each tunable and each rule."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

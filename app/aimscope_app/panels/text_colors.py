@@ -6,14 +6,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QTreeWidgetItemIterator
 
-_TONE_ROLE = Qt.ItemDataRole.UserRole + 100
+_TEXT_COLOR_ROLE = Qt.ItemDataRole.UserRole + 100
 
 
 def is_dark() -> bool:
+    """Whether the dark theme is on."""
     return QGuiApplication.palette().window().color().lightness() < 128
 
 
 class TextColor(Enum):
+    """A colour of text by its meaning. Its value is the shade in each theme."""
+
     PLAIN = ("#e3e6ec", "#1c2029")
     QUIET = ("#9ba4b5", "#535c6c")
     GOOD = ("#5fe07a", "#11702c")
@@ -33,16 +36,17 @@ class TextColor(Enum):
         return self.shade(dark=is_dark())
 
 
-def set_text_color(item: QTreeWidgetItem, column: int, tone: TextColor | None) -> None:
+def set_text_color(item: QTreeWidgetItem, column: int, text_color: TextColor | None) -> None:
     """The cell follows the theme from then on."""
-    item.setData(column, _TONE_ROLE, tone and tone.name)
-    item.setData(column, Qt.ItemDataRole.ForegroundRole, tone and tone.color)
+    item.setData(column, _TEXT_COLOR_ROLE, text_color and text_color.name)
+    item.setData(column, Qt.ItemDataRole.ForegroundRole, text_color and text_color.color)
 
 
-def renew_tones(tree: QTreeWidget) -> None:
+def renew_text_colors(tree: QTreeWidget) -> None:
+    """Colours a tree's text again after the theme has changed."""
     items = QTreeWidgetItemIterator(tree)
     while item := items.value():
         for column in range(item.columnCount()):
-            if name := item.data(column, _TONE_ROLE):
+            if name := item.data(column, _TEXT_COLOR_ROLE):
                 set_text_color(item, column, TextColor[name])
         items += 1

@@ -14,7 +14,7 @@ SWATCH_SIZE = QSize(28, 14)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Always plain text, so that markup in a user's names shows as written."""
+    """A label that always shows plain text, so that markup in a user's names shows as written."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
@@ -46,6 +46,7 @@ class OneLine(QLabel):
 
 
 def set_role(widget: QWidget, role: str) -> None:
+    """Gives a widget the look that the style sheet has for that role."""
     if widget.property("role") != role:
         widget.setProperty("role", role)
         widget.style().unpolish(widget)
@@ -57,7 +58,7 @@ def tooltip(text: str) -> str:
 
 
 def caption(text: str) -> str:
-    """For buttons and menus, where an ampersand would mark a shortcut."""
+    """A user's text made safe for a button or a menu, where an ampersand would mark a shortcut."""
     return text.replace("&", "&&").replace("\n", " ").replace("\t", " ")
 
 
@@ -84,7 +85,7 @@ def is_for_the_views(event: QKeyEvent) -> bool:
 
 
 def set_up_list(tree: QTreeWidget, name: str, widths: Mapping[str, int]) -> None:
-    """As flat rows under those headings. A width of 0 is left to Qt."""
+    """Makes a tree show flat rows under those headings. A width of 0 is left to Qt."""
     tree.setAccessibleName(name)
     tree.setHeaderLabels(list(widths))
     tree.setRootIsDecorated(False)
@@ -107,6 +108,7 @@ class Tree(QTreeWidget):
 
 
 def fixed_font() -> QFont:
+    """The font for text whose columns must line up."""
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setPixelSize(12)
     return font
@@ -128,6 +130,8 @@ class WheelGuard(QObject):
 
 
 class ScrollingPanel(QScrollArea):
+    """A column of widgets that scrolls when its dock is too short."""
+
     def __init__(self) -> None:
         super().__init__()
         content = QWidget()

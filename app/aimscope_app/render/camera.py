@@ -76,11 +76,15 @@ def framing(center: Vec3, radius_cm: float, camera: Camera) -> Pose:
 
 
 def action_center(player: Pose, reach_cm: float) -> Vec3:
+    """The point ahead of the player that the observer's camera turns around."""
     return player.ahead(0.42 * min(reach_cm, _LONGEST_FRAMED_REACH_CM))
 
 
 def following_camera(player: Pose, reach_cm: float, width: int, height: int) -> Camera:
-    """From behind the player's right shoulder, far enough round that rays from the eye show as lines."""
+    """The observer's camera while it follows the player.
+
+    From behind the player's right shoulder, far enough round that rays from the eye show as lines.
+    """
     rotation = (_OBSERVER_PITCH, player.rotation[1] + _OBSERVER_YAW_FROM_PLAYER, 0.0)
     camera = Camera(Pose(rotation=rotation), OBSERVER_FOV_DEGREES, width, height)
     radius = 0.68 * min(max(reach_cm, 100.0), _LONGEST_FRAMED_REACH_CM)

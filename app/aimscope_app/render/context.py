@@ -14,7 +14,7 @@ NO_OPENGL = (
 
 
 def request_core_context() -> None:
-    """Call it before the application exists."""
+    """Asks Qt for shared OpenGL core contexts. Call it before the application exists."""
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
     surface.setVersion(*_VERSION)
@@ -24,6 +24,7 @@ def request_core_context() -> None:
 
 
 def is_usable(context: QOpenGLContext | None) -> bool:
+    """Whether a context has the OpenGL version that the renderer needs."""
     if context is None or not context.isValid():
         return False
     return (context.format().majorVersion(), context.format().minorVersion()) >= _VERSION

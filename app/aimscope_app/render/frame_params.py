@@ -1,4 +1,4 @@
-"""What one picture shows, and which pieces of the stage it takes."""
+"""The parameters of one frame, and which draw items it takes from the render scene."""
 
 import math
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ _GHOSTED_WITHIN_CM = 600.0
 
 @dataclass(frozen=True)
 class FrameParams:
+    """Everything that decides one picture: the scene, the moment, the camera and the layers."""
+
     render_scene: RenderScene
     state: State
     prompt: Prompt | None
@@ -36,7 +38,7 @@ class FrameParams:
     on_top: Overlay | None = None
     """Drawn over everything, as a gizmo is."""
     draw_distance_cm: float = math.inf
-    """Pieces farther from the camera are left out, unless they are within the player's reach."""
+    """Draw items farther from the camera are left out, unless they are within the player's reach."""
     focus_map: FocusMap | None = None
     in_the_window: bool = False
     """Then the prompt may move out of the way. In a picture it stays put, so that approved ones keep passing."""
@@ -90,11 +92,11 @@ class FrameParams:
 
     @property
     def leaves_something_out(self) -> bool:
-        """Whether the draw distance drops a piece that is in view."""
+        """Whether the draw distance drops a draw item that is in view."""
         return self._culled[1]
 
     def solid_and_ghosted(self) -> tuple[Ints, Ints]:
-        """The pieces in view. The ghosted ones would hide the action from the observer."""
+        """The draw items in view. The ghosted ones would hide the action from the observer."""
         render_scene, rows = self.render_scene, self._culled[0]
         if not self.observer:
             return rows, rows[:0]

@@ -17,6 +17,8 @@ _MOST_BYTES = 384_000_000
 
 
 class Program:
+    """A linked pair of shaders, with its uniforms by name."""
+
     def __init__(self, vertex: str, fragment: str, define: str = "") -> None:
         self._id = GL.glCreateProgram()
         for name, kind in ((f"{vertex}.vert", GL.GL_VERTEX_SHADER), (f"{fragment}.frag", GL.GL_FRAGMENT_SHADER)):
@@ -59,6 +61,8 @@ def _describe_attributes(first: int, sizes: tuple[int, ...], per_instance: bool)
 
 
 class _Upload(NamedTuple):
+    """The buffers that hold one model on the GPU."""
+
     array: int
     vertices: int
     instances: int

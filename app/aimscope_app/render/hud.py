@@ -44,6 +44,8 @@ def _overlap(corners: Floats, size: Floats, boxes: Floats) -> np.ndarray:
 
 
 class _Layout:
+    """The sprites of one picture's HUD, and the rectangles that they have taken so far."""
+
     def __init__(self, frame: FrameParams) -> None:
         self.hud = Hud()
         self._params = frame

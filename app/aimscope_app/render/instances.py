@@ -22,6 +22,8 @@ TRANSLATION = slice(3, 12, 4)
 
 
 class Batch(NamedTuple):
+    """One model and its instances, which make one draw call."""
+
     source: Model | Wire
     instances: Floats
 

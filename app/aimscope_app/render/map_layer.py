@@ -7,6 +7,8 @@ from aimscope_app.render.gpu import Buffers, Program, make_texture
 
 
 class MapLayer:
+    """The texture that holds a focus map, and the pass that draws it."""
+
     def __init__(self) -> None:
         self._program = Program("rectangle", "map")
         self._texture = 0

@@ -29,7 +29,7 @@ class OffscreenRenderer:
         self._render_scene: RenderScene | None = None
 
     def on(self, render_scene: RenderScene) -> "OffscreenRenderer":
-        """Spares it building a stage that is there already."""
+        """Spares it building a render scene that is there already."""
         self._render_scene = render_scene
         return self
 

@@ -5,11 +5,15 @@ import sys
 
 
 def has_display() -> bool:
+    """Whether a window can be opened."""
     return not sys.platform.startswith("linux") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def match_opengl_to_qt() -> None:
-    """On Linux, PyOpenGL must find contexts through the interface that Qt makes them with."""
+    """Chooses PyOpenGL's platform.
+
+    On Linux, PyOpenGL must find contexts through the interface that Qt makes them with.
+    """
     if sys.platform.startswith("linux"):
         # X11 first, also under Wayland, where a window may not move the pointer as mouse look needs.
         chosen = os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "wayland")

@@ -1,4 +1,4 @@
-"""The one renderer: a Shot in, pixels out, with one draw call for each model."""
+"""The one renderer: FrameParams in, pixels out, with one draw call for each model."""
 
 import math
 from collections.abc import Iterable
@@ -123,7 +123,7 @@ class Renderer:
         GL.glDepthMask(opaque)
 
     def _draw_solids(self, frame: FrameParams, size: tuple[int, int], draft: bool) -> Ints:
-        """Gives the ghosted pieces, which it leaves out."""
+        """Gives the ghosted draw items, which it leaves out."""
         render_scene, camera = frame.render_scene, frame.camera
         solid, ghosted = frame.solid_and_ghosted()
         clear = render_scene.color[solid, 3] < 1
@@ -187,7 +187,7 @@ class Renderer:
             self._buffers.draw(batch, camera.pose.location)
 
     def _screen_box(self, frame: FrameParams, rows: Ints, margin: float) -> tuple[int, int, int, int] | None:
-        """Left, top, width and height around those pieces; None if they are out of view."""
+        """Left, top, width and height around those draw items; None if they are out of view."""
         render_scene, camera = frame.render_scene, frame.camera
         if not camera.sees(render_scene.center[rows], render_scene.radius[rows]).any():
             return None

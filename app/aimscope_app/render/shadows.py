@@ -47,7 +47,7 @@ class ShadowMap:
         GL.glDeleteTextures([self.texture])
 
     def update(self, frame: FrameParams, flat: Program, buffers: Buffers) -> Floats:
-        """Gives the matrix from offsets to the shot's camera into the map."""
+        """Gives the matrix from offsets to the frame's camera into the map."""
         render_scene, light = frame.render_scene, np.array(_LIGHT)
         # Whole texels in the light's own axes, so that shadows do not crawl when the map moves on.
         center: Vec3 = as_vec3(np.round(light @ frame.state.view.location / _CELL_CM) * _CELL_CM @ light)

@@ -18,7 +18,7 @@ _PLATE = QColor(14, 16, 20, 220)
 
 @cache
 def font_family() -> str:
-    """Needs a QGuiApplication."""
+    """The family name of the bundled font, which it loads. It needs a QGuiApplication."""
     numbers = [
         QFontDatabase.addApplicationFontFromData(path.read_bytes()) for path in sorted(RESOURCES.glob("fonts/*.otf"))
     ]

@@ -24,12 +24,16 @@ _SIZE_IN_PIXELS, _GRAB_PIXELS = 80, 9
 
 
 class _Subject(NamedTuple):
+    """What the gizmo moves: an actor or one of its primitives, with its place in the JSON."""
+
     actor: str
     part: PrimitiveRef | None
     path: ValuePath
 
 
 class _Drag(NamedTuple):
+    """A drag under way: its handle, where it began and where it is now."""
+
     subject: _Subject
     gizmo: Gizmo
     axis: int
@@ -38,6 +42,8 @@ class _Drag(NamedTuple):
 
 
 class GizmoController(QObject):
+    """The gizmo's mode and its drag. The World follows the drag, and letting go makes it an edit."""
+
     changed = Signal()
 
     def __init__(self, editor: Editor, parent: QObject) -> None:

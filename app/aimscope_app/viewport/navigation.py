@@ -22,6 +22,8 @@ _UP_AND_DOWN = {key for key, direction in MOVEMENT.items() if direction[2]}
 
 
 class Navigator(QObject):
+    """The input state of one view: the keys and buttons that are down, and the flying speed."""
+
     clicked = Signal(QPointF)
     playing_changed = Signal(bool)
     speed_changed = Signal(float)

@@ -10,6 +10,8 @@ from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, action_cent
 
 
 class Rig(QObject):
+    """A camera that a view looks through and its Navigator moves."""
+
     changed = Signal()
     is_observer: bool
 
@@ -29,6 +31,8 @@ class Rig(QObject):
 
 
 class PlayerRig(Rig):
+    """The player's camera. Moving it moves the player in the game."""
+
     is_observer = False
 
     def camera(self, width: int, height: int) -> Camera:

@@ -22,6 +22,8 @@ _SMALLEST_FRAMED_RADIUS_CM = 25.0
 
 
 class Views(QSplitter):
+    """The splitter that holds both views, and knows which of them takes the keys."""
+
     mode_changed = Signal(str)
 
     def __init__(self, editor: Editor) -> None:

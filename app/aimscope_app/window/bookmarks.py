@@ -13,6 +13,8 @@ from aimscope_app.panels.game_cards import GameCards
 
 
 class Bookmarks(QObject):
+    """The player's views that are kept on the digit keys."""
+
     def __init__(self, window: QMainWindow, session: Session, cards: GameCards) -> None:
         super().__init__(window)
         self._window, self._session, self._cards = window, session, cards

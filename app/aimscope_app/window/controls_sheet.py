@@ -21,6 +21,8 @@ def _section(title: str, rows: Iterable[tuple[str, str]]) -> QFormLayout:
 
 
 class ControlsSheet(QDialog):
+    """The dialog that lists every key and mouse control."""
+
     def __init__(self, actions: Iterable[QAction], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Controls")

@@ -21,6 +21,8 @@ def describe(error: BaseException) -> str:
 
 
 class ExceptHook(QObject):
+    """The handler of uncaught exceptions, which passes each to the UI thread as a signal."""
+
     met = Signal(str, str)
     """A message and its details, on the UI thread."""
     _caught = Signal(str, str)

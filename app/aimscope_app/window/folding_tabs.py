@@ -10,6 +10,8 @@ _NO_LIMIT = (1 << 24) - 1
 
 
 class FoldingTabs(QTabWidget):
+    """A tab widget that folds when its current tab is clicked."""
+
     unfolded = Signal()
 
     def __init__(self) -> None:

@@ -101,7 +101,10 @@ def launch(source: Path | str, *, from_a_console: bool = False) -> int:
 
 
 def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
-    """Raises InputError, before any window opens, if there is no such file or no display."""
+    """Runs the window on a scene, and gives the exit status.
+
+    Raises InputError, before any window opens, if there is no such file or no display.
+    """
     with gc_paused():
         from aimscope.sources import is_unreal, scene_text
 

@@ -31,6 +31,8 @@ def _dropped_files(event: QDropEvent) -> list[Path]:
 
 
 class MainWindow(QMainWindow):
+    """The top-level window, which owns the Session, the Workspace and the menus."""
+
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences

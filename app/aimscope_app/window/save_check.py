@@ -1,4 +1,4 @@
-"""Save as check: from a view or a stretch of the flight to a check in the scene file."""
+"""Save as check: from a view or a range of the flight to a check in the scene file."""
 
 import json
 from collections.abc import Callable
@@ -38,6 +38,8 @@ _DEFAULT_STRETCH_TICKS = to_ticks(15)
 
 
 class SaveCheckDialog(QDialog):
+    """The dialog that names a new check, shows its steps and writes it to the scene."""
+
     saved = Signal(Path)
 
     def __init__(

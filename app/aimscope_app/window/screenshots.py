@@ -22,6 +22,8 @@ from aimscope_app.window.workspace import Workspace
 
 
 class Screenshots:
+    """The commands that save or copy a picture of the views, and return to one."""
+
     def __init__(self, window: QWidget, session: Session, workspace: Workspace, preferences: Preferences) -> None:
         self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
 

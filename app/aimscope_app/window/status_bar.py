@@ -13,6 +13,8 @@ _BUSY_STEPS, _PROGRESS_STEPS = 8, 30
 
 
 class StatusBar(QStatusBar):
+    """The window's bottom line, which also holds the console and the progress of an opening."""
+
     def __init__(self, session: Session, console: QWidget) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session

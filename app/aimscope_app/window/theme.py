@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QImageReader, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QTreeWidget
 
 from aimscope.bundled import RESOURCES
-from aimscope_app.panels.text_colors import TextColor, is_dark, renew_tones
+from aimscope_app.panels.text_colors import TextColor, is_dark, renew_text_colors
 from aimscope_app.render.text import font_family
 
 THEME_KEY, DEFAULT_THEME = "view/theme", "Dark"
@@ -55,6 +55,8 @@ def _icon() -> QIcon:
 
 
 class _Looks:
+    """The chosen theme, which it applies again when the system's colours change."""
+
     def __init__(self, application: QApplication) -> None:
         self._application, self._theme = application, DEFAULT_THEME
         application.setStyle("Fusion")
@@ -87,7 +89,7 @@ class _Looks:
         application.setStyleSheet(sheet.substitute(shades, icons=(RESOURCES / "icons").as_posix()))
         for widget in application.allWidgets():
             if isinstance(widget, QTreeWidget):
-                renew_tones(widget)
+                renew_text_colors(widget)
 
 
 @cache

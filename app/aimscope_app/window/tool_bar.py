@@ -12,6 +12,8 @@ from aimscope_app.viewport.views import MODES
 
 
 class ToolBar(QToolBar):
+    """The row of buttons under the menus."""
+
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__("Tools", movable=False)
         self._session, self._reset = session, actions["Reset to today's game"]

@@ -19,7 +19,10 @@ MAP_SIZE = (320, 180)
 
 
 def ray_grid(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: float | None = None) -> RayGrid:
-    """`aspect` is the view's height over its width, where the cells are not square."""
+    """The rays through the cells of a view.
+
+    `aspect` is the view's height over its width, where the cells are not square.
+    """
     forward, right, up = axes(view.rotation)
     across = math.tan(math.radians(fov_degrees) / 2)
     upward = across * (aspect or size[1] / size[0])
@@ -30,6 +33,7 @@ def ray_grid(view: Pose, fov_degrees: float, size: tuple[int, int], aspect: floa
 
 
 def view_along_cell(grid: RayGrid, x: int, y: int) -> Pose:
+    """The camera turned to the middle of one cell."""
     return Pose(grid.eye, look_at(ZERO, along(along(grid.corner, grid.across, x + 0.5), grid.down, y + 0.5)))
 
 
@@ -43,13 +47,14 @@ def map_focus(
     cores: int | None = None,
     progress: Progress = no_progress,
 ) -> FocusMap:
+    """The focus map of a view, with no incumbent. `size` is in cells."""
     (width, height), parameters = size, Parameters.of(settings)
     grid = ray_grid(view, world.scene.player.fov_degrees, size, aspect)
     picks, hits = np.empty((height, width), np.int32), np.empty((height, width), np.int8)
     own = threading.local()
 
     def sweep(top: int) -> None:
-        if not hasattr(own, "arenas"):
+        if not hasattr(own, "contexts"):
             own.contexts = ResolveContext.of(world), ResolveContext.of(world), ResolveContext.of(world)
         sweep_rows(own.contexts, grid, top, parameters, picks, hits)
 
@@ -66,7 +71,7 @@ def map_focus(
 
 
 def map_json(focus_map: FocusMap) -> dict[str, Any]:
-    """These keys are a promise to outside scripts."""
+    """A focus map as `map --json` prints it. These keys are a promise to outside scripts."""
     return {
         "size": list(focus_map.size),
         "targets": [str(part) for part in focus_map.targets],

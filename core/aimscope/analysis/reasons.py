@@ -19,6 +19,8 @@ from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, LostOn, Scor
 
 
 class Question(NamedTuple):
+    """What `why` is asked: one actor or primitive, from one view, under some settings."""
+
     resolver: Resolver
     name: Name
     view: Pose
@@ -61,11 +63,15 @@ class Question(NamedTuple):
 
 
 class Margin(NamedTuple):
+    """How far a value is from the threshold that decided."""
+
     value: float
     unit: str
 
 
 class Reason(NamedTuple):
+    """The verdict on a Question, as a sentence with its margin."""
+
     verdict: Verdict
     text: str
     margin: Margin | None = None
@@ -188,6 +194,7 @@ def _with_the_focus(question: Question, decision: Decision, candidate: Candidate
 
 
 def reason_for(question: Question, decision: Decision) -> Reason:
+    """Why the subject of the question has the focus in that decision, or lacks it."""
     world, name, trace = question.world, question.name, decision.trace
     parts, candidate = world.parts(name), trace.candidate(name.actor)
     title = name_of(parts[0], world) if name.primitive and parts else name.actor

@@ -17,6 +17,8 @@ from aimscope.targeting.trace import Trace
 
 
 class Why(NamedTuple):
+    """The whole answer to a Question: the reason, the remedies and the trace behind them."""
+
     name: Name
     has_focus: bool
     reason: Reason
@@ -45,7 +47,10 @@ def _remedies(question: Question, scene: Json, with_the_server: bool, progress: 
 
 
 def why(question: Question, scene: Json, progress: Progress = no_progress) -> Why:
-    """`scene` is the JSON that the World was read from. One that has the focus gets remedies only if E would fail."""
+    """The reason and the remedies for a question.
+
+    `scene` is the JSON that the World was read from. One that has the focus gets remedies only if E would fail.
+    """
     decision = question.decide()
     has_focus = question.is_met_by(decision)
     wants_help = question.world.parts(question.name) and (not has_focus or is_refused(decision))
@@ -60,7 +65,7 @@ def _remedy_json(remedy: Remedy) -> dict[str, Any]:
 
 
 def why_json(answer: Why) -> dict[str, Any]:
-    """These keys are a promise to outside scripts."""
+    """An answer as `why --json` prints it. These keys are a promise to outside scripts."""
     return {
         "actor": answer.name.actor,
         "primitive": answer.name.primitive,

@@ -24,11 +24,15 @@ Observer = Callable[[Simulation, Any], Any]
 
 
 class Key(NamedTuple):
+    """One key of an `expect` step: the reader of its value, and the way to observe it in the game."""
+
     read: Reader
     observe: Observer
 
 
 class Mismatch(NamedTuple):
+    """An expectation that was not met."""
+
     key: str
     expected: Any
     found: Any
@@ -155,5 +159,6 @@ def read_expectations(node: Node, scene: Scene) -> dict[str, Any]:
 
 
 def mismatches(expected: Mapping[str, Any], simulation: Simulation) -> list[Mismatch]:
+    """The expectations that the simulation does not meet now."""
     compared = (Mismatch(key, value, KEYS[key].observe(simulation, value)) for key, value in expected.items())
     return [each for each in compared if each.expected != each.found]

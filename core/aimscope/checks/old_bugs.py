@@ -12,6 +12,8 @@ from aimscope.scene.settings import RULES, Changes
 
 
 class OldBug(NamedTuple):
+    """A bug that a scene can put back: the rules that cause it, and the steps that lead to it."""
+
     name: str
     rules: Changes
     approach: tuple[Step, ...]
@@ -41,5 +43,5 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
 
 
 def find_old_bugs(checks: Iterable[Check], scene: Scene) -> list[OldBug]:
-    """One for each check that puts an old rule back."""
+    """The scene's old bugs: one for each check that puts an old rule back."""
     return [bug for check in checks if (bug := _old_bug(check, scene))]

@@ -26,6 +26,8 @@ Painter = Callable[[Simulation, Screenshot], Image.Image]
 
 
 class Tolerances(NamedTuple):
+    """How much two pictures may differ and still count as the same."""
+
     edge_pixels: int = 1
     """How far an edge may move."""
     levels: int = 24
@@ -39,6 +41,7 @@ TOLERANCES = Tolerances()
 
 
 def picture_folder(scene: Path) -> Path:
+    """The folder of a scene's approved pictures."""
     name = scene.name[: -len(SCENE_SUFFIX)] if scene.name.casefold().endswith(SCENE_SUFFIX) else scene.stem
     return scene.with_name(f"{name}.pictures")
 
@@ -64,6 +67,8 @@ def changed_pixels(approved: Image.Image, new: Image.Image) -> np.ndarray:
 
 @dataclass(frozen=True)
 class PictureFault:
+    """A picture that has no approved one, or differs from it."""
+
     path: Path
     reason: str
     new: Image.Image
@@ -99,7 +104,7 @@ def compare_picture(path: Path, new: Image.Image) -> PictureFault | None:
 
 
 def copy_pictures(scene: Path, copy: Path) -> None:
-    """So that the checks of a scene's copy still pass."""
+    """Copies a scene's approved pictures, so that the checks of its copy still pass."""
     if picture_folder(scene).resolve() != picture_folder(copy).resolve():
         for picture in picture_folder(scene).glob("*.png"):
             if picture.is_file():
@@ -107,6 +112,7 @@ def copy_pictures(scene: Path, copy: Path) -> None:
 
 
 def unused_picture_name(title: str, scenes: Iterable[Path], checks: Iterable[Check]) -> str:
+    """A name for a new picture, made from a check's title."""
     taken = {path.stem.casefold() for scene in scenes for path in picture_folder(scene).glob("*.png")}
     taken |= {step.name.casefold() for check in checks for step in check.steps if isinstance(step, Screenshot)}
     stem = "-".join(re.findall(r"\w+", title.casefold()))[:60] or "picture"

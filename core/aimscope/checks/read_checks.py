@@ -33,6 +33,8 @@ from aimscope.scene.settings import RULES, TUNABLES, read_settings
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """A named list of steps, with each step's place in the file."""
+
     name: str
     steps: tuple[Step, ...]
     step_nodes: tuple[Node, ...]
@@ -126,6 +128,7 @@ def _check_totals(checks: list[Check]) -> None:
 
 
 def read_checks(scene: Scene, warnings: list[Diagnostic] | None = None) -> list[Check]:
+    """The scene's checks. Raises InputError."""
     if scene.checks is None:
         return []
     nodes = scene.checks.reporting_to([] if warnings is None else warnings).items()

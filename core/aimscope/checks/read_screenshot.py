@@ -37,6 +37,7 @@ def _to_picture_name(value: Any) -> str:
 
 
 def read_picture_options(fields: Fields, name: str = "") -> Screenshot:
+    """The Screenshot step that those fields describe."""
     draw, camera, listed = fields.read("draw", _to_draw, 2), fields.get("camera"), fields.get("layers")
     shown = ["ranks"] if draw else []
     if listed:

@@ -13,6 +13,8 @@ from aimscope.gameplay.simulation import Simulation
 
 @dataclass(frozen=True)
 class Failure:
+    """The step at which a check failed, and what was wrong there."""
+
     step: int
     """Counted from 0."""
     place: str
@@ -26,6 +28,8 @@ class Failure:
 
 @dataclass
 class Runner:
+    """The player of a scene's checks, on one simulation that it restarts for each."""
+
     simulation: Simulation
     paint: Painter
     pictures: Path

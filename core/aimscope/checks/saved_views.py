@@ -26,6 +26,8 @@ _CHUNK = "aimscope"
 
 @dataclass(frozen=True)
 class SavedView:
+    """What a screenshot records so that the window can return to it."""
+
     scene_name: str
     scene_file: str
     """Without its folder: a picture that is passed around tells nothing of its author's disk."""
@@ -51,6 +53,7 @@ class SavedView:
 
 
 def png_with_view(picture: Image.Image, view: SavedView) -> bytes:
+    """A PNG file's bytes, with the view in a text chunk."""
     drawn = Screenshot("", "", (0, 0), view.layers).written()[0]["screenshot"]
     content = {
         "scene": view.scene_name,
@@ -68,6 +71,7 @@ def png_with_view(picture: Image.Image, view: SavedView) -> bytes:
 
 
 def read_saved_view(path: Path) -> SavedView:
+    """The view that a screenshot carries. Raises InputError."""
     with opened_png(path) as picture:
         text = picture.info.get(_CHUNK)
     if not isinstance(text, str):

@@ -20,6 +20,8 @@ def _plain(value: float | str) -> float | str:
 
 
 class Step:
+    """One thing that a check, or the window, does to the game. It can write itself as JSON."""
+
     __slots__ = ()
 
     def run(self, simulation: Simulation) -> None:
@@ -32,6 +34,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Move(Step):
+    """The step that moves or turns the player's camera."""
+
     aim: PoseOverride
     refresh: bool = False
 
@@ -50,6 +54,8 @@ REFRESH = Move(PoseOverride(), refresh=True)
 
 @dataclass(frozen=True)
 class SetFocus(Step):
+    """The step that sets the incumbent without a resolve."""
+
     name: Name | None
 
     def run(self, simulation: Simulation) -> None:
@@ -61,6 +67,8 @@ class SetFocus(Step):
 
 @dataclass(frozen=True)
 class Change(Step):
+    """The step that changes tunables or rules."""
+
     changes: Changes
 
     def run(self, simulation: Simulation) -> None:
@@ -75,6 +83,8 @@ class Change(Step):
 
 @dataclass(frozen=True)
 class Press(Step):
+    """The step that puts E down."""
+
     def run(self, simulation: Simulation) -> None:
         simulation.press()
 
@@ -84,6 +94,8 @@ class Press(Step):
 
 @dataclass(frozen=True)
 class Release(Step):
+    """The step that lets E go."""
+
     def run(self, simulation: Simulation) -> None:
         simulation.release()
 
@@ -93,6 +105,8 @@ class Release(Step):
 
 @dataclass(frozen=True)
 class Wait(Step):
+    """The step that lets ticks pass."""
+
     ticks: int
 
     def run(self, simulation: Simulation) -> None:
@@ -106,6 +120,8 @@ class Wait(Step):
 
 @dataclass(frozen=True)
 class Send(Step):
+    """The step that hands a target straight to the server, as a cheating client could."""
+
     name: Name
 
     def run(self, simulation: Simulation) -> None:
@@ -145,6 +161,8 @@ class Command(Step):
 
 @dataclass(frozen=True)
 class Expect(Step):
+    """The step that states what must hold. The Runner judges it."""
+
     expected: Mapping[str, Any]
 
     def written(self) -> list[dict[str, Any]]:
@@ -153,6 +171,8 @@ class Expect(Step):
 
 @dataclass(frozen=True)
 class Screenshot(Step):
+    """The step that compares a picture with the approved one. The Runner takes it."""
+
     name: str
     camera: str
     size: tuple[int, int]

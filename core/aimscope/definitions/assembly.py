@@ -4,7 +4,10 @@ from aimscope.definitions.objects import Definition, MeshEntry
 
 
 def start_order(definition: Definition) -> list[str]:
-    """SkeletalAssembly is attached first. Capabilities aimed at a mesh with a role wait until it is ready."""
+    """The order in which a definition's capabilities start, in words.
+
+    SkeletalAssembly is attached first. Capabilities aimed at a mesh with a role wait until it is ready.
+    """
     roles = {mesh.id for mesh in definition.meshes if mesh.role}
     assembled = any(capability.type.name == "SkeletalAssembly" for capability in definition.capabilities)
     stages = []
@@ -18,6 +21,7 @@ def start_order(definition: Definition) -> list[str]:
 
 
 def implications(mesh: MeshEntry) -> list[str]:
+    """What a mesh's kind, role and visibility imply in the game, in words."""
     first_person = mesh.visibility == "OwnerOnly" or mesh.role.casefold() == "head"
     return [
         *(["its pose always ticks"] if mesh.visibility else []),

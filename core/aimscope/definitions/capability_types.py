@@ -11,6 +11,8 @@ from aimscope.reading.values import to_boolean, to_integer, to_number, to_quanti
 
 
 class Property(NamedTuple):
+    """One property of a type of capability: how its value is read, and its default."""
+
     convert: Callable[[Any], Any]
     default: Any = None
     dropped: bool = False
@@ -18,6 +20,8 @@ class Property(NamedTuple):
 
 
 class Targets(Enum):
+    """Which meshes a type of capability makes target meshes."""
+
     NO_MESH = auto()
     ITS_SCOPE = auto()
     ITS_SCOPE_OR_FIRST_MESH = auto()
@@ -25,6 +29,8 @@ class Targets(Enum):
 
 @dataclass(frozen=True)
 class CapabilityType:
+    """A kind of capability, such as Pickup or Hinged."""
+
     name: str
     properties: Mapping[str, Property] = field(default_factory=dict)
     targets: Targets = Targets.NO_MESH

@@ -14,12 +14,16 @@ END = "$end"
 
 
 class ItemWanted(NamedTuple):
+    """An item that a condition asks for, by its id or by the start of its id."""
+
     id: str
     quantity: int = 1
     by_prefix: bool = False
 
 
 class Action(NamedTuple):
+    """Something that a line of dialogue does, such as giving an item."""
+
     written: str
     verb: str
     argument: str
@@ -36,12 +40,16 @@ class Condition(NamedTuple):
 
 
 class Option(NamedTuple):
+    """One answer that the player can give, and the line that it leads to."""
+
     text: str
     next: str
     condition: Condition | None
 
 
 class Line(NamedTuple):
+    """One node of a dialogue tree."""
+
     speaker: str
     text: str
     actions: tuple[Action, ...]
@@ -51,12 +59,15 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class DialogueTree:
+    """A whole conversation, by the ids of its lines."""
+
     id: str
     start: str
     lines: Mapping[str, Line]
 
 
 def tree_id(asset: str) -> str:
+    """The id of the dialogue tree that an asset path names."""
     return re.split(r"[./\\]", asset.strip("'\" "))[-1]
 
 

@@ -22,6 +22,7 @@ _DEFINITION_KEYS = ("meshes", "triggers", "capabilities", "sections", "startNode
 
 
 def content_files(folder: Path) -> Iterator[Path]:
+    """The JSON files below a folder that may hold content."""
     skipped = (".schema.json", SCENE_SUFFIX)
     return (file for file in files_below(folder, ".json") if not file.name.casefold().endswith(skipped))
 

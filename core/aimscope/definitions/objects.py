@@ -24,6 +24,8 @@ _MESH_KINDS = ("StaticMesh", "SkeletalMesh", "CustomizableSkeletalMesh", "Groom"
 
 @dataclass(frozen=True)
 class MeshEntry:
+    """One mesh of a definition, placed relative to its parent."""
+
     id: str
     asset: str | None
     parent: int | None
@@ -37,6 +39,8 @@ class MeshEntry:
 
 @dataclass(frozen=True)
 class TriggerEntry:
+    """One trigger volume of a definition."""
+
     id: str
     shape: Shape
     transform: Transform
@@ -45,6 +49,8 @@ class TriggerEntry:
 
 @dataclass(frozen=True)
 class Definition:
+    """An ALIS object definition: its meshes, triggers, capabilities and sections."""
+
     id: str
     spawn_class: str
     actor_scale: Vec3
@@ -82,10 +88,12 @@ def asset_key(asset: str) -> str:
 
 
 def asset_name(asset: str) -> str:
+    """The last part of an asset's path, for people."""
     return asset_key(asset).rpartition("/")[2]
 
 
 def read_transform(fields: Fields) -> Transform:
+    """The location, rotation and scale among those fields."""
     return Transform(
         fields.read("location", to_vector, ZERO),
         fields.read("rotation", to_rotator, ZERO),
@@ -94,6 +102,7 @@ def read_transform(fields: Fields) -> Transform:
 
 
 def read_id(fields: Fields) -> str:
+    """The `id` among those fields. Raises InputError."""
     node = fields.require("id")
     name = node.text().strip()
     if not name or "/" in name:

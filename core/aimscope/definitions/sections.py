@@ -21,6 +21,7 @@ STORAGE_KEYS = (
 
 
 def bare_id(reference: str) -> str:
+    """The id in a reference, without the asset type before it."""
     return re.sub(r"(?i)^(Object|LootProfile)Definition:", "", reference.strip())
 
 
@@ -31,6 +32,8 @@ def has_tag(tags: tuple[str, ...], wanted: str) -> bool:
 
 @dataclass(frozen=True)
 class Item:
+    """The `item` section: what a definition is in an inventory."""
+
     display_name: str = ""
     weight: float = 0.0
     volume: float = 0.0
@@ -50,6 +53,8 @@ class Item:
 
 
 class Entry(NamedTuple):
+    """An item and a quantity, in a container or a loot profile."""
+
     item: str
     quantity: int
     node: Node
@@ -69,6 +74,8 @@ class Storage:
 
 @dataclass(frozen=True)
 class LootProfile:
+    """A list of entries from which a container draws some."""
+
     id: str
     fewest: int
     most: int

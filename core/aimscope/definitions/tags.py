@@ -15,6 +15,7 @@ FILTERS = {
 
 
 def exported_tags(definition: Definition) -> tuple[str, ...]:
+    """The tags under which the game's asset registry lists a definition."""
     tags = [f"ALIS.Cap.{capability.type.name}" for capability in definition.capabilities]
     tags += [f"ALIS.Section.{name.capitalize()}" for name in definition.sections]
     tags += [f"ALIS.ItemTag.{tag}" for tag in (definition.item.tags if definition.item else ())]
@@ -22,4 +23,5 @@ def exported_tags(definition: Definition) -> tuple[str, ...]:
 
 
 def passes_filter(tags: tuple[str, ...], name: str) -> bool:
+    """Whether a definition with those tags is listed under that filter."""
     return not FILTERS[name] or any(has_tag(tags, wanted) for wanted in FILTERS[name])

@@ -18,6 +18,8 @@ _ROUNDING = 1e-6
 
 
 class Reference(NamedTuple):
+    """A name in one content file that must be found in a registry."""
+
     registry: ContentRegistry[Any]
     name: str
     what: str
@@ -51,6 +53,7 @@ def _item_reference(item: ItemWanted, node: Node, library: Library) -> Reference
 
 
 def trees_of(capabilities: Iterable[Capability], library: Library) -> Iterator[Reference]:
+    """The dialogue trees that those capabilities name."""
     for capability in capabilities:
         if capability.type.name == "Dialogue" and (asset := capability.properties["DialogueTreeAsset"]):
             yield Reference(library.trees, tree_id(asset), "dialogue tree", capability.places["DialogueTreeAsset"])
@@ -68,7 +71,7 @@ def _broken(reference: Reference, library: Library) -> list[Diagnostic]:
 
 
 def findings_behind(reference: Reference, library: Library, is_new: Callable[[Hashable], bool]) -> list[Diagnostic]:
-    """About something that a scene uses, and all that it leads to and that `is_new`."""
+    """The diagnostics of something that a scene uses, and of all that it leads to and that `is_new`."""
     registry, name = reference.registry, reference.name
     leads_to = _reached_from(registry, name, library, is_new) if name in registry else []
     return [*_broken(reference, library), *(each for found in leads_to for each in findings_of(*found, library))]
@@ -94,6 +97,7 @@ def _references(content: object, library: Library) -> Iterator[Reference]:
 
 
 def findings_of(registry: ContentRegistry[Any], name: str, library: Library) -> list[Diagnostic]:
+    """The diagnostics of one piece of content."""
     content, findings = registry.get(name), list(registry.findings(name))
     for reference in _references(content, library):
         findings += _broken(reference, library)
@@ -107,6 +111,7 @@ def findings_of(registry: ContentRegistry[Any], name: str, library: Library) -> 
 
 
 def everything_in(library: Library) -> list[tuple[ContentRegistry[Any], str]]:
+    """The registry and the name of each piece of content in a library."""
     registries: tuple[ContentRegistry[Any], ...] = (library.objects, library.trees, library.profiles)
     return [(registry, name) for registry in registries for name in registry.ids]
 
@@ -136,7 +141,7 @@ def needed_by(name: str, library: Library) -> list[tuple[ContentRegistry[Any], s
 
 
 def files_needed_by(name: str, library: Library, held: Library) -> list[str]:
-    """Those of a definition in `library` and of all that it leads to, less what `held` has already."""
+    """The files of a definition in `library` and of all that it leads to, less what `held` has already."""
     own: dict[object, ContentRegistry[Any]] = {
         library.objects: held.objects,
         library.trees: held.trees,

@@ -22,6 +22,7 @@ def _override_key(value: Json, scene: Scene, actor_id: str) -> str:
 
 
 def actor_path(value: Json, scene: Scene, actor_id: str) -> ValuePath:
+    """Where in the scene's JSON an actor is edited."""
     place = scene.own_place(actor_id)
     return ("overrides", _override_key(value, scene, actor_id)) if place is None else ("actors", place)
 
@@ -33,6 +34,7 @@ def is_from_a_definition(value: Json, scene: Scene, actor_id: str) -> bool:
 
 
 def primitive_path(value: Json, scene: Scene, actor_id: str, index: int) -> ValuePath:
+    """Where in the scene's JSON one of an actor's primitives is edited."""
     path = (*actor_path(value, scene, actor_id), "primitives")
     is_listed = path[0] == "actors" or isinstance(value_at(value, path), list)
     return (*path, index if is_listed else scene.roster[actor_id].primitives[index].id)

@@ -16,6 +16,8 @@ _VECTORS = ("location", "scale", "box", "center", "extent")
 
 
 class Difference(NamedTuple):
+    """One value that an edit has changed, before and after."""
+
     place: tuple[str, ...]
     before: str
     after: str
@@ -94,7 +96,10 @@ def _overrides_as_actors(value: Json, other: Json, level: Roster) -> Json:
 def differences(
     before: Json, after: Json, imported: Iterable[Json] = (), level: Roster | None = None
 ) -> list[Difference]:
-    """Actors that were `imported` are in Unreal already, as they came. Aimscope's own keys are left out."""
+    """What differs between two states of a scene's JSON.
+
+    Actors that were `imported` are in Unreal already, as they came. Aimscope's own keys are left out.
+    """
     present = _by_name(as_list(value_at(after, ("actors",))))
     pasted = {actor["id"]: actor for actor in imported if actor["id"] in present}
     kept = [actor for actor in as_list(value_at(before, ("actors",))) if value_at(actor, ("id",)) not in pasted]

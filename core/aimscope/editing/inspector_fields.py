@@ -35,6 +35,8 @@ _CONVERTERS: dict[str, Callable[[str], Any]] = {
 
 
 class Field(NamedTuple):
+    """One row of the inspector: a value as text, and the edit that new text makes."""
+
     label: str
     text: str
     edit: Callable[[str], Json] | None = None
@@ -46,6 +48,8 @@ class Field(NamedTuple):
 
 @dataclass
 class Section:
+    """A titled group of the inspector's fields, with its buttons and notes."""
+
     title: str
     fields: list[Field] = field(default_factory=list)
     actions: dict[str, Callable[[], Json]] = field(default_factory=dict)

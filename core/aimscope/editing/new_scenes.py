@@ -21,6 +21,7 @@ _SHOWCASE_LOCATION = (130.0, 0.0, 100.0)
 
 
 def new_scene(folder: Path) -> SceneText:
+    """An empty scene that is not yet saved."""
     return SceneText(folder / f"untitled{SCENE_SUFFIX}", format_json({"format": 1, "actors": []}), on_disk=False)
 
 
@@ -56,7 +57,7 @@ def with_definition_files(value: Json, scene: Scene, files: Iterable[str]) -> Js
 
 
 def place_definition(value: Json, scene: Scene, name: str, library: Library, location: Vec3) -> Json:
-    """Also lists the files that it needs, and that the scene does not have."""
+    """The scene's JSON with an actor of that definition, and with the files that it needs and the scene lacks."""
     if name not in scene.catalog.library.objects:
         value = with_definition_files(value, scene, files_needed_by(name, library, scene.catalog.library))
     x, y, z = (round(each, 1) for each in location)

@@ -100,13 +100,17 @@ def delete_actor(value: Json, world: World, actor_id: str) -> Json:
 
 
 def make_interactable(value: Json, scene: Scene, actor_id: str) -> Json:
+    """The scene's JSON with a capability on that actor."""
     return with_items(
         value, (*actor_path(value, scene, actor_id), "capabilities"), {"type": "Custom", "scope": ["actor"]}
     )
 
 
 def mark_class(value: Json, name: str, is_interactable: bool) -> Json:
-    """Unmarking takes the scene's own mark away. Where it has none, it overrules the project's or an ancestor's."""
+    """The scene's JSON with a class marked as interactable, or unmarked.
+
+    Unmarking takes the scene's own mark away. Where it has none, it overrules the project's or an ancestor's.
+    """
     key = next((each for each in value_at(value, ("classes",)) or () if class_key(each) == class_key(name)), name)
     old = value_at(value, ("classes", key)) or {}
     entry = with_value(old, ("interactable",), True if is_interactable else None)
@@ -118,13 +122,14 @@ def mark_class(value: Json, name: str, is_interactable: bool) -> Json:
 
 
 def switch_sub_level(value: Json, name: str, is_on: bool) -> Json:
+    """The scene's JSON with one sub-level switched on or off."""
     chosen = with_value(value_at(value, ("subLevels",)), (name,), None if is_on else False)
     changed: Json = with_value(value, ("subLevels",), chosen or None)
     return changed
 
 
 def with_transform(value: Json, path: ValuePath, old: Transform, new: Transform) -> Json:
-    """Writes only what differs."""
+    """The scene's JSON with a new transform at `path`. Only what differs is written."""
     for key, before, after in zip(Transform._fields, old, new, strict=True):
         if triple_json(before) != triple_json(after):
             value = with_value(value, (*path, key), triple_json(after))

@@ -62,7 +62,10 @@ def _transform(actor: Json) -> Transform:
 
 
 def with_imported(value: Json, scene: Scene, imported: Imported) -> Json:
-    """An actor that the level has takes its pasted place as an override."""
+    """The scene's JSON with imported actors added or updated.
+
+    An actor that the level has takes its pasted place as an override.
+    """
     value = with_definition_files(value, scene, imported.definition_files)
     for new in (each for each in imported.actors if each["id"] in scene.actor_numbers):
         path, actor = actor_path(value, scene, new["id"]), scene.roster[new["id"]]

@@ -10,7 +10,10 @@ Json: TypeAlias = dict[str, Any]
 
 
 def value_at(value: Any, path: ValuePath) -> Any:
-    """None if it is not there. Where the format lets a lone item stand for a list, it is item 0."""
+    """The part of some JSON at that path.
+
+    None if it is not there. Where the format lets a lone item stand for a list, it is item 0.
+    """
     for step in path:
         if isinstance(step, int):
             value = next(iter(as_list(value)[step : step + 1]), None)
@@ -24,7 +27,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def with_value(value: Any, path: ValuePath, new: Any) -> Any:
-    """None removes it."""
+    """A copy of some JSON with `new` at that path, sharing all the rest. None removes what is there."""
     if not path:
         return new
     step, inner = path[0], with_value(value_at(value, path[:1]), path[1:], new)
@@ -41,6 +44,7 @@ def with_value(value: Any, path: ValuePath, new: Any) -> Any:
 
 
 def with_items(scene: Json, path: ValuePath, *items: Any) -> Json:
+    """A copy of a scene's JSON with items added to the list at that path."""
     extended: Json = with_value(scene, path, [*as_list(value_at(scene, path)), *items]) if items else scene
     return extended
 
@@ -51,4 +55,5 @@ def number_json(number: float) -> float:
 
 
 def triple_json(values: Vec3) -> list[float]:
+    """Three numbers as a scene file writes them."""
     return [number_json(value) for value in values]

@@ -50,6 +50,7 @@ def _gaps(actor: Actor) -> Iterator[Gap]:
 
 
 def actor_json(world: World, actor: Actor) -> dict[str, Any]:
+    """An actor as `actors --json` prints it."""
     placed = world.transform_of(Name(actor.id)) if actor.attach_to else actor.local
     geometries = ((part, world.primitives[part.row].geometry) for part in world.parts(Name(actor.id)))
     parts = [part for part, geometry in geometries if geometry.shapes or geometry.visual or geometry.asset]

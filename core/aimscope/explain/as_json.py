@@ -28,6 +28,7 @@ def _candidate(candidate: Candidate) -> dict[str, Any]:
 
 
 def decision_json(decision: Decision) -> dict[str, Any]:
+    """A decision as `resolve --json` prints it."""
     trace, server = decision.trace, decision.server
     return {
         "overlaps": trace.overlaps,
@@ -46,10 +47,11 @@ def decision_json(decision: Decision) -> dict[str, Any]:
 
 
 def caveats_json(trace: Trace) -> dict[str, Any]:
-    """`gaps` is there only where a caveat rests on some."""
+    """The JSON keys for a trace's caveats. `gaps` is there only where a caveat rests on some."""
     gaps = [{"actor": actor, "code": gap.code, "message": gap.text} for actor, gap in trace.gaps]
     return {"caveats": [str(caveat) for caveat in trace.caveats], **({"gaps": gaps} if gaps else {})}
 
 
 def view_json(view: Pose) -> dict[str, list[float]]:
+    """A camera pose as JSON."""
     return {key: [each + 0.0 for each in values] for key, values in view._asdict().items()}

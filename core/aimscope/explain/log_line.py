@@ -8,6 +8,7 @@ _NO_RAY_HIT = float(np.finfo(np.float32).max)
 
 
 def log_line(trace: Trace) -> str:
+    """The line that the game would log for that resolve."""
     name, kind, hit_distance, aim, distance, priority = "None", "None", None, -1.0, 0.0, 0
     if trace.winner:
         score = trace.winner.score

@@ -28,7 +28,7 @@ def caveat_lines(trace: Trace) -> list[tuple[Caveat, str]]:
 
 
 def name_of(part: PrimitiveRef, world: World) -> str:
-    """The actor alone, unless it has other primitives to tell this one from."""
+    """A primitive's name for people: the actor alone, unless it has other primitives to tell this one from."""
     return part.actor if len(world.numbers(part.actor)) == 1 else str(part)
 
 
@@ -40,10 +40,12 @@ def pair(first: float, second: float, decimals: int = 1) -> tuple[str, str]:
 
 
 def cone_degrees(trace: Trace) -> float:
+    """The half angle of the aim gate's cone."""
     return degrees_from_cosine(trace.settings.tunable("MinAimDot"))
 
 
 def measured(limit: KeepLimit, value: float) -> str:
+    """A hysteresis score in words, with its unit."""
     if limit.measure == "aim dot":
         return f"{degrees_from_cosine(value):.1f}° off (aim dot {value:.3f})"
     return f"{value:.1f} cm" if limit.measure == "cm" else f"{value:.1f}° off"

@@ -9,6 +9,7 @@ from aimscope.scene.world.world import World
 
 
 def decision_text(decision: Decision, world: World) -> str:
+    """A decision as `resolve` prints it: the sentence, the table and the caveats."""
     trace = decision.trace
     lines = [focus_sentence(decision, world), "", table_text(trace, world), ""]
     lines.append(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")

@@ -87,6 +87,7 @@ def _refusal(check: ServerCheck) -> str:
 
 
 def focus_sentence(decision: Decision, world: World) -> str:
+    """Who has the focus and why, for people."""
     trace, focus, server = decision.trace, decision.focus, decision.server
     if not decision.enabled:
         return "Nothing has the focus: the scene's features leave out Interaction."
@@ -111,6 +112,7 @@ def focus_sentence(decision: Decision, world: World) -> str:
 
 
 def hysteresis_sentence(trace: Trace) -> str:
+    """What hysteresis did, for people."""
     winner, limit, incumbent = trace.winner, trace.keep_limit, trace.candidate(trace.incumbent)
     if trace.hysteresis is Hysteresis.NO_INCUMBENT:
         return "Nothing was in focus before."
@@ -129,6 +131,7 @@ def hysteresis_sentence(trace: Trace) -> str:
 
 
 def served_sentence(served: Served) -> str:
+    """What the server did with the last press, for people."""
     check = served.check
     if check.refusal:
         return f"Sent {served.sent}: {served.outcome}, {_refusal(check)}."

@@ -21,6 +21,8 @@ _LOST_THE_RANKING = {
 
 
 class Row(NamedTuple):
+    """One candidate's cells, with rows for its actor's other primitives."""
+
     part: PrimitiveRef
     cells: tuple[str, ...]
     verdict: Verdict | None = None
@@ -48,6 +50,7 @@ def _why(candidate: Candidate, trace: Trace, world: World) -> str:
 
 
 def why_not_this_primitive(score: Score, lost_on: LostOn, chosen: Score) -> str:
+    """Why another primitive stands for this one's actor, in a few words."""
     name = chosen.part.primitive
     match lost_on:
         case LostOn.TARGET_MESH:
@@ -80,6 +83,7 @@ def _other_primitives(candidate: Candidate, world: World) -> tuple[Row, ...]:
 
 
 def candidate_rows(trace: Trace, world: World) -> list[Row]:
+    """The rows of the candidate table."""
     rows = []
     for place, candidate in enumerate(trace.candidates, 1):
         score, why = candidate.score, _why(candidate, trace, world)

@@ -8,12 +8,16 @@ from aimscope.definitions.dialogue import ItemWanted
 
 
 class Stack(NamedTuple):
+    """A quantity of one item."""
+
     item: str
     quantity: int
 
 
 @dataclass(frozen=True)
 class Bag:
+    """The player's items, attributes and equipment at one moment."""
+
     stacks: tuple[Stack, ...] = ()
     attributes: Mapping[str, float] = field(default_factory=dict)
     equipped: Mapping[str, str] = field(default_factory=dict)

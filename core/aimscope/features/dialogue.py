@@ -14,6 +14,8 @@ _WAITS = "waitInDialogue"
 
 
 class Conversation(NamedTuple):
+    """A conversation under way, at one line of its tree."""
+
     speaker: str
     subject: str
     """The actor that raised the event, on which actions run."""
@@ -26,6 +28,7 @@ class Conversation(NamedTuple):
 
 
 def conversation_of(game: Game) -> Conversation | None:
+    """The conversation that is under way, if any."""
     return game.recall(Conversation, None)
 
 
@@ -39,6 +42,8 @@ def unmet_condition(game: Game, option: Option) -> str | None:
 
 
 class Dialogue:
+    """The feature that starts a conversation when the player interacts with a speaker, and takes the answers."""
+
     def __init__(self, game: Game) -> None:
         self._game = game
         game.service.subscribe(ActorEvent, self._on_actor_event)

@@ -20,15 +20,20 @@ _DROP_AHEAD_CM, _DROP_BELOW_CM = 100.0, 50.0
 
 
 def item_of(game: Game, name: str) -> Item:
-    """An actor that is not from a definition can be picked up too, and has every default."""
+    """What something is in an inventory.
+
+    An actor that is not from a definition can be picked up too, and has every default.
+    """
     return game.scene.catalog.library.item(name) or Item()
 
 
 def item_title(game: Game, name: str) -> str:
+    """An item's name as the player sees it."""
     return item_of(game, name).display_name or spaced(name)
 
 
 def bag_of(game: Game) -> Bag:
+    """What the player carries now."""
     if (bag := game.recall(Bag, None)) is not None:
         return bag
     totals = Counter[str]()
@@ -39,15 +44,18 @@ def bag_of(game: Game) -> Bag:
 
 
 def open_container(game: Game) -> str | None:
+    """The id of the container that the player has open, if any."""
     return next((actor for actor, kind in game.state.engaged if kind == "LootContainer"), None)
 
 
 def contents_of(game: Game, actor: str) -> dict[str, int]:
-    """Of a container that has been opened."""
+    """The quantity of each item in a container that has been opened."""
     return game.recall(("contents", actor), {})
 
 
 class Inventory:
+    """The feature that moves items between the world, containers and the player's Bag."""
+
     def __init__(self, game: Game) -> None:
         self._game = game
         game.service.subscribe(Interaction, self._on_interaction)

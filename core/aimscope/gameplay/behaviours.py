@@ -10,6 +10,8 @@ from aimscope.gameplay.service import ActorEvent
 
 
 class Offer(NamedTuple):
+    """What the prompt says for a capability, and how long E must be held."""
+
     label: str
     hold_s: float = 0.0
     active_label: str = ""
@@ -17,6 +19,8 @@ class Offer(NamedTuple):
 
 
 class Behaviour:
+    """What one type of capability does. It keeps no state of its own: that is the Game's."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer("Interact")
 
@@ -30,6 +34,7 @@ class Behaviour:
 
 
 def spaced(name: str) -> str:
+    """A name in CamelCase as separate words."""
     letters = name.replace("_", " ")
     steps = zip(f" {letters}", letters, strict=False)
     return re.sub(" +", " ", "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in steps)).strip()
@@ -42,6 +47,8 @@ def _raise_event(name: str, actor: str, game: Game) -> None:
 
 
 class Pickup(Behaviour):
+    """The behaviour of an item that can be taken."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         actor = game.world.actor(answer.part.actor)
         name = (actor.definition and actor.definition.display_name) or spaced((actor.definition or actor).id)
@@ -49,6 +56,8 @@ class Pickup(Behaviour):
 
 
 class LootContainer(Behaviour):
+    """The behaviour of a container that is searched and then opened."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         properties = answer.capability.properties
         return Offer(properties["InteractionLabel"], properties["SearchTimeSeconds"], "Searching...")
@@ -60,6 +69,8 @@ class LootContainer(Behaviour):
 
 
 class Moving(Behaviour):
+    """The behaviour of a door or a drawer, which opens and shuts."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer("Close" if answer.slot in game.movers and game.movers.state(answer.slot).is_open else "Open")
 
@@ -84,6 +95,8 @@ def _starts_locked(capability: Capability) -> bool:
 
 
 class Lockable(Behaviour):
+    """The behaviour of a lock, which answers before what it locks."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer("Unlock" if game.recall(answer.slot, _starts_locked(answer.capability)) else "Interact")
 
@@ -104,6 +117,8 @@ class Lockable(Behaviour):
 
 
 class Dialogue(Behaviour):
+    """The behaviour of something that can be talked to."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer("Talk")
 
@@ -114,6 +129,8 @@ class Dialogue(Behaviour):
 
 
 class Custom(Behaviour):
+    """The behaviour of a capability that the scene declares itself."""
+
     def offer(self, answer: Answer, game: Game) -> Offer:
         return Offer(answer.capability.properties["Label"], answer.capability.properties["HoldSeconds"])
 

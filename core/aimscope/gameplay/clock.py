@@ -6,5 +6,5 @@ TICKS_PER_SECOND = 60
 
 
 def to_ticks(seconds: float) -> int:
-    """The nearest tick; a half rounds up."""
+    """Seconds as the nearest number of ticks. A half rounds up."""
     return math.floor(seconds * TICKS_PER_SECOND + 0.5)

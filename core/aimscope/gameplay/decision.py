@@ -11,6 +11,8 @@ from aimscope.targeting.trace import Trace
 
 
 class Decision(NamedTuple):
+    """The outcome of one refresh: the trace, the focus and the server's answer."""
+
     trace: Trace
     focus: Answer | None
     server: ServerCheck | None
@@ -20,6 +22,7 @@ class Decision(NamedTuple):
 
 
 def decide(resolver: Resolver, view: Pose, settings: Settings, incumbent: str | None = None) -> Decision:
+    """Resolves a view, selects the capability, and asks what the server would say. It changes no state."""
     trace = resolver.resolve(view, settings, incumbent)
     enabled = "Interaction" in resolver.world.scene.features
     focus = select_capability(resolver.world, trace.pick.score.part) if trace.pick and enabled else None

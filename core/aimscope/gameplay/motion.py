@@ -34,6 +34,8 @@ class Track(NamedTuple):
 
 
 class Motion(NamedTuple):
+    """The state of one hinge or slide at one tick."""
+
     value: float
     opening: bool
     is_open: bool

@@ -14,7 +14,10 @@ _FEATURES: dict[str, Callable[[Game], object] | str] = {
 
 
 def register_feature(name: str, start: Callable[[Game], object]) -> None:
-    """`start` is called once for each run of a scene that lists the name, and subscribes to `game.service`."""
+    """Adds a feature that scenes can list by name.
+
+    `start` is called once for each run of a scene that lists the name, and subscribes to `game.service`.
+    """
     _FEATURES[name] = start
     KNOWN_FEATURES.add(name)
 

@@ -46,6 +46,7 @@ def _offered(world: World, part: PrimitiveRef) -> list[tuple[int, Capability, bo
 
 
 def select_capability(world: World, part: PrimitiveRef) -> Answer | None:
+    """The capability that answers for that primitive, if any does."""
     actor, numbers, offered = world.actor(part.actor), world.numbers(part.actor), _offered(world, part)
     choices = [(i, each) for i, each, in_family in offered if in_family]
     choices = choices or [(i, each) for i, each, _ in offered if each.target is None]

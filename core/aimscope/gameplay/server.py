@@ -16,6 +16,8 @@ RANGE_IN_RADII = 1.5
 
 
 class Outcome(StrEnum):
+    """How an interaction ended on the server."""
+
     NO_TARGET = "no-target"
     OUT_OF_RANGE = "out-of-range"
     NOT_INTERACTABLE = "not-interactable"
@@ -25,6 +27,8 @@ class Outcome(StrEnum):
 
 
 class ServerCheck(NamedTuple):
+    """The record of the server's checks on one request, with the numbers that it measured."""
+
     refusal: Outcome | None
     target: PrimitiveRef | None
     """What was sent, or under `re-resolve` what the server picked instead."""

@@ -18,10 +18,14 @@ class Interaction(NamedTuple):
 
 
 class FocusChanged(NamedTuple):
+    """The event that the focus has moved to another primitive, or to none."""
+
     focus: PrimitiveRef | None
 
 
 class PromptChanged(NamedTuple):
+    """The event that the prompt has changed or gone."""
+
     prompt: Prompt | None
 
 
@@ -37,6 +41,8 @@ class KeyPressed(NamedTuple):
 
 
 class InteractionService:
+    """The event bus and the table of commands between the game and its features."""
+
     def __init__(self) -> None:
         self.joining = ""
         """The feature that is subscribing now."""

@@ -15,6 +15,8 @@ from aimscope.scene.world.world import PrimitiveRef
 
 
 class Hold(NamedTuple):
+    """A hold of E that is under way."""
+
     target: PrimitiveRef
     label: str
     started: int
@@ -23,12 +25,16 @@ class Hold(NamedTuple):
 
 
 class InFlight(NamedTuple):
+    """A request that is on its way to the server."""
+
     arrives: int
     part: PrimitiveRef
     story: int
 
 
 class Prompt(NamedTuple):
+    """The text on the player's screen, and the progress of a hold."""
+
     text: str
     progress: float | None = None
 
@@ -52,6 +58,8 @@ class Remark(NamedTuple):
 
 
 class Performed(NamedTuple):
+    """The event that the player gave a feature a command."""
+
     command: str
     argument: str | int | bool
 

@@ -197,6 +197,7 @@ def down_to_leaf(
 
 @inlined
 def box_meets_node(nodes: Table, node: int, low: Vec3, high: Vec3) -> bool:
+    """Whether a box touches that node's box."""
     row = np.uint64(node)
     return bool(
         (nodes[row, 0] <= high[0])

@@ -15,6 +15,7 @@ NOWHERE = (math.inf, math.inf, math.inf)
 
 @inlined
 def nearer(point: Vec3, first: Vec3, second: Vec3) -> Vec3:
+    """Whichever of two points is nearer to `point`. The first takes a tie."""
     to_first, to_second = sub(first, point), sub(second, point)
     return second if dot(to_second, to_second) < dot(to_first, to_first) else first
 

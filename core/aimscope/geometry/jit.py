@@ -61,12 +61,15 @@ def _compile(function: _Function, **options: object) -> _Function:
 
 
 def compiled(function: _Function) -> _Function:
-    """Python may call it."""
+    """Compiles a function that Python may call."""
     return _compile(function)
 
 
 def inner(function: _Function) -> _Function:
-    """Only compiled code may call it. The entry from Python that it lacks would be most of its time to compile."""
+    """Compiles a function that only compiled code may call.
+
+    The entry from Python that it lacks would be most of its time to compile.
+    """
     return _compile(function, no_cpython_wrapper=True)
 
 

@@ -40,7 +40,7 @@ def _grid_tree(grid: HeightGrid) -> Floats:
 
 
 def pack_meshes(meshes: Sequence[Mesh], triangle: int = 0, node: int = 0, sample: int = 0) -> MeshTables:
-    """The other arguments are where these rows will start in larger tables."""
+    """The tables of those meshes. The other arguments are where these rows will start in larger tables."""
     rows, triangles, trees = [], [np.empty(0, TRIANGLE)], [np.empty((0, 6))]
     samples = [np.empty(0, np.int32)]
     for mesh in meshes:

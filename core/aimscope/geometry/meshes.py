@@ -129,4 +129,5 @@ def unit_cylinder() -> Mesh:
 
 @cache
 def unit_box() -> Mesh:
+    """The cube from -1 to 1."""
     return _prism(np.array([(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]))

@@ -32,6 +32,7 @@ def _closest_on_instances(space: Space, body: Record, point: Vec3, within: float
 
 @inlined
 def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
+    """`closest_point` for the hot path. With `solids_only`, triangle meshes are passed over."""
     if at(space.bodies, body).capacity:
         return _closest_on_instances(space, at(space.bodies, body), point, within, solids_only)
     best = NOWHERE
@@ -43,7 +44,10 @@ def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_
 
 @compiled
 def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
-    """NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`."""
+    """The point of a body that is closest to `point`.
+
+    NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`.
+    """
     return closest_on_body(space, body, point, within, False)
 
 
@@ -97,6 +101,7 @@ def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Tab
 
 @inlined
 def touches_sphere(space: Space, body: int, center: Vec3, radius: float) -> bool:
+    """Whether any shape of the body is in the sphere."""
     return distance(center, closest_point(space, body, center, radius)) <= radius
 
 

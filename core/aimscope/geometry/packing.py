@@ -71,7 +71,7 @@ class BodyRows(NamedTuple):
 
 
 def order_instances(instances: Instances) -> Ints:
-    """Their order among the leaves of a BVH. They keep it, and so does a cache that holds them."""
+    """The order of those instances among the leaves of a BVH. They keep it, and so does a cache that holds them."""
     if instances.leaf_order is None:
         instances.leaf_order = leaf_order(instances.transforms["location"], capacity_for(len(instances)))
     return instances.leaf_order

@@ -37,6 +37,7 @@ def _goes_first(space: Space, body: int, other: int) -> bool:
 
 @inlined
 def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    """The distance at which a ray first meets one body, or MISS."""
     if at(space.bodies, body).capacity:
         return _ray_instances(space, at(space.bodies, body), origin, direction, length)
     nearest = MISS

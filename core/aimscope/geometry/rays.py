@@ -116,7 +116,10 @@ def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, 
 def ray_triangles(
     tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float, double_sided: bool
 ) -> float:
-    """The ray is in the mesh's space, where a mirrored face still has its own front."""
+    """The distance at which a ray first meets a mesh, or MISS.
+
+    The ray is in the mesh's space, where a mirrored face still has its own front.
+    """
     entry = tables.meshes[mesh]
     if entry.grid_side:
         return _ray_grid(tables, entry, origin, direction, length, double_sided)
@@ -143,6 +146,7 @@ def hull_holds(tables: MeshTables, mesh: int, point: Vec3) -> bool:
 
 @inlined
 def ray_shape(tables: MeshTables, shape: Record, origin: Vec3, direction: Vec3, length: float) -> float:
+    """The distance at which a ray in the world first meets one shape: 0 from inside a solid, or MISS."""
     origin = apply(shape.shape_from_world, sub(origin, load(shape.center)))
     direction = apply(shape.shape_from_world, direction)
     if shape.kind == ShapeKind.BOX:

@@ -15,6 +15,8 @@ Color: TypeAlias = tuple[float, float, float, float]
 
 
 class ShapeKind(IntEnum):
+    """The kinds of shape that queries can test exactly."""
+
     BOX = 0
     SPHERE = 1
     CAPSULE = 2
@@ -82,6 +84,7 @@ def _span(shape: Shape) -> tuple[Floats, Floats]:
 
 
 def tight_bounds(shapes: Sequence[Shape]) -> Bounds:
+    """The smallest axis-aligned box around those shapes."""
     if not shapes:
         return Bounds()
     if len(shapes) == 1 and shapes[0].kind is ShapeKind.BOX and shapes[0].rotation == ZERO:

@@ -41,7 +41,7 @@ def _axes(pitch: Sequence[Any], yaw: Sequence[Any], roll: Sequence[Any]) -> tupl
 
 @lru_cache(maxsize=1024)
 def axes(rotation: Rotator) -> tuple[Vec3, Vec3, Vec3]:
-    """Forward, right and up."""
+    """The forward, right and up vectors of a rotation."""
     return _axes(*map(_sine_cosine, rotation))
 
 
@@ -58,23 +58,28 @@ def rotation_matrices(rotations: Floats) -> Floats:
 
 
 def along(start: Vec3, direction: Vec3, amount: float = 1.0) -> Vec3:
+    """The point `amount` times `direction` from `start`."""
     return (start[0] + direction[0] * amount, start[1] + direction[1] * amount, start[2] + direction[2] * amount)
 
 
 def between(start: Vec3, end: Vec3) -> Vec3:
+    """The vector from `start` to `end`."""
     return along(end, start, -1.0)
 
 
 def as_vec3(values: Floats | Vec3) -> Vec3:
+    """Three numbers of any type as a tuple of floats."""
     return (float(values[0]), float(values[1]), float(values[2]))
 
 
 def look_at(eye: Vec3, point: Vec3) -> Rotator:
+    """The rotation that looks from `eye` to `point`, with no roll."""
     x, y, z = between(eye, point)
     return (math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x)), 0.0)
 
 
 def degrees_from_cosine(cosine: float) -> float:
+    """The angle with that cosine, which rounding may have taken past 1."""
     return math.degrees(math.acos(max(-1.0, min(1.0, cosine))))
 
 
@@ -94,7 +99,7 @@ TRANSFORM = np.dtype([("location", VECTOR), ("rotation", MATRIX), ("scale", VECT
 
 
 def pack_transforms(transforms: Iterable[Transform]) -> np.ndarray:
-    """An array of TRANSFORM."""
+    """Those transforms as an array of TRANSFORM."""
     values = np.fromiter(chain.from_iterable(chain.from_iterable(transforms)), float).reshape(-1, 3, 3)
     table = np.empty(len(values), TRANSFORM)
     table["location"], table["rotation"], table["scale"] = values[:, 0], rotation_matrices(values[:, 1]), values[:, 2]
@@ -102,7 +107,7 @@ def pack_transforms(transforms: Iterable[Transform]) -> np.ndarray:
 
 
 def unpack_transform(row: Any) -> Transform:
-    """One row of an array of TRANSFORM."""
+    """The Transform in one row of an array of TRANSFORM."""
     return Transform(as_vec3(row["location"]), rotator_of(row["rotation"]), as_vec3(row["scale"]))
 
 
@@ -134,7 +139,7 @@ class Pose(NamedTuple):
 
 
 def rotator_of(matrix: Floats) -> Rotator:
-    """The columns of `matrix` are forward, right and up."""
+    """The rotator of a matrix whose columns are forward, right and up."""
     forward, right, up = matrix.T
     level = math.hypot(forward[0], forward[1])
     # Straight up or down, yaw and roll are one turn, which is given as yaw.
@@ -145,7 +150,7 @@ def rotator_of(matrix: Floats) -> Rotator:
 
 
 def rotator_of_quaternion(x: float, y: float, z: float, w: float) -> Rotator:
-    """Of any length but 0."""
+    """The rotator of a quaternion of any length but 0."""
     forward = (w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y))
     right = (2 * (x * y - w * z), w * w - x * x + y * y - z * z, 2 * (y * z + w * x))
     up = (2 * (x * z + w * y), 2 * (y * z - w * x), w * w - x * x - y * y + z * z)

@@ -47,6 +47,7 @@ class MeshPart(NamedTuple):
 
 
 def welded(parts: Sequence[MeshPart]) -> Mesh:
+    """Those parts as one mesh."""
     points = np.concatenate([part.corners for part in parts]).reshape(-1, 3)
     vertices, faces = np.unique(points, axis=0, return_inverse=True)
     return Mesh(vertices, faces.reshape(-1, 3).astype(np.int64))
@@ -126,7 +127,10 @@ def _within_limits(parts: Iterator[MeshPart]) -> Iterator[MeshPart]:
 
 
 def load_parts(path: Path, centimetres_per_unit: float, up: str) -> list[MeshPart]:
-    """Raises ValueError with advice. Files are right-handed, so each is mirrored and its winding flipped."""
+    """The named parts of a mesh file, in Unreal's space.
+
+    Raises ValueError with advice. Files are right-handed, so each is mirrored and its winding flipped.
+    """
     try:
         with np.errstate(all="ignore"):  # What is not finite is refused below.
             parts = [

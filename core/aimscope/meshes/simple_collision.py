@@ -18,6 +18,7 @@ _COARSER_LEVEL = re.compile(r"_LOD0*[1-9]\d*$", re.IGNORECASE)
 
 
 def visual_mesh(parts: Sequence[MeshPart]) -> Mesh | None:
+    """The parts of a mesh file that are drawn, as one mesh."""
     drawn = [part for part in parts if not COLLISION_NAME.match(part.name)]
     return welded([part for part in drawn if not _COARSER_LEVEL.search(part.name)] or drawn) if drawn else None
 
@@ -73,7 +74,7 @@ def _pieces(mesh: Mesh) -> list[Floats]:
 
 
 def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
-    """Raises ValueError with advice."""
+    """The shapes of a mesh file's collision parts, such as `UCX_`. Raises ValueError with advice."""
     nodes: dict[str, list[MeshPart]] = {}
     for part in parts:
         if COLLISION_NAME.match(part.name):
@@ -90,6 +91,7 @@ def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
 
 
 def surface_points(shape: Shape) -> Floats:
+    """Points on a shape, from which a hull or a box around it can be made."""
     if shape.kind in (ShapeKind.SPHERE, ShapeKind.CAPSULE):
         pitch, yaw = np.radians(np.mgrid[-90:91:22.5, 0:360:22.5].reshape(2, -1))
         ball = np.column_stack([np.cos(pitch) * np.cos(yaw), np.cos(pitch) * np.sin(yaw), np.sin(pitch)])
@@ -115,7 +117,7 @@ def points_to_derive(visual: Sequence[Shape], source: str) -> int:
 
 
 def derived_collision(visual: Sequence[Shape], source: str) -> tuple[Shape, ...]:
-    """`source` is one of COLLISION_SOURCES."""
+    """Collision made from the visual shapes. `source` is one of COLLISION_SOURCES."""
     if source == "none" or not visual:
         return ()
     if source == "box":

@@ -27,6 +27,8 @@ _STANDING_OFF_CM, _FARTHEST_OFF_CM = 100.0, 2500.0
 
 
 class _StartCache(NamedTuple):
+    """The last start that was worked out, with the actors that it depends on."""
+
     start: Transform | None
     is_near: Mapped[Actor, bool] | None
     near: Sequence[Actor]
@@ -79,7 +81,10 @@ def _standing_under(scene: Scene, start: Transform, earlier: _StartCache | None)
 
 
 def view_of_the_middle(scene: Scene) -> Pose:
-    """From far enough to see what is solid, or else what is drawn. A trigger or a sky can be far larger than either."""
+    """A view of the scene's middle.
+
+    From far enough to see what is solid, or else what is drawn. A trigger or a sky can be far larger than either.
+    """
     world = World(scene)
     bodies = world.space.bodies[: len(world.primitives)]
     is_small = bodies["bounds_extent"].min(axis=1, initial=math.inf) < BACKDROP_CM

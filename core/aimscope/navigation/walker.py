@@ -21,6 +21,8 @@ _BODY_HEIGHTS_CM = tuple(np.linspace(_STEP_HEIGHT_CM + _GIRTH_CM, 2 * PAWN_HALF_
 
 
 class Walker:
+    """The mover of the pawn in one World, over floors and along walls."""
+
     def __init__(self, world: World) -> None:
         self._world = world
 

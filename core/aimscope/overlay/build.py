@@ -104,6 +104,7 @@ def _old_server(overlay: Overlay, check: ServerCheck, own: Trace, world: World) 
 
 
 def build_overlay(state: State, world: World, layers: Layers) -> Overlay:
+    """The lines, markers and labels that show the last decision, for the layers that are on."""
     overlay = Overlay()
     if decision := state.decision:
         trace, eye = decision.trace, decision.trace.view.location

@@ -25,6 +25,8 @@ _HIT_NAMES = {Hit.COLLISION: "on its collision", Hit.BOUNDS: "on its bounds", Hi
 
 
 class LegendEntry(NamedTuple):
+    """One line of a focus map's legend."""
+
     text: str
     color: Color
     pattern: int
@@ -32,6 +34,8 @@ class LegendEntry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FocusMap:
+    """The target that would get the focus at each cell of a view, and the kind of hit there."""
+
     targets: tuple[PrimitiveRef, ...]
     cells: np.ndarray
     """Rows from the top: a place in `targets`, NOBODY or SWALLOWED."""

@@ -24,6 +24,8 @@ BAND: Color = (0.55, 1.0, 0.78, 1.0)
 
 
 class Stroke(NamedTuple):
+    """The colour, width and dashes of a line."""
+
     color: Color
     width: float = 1.5
     dash: float = 0.0
@@ -31,18 +33,24 @@ class Stroke(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A line between two points of the world."""
+
     start: Vec3
     end: Vec3
     stroke: Stroke
 
 
 class Ball(NamedTuple):
+    """A round marker at a point of the world."""
+
     center: Vec3
     color: Color
     size: float = 9.0
 
 
 class Ring(NamedTuple):
+    """A circle in the world, around an axis."""
+
     center: Vec3
     axis: Vec3
     radius_cm: float
@@ -50,12 +58,16 @@ class Ring(NamedTuple):
 
 
 class Label(NamedTuple):
+    """A text beside a point of the world."""
+
     anchor: Vec3
     text: str
     color: Color
 
 
 class Outline(NamedTuple):
+    """A coloured edge around some primitives."""
+
     primitives: tuple[int, ...]
     color: Color
 
@@ -102,4 +114,5 @@ LAYER_NAMES = {
 
 
 def faded(color: Color, opacity: float) -> Color:
+    """That colour at another opacity."""
     return (color[0], color[1], color[2], opacity)

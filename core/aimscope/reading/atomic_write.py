@@ -11,12 +11,18 @@ from aimscope.reading.diagnostics import input_error
 
 
 def is_read_only(path: Path) -> bool:
-    """Also for root, whom the system would let overwrite a file that source control has locked."""
+    """Whether a file is marked read-only.
+
+    Also for root, whom the system would let overwrite a file that source control has locked.
+    """
     return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
 
 
 def write_inside(path: Path, data: bytes) -> None:
-    """For a name that the user did not choose: no link, at the file or at its folder, leads the data elsewhere."""
+    """Writes a file that must stay in its folder.
+
+    For a name that the user did not choose: no link, at the file or at its folder, leads the data elsewhere.
+    """
     folder = path.parent
     # Comparing real paths also finds a junction, which Windows does not call a link.
     if folder.is_symlink() or Path(os.path.realpath(folder)) != Path(os.path.realpath(folder.parent), folder.name):
@@ -26,7 +32,10 @@ def write_inside(path: Path, data: bytes) -> None:
 
 
 def refuse_special_file(path: Path) -> None:
-    """`write_file` replaces a link to a file, but would write through one to a pipe or a device."""
+    """Raises InputError if the path leads to a pipe or a device.
+
+    `write_file` replaces a link to a file, but would write through one to a pipe or a device.
+    """
     if path.exists() and not path.is_file():
         raise input_error("This is a folder, a pipe or a device, or a link to one. Remove it.", path)
 

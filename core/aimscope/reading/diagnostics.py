@@ -36,4 +36,5 @@ class InputError(Exception):
 
 
 def input_error(message: str, file: object = "", *, code: str = "bad-input", line: int | None = None) -> InputError:
+    """An InputError about a file as a whole, or one line of it."""
     return InputError(Diagnostic("error", code, message, str(file), line))

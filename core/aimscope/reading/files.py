@@ -29,6 +29,7 @@ def decode_text(data: bytes, file: object) -> str:
 
 
 def read_stream(stream: BinaryIO, file: object) -> bytes:
+    """All the bytes of a stream, up to the limit on a file's size."""
     chunks: list[bytes] = []
     while chunk := stream.read(_MEGABYTE):
         chunks.append(chunk)
@@ -37,7 +38,10 @@ def read_stream(stream: BinaryIO, file: object) -> bytes:
 
 
 def read_bytes(path: Path, *, may_be_pipe: bool = False) -> bytes:
-    """Only a name that the user typed `may_be_pipe`. One that another file gave must be a plain file."""
+    """The bytes of a file. Raises InputError.
+
+    Only a name that the user typed `may_be_pipe`. One that another file gave must be a plain file.
+    """
     try:
         found = path.stat()
         if stat.S_ISDIR(found.st_mode):
@@ -57,10 +61,12 @@ def read_bytes(path: Path, *, may_be_pipe: bool = False) -> bytes:
 
 
 def read_text(path: Path, *, may_be_pipe: bool = True) -> str:
+    """The text of a file. Raises InputError."""
     return decode_text(read_bytes(path, may_be_pipe=may_be_pipe), path)
 
 
 def uses_crlf(path: Path) -> bool:
+    """Whether a file that can be read has Windows line ends."""
     try:
         return b"\r" in read_bytes(path)
     except InputError:

@@ -9,7 +9,10 @@ _MANY_OBJECTS = 50_000
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """May nest, or overlap with another thread's: only whoever switched it off switches it on."""
+    """Switches the cycle collector off for a while.
+
+    May nest, or overlap with another thread's: only whoever switched it off switches it on.
+    """
     if not gc.isenabled():
         yield
         return

@@ -32,4 +32,5 @@ def indented(key: str, value: Any, indent: str, prefix: str) -> str:
 
 
 def format_json(value: Any) -> str:
+    """JSON as Aimscope saves it, with short values on one line."""
     return indented("", value, "", "") + "\n"

@@ -12,6 +12,8 @@ class PastLimitError(ValueError):
 
 
 class Limit(NamedTuple):
+    """The most of something that is read, and the advice that goes with refusing more."""
+
     most: int
     what: str
     advice: str

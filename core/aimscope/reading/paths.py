@@ -18,6 +18,7 @@ _LONG_LOCAL_PATH = re.compile(r"//\?/[a-z]:/(?!.*\.\.)", re.IGNORECASE)
 
 
 def forward_slashes(written: str) -> str:
+    """A path as written, with `/` for each backslash."""
     return written.translate(_UNESCAPE)
 
 
@@ -43,7 +44,7 @@ def _refuse_other_machines(folder: Path, written: str) -> None:
 
 
 def path_from(folder: Path, path: Path) -> str:
-    """As a scene in `folder` writes it."""
+    """A path as a scene in `folder` writes it."""
     try:
         return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
     except ValueError:  # It is on another drive. Resolving would turn a drive letter into its share.
@@ -73,7 +74,7 @@ def _walk(folder: Path, written: str) -> Path | None:
 
 
 def files_below(folder: Path, suffix: str) -> Iterator[Path]:
-    """In a fixed order, without hidden folders, and through each linked folder only once."""
+    """The files with that suffix in a fixed order, without hidden folders, and through each linked folder once."""
     seen, entries = set(), 0
     for current, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(current)) in seen:

@@ -13,6 +13,7 @@ from aimscope.reading.files import read_bytes
 
 
 def png_bytes(picture: Image.Image, **options: object) -> bytes:
+    """A picture as the bytes of a PNG file."""
     buffer = io.BytesIO()
     picture.save(buffer, "PNG", **options)
     return buffer.getvalue()
@@ -20,7 +21,10 @@ def png_bytes(picture: Image.Image, **options: object) -> bytes:
 
 @contextmanager
 def opened_png(path: Path) -> Iterator[Image.Image]:
-    """Its pixels are not unpacked until they are used, so look at its size first. Raises InputError."""
+    """Opens a PNG file.
+
+    Its pixels are not unpacked until they are used, so look at its size first. Raises InputError.
+    """
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             picture = Image.open(io.BytesIO(read_bytes(path)), formats=["PNG"])

@@ -39,11 +39,13 @@ def may_hold_decimal_comma(text: str) -> bool:
 
 
 def refuse_decimal_comma(text: str) -> None:
+    """Raises ValueError if the text seems to have a comma for a decimal point."""
     if may_hold_decimal_comma(text):
         raise ValueError(f"Expected evenly spaced numbers, found {show(text.strip())}.{DECIMAL_COMMA}")
 
 
 def to_number(value: Any) -> float:
+    """A finite number, from a number or its text. Like each converter here, it raises ValueError with advice."""
     if type(value) in _PLAIN_NUMBERS and -LARGEST_NUMBER <= value <= LARGEST_NUMBER:
         return float(value)
     if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip().replace("−", "-")):
@@ -59,6 +61,7 @@ def to_number(value: Any) -> float:
 
 
 def to_integer(value: Any) -> int:
+    """A whole number, from a number or its text."""
     number = to_number(value)
     if not number.is_integer():
         raise ValueError(f"Expected a whole number, found {show(value)}.")
@@ -66,18 +69,21 @@ def to_integer(value: Any) -> int:
 
 
 def to_quantity(value: Any) -> int:
+    """A whole number that can count items."""
     if not 0 <= to_integer(value) <= LARGEST_QUANTITY:
         raise ValueError(f"Expected a quantity from 0 to {LARGEST_QUANTITY:,}, found {show(value)}.")
     return to_integer(value)
 
 
 def to_boolean(value: Any) -> bool:
+    """True or false, from JSON's spelling or Unreal's."""
     if (found := _BOOLEANS.get(str(value).strip().casefold())) is None:
         raise ValueError(f"Expected true or false, found {show(value)}.")
     return found
 
 
 def to_text(value: Any) -> str:
+    """A value that must be text."""
     if type(value) is str and value.isascii():
         return value
     if isinstance(value, bool) or not isinstance(value, str | int):
@@ -123,20 +129,24 @@ def _plain_triple(value: Any) -> Vec3 | None:
 
 
 def to_vector(value: Any) -> Vec3:
+    """A vector, from a list, an object or Unreal's text."""
     return _plain_triple(value) or _triple(value, _VECTOR_NAMES, '[1, 2, 3] or "(X=1,Y=2,Z=3)"')
 
 
 def to_rotator(value: Any) -> Rotator:
+    """A pitch, a yaw and a roll, from a list, an object or Unreal's text."""
     return _plain_triple(value) or _triple(value, _ROTATOR_NAMES, '[0, 90, 0] or "(Pitch=0,Yaw=90,Roll=0)"')
 
 
 def to_scale(value: Any) -> Vec3:
+    """A scale, from a vector or one number for every axis."""
     if isinstance(value, int | float) or (isinstance(value, str) and _NUMBER.fullmatch(value.strip())):
         return (to_number(value),) * 3
     return to_vector(value)
 
 
 def to_color(value: Any) -> Color:
+    """A colour, from any spelling that a scene allows."""
     if isinstance(value, list) and len(value) in (3, 4):
         channels = [to_number(channel) for channel in value]
         full = 255 if max(channels) > 1 else 1

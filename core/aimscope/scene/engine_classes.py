@@ -18,7 +18,7 @@ _PARENTS = {
 
 
 def is_the_engines(class_path: str) -> bool:
-    """Text from old engines may give a class without its module."""
+    """Whether a class is one of Unreal's own. Text from old engines may give a class without its module."""
     module = class_path.rpartition(".")[0]
     return not module or module.removeprefix("/Script/") in _ENGINE_MODULES
 

@@ -32,7 +32,7 @@ class GapGroup(NamedTuple):
 
 
 def grouped(gaps: Iterable[tuple[str | None, Gap]]) -> list[GapGroup]:
-    """By cause. Those that can change an answer come first, and among them the level's own, then the widest."""
+    """The gaps by cause. Those that can change an answer come first: among them the level's own, then the widest."""
     groups: dict[tuple[str, str], GapGroup] = {}
     for actor, gap in gaps:
         group = groups.get(gap[:2]) or groups.setdefault(gap[:2], GapGroup(gap, []))

@@ -38,11 +38,12 @@ def read_name(node: Node, scene: Scene, written: str | None = None, *, dropped_t
 
 
 def dropped_name(definition: str, is_taken: Callable[[str], bool]) -> str:
+    """An unused id for an item that the player drops."""
     return next(name for number in count(1) if not is_taken(name := f"{definition}_dropped{number}"))
 
 
 def read_item_name(node: Node, scene: Scene, written: str | None = None) -> str:
-    """A definition, an actor that can be picked up, or something that the player starts with."""
+    """The name of a definition, of an actor that can be picked up, or of something that the player starts with."""
     name, library = bare_id(node.text() if written is None else written), scene.catalog.library
     if name in library.objects:
         return library.spelling(name)

@@ -10,6 +10,8 @@ POSE_KEYS = ("location", "rotation", "lookAt")
 
 
 class PoseOverride(NamedTuple):
+    """The parts of a camera pose that a file gives. The rest stay as they were."""
+
     location: Vec3 | None = None
     rotation: Rotator | None = None
     look_at: Vec3 | None = None
@@ -23,6 +25,7 @@ class PoseOverride(NamedTuple):
 
 
 def read_pose_override(fields: Fields) -> PoseOverride:
+    """The camera move among those fields."""
     if fields.get("rotation") and (target := fields.get("lookAt")):
         raise target.error('Give either "rotation" or "lookAt". Remove one.')
     return PoseOverride(

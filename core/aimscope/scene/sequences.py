@@ -10,7 +10,7 @@ R = TypeVar("R")
 
 
 def differing_places(old: Iterable[object], new: Iterable[object]) -> Iterator[int]:
-    """As far as the shorter one goes."""
+    """The places at which two sequences hold different objects, as far as the shorter one goes."""
     return compress(count(), map(is_not, old, new))
 
 

@@ -13,6 +13,8 @@ Changes: TypeAlias = Mapping[str, float | str]
 
 
 class Tunable(NamedTuple):
+    """One of the game's numbers, with its default, its range and its meaning."""
+
     default: float
     low: float
     high: float
@@ -84,11 +86,12 @@ class Settings:
 
 
 def describe_changes(changes: Changes) -> str:
+    """Changed tunables and rules, for people."""
     return ", ".join(f"{name}={value}" if name in RULES else f"{name}={value:g}" for name, value in changes.items())
 
 
 def read_setting(written: str, node: Node) -> Changes:
-    """One tunable or rule, named in any letter case."""
+    """The change to one tunable or rule, named in any letter case."""
     name = match_name(written, TODAY)
     if name is None:
         raise node.error(f'There is no tunable or rule "{written}". {suggest(written, TODAY)}', "unknown-key")
@@ -101,7 +104,7 @@ def read_setting(written: str, node: Node) -> Changes:
 
 
 def read_settings(node: Node | None, names: Mapping[str, object], *, strict: bool = False) -> Changes:
-    """An object of TUNABLES or of RULES."""
+    """The changes in an object of TUNABLES or of RULES."""
     changes: dict[str, float | str] = {}
     if node is not None:
         fields = node.fields(*names, strict=strict)

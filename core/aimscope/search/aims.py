@@ -65,6 +65,7 @@ def point_in_body(space: Space, number: int, seed: int) -> Vec3:
 
 @compiled
 def points_in_body(space: Space, number: int, points: Table) -> None:
+    """Fills the (n, 3) `points` with points in the shapes of one body."""
     for seed in range(len(points)):
         store(points[seed], point_in_body(space, number, seed))
 

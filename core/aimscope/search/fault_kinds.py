@@ -110,7 +110,7 @@ def _passed_over(audit: AuditContext, gathered: Gathered, forward: Vec3, winner:
 
 @inner
 def subject_of(audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, row: int, fault: int) -> int:
-    """The primitive of which that resolve shows the sign, or -1."""
+    """The primitive of which that resolve shows the fault, or -1."""
     if fault >= FaultKind.SWALLOWED:
         if row < 0:
             return -1

@@ -65,7 +65,10 @@ def _feet_near(floor: FloorContext, x: float, y: float, z: float, within: float,
 
 @compiled
 def can_look(floor: FloorContext, eye: Vec3, forward: Vec3, footing: Footing) -> bool:
-    """The pawn hangs behind the camera, so each turn of it needs room of its own."""
+    """Whether the pawn can stand with its camera there, facing that way.
+
+    The pawn hangs behind the camera, so each turn of it needs room of its own.
+    """
     x, y, z = sub(eye, camera_from_center(floor.camera_offset, forward))
     return not math.isnan(_feet_near(floor, x, y, z - PAWN_HALF_HEIGHT_CM, 12.0, footing))
 
@@ -135,7 +138,10 @@ def _add_around(
 
 @compiled
 def footing_around(floor: FloorContext, members: Table) -> Footing:
-    """Where a level has a floor of its own under them, the pawn keeps to that, and out of the void behind its walls."""
+    """What the pawn may stand on near those primitives.
+
+    Where a level has a floor of its own under them, the pawn keeps to that, and out of the void behind its walls.
+    """
     first = last = members[0]
     for member in members:
         first, last = min(first, member), max(last, member)
@@ -150,7 +156,7 @@ def footing_around(floor: FloorContext, members: Table) -> Footing:
 
 @compiled
 def find_places(floor: FloorContext, members: Table, footing: Footing, step: float, reach: float, radius: float) -> int:
-    """Fills `ground.places` with those within `reach` of the members. The grid widens where they are very large."""
+    """Fills `floor.places` with those within `reach` of the members. The grid widens where they are very large."""
     space, low, high = floor.space, NOWHERE, (-math.inf, -math.inf, -math.inf)
     for member in members:
         body = space.bodies[member]

@@ -1,4 +1,4 @@
-"""Aims at one target from each of its places, and keeps the clearest view of each sign."""
+"""Aims at one target from each of its places, and keeps the clearest view of each fault."""
 
 import math
 
@@ -34,7 +34,7 @@ UNUSED = -1
 
 EASY_DEGREES = 2.0
 _PATCH_DEGREES = (0.0, 0.5, 1.5, 4.0)
-"""The wider the patch of aim that shows a sign, the clearer the view. These are half widths."""
+"""The wider the patch of aim that shows a fault, the clearer the view. These are half widths."""
 _CLARITY_OF_A_PATCH = 1e6
 _COMFORTABLE_CM = 120.0
 _POINTS_FOR_SIGHT = 32
@@ -59,7 +59,7 @@ def _holds_across(
 def _offer(
     audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, fault: int, subject: int, clarity: float
 ) -> None:
-    """Keeps the view if it is the clearest so far, still shows the sign once rounded, and leaves the pawn room."""
+    """Keeps the view if it is the clearest so far, still shows the fault once rounded, and leaves the pawn room."""
     slot, sightings, footing = 0, audit.sightings, target.footing
     while sightings[slot].fault != UNUSED and (sightings[slot].fault != fault or sightings[slot].subject != subject):
         slot += 1
@@ -137,7 +137,7 @@ def _nearness_of_a_miss(audit: AuditContext, target: Target, gathered: Gathered,
 
 @compiled
 def survey(audit: AuditContext, target: Target, places: int, aims: int) -> tuple[bool, int, int]:
-    """Adds to `site.sightings`. Gives whether it is easy to aim at, its Bounds hits, and the loose ones."""
+    """Adds to `audit.sightings`. Gives whether the target is easy to aim at, its Bounds hits, and the loose ones."""
     easy, reached, bounds_hits, loose_hits, first = False, False, 0, 0, target.members[0]
     for number in range(places):
         place = audit.floor.places[number]

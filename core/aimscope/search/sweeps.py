@@ -29,6 +29,7 @@ class RayGrid(NamedTuple):
 def sweep_views(
     context: ResolveContext, eyes: Table, forwards: Table, incumbent_actor: int, parameters: Parameters, picks: Table
 ) -> None:
+    """Writes in `picks` the primitive that goes forward, or -1, for each row of the (n, 3) `eyes` and `forwards`."""
     gathered = Gathered((math.nan, math.nan, math.nan), 0, 0)
     for i in range(len(picks)):
         if load(eyes[i]) != gathered.eye:

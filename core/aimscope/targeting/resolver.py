@@ -47,6 +47,7 @@ def _keep_limit(winner: Candidate, value: float, parameters: Parameters) -> Keep
 
 
 def number_of_incumbent(world: World, incumbent: str | None) -> int:
+    """The incumbent actor's number in the World, as compiled code takes it."""
     return -1 if incumbent is None else world.actor_numbers.get(incumbent, len(world.actors))
 
 

@@ -53,7 +53,7 @@ def _first_blocker(
 
 @inlined
 def trace_to_closest(context: ResolveContext, gathered: Gathered, score: Record, radius: float) -> None:
-    """Once for each eye, since that point does not move with the aim."""
+    """Traces sight to a primitive's closest point: once for each eye, since that point does not move with the aim."""
     if score.closest_blocker == UNTRACED and score.closest_reach <= TOLERANCE_CM:
         score.closest_blocker = -1
     elif score.closest_blocker == UNTRACED:

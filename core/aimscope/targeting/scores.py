@@ -25,6 +25,8 @@ class Hit(IntEnum):
 
 
 class Gate(IntEnum):
+    """How a scored primitive fared at the aim and sight gates."""
+
     PASSED = 0
     PASSED_UNCHECKED = 1  # Within the short circuit, so sight was not traced.
     FAILED_AIM = 2
@@ -45,6 +47,8 @@ class Test(IntEnum):
 
 
 class Stickiness(IntEnum):
+    """What hysteresis did with the incumbent, as compiled code numbers it."""
+
     NO_INCUMBENT = 0
     INCUMBENT_LOST = 1
     SAME_ACTOR = 2
@@ -104,6 +108,8 @@ class Gathered(NamedTuple):
 
 
 class Parameters(NamedTuple):
+    """A scene's Settings as the plain numbers that compiled code takes."""
+
     radius: float
     short_circuit: float
     min_aim_dot: float

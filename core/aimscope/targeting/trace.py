@@ -11,12 +11,16 @@ from aimscope.scene.world.world import PrimitiveRef
 
 
 class HitKind(StrEnum):
+    """What the view ray hit of a primitive, which decides its bucket."""
+
     NONE = "None"
     BOUNDS = "Bounds"
     COLLISION = "Collision"
 
 
 class Verdict(StrEnum):
+    """Why a candidate won or lost."""
+
     WINNER = "winner"
     OUTRANKED = "outranked"
     AIM_REJECTED = "aim-rejected"
@@ -27,6 +31,8 @@ class Verdict(StrEnum):
 
 
 class DecidedBy(StrEnum):
+    """The first comparison in which the winner beat the runner-up."""
+
     ONLY_CANDIDATE = "only-candidate"
     BUCKET = "bucket"
     HIT_DISTANCE = "hit-distance"
@@ -48,6 +54,8 @@ class LostOn(StrEnum):
 
 
 class Hysteresis(StrEnum):
+    """What hysteresis did with the incumbent."""
+
     NO_INCUMBENT = "no-incumbent"
     INCUMBENT_LOST = "incumbent-lost"
     SAME_ACTOR = "same-actor"
@@ -57,6 +65,8 @@ class Hysteresis(StrEnum):
 
 
 class Caveat(StrEnum):
+    """A reason why the game might not answer as Aimscope does."""
+
     EYE_INSIDE_COLLISION = "eye-inside-collision"
     EYE_INSIDE_BOUNDS = "eye-inside-bounds"
     ID_TIEBREAK = "id-tiebreak"
@@ -84,6 +94,8 @@ class Score(NamedTuple):
 
 
 class RayHit(NamedTuple):
+    """A primitive, and the point at which a ray met it."""
+
     part: PrimitiveRef
     point: Vec3
 
@@ -129,6 +141,8 @@ class Contest(NamedTuple):
 
 @dataclass(frozen=True)
 class Trace:
+    """The record of one resolve: every candidate with its numbers and its verdict."""
+
     view: Pose
     settings: Settings
     overlaps: int

@@ -1,4 +1,4 @@
-"""A stretch of a recording as steps, with expectations filled in from what happened. It is not yet short."""
+"""A range of a recording as steps, with expectations filled in from what happened. It is not yet short."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,10 +16,12 @@ from aimscope.targeting.trace import Hysteresis
 from aimscope.timeline.recording import PersistentEvent, Recording, camera_step
 
 _LONGEST_GAP_TICKS = {False: to_ticks(3), True: to_ticks(30)}
-"""Between the deeds of the lead-in, by whether the draft is exact."""
+"""Between the persistent events of the lead-in, by whether the draft is exact."""
 
 
 class Item(NamedTuple):
+    """One step of a draft, and whether shortening may try to drop it."""
+
     step: Step
     optional: bool = False
 
@@ -92,7 +94,7 @@ class _Draft:
         state = self._simulation.state
         self.watching, self._runs_before = True, len(state.executed)
         self._belongings = self._observe_belongings()
-        # Changes made so far may be dropped; those that the stretch was flown under must stay.
+        # Changes made so far may be dropped; those that the range was flown under must stay.
         self._add(Change(state.settings.differences(self._simulation.scene.settings)))
         self._add(SameParts.as_in(self._simulation, actors))
         if state.decision and not self._exact:
@@ -172,11 +174,11 @@ class _Draft:
             self._add(SameParts.as_in(self._simulation, actors))
 
 
-def _actors_that_matter(recording: Recording, stretch: TickRange) -> frozenset[str]:
-    if stretch.for_a_picture:
+def _actors_that_matter(recording: Recording, ticks: TickRange) -> frozenset[str]:
+    if ticks.for_a_picture:
         return frozenset(recording.simulation.world.actor_numbers)
     actors: set[str] = set()
-    for tick in (stretch.first, stretch.last):
+    for tick in (ticks.first, ticks.last):
         recording.seek(tick)
         if decision := recording.simulation.state.decision:
             actors |= {candidate.actor for candidate in decision.trace.candidates}
@@ -192,22 +194,22 @@ def _before_any_press_under_way(recording: Recording, tick: int) -> int:
     return tick
 
 
-def draft_stretch(recording: Recording, stretch: TickRange, run_up_ticks: int | None) -> list[Item]:
-    """With a run-up it is exact, and replays that much of the flight before the stretch too."""
-    actors = _actors_that_matter(recording, stretch)
-    start = _before_any_press_under_way(recording, max(stretch.first - (run_up_ticks or 0), recording.first_tick))
+def draft_range(recording: Recording, ticks: TickRange, run_up_ticks: int | None) -> list[Item]:
+    """With a run-up it is exact, and replays that much of the flight before the range too."""
+    actors = _actors_that_matter(recording, ticks)
+    start = _before_any_press_under_way(recording, max(ticks.first - (run_up_ticks or 0), recording.first_tick))
     persistent_events = recording.rewind(start)
     draft = _Draft(recording.simulation, exact=run_up_ticks is not None)
     draft.lead_in(persistent_events)
-    for tick in range(start, stretch.last + 1):
+    for tick in range(start, ticks.last + 1):
         if tick > start:
             draft.play_tick()
         # A range includes a press at its first tick; a single view shows what came of it.
-        if tick == stretch.first < stretch.last and Press() in recording.inputs_at(tick):
+        if tick == ticks.first < ticks.last and Press() in recording.inputs_at(tick):
             draft.start_watching(actors)
         for step in recording.inputs_at(tick):
             draft.play_input(step)
-        if tick == stretch.first and not draft.watching:
+        if tick == ticks.first and not draft.watching:
             draft.start_watching(actors)
-    draft.finish(actors, stretch.for_a_picture)
+    draft.finish(actors, ticks.for_a_picture)
     return draft.items

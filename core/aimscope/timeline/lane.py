@@ -29,6 +29,8 @@ _STAGES_OF_THE_SERVERS_MARK = (
 
 
 class MarkKind(StrEnum):
+    """The kinds of moment that the timeline marks."""
+
     KEPT = "kept"
     SWITCHED = "switched"
     FLICKER = "flicker"
@@ -39,12 +41,16 @@ class MarkKind(StrEnum):
 
 
 class Mark(NamedTuple):
+    """One marked moment, with its tooltip."""
+
     tick: int
     kind: MarkKind
     text: str
 
 
 class FocusChange(NamedTuple):
+    """The tick at which the focus went to a primitive, or to none."""
+
     tick: int
     part: PrimitiveRef | None
 
@@ -73,6 +79,8 @@ def _sample(tick: int, trace: Trace) -> Sample:
 
 
 class Lane:
+    """One run's history of focus, scores and marks."""
+
     def __init__(self, tick: int, focus: PrimitiveRef | None) -> None:
         self.focus_changes = deque([FocusChange(tick, focus)])
         self.samples: deque[Sample] = deque()
@@ -132,7 +140,7 @@ class Lane:
 
 
 def differences(first: Lane, second: Lane, last_tick: int) -> list[tuple[int, int]]:
-    """The stretches in which the focus differs, and the ticks at which the server's answer does."""
+    """The ranges of ticks in which the focus differs, and the ticks at which the server's answer does."""
     changes = sorted(
         (change.tick, side, change.part) for side, lane in enumerate((first, second)) for change in lane.focus_changes
     )

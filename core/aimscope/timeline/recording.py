@@ -26,7 +26,7 @@ _TICKS_PER_KEYFRAME = to_ticks(1)
 
 
 class PersistentEvent(NamedTuple):
-    """Something with a lasting effect. Deeds outlive the ten minutes: a check may need a drawer opened long ago."""
+    """Something with a lasting effect. These outlive the ten minutes: a check may need a drawer opened long ago."""
 
     tick: int
     settings: Settings
@@ -160,7 +160,7 @@ class Recording:
         )
 
     def rewind(self, tick: int) -> list[PersistentEvent]:
-        """Puts the simulation at a tick before its input. Gives the deeds done by then."""
+        """Puts the simulation at a tick before its input. Gives how many persistent events had happened by then."""
         keyframe = self._keyframes[(tick - self.first_tick) // _TICKS_PER_KEYFRAME]
         self.simulation.restore(keyframe)
         while self.simulation.state.tick < tick:
@@ -200,4 +200,5 @@ class Recording:
 
 
 def camera_step(view: Pose, *, refresh: bool = False) -> Move:
+    """The step that puts the camera at that pose."""
     return Move(PoseOverride(*view), refresh)

@@ -1,4 +1,4 @@
-"""Turns a stretch of a recording into the shortest check that is found to do the same.
+"""Turns a range of a recording into the shortest check that is found to do the same.
 
 Every shortening is tried on the simulation, so the check that comes out has been seen to pass.
 """
@@ -15,7 +15,7 @@ from aimscope.geometry.transforms import Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import input_error
 from aimscope.scene.pose_override import PoseOverride
-from aimscope.timeline.draft import Item, SameParts, TickRange, draft_stretch
+from aimscope.timeline.draft import Item, SameParts, TickRange, draft_range
 from aimscope.timeline.recording import KEPT_TICKS, Recording
 
 _TIME_TO_SETTLE = Wait(to_ticks(2))
@@ -35,6 +35,8 @@ def _rounded(items: list[Item], decimals: int) -> list[Item]:
 
 
 class _Trials:
+    """A simulation on which shorter lists of steps are tried."""
+
     def __init__(self, simulation: Simulation, progress: Progress) -> None:
         self._simulation, self._progress = simulation, progress
         self._resolves = 0
@@ -57,7 +59,7 @@ class _Trials:
                         return None
                     continue
                 if isinstance(step, Expect) and "executed" in step.expected:
-                    # The draft lists the stretch's own runs; a check counts those of its lead-in too.
+                    # The draft lists the range's own runs; a check counts those of its lead-in too.
                     step = Expect({**step.expected, "executed": [*(runs_before or ()), *step.expected["executed"]]})
                 if isinstance(step, Expect) and mismatches(step.expected, simulation):
                     return None
@@ -119,11 +121,14 @@ def check_from(
     picture: Screenshot | None = None,
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
-    """As a scene file has it. With `first == last` it is the one view. The simulation is left as it was."""
+    """A check that does what a range of a recording did.
+
+    As a scene file has it. With `first == last` it is the one view. The simulation is left as it was.
+    """
     simulation = recording.simulation
     with simulation.borrowed():
         for run_up_ticks in (None, to_ticks(5), 2 * KEPT_TICKS):
-            draft = draft_stretch(recording, TickRange(first, last, for_a_picture=picture is not None), run_up_ticks)
+            draft = draft_range(recording, TickRange(first, last, for_a_picture=picture is not None), run_up_ticks)
             for items in (_rounded(draft, 1), _rounded(draft, 3), draft):
                 if _Trials(simulation, progress).play(items) is not None:
                     trials = _Trials(simulation, progress)

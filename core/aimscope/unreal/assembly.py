@@ -57,6 +57,8 @@ class MapPlacement(NamedTuple):
 
 
 class _Template(NamedTuple):
+    """What the placements of one class or definition share."""
+
     body: Body
     capabilities: tuple[Capability, ...] = ()
     definition: Definition | None = None

@@ -42,6 +42,8 @@ def read_body(fields: Properties, default: str) -> BodySettings:
 
 
 class _Preset(NamedTuple):
+    """One of the engine's or the project's collision presets."""
+
     name: str
     has_queries: bool
     object_type: str

@@ -80,7 +80,10 @@ class _Comparison:
 
 
 def engine_differences(scene: Scene) -> list[Diagnostic]:
-    """Of the scene as it was read, whatever has moved since. An answer that cannot be read is an error."""
+    """Warnings where Aimscope differs from the engine's answers that the scene carries.
+
+    Of the scene as it was read, whatever has moved since. An answer that cannot be read is an error.
+    """
     findings: list[Diagnostic] = []
     if scene.engine_answers is None:
         return findings

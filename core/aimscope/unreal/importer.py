@@ -51,7 +51,10 @@ def _with_matches(
 
 @gc_paused()
 def import_text(text: str, source: str, scene: Scene | None = None, libraries: Sequence[Library] = ()) -> Imported:
-    """For `scene`, or an empty one. `source` names the text in messages. Raises InputError."""
+    """The actors in some T3D text.
+
+    For `scene`, or an empty one. `source` names the text in messages. Raises InputError.
+    """
     scene = scene or read_scene(Node({"actors": []}, source), Path(source))
     pasted = PastedActors(parse(text, source), scene, libraries)
     if not pasted.actors:
@@ -88,7 +91,10 @@ def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[
 
 
 def import_file(path: Path, scene: Scene, libraries: Sequence[Library] = ()) -> Imported:
-    """A mesh file, known by its suffix, becomes one actor at the origin. Any other file is read as T3D."""
+    """The actors in a file.
+
+    A mesh file, known by its suffix, becomes one actor at the origin. Any other file is read as T3D.
+    """
     if path.suffix.casefold() in CONVENTIONS:
         name = Ids(scene.actor_numbers).claim(path.stem)
         return _import_mesh(path, scene.path.parent, name, [scene.catalog.library, *libraries])

@@ -47,6 +47,7 @@ def find_descriptor(folder: Path) -> Path | None:
 
 
 def is_project_folder(path: Path) -> bool:
+    """Whether a folder itself holds a `.uproject` or a `.uplugin`."""
     return any(_descriptors(path, suffix) for suffix in PROJECT_SUFFIXES)
 
 

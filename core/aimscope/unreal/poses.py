@@ -84,4 +84,5 @@ def _decimals(values: Vec3) -> list[str]:
 
 
 def bug_it_go(pose: Pose) -> str:
+    """The console command that takes the game to that pose."""
     return " ".join(("BugItGo", *_decimals(pose.location), *_decimals(pose.rotation)))

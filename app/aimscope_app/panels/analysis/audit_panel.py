@@ -24,6 +24,8 @@ _INVITATION = "Walks the whole scene as a player would, and lists what would go 
 
 
 class AuditPanel(QWidget):
+    """The Audit tab: the list of findings, with buttons to run, keep and accept."""
+
     news = Signal(str)
 
     def __init__(self, audit_model: AuditModel) -> None:

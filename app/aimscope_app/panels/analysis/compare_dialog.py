@@ -5,7 +5,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QProgressBar, QWidget
 
-from aimscope.analysis.compare import CheckDiff, MapComparison, compare_checks, compare_maps, flip_text, handover_text
+from aimscope.analysis.compare import (
+    CheckDiff,
+    MapComparison,
+    check_diff_text,
+    compare_checks,
+    compare_maps,
+    focus_diff_text,
+)
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Settings, describe_changes
@@ -32,13 +39,13 @@ class CompareDialog(QDialog):
         self._mapped: object = None
         self._checked: object = None
         self.titles, self.pictures = ([label(role="title", wrap=True) for _ in range(2)], [label() for _ in range(2)])
-        self.handovers, self.flips = (QPlainTextEdit(readOnly=True, tabChangesFocus=True) for _ in range(2))
-        self.handovers.setAccessibleName("Aim that changes hands")
-        self.flips.setAccessibleName("Checks that flip")
+        self.focus_diffs, self.check_diffs = (QPlainTextEdit(readOnly=True, tabChangesFocus=True) for _ in range(2))
+        self.focus_diffs.setAccessibleName("Aim that changes hands")
+        self.check_diffs.setAccessibleName("Checks that flip")
         self._progress = QProgressBar(textVisible=False, maximum=100)
         self._progress.setMaximumHeight(6)
         grid = QGridLayout(self)
-        for column, text in enumerate((self.handovers, self.flips)):
+        for column, text in enumerate((self.focus_diffs, self.check_diffs)):
             self.pictures[column].setFixedSize(*self._size)
             grid.addWidget(self.titles[column], 0, column, Qt.AlignmentFlag.AlignBottom)
             grid.addWidget(self.pictures[column], 1, column)
@@ -48,7 +55,7 @@ class CompareDialog(QDialog):
 
         self._maps, self._checks = Job(self), Job(self)
         self._maps.finished.connect(self._show_maps)
-        self._checks.finished.connect(self._show_flips)
+        self._checks.finished.connect(self._show_check_diffs)
         self._checks.progressed.connect(lambda share: self._progress.setValue(round(100 * share)))
         self._checks.busy_changed.connect(lambda: self._progress.reset())
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -91,7 +98,7 @@ class CompareDialog(QDialog):
             )
         if (asked := (world, checks, before, after)) != self._checked:
             self._checked = asked
-            self.flips.setPlainText("Running the checks...")
+            self.check_diffs.setPlainText("Running the checks...")
             self._checks.start(
                 lambda progress: compare_checks(Simulation(world.scene), checks, before, after, progress)
             )
@@ -103,11 +110,11 @@ class CompareDialog(QDialog):
             pixmap = toqpixmap(offscreen.of_map(self._session.simulation, view, settings, focus_map, ratio))
             pixmap.setDevicePixelRatio(ratio)
             widget.setPixmap(pixmap)
-        heading = f"{maps.share:.1%} of the view changes hands, outlined above." if maps.handovers else _SAME_MAPS
-        self.handovers.setPlainText(
-            "\n".join([heading if before != after else _NOTHING_CHANGED, *map(handover_text, maps.handovers)])
+        heading = f"{maps.share:.1%} of the view changes hands, outlined above." if maps.focus_diffs else _SAME_MAPS
+        self.focus_diffs.setPlainText(
+            "\n".join([heading if before != after else _NOTHING_CHANGED, *map(focus_diff_text, maps.focus_diffs)])
         )
 
-    def _show_flips(self, flips: list[CheckDiff]) -> None:
-        heading = f"Checks that flip: {len(flips)} of {len(self._session.loaded.checks)}."
-        self.flips.setPlainText("\n".join([heading, *map(flip_text, flips)]))
+    def _show_check_diffs(self, check_diffs: list[CheckDiff]) -> None:
+        heading = f"Checks that flip: {len(check_diffs)} of {len(self._session.loaded.checks)}."
+        self.check_diffs.setPlainText("\n".join([heading, *map(check_diff_text, check_diffs)]))

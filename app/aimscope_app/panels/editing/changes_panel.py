@@ -9,6 +9,8 @@ from aimscope_app.model.editor import Editor
 
 
 class ChangesPanel(QWidget):
+    """The Changes tab: each value that differs from the scene as it was opened."""
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor

@@ -19,6 +19,8 @@ _MOST_ROWS = 150
 
 
 class ImportPanel(ScrollingPanel):
+    """The Import tab: the questions that the last import left open."""
+
     inspect_wanted = Signal()
     mesh_folder_wanted = Signal()
 

@@ -37,6 +37,8 @@ def _band_color(primitive: int) -> QColor:
 
 
 class Lanes(QWidget):
+    """The widget that paints the timeline's lanes and its playhead."""
+
     def __init__(self, session: Session, ruler: Ruler) -> None:
         super().__init__()
         self._session, self._playback, self._ruler = session, session.playback, ruler

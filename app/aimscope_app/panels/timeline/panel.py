@@ -22,13 +22,15 @@ _LIVE_REFRESH_MS = 200
 
 def _legend() -> str:
     samples = {Qt.PenStyle.SolidLine: "——", Qt.PenStyle.DotLine: "·····", Qt.PenStyle.DashLine: "– – –"}
-    entries = [*MARKS.items(), *((name, (samples[style], tone)) for name, (tone, style) in CURVES.items())]
+    entries = [*MARKS.items(), *((name, (samples[style], text_color)) for name, (text_color, style) in CURVES.items())]
     return " &nbsp; ".join(
-        f'<span style="color: {tone.color.name()}">{sign}</span> {name}' for name, (sign, tone) in entries
+        f'<span style="color: {text_color.color.name()}">{sign}</span> {name}' for name, (sign, text_color) in entries
     )
 
 
 class TimelinePanel(QWidget):
+    """The Timeline dock. Its plot is made when it is first shown."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

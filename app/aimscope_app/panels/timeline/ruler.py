@@ -1,4 +1,4 @@
-"""The stretch of time on show, and the mouse on it. The lanes and the plot share one."""
+"""The range of time on show, and the mouse on it. The lanes and the plot share one."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
@@ -13,6 +13,8 @@ MARGIN = 72
 
 
 class Ruler(QObject):
+    """The timeline's scale between ticks and pixels, which also scrubs, zooms and marks a range."""
+
     changed = Signal()
 
     def __init__(self, playback: Playback, parent: QObject) -> None:

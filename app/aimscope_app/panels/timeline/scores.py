@@ -38,8 +38,8 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.setBackground(QGuiApplication.palette().base().color())
         for side in ("left", "bottom"):
             self.getPlotItem().getAxis(side).setTextPen(TextColor.QUIET.color)
-        for name, (tone, style) in CURVES.items():
-            self.curves[name].setPen(pyqtgraph.mkPen(tone.color, width=2, style=style))
+        for name, (text_color, style) in CURVES.items():
+            self.curves[name].setPen(pyqtgraph.mkPen(text_color.color, width=2, style=style))
         self._playhead.setPen(TextColor.PLAIN.color)
 
     def refresh(self) -> None:

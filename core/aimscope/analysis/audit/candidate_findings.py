@@ -25,6 +25,8 @@ _CODES = {
 
 
 class CandidateFinding(NamedTuple):
+    """A fault that the compiled search saw, before a full resolve has confirmed it."""
+
     code: Code
     primitive: int
     clarity: float

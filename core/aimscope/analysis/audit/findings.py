@@ -11,6 +11,8 @@ from aimscope.targeting.trace import Caveat
 
 
 class Code(StrEnum):
+    """The kind of a finding, as reports and `acceptedFindings` spell it."""
+
     UNREACHABLE = "unreachable"
     SERVER_REFUSES = "server-refuses"
     FOCUS_SWALLOWED = "focus-swallowed"
@@ -26,6 +28,8 @@ class Code(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
+    """One confirmed fault of one actor, with a view that shows it."""
+
     code: Code
     actor: str
     primitives: tuple[str, ...]
@@ -43,7 +47,7 @@ class Finding:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    """These keys are a promise to outside scripts."""
+    """A finding as `audit --json` prints it. These keys are a promise to outside scripts."""
     meshes = {"primitive": finding.primitives[0], "primitives": list(finding.primitives)} if finding.primitives else {}
     return {
         "code": str(finding.code),

@@ -18,6 +18,8 @@ def _merged(findings: list[Finding]) -> Finding:
 
 
 class Audit(NamedTuple):
+    """The result of one audit: its findings, and the actors that it tried."""
+
     findings: list[Finding]
     """By code, errors first, then in the scene's order. Accepted ones are among them."""
     targets: list[str]

@@ -29,7 +29,7 @@ def _inspect_all(
     own = threading.local()
 
     def work(first: int) -> list[CandidateFinding]:
-        if not hasattr(own, "site"):
+        if not hasattr(own, "audit"):
             own.audit = layout.new_context()
         return [each for target in targets[first : first + _TARGETS_IN_A_BATCH] for each in inspect(own.audit, target)]
 
@@ -71,7 +71,7 @@ def _confirmed(
 
 
 def audit(scene: Scene, settings: Settings, progress: Progress = no_progress, cores: int | None = None) -> Audit:
-    """Of the scene as loaded. Raises InputError if its `acceptedFindings` cannot be read."""
+    """Audits every interactable of the scene as loaded. Raises InputError if its `acceptedFindings` cannot be read."""
     read_acceptances(scene, [])  # Before the long part.
     simulation = Simulation(scene)
     layout = Layout(simulation.world, settings)

@@ -11,6 +11,8 @@ from aimscope.scene.names import Name, read_name
 
 
 class Acceptance(NamedTuple):
+    """One entry of `acceptedFindings`: a finding that is known, and why it may stay."""
+
     code: Code
     name: Name
     reason: str
@@ -22,7 +24,10 @@ class Acceptance(NamedTuple):
 
 
 def read_acceptances(scene: Scene, warnings: list[Diagnostic]) -> list[Acceptance]:
-    """Raises InputError. A name that the scene has lost is only a warning, so that deleting an actor breaks nothing."""
+    """The scene's accepted findings.
+
+    Raises InputError. A name that the scene has lost is only a warning, so that deleting an actor breaks nothing.
+    """
     found = []
     for node in scene.accepted_findings.reporting_to(warnings).items() if scene.accepted_findings else ():
         fields = node.fields("code", "actor", "reason")
@@ -39,5 +44,6 @@ def read_acceptances(scene: Scene, warnings: list[Diagnostic]) -> list[Acceptanc
 
 
 def with_acceptance(scene: Json, finding: Finding, reason: str) -> Json:
+    """The scene's JSON with that finding accepted for that reason."""
     name = finding.subject if len(finding.primitives) == 1 else finding.actor
     return with_items(scene, ("acceptedFindings",), {"code": str(finding.code), "actor": name, "reason": reason})

@@ -11,7 +11,7 @@ from aimscope.timeline.recording import camera_step
 
 
 def check_of(finding: Finding, simulation: Simulation, settings: Settings) -> dict[str, Any]:
-    """As a scene file has it. The simulation is left as it was."""
+    """A check that shows the finding, as a scene file has it. The simulation is left as it was."""
     steps: list[Step] = [
         Change(settings.differences(simulation.scene.settings)),
         camera_step(finding.view, refresh=True),

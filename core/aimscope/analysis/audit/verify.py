@@ -1,4 +1,4 @@
-"""Puts a suspicion to the full resolver, and words it. One that its view does not show is dropped."""
+"""Puts a candidate finding to the full resolver, and words it. One that its view does not show is dropped."""
 
 import math
 

@@ -10,6 +10,8 @@ from aimscope.scene.settings import Changes
 
 
 class Remedy(NamedTuple):
+    """A change that was tried and gives the focus: another view, other settings, or an edited scene."""
+
     text: str
     view: Pose | None = None
     changes: Changes | None = None

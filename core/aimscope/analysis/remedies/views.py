@@ -160,22 +160,20 @@ class ViewSearch:
     def _can_get_to(self, eye: Vec3) -> bool:
         """In a straight line; and on foot, unless the camera is flying already."""
         world, view = self._question.world, self._question.view
-        start, length, ground = as_vec3(view.location), math.dist(view.location, eye), FloorContext.of(world)
+        start, length, floor = as_vec3(view.location), math.dist(view.location, eye), FloorContext.of(world)
         if raycast(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
             return False
-        return can_look(ground, eye, view.forward, ANY_FOOTING) or not can_look(
-            ground, start, view.forward, ANY_FOOTING
-        )
+        return can_look(floor, eye, view.forward, ANY_FOOTING) or not can_look(floor, start, view.forward, ANY_FOOTING)
 
     def walk(self) -> Remedy | None:
         """To the nearest place where the pawn can stand and get it."""
-        question, ground = self._question, FloorContext.of(self._question.world)
+        question, floor = self._question, FloorContext.of(self._question.world)
         radius, view = question.settings.radius_cm, question.view
         members = np.array(self._members)
-        count = find_places(ground, members, footing_around(ground, members), 20.0, min(radius, FARTHEST_CM), radius)
-        places = ground.places[:count]
+        count = find_places(floor, members, footing_around(floor, members), 20.0, min(radius, FARTHEST_CM), radius)
+        places = floor.places[:count]
         if self._with_the_server:
-            pivot, offset = question.world.pivot(question.name.actor), ground.camera_offset
+            pivot, offset = question.world.pivot(question.name.actor), floor.camera_offset
             gaps = np.linalg.norm(places["eye"] - (0.0, 0.0, offset[2]) - pivot, axis=1)
             places = places[gaps <= RANGE_IN_RADII * radius + math.hypot(offset[0], offset[1])]
         places = places[np.linalg.norm(places["eye"] - view.location, axis=1).argsort(kind="stable")]

@@ -35,7 +35,10 @@ def needs_format_2(scene: dict[str, Any]) -> bool:
 
 
 def with_format(scene: dict[str, Any]) -> dict[str, Any]:
-    """So that an older Aimscope refuses what it would misread, and still opens what it would not."""
+    """A scene's JSON, marked with the format that its keys need.
+
+    So that an older Aimscope refuses what it would misread, and still opens what it would not.
+    """
     key, needed = match_name("format", scene), 2 if needs_format_2(scene) else 1
     if key is None:
         return scene if needed == 1 else {"format": needed, **scene}

@@ -28,6 +28,8 @@ MESH_PARTS = ("all", "visual", "collision")
 
 
 class _Loaded(NamedTuple):
+    """One mesh file as it was read."""
+
     whole: Mesh
     geometry: Geometry
 
@@ -61,6 +63,8 @@ class MeshCache:
 
 
 class MeshStore:
+    """The cache of a scene's mesh files, by their paths."""
+
     def __init__(self, cache: MeshCache, once_keys: OnceKeys) -> None:
         self._cache = cache
         self.once_keys = once_keys

@@ -44,6 +44,8 @@ class ProjectSource(NamedTuple):
 
 
 class _ParseCache(NamedTuple):
+    """What one reading of a scene leaves for the next, so that an edit reads only what it changed."""
+
     values: Mapping[str, Any]
     """The JSON of the keys that everything else depends on."""
     revisions: tuple[object, ...]
@@ -55,6 +57,7 @@ class _ParseCache(NamedTuple):
 
 
 def is_scene(root: Node) -> bool:
+    """Whether some JSON is a scene, and not a piece of content."""
     keys = root.value if isinstance(root.value, dict) else {}
     if match_name("id", keys) and not match_name("actors", keys):
         return False
@@ -62,11 +65,13 @@ def is_scene(root: Node) -> bool:
 
 
 def add_definitions(root: Node, path: Path, library: Library) -> None:
+    """Adds the files and folders under a `definitions` key to the library."""
     if (key := match_name("definitions", root.value)) and root.value[key] is not None:
         library.add_entries(root.child(key).one_or_more(), path.parent)
 
 
 def check_format(fields: Fields) -> None:
+    """Raises InputError unless the scene's `format` is one that can be read."""
     if version := fields.get("format"):
         number = version.read(to_integer)
         if number > FORMAT:
@@ -82,7 +87,7 @@ def check_format(fields: Fields) -> None:
 
 
 def project_settings_of(scene: Scene) -> Node | None:
-    """The project file that it was read with."""
+    """The project file that a scene was read with."""
     cache: _ParseCache = scene.parse_cache
     return cache.project_settings
 
@@ -142,11 +147,10 @@ def read_scene(
     *,
     reload_files: bool = False,
 ) -> Scene:
-    """`path` is where the scene lies, or would lie: other files count from its folder. `sources` finds the project.
+    """The Scene that some JSON describes. Raises InputError.
 
-    `earlier` is a reading of the same file. The result is as without it, but the files that it read are not read
-    again unless `reload_files`, and an actor whose JSON is the identical object is the identical Actor. It stays
-    usable, by any thread.
+    `path` is where the scene lies, or would lie: other files count from its folder. What has not changed since
+    `earlier` is taken from it. `source` has the project and the level, if there are any.
     """
     fields = root.fields(*SCENE_KEYS)
     check_format(fields)

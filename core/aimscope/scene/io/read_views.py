@@ -19,6 +19,8 @@ _ADVICE = 'Write one view a line, as in {"location": [0, 0, 161]}.'
 
 
 class View(NamedTuple):
+    """One entry of a views file."""
+
     pose: Pose
     focus: str | None
 
@@ -40,7 +42,7 @@ def _entries(text: str, file: str, warnings: list[Diagnostic]) -> Iterator[Node]
 
 
 def read_views(text: str, file: str, scene: Scene, default: View, warnings: list[Diagnostic]) -> list[View]:
-    """What a line leaves out comes from `default`."""
+    """The views in a views file's text. What a line leaves out comes from `default`."""
     views = []
     for node in _entries(text, file, warnings):
         if not isinstance(node.value, dict):

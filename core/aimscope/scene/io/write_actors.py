@@ -14,7 +14,7 @@ Json: TypeAlias = dict[str, Any]
 
 
 def transform_json(transform: Transform) -> Json:
-    """Only what is not the default."""
+    """The keys of a transform that are not at their defaults."""
     return {
         key: list(value)
         for key, value, default in zip(Transform._fields, transform, IDENTITY, strict=True)
@@ -23,6 +23,7 @@ def transform_json(transform: Transform) -> Json:
 
 
 def shape_json(shape: Shape) -> Json:
+    """A shape as a scene file writes it."""
     form: Json
     if shape.mesh is unit_cylinder() and shape.kind is ShapeKind.HULL:
         form = {"cylinder": [shape.size[0], shape.size[2]]}
@@ -73,6 +74,7 @@ def _geometry_json(geometry: Geometry, assets: Assets) -> Json:
 
 
 def primitives_json(primitives: Sequence[Primitive], assets: Assets) -> list[Json]:
+    """Primitives as a scene file writes them."""
     return [
         {
             "id": each.id,

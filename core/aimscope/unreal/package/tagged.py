@@ -37,6 +37,8 @@ _HAS_INDEX, _HAS_GUID, _HAS_EXTENSION, _IS_BINARY, _IS_TRUE, _IS_SKIPPED = 1, 2,
 
 
 class _Tag(NamedTuple):
+    """The header of one tagged property."""
+
     types: list[str]
     """The property's type, then what it is of: `["ArrayProperty", "StructProperty", "KBoxElem"]`."""
     size: int
