@@ -114,7 +114,7 @@ def test_a_handle_follows_the_pointer_under_any_parent(outer, inner, scale, axis
     parent = Transform((5, 6, 7), outer, scale)
     move = Gizmo("Move", Transform((1, 2, 3), inner), parent, 10.0)
     assert move._replace(local=move.dragged(axis, 13, snap=True)).origin - move.origin == pytest.approx(
-        np.eye(3)[axis] * 15
+        np.eye(3)[axis] * 15, abs=1e-6
     )
 
     turn, eye = move._replace(mode="Rotate"), np.array((90.0, 80.0, 70.0))

@@ -161,6 +161,6 @@ def test_markup_in_a_name_shows_as_text(aimscope, write_scene, tmp_path):
     write_scene(scene({"id": "A", "definition": markup}), "broken.scene.json")
     assert aimscope("check", tmp_path, "--report", tmp_path, "--junit", tmp_path / "junit.xml")[0] == 2
     page = (tmp_path / "index.html").read_text("utf-8")
-    assert ("<img src=x" in page, page.count(html.escape(markup)) >= 3) == (False, True)
+    assert ("<img src=x" in page, html.unescape(page).count(markup) >= 3) == (False, True)
     failed, broken = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
     assert (failed.get("name"), markup in failed[0].text, markup in broken[0].get("message")) == (markup, True, True)

@@ -96,3 +96,20 @@ def test_restored_work_is_unsaved_also_where_it_undid_a_save(app, path):
     opened._open_scene(work.origin, lambda: opened._restore(work))
     app.until(lambda: not app.window.status.is_busy)
     assert (actors(editor.value), editor.is_modified, app.window.isWindowModified()) == ([("Box", 100)], True, True)
+
+
+def test_kept_edits_come_back_whole_and_so_do_those_of_the_first_release(launch, write_scene, tmp_path):
+    path = write_scene({"format": 1, "actors": [{"id": name} for name in "ABCDEF"]})
+    app, folder = launch(path), tmp_path / "recovery"
+    editor, recovery = app.panels.editor, app.window.documents.recovery
+    a, _, c, d, e, f = editor.value["actors"]
+    assert editor.edit("Shuffle", editor.value | {"actors": [a, d, e, {"id": "New"}, c, f], "name": "Tür"})
+    app.until(lambda: list(folder.glob("*.json")))
+    recovery.lock.unlock()
+    first_release = {"origin": [str(path), "{}", True], "edited": {"name": "Old"}, "path": str(path), "onDisk": "{ }"}
+    (folder / "z.json").write_text(json.dumps(first_release))
+    ours, theirs = recovery.lost_work()
+    assert (ours.value, ours.origin.text, ours.text_on_disk) == (editor.value, path.read_text(), path.read_text())
+    assert (theirs.value, theirs.origin.text, theirs.text_on_disk) == ({"name": "Old"}, "{}", "{ }")
+    ours.discard()
+    assert [each.name for each in folder.iterdir()] == ["z.json"]

@@ -5,6 +5,7 @@ import sys
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.reading.diagnostics import InputError, input_error
+from aimscope_app.cli.interrupt import INTERRUPTED, prompt_interrupt
 
 
 def _run(arguments: list[str]) -> None:
@@ -27,7 +28,10 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot carry every name.
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
+        with prompt_interrupt():
+            _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -68,6 +68,12 @@ class Editor(QObject):
         return self._holds > 0
 
     @property
+    def as_read(self) -> Json:
+        """The JSON of the text that the scene was last read from."""
+        value: Json = self._as_read.value
+        return value
+
+    @property
     def is_modified(self) -> bool:
         return self.value is not self._as_saved and self.value != self._as_saved
 

@@ -112,6 +112,7 @@ def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
         return launch(Path(argument))
     origin = scene_text(argument)
     if not has_display():
+        origin.scene()  # What is wrong with the scene matters more.
         raise input_error(f'There is no display to open a window on. Try "aimscope resolve {argument}".')
     return launch(str(origin.path), from_a_console=True)
 

@@ -4,11 +4,24 @@ import math
 
 from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
 from aimscope.geometry.jit import Record, inlined, inner
-from aimscope.geometry.rays import MOST_SCANNED_FACES, hull_holds
+from aimscope.geometry.rays import face_towards
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Vec3
-from aimscope.geometry.vectors import add, advance, apply, box_reach, clamp, cross, distance, dot, load, sub
+from aimscope.geometry.vectors import (
+    add,
+    advance,
+    apply,
+    apply_transposed,
+    at,
+    box_reach,
+    clamp,
+    cross,
+    distance,
+    dot,
+    load,
+    sub,
+)
 
 NOWHERE = (math.inf, math.inf, math.inf)
 
@@ -48,16 +61,38 @@ def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
     return _on_triangle(shape, load(face.a), load(face.b), load(face.c), point)
 
 
+@inlined
+def _nearer_neighbour(
+    tables: MeshTables, shape: Record, face: int, point: Vec3, local: Vec3, best: Vec3
+) -> tuple[int, Vec3]:
+    """A face that shares a corner with that one and has a point nearer than `best`, with that point; or -1."""
+    entry, outward = tables.meshes[shape.mesh], sub(point, best)
+    # Only a face that rises above the plane through `best` can be nearer, which is cheap to ask in the hull's space.
+    up, level = apply_transposed(shape.world_from_shape, outward), dot(outward, sub(best, load(shape.center)))
+    level += 1e-12 * abs(level)
+    for start in range(3 * face, 3 * face + 3):
+        corner = at(tables.samples, entry.first_link + start)
+        while corner != start:
+            other = at(tables.triangles, entry.first_triangle + corner // 3)
+            rises = max(dot(up, load(other.a)), dot(up, load(other.b)), dot(up, load(other.c))) > level
+            if rises and dot(load(other.normal), sub(local, load(other.a))) > 0.0:
+                found = _on_face(shape, other, point)
+                if dot(sub(point, found), sub(point, found)) < dot(outward, outward):
+                    return corner // 3, found
+            corner = at(tables.samples, entry.first_link + corner)
+    return -1, best
+
+
 @inner
-def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3, within: float) -> Vec3:
-    if tables.meshes[shape.mesh].capacity > MOST_SCANNED_FACES:
-        return point if hull_holds(tables, shape.mesh, local) else _on_triangles(tables, shape, point, within)
-    best = NOWHERE
-    for i in range(tables.meshes[shape.mesh].first_triangle, tables.meshes[shape.mesh].end_triangle):
-        face = tables.triangles[i]
-        if dot(load(face.normal), sub(local, load(face.a))) > 0.0:
-            best = nearer(point, best, _on_face(shape, face, point))
-    return point if best[0] == math.inf else best
+def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec3:
+    """Walks downhill over the faces that look at the point. On a convex shape, that can end only at the closest."""
+    face = face_towards(tables, shape.mesh, local)
+    if face < 0:
+        return point
+    best = _on_face(shape, tables.triangles[tables.meshes[shape.mesh].first_triangle + face], point)
+    while face >= 0:
+        face, best = _nearer_neighbour(tables, shape, face, point, local, best)
+    return best
 
 
 @inner
@@ -120,7 +155,7 @@ def closest_on_shape(tables: MeshTables, shape: Record, point: Vec3, within: flo
         return _on_triangles(tables, shape, point, within)
     local = apply(shape.shape_from_world, sub(point, load(shape.center)))
     if shape.kind == ShapeKind.HULL:
-        return _on_hull(tables, shape, point, local, within)
+        return _on_hull(tables, shape, point, local)
     x, y, z = load(shape.size)
     if shape.kind == ShapeKind.BOX:
         found = (clamp(local[0], -x, x), clamp(local[1], -y, y), clamp(local[2], -z, z))

@@ -6,12 +6,13 @@ import numpy as np
 
 from aimscope.geometry.bvh import EMPTY_BOX, MARGIN, build_bvh, capacity_for, tree_over
 from aimscope.geometry.height_grids import BLOCK
-from aimscope.geometry.meshes import HeightGrid, Mesh
+from aimscope.geometry.meshes import HeightGrid, Hull, Mesh
 from aimscope.geometry.tables import HOLE, MESH, TRIANGLE, MeshTables
-from aimscope.geometry.transforms import ZERO, Floats
+from aimscope.geometry.transforms import ZERO, Floats, Ints
 
 
-def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats]:
+def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats, Ints]:
+    """The triangles in the order of their BVH's leaves, its nodes, and that order."""
     corners = mesh.corners()
     a, b, c = corners.transpose(1, 0, 2)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
@@ -19,7 +20,18 @@ def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats]:
     triangles = np.empty(len(order), TRIANGLE)
     triangles["a"], triangles["b"], triangles["c"] = corners[order].transpose(1, 0, 2)
     triangles["normal"] = mesh.face_normals()[order]
-    return triangles, nodes
+    return triangles, nodes, order
+
+
+def _corner_links(faces: Ints) -> np.ndarray:
+    vertices = faces.ravel()
+    corners = np.argsort(vertices, kind="stable")
+    firsts = np.flatnonzero(np.diff(vertices[corners], prepend=-1))
+    following = np.arange(1, len(corners) + 1)
+    following[np.append(firsts[1:], len(corners)) - 1] = firsts
+    links = np.empty(len(corners), np.int32)
+    links[corners] = corners[following]
+    return links
 
 
 def _grid_tree(grid: HeightGrid) -> Floats:
@@ -48,12 +60,16 @@ def pack_meshes(meshes: Sequence[Mesh], triangle: int = 0, node: int = 0, sample
             tree = _grid_tree(mesh)
             holes = 0 if mesh.holes is None else HOLE * mesh.holes
             samples.append((mesh.heights.astype(np.int32) + holes).astype(np.int32).ravel())
-            rows.append((sample, sample, node, len(tree) // 2, len(mesh.heights), ZERO))
+            rows.append((sample, sample, node, len(tree) // 2, len(mesh.heights), -1, ZERO))
             sample += mesh.heights.size
         else:
-            own, tree = _triangles(mesh)
+            own, tree, order = _triangles(mesh)
             triangles.append(own)
-            rows.append((triangle, triangle + len(own), node, len(tree) // 2, 0, tuple(mesh.vertices.mean(axis=0))))
+            inside = tuple(mesh.vertices.mean(axis=0))
+            rows.append((triangle, triangle + len(own), node, len(tree) // 2, 0, sample, inside))
+            if isinstance(mesh, Hull):
+                samples.append(_corner_links(mesh.faces[order]))
+                sample += 3 * len(own)
             triangle += len(own)
         trees.append(tree)
         node += len(tree)

@@ -45,6 +45,10 @@ class Mesh:
         return np.asarray(normals / np.where(lengths > 0, lengths, 1.0))
 
 
+class Hull(Mesh):
+    """A closed convex mesh. Faces that meet at a corner name the same vertex, so a query can walk from face to face."""
+
+
 class HeightGrid(Mesh):
     """A landscape's tile: a sample (x, y) is the point (x, y, heights[y, x]). Its triangles are made only on demand.
 
@@ -88,7 +92,7 @@ def simplified(mesh: Mesh, cells: int) -> Mesh:
     return Mesh(means.astype(np.float32), faces[firsts].astype(np.int32)) if len(faces) else mesh
 
 
-def convex_hull(points: Floats) -> Mesh:
+def convex_hull(points: Floats) -> Hull:
     """The hull with its faces outward. Points that span no volume get a hair's thickness."""
     from scipy.spatial import ConvexHull  # Slow to import, and many scenes have no hull.
 
@@ -105,10 +109,10 @@ def convex_hull(points: Floats) -> Mesh:
     inward = np.einsum("ij,ij->i", Mesh(centred, faces).face_normals(), centred[faces[:, 0]]) < 0
     faces[inward] = faces[inward, ::-1]
     used, faces = np.unique(faces, return_inverse=True)
-    return Mesh(points[used], faces.reshape(-1, 3))
+    return Hull(points[used], faces.reshape(-1, 3))
 
 
-def _prism(outline: Floats) -> Mesh:
+def _prism(outline: Floats) -> Hull:
     sides = len(outline)
     vertices = np.concatenate([np.column_stack([outline, np.full(sides, z)]) for z in (-1.0, 1.0)])
     faces = []
@@ -117,17 +121,17 @@ def _prism(outline: Floats) -> Mesh:
         faces += [(i, j, sides + j), (i, sides + j, sides + i)]
     for i in range(1, sides - 1):
         faces += [(0, i + 1, i), (sides, sides + i, sides + i + 1)]
-    return Mesh(vertices, np.array(faces, dtype=np.int64))
+    return Hull(vertices, np.array(faces, dtype=np.int64))
 
 
 @cache
-def unit_cylinder() -> Mesh:
+def unit_cylinder() -> Hull:
     """A prism along Z from -1 to 1, of radius 1, with a corner on +X."""
     angles = np.arange(CYLINDER_SIDES) * (2 * np.pi / CYLINDER_SIDES)
     return _prism(np.column_stack([np.cos(angles), np.sin(angles)]).round(15))
 
 
 @cache
-def unit_box() -> Mesh:
+def unit_box() -> Hull:
     """The cube from -1 to 1."""
     return _prism(np.array([(1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]))

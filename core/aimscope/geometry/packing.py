@@ -10,8 +10,8 @@ from aimscope.geometry.bvh import EMPTY_BOX, build_bvh, capacity_for, leaf_order
 from aimscope.geometry.growing import GrowingArray, starts_of
 from aimscope.geometry.jit import Table
 from aimscope.geometry.mesh_packing import pack_meshes
-from aimscope.geometry.meshes import Mesh
-from aimscope.geometry.shapes import Bounds, Instances, Shape
+from aimscope.geometry.meshes import Hull, Mesh
+from aimscope.geometry.shapes import Bounds, Instances, Shape, ShapeKind
 from aimscope.geometry.tables import (
     BODY,
     LOCAL_SHAPE,
@@ -117,6 +117,7 @@ class SpacePacker:
 
     def _add_meshes(self, shapes: Sequence[Shape]) -> None:
         tables = [self._tables[name] for name in ("meshes", "triangles", "inner_nodes", "samples")]
+        assert all(isinstance(each.mesh, Hull) for each in shapes if each.kind is ShapeKind.HULL)
         new = list(dict.fromkeys(shape.mesh for shape in shapes if shape.mesh and shape.mesh not in self._mesh_rows))
         self._mesh_rows |= {mesh: row for row, mesh in enumerate(new, tables[0].count)}
         for table, rows in zip(tables, pack_meshes(new, *(table.count for table in tables[1:])), strict=True):

@@ -8,7 +8,7 @@ from aimscope.geometry.jit import Record, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Vec3
-from aimscope.geometry.vectors import advance, apply, clamp, cross, dot, load, sub
+from aimscope.geometry.vectors import advance, apply, at, clamp, cross, dot, load, sub
 
 MISS = math.inf
 MOST_SCANNED_FACES = 128
@@ -63,12 +63,13 @@ def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: floa
 @inner
 def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float) -> float:
     if tables.meshes[mesh].capacity > MOST_SCANNED_FACES:
-        return (
-            0.0 if hull_holds(tables, mesh, origin) else ray_triangles(tables, mesh, origin, direction, length, False)
-        )
+        in_its_box = box_meets_node(tables.nodes, tables.meshes[mesh].first_node + 1, origin, origin)
+        if in_its_box and face_towards(tables, mesh, origin) < 0:
+            return 0.0
+        return ray_triangles(tables, mesh, origin, direction, length, False)
     enter, leave = 0.0, MISS
     for i in range(tables.meshes[mesh].first_triangle, tables.meshes[mesh].end_triangle):
-        face = tables.triangles[i]
+        face = at(tables.triangles, i)
         height, climb = dot(load(face.normal), sub(origin, load(face.a))), dot(load(face.normal), direction)
         if climb < 0.0:
             enter = max(enter, -height / climb)
@@ -112,6 +113,25 @@ def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, 
         node, trail = back_up(node, trail)
 
 
+@inlined
+def _first_face(
+    tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, length: float, double_sided: bool
+) -> tuple[float, int]:
+    nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
+    nearest, found, inverse, (node, trail) = MISS, -1, inverse_direction(direction), start_walk(entry.capacity)
+    while True:
+        node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, inverse, min(length, nearest))
+        if not node:
+            return nearest, found
+        face = triangles[node - entry.capacity]
+        reach = _ray_triangle(
+            load(face.a), load(face.b), load(face.c), load(face.normal), origin, direction, double_sided
+        )
+        if reach < nearest:
+            nearest, found = reach, node - entry.capacity
+        node, trail = back_up(node, trail)
+
+
 @compiled
 def ray_triangles(
     tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float, double_sided: bool
@@ -123,25 +143,23 @@ def ray_triangles(
     entry = tables.meshes[mesh]
     if entry.grid_side:
         return _ray_grid(tables, entry, origin, direction, length, double_sided)
-    nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
-    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(entry.capacity)
-    while True:
-        node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, inverse, min(length, nearest))
-        if not node:
-            return nearest
-        face = triangles[node - entry.capacity]
-        a, b, c = load(face.a), load(face.b), load(face.c)
-        nearest = min(nearest, _ray_triangle(a, b, c, load(face.normal), origin, direction, double_sided))
-        node, trail = back_up(node, trail)
+    return _first_face(tables, entry, origin, direction, length, double_sided)[0]
 
 
 @inner
-def hull_holds(tables: MeshTables, mesh: int, point: Vec3) -> bool:
-    """Whether no face lies between that point and the middle of the hull, both in the hull's space."""
+def face_towards(tables: MeshTables, mesh: int, point: Vec3) -> int:
+    """A face of a hull that looks at a point in its own space, or -1 if the point is inside."""
     entry = tables.meshes[mesh]
-    if not box_meets_node(tables.nodes, entry.first_node + 1, point, point):
-        return False
-    return ray_triangles(tables, mesh, load(entry.inside), sub(point, load(entry.inside)), 1.0, True) >= 1.0
+    if entry.capacity > MOST_SCANNED_FACES:
+        reach, found = _first_face(tables, entry, load(entry.inside), sub(point, load(entry.inside)), 1.0, True)
+        return found if reach < 1.0 else -1
+    highest, found = 0.0, -1
+    for i in range(entry.first_triangle, entry.end_triangle):
+        face = at(tables.triangles, i)
+        height = dot(load(face.normal), sub(point, load(face.a)))
+        if height > highest:
+            highest, found = height, i - entry.first_triangle
+    return found
 
 
 @inlined

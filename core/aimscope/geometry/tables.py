@@ -45,6 +45,7 @@ MESH = np.dtype(
         ("first_node", "i8"),
         ("capacity", "i8"),
         ("grid_side", "i8"),  # Samples along a side of a height grid, else 0.
+        ("first_link", "i8"),  # For a hull, where its links start among the `samples`.
         ("inside", VECTOR),  # A point well inside a hull.
     ]
 )
@@ -76,6 +77,7 @@ class MeshTables(NamedTuple):
     nodes: Table
     """Also holds the BVHs of instanced bodies, which are in the world's space."""
     samples: Table
+    """Heights of grids, and links of hulls: for corner 3 * face + k, the next corner at the same vertex, in a ring."""
 
 
 class Space(NamedTuple):

@@ -93,6 +93,16 @@ def apply(matrix: Table, v: Vec3) -> Vec3:
 
 
 @inlined
+def apply_transposed(matrix: Table, v: Vec3) -> Vec3:
+    """The product of a vector and a (3, 3) matrix."""
+    return (
+        matrix[0, 0] * v[0] + matrix[1, 0] * v[1] + matrix[2, 0] * v[2],
+        matrix[0, 1] * v[0] + matrix[1, 1] * v[1] + matrix[2, 1] * v[2],
+        matrix[0, 2] * v[0] + matrix[1, 2] * v[1] + matrix[2, 2] * v[2],
+    )
+
+
+@inlined
 def box_reach(matrix: Table, half: Vec3) -> Vec3:
     """The half extents of the axis-aligned box around a box that `matrix` has turned."""
     x, y, z = abs(half[0]), abs(half[1]), abs(half[2])

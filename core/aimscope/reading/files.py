@@ -20,6 +20,8 @@ _NOT_WAITING = getattr(os, "O_NONBLOCK", 0)
 
 def decode_text(data: bytes, file: object) -> str:
     """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with its line ends as `\\n`."""
+    if not data:
+        return ""
     decoded = UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"])
     text = decoded.unicode_markup or ""
     if decoded.contains_replacement_characters or "\0" in text:

@@ -178,7 +178,8 @@ class _Linker:
             return
         placed, base, use = self._placed[i], self._actors[i], self._use
         parent = self._by_name.get(placed.anchor.actor.lower()) if placed.anchor else None
-        if parent in (*chain, i) or len(chain) >= NESTING.most:
+        NESTING.check(len(chain))
+        if parent in (*chain, i):
             parent = None
         if parent is not None:
             self._link(parent, (*chain, i))

@@ -7,11 +7,20 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.server import RANGE_IN_RADII
-from aimscope.reading.values import LARGEST_NUMBER
-from aimscope.scene.settings import RULES, Changes, Settings
+from aimscope.scene.settings import RULES, TUNABLES, Changes, Settings
 from aimscope.targeting.trace import Verdict
 
 _MOST_CHANGES = 3
+_MOST_TIMES_DEFAULT = 2
+"""A tunable changes the whole game, so nobody would raise one further to mend one spot."""
+_LONGEST_REACH_CM = _MOST_TIMES_DEFAULT * TUNABLES["InteractionRadius"].default
+
+
+def _is_moderate(changes: Changes) -> bool:
+    return all(
+        isinstance(value, str) or value <= _MOST_TIMES_DEFAULT * TUNABLES[name].default
+        for name, value in changes.items()
+    )
 
 
 def _next_steps(question: Question, decision: Decision) -> Iterator[Changes]:
@@ -29,14 +38,12 @@ def _next_steps(question: Question, decision: Decision) -> Iterator[Changes]:
     elif candidate and candidate is trace.winner and candidate is not trace.pick:
         percent = math.ceil(settings.tunable("FocusSwitchHysteresis") * 100 - 1e-6)
         yield from ({"FocusSwitchHysteresis": each / 100} for each in reversed(range(percent)))
-    if parts:
+    if parts and (nearest := math.dist(question.view.location, question.nearest_point())) < _LONGEST_REACH_CM:
         # A longer reach may gather it, or let the ray get as far as its collision.
-        reaches = [math.dist(question.view.location, question.nearest_point())]
-        far = question._replace(settings=settings.changed({"InteractionRadius": 2 * reaches[0] + settings.radius_cm}))
-        if (seen := far.decide().trace.candidate(question.name.actor)) and seen.score.hit_distance_cm:
-            reaches.append(seen.score.hit_distance_cm)
-        for reach in reaches:
-            if settings.radius_cm < reach < LARGEST_NUMBER:
+        far = question._replace(settings=settings.changed({"InteractionRadius": _LONGEST_REACH_CM}))
+        seen = far.decide().trace.candidate(question.name.actor)
+        for reach in (nearest, seen and seen.score.hit_distance_cm):
+            if reach and reach > settings.radius_cm:
                 yield {"InteractionRadius": math.floor(reach) + 1}
 
 
@@ -67,7 +74,7 @@ def setting_remedies(question: Question, *, with_the_server: bool) -> Iterator[R
             asked = question._replace(settings=question.settings.changed(start))
             for step in (*old_rules, *_next_steps(asked, asked.decide())):
                 changes = {**start, **step}
-                if changes == start or frozenset(changes) in found:
+                if changes == start or frozenset(changes) in found or not _is_moderate(step):
                     continue
                 if succeeds(
                     question._replace(settings=question.settings.changed(changes)), with_the_server=with_the_server

@@ -70,7 +70,8 @@ def read_shape(node: Node, meshes: MeshStore) -> list[Shape]:
         found = ", ".join(forms or map(to_text, node.value)) or "none"
         raise node.error(f"A shape is exactly one of {', '.join(_FORMS)}; found {found}.")
     value = fields.require(forms[0])
-    size, mesh, double_sided = ONE, None, fields.read("doubleSided", to_boolean, False)
+    mesh: Mesh | None = None
+    size, double_sided = ONE, fields.read("doubleSided", to_boolean, False)
     location, rotation = fields.read("location", to_vector, ZERO), fields.read("rotation", to_rotator, ZERO)
     color = fields.read("color", to_color, None)
     match forms[0]:
