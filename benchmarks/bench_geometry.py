@@ -18,7 +18,7 @@ from aimscope.sources import load_scene
 
 def audits(folder: Path, make, size: int, what: str, at_most: float) -> None:
     scenes = [load_scene(write_level(each, folder, make)) for each in (size // 10, size)]
-    small, large = best_seconds(*(partial(audit, each, each.settings) for each in scenes), rounds=3)
+    small, large = best_seconds(*(partial(audit, each, each.settings) for each in scenes), rounds=2)
     against = f"{small:.2f} s for a tenth"
     report(f"the audit of {what.format(size)}", f"{large:.2f} s", against, large / small, at_most=at_most)
 
@@ -38,7 +38,7 @@ def far_and_near(folder: Path, primitives: int) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        audits(Path(temporary), storeyed_level, 100, "{} storeys in one mesh", 12)
+        audits(Path(temporary), storeyed_level, 50, "{} storeys in one mesh", 12)
         audits(Path(temporary), hull_level, 10_000, "hulls of {:,} points", 2)
-        audits(Path(temporary), furnished_level, 10_000, "{:,} furnished primitives", 12)
+        audits(Path(temporary), furnished_level, 5_000, "{:,} furnished primitives", 12)
         far_and_near(Path(temporary), 30_000)

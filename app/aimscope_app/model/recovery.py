@@ -18,7 +18,7 @@ from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 
 _ORIGIN, _SAVED = ".origin", ".saved"
-"""Beside the file of edits: the text that was opened, and that of a later save. They may be large, and seldom change."""
+"""Beside the file of edits: the text that was opened, and that of a later save. Both may be large."""
 
 
 class LostWork(NamedTuple):
@@ -56,7 +56,8 @@ def _shortened(value: Json, original: Json) -> Json:
             run[1] += 1
         else:
             parts.append(run := [place, place + 1])
-    return with_value(value, ("actors",), [*parts, [old_span.stop, len(old)]])
+    shortened: Json = with_value(value, ("actors",), [*parts, [old_span.stop, len(old)]])
+    return shortened
 
 
 def _restored(value: Json, original: Json) -> Json:
@@ -64,7 +65,8 @@ def _restored(value: Json, original: Json) -> Json:
     if not (isinstance(old, list) and isinstance(parts, list)):
         return value
     runs = (old[part[0] : part[1]] if isinstance(part, list) else [part] for part in parts)
-    return with_value(value, ("actors",), [actor for run in runs for actor in run])
+    restored: Json = with_value(value, ("actors",), [actor for run in runs for actor in run])
+    return restored
 
 
 def _read(file: Path) -> LostWork:

@@ -1,22 +1,26 @@
 """A level's classes and sub-levels, each with a tick."""
 
 from collections import Counter
+from collections.abc import Sequence
 from operator import attrgetter
+from typing import Any, TypeAlias
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from aimscope.editing.operations import mark_class, switch_sub_level
-from aimscope.scene.actors import Primitive
+from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.delta import SceneDelta
-from aimscope.scene.model import Scene
+from aimscope.scene.sequences import changed_span
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import Tree, label, set_up_list, tooltip
 
 _TICKS = Qt.CheckState
 _NAME = Qt.ItemDataRole.UserRole
 REFRESH_AFTER_MS = 150
-"""Counting a city takes a moment, which the frame after an edit must not wait for."""
+"""The frame after an edit does not wait for the list."""
+_Kind: TypeAlias = tuple[Any, ...]
+"""An actor's classes, then whether it has capabilities, a definition, gaps and collision."""
 
 
 def _can_be_hit(primitives: tuple[Primitive, ...]) -> bool:
@@ -24,16 +28,20 @@ def _can_be_hit(primitives: tuple[Primitive, ...]) -> bool:
     return any(each.geometry.collision for each in primitives)
 
 
-def _tallies(scene: Scene) -> dict[str, Counter[str]]:
-    """For each class, how many actors it has, how many are interactable, and how many have a definition."""
-    columns = (map(bool, map(attrgetter(name), scene.actors)) for name in ("capabilities", "definition", "gaps"))
-    bodies = list(map(attrgetter("primitives"), scene.actors))
+def _kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
+    actors = list(filter(attrgetter("classes"), actors))
+    columns = (map(bool, map(attrgetter(name), actors)) for name in ("capabilities", "definition", "gaps"))
+    bodies = list(map(attrgetter("primitives"), actors))
     can_be_hit = {key: _can_be_hit(each) for key, each in dict(zip(map(id, bodies), bodies, strict=True)).items()}
-    classes_of, hits = map(attrgetter("classes"), scene.actors), map(can_be_hit.get, map(id, bodies))
-    kinds = Counter(zip(classes_of, *columns, hits, strict=True))
+    classes_of, hits = map(attrgetter("classes"), actors), map(can_be_hit.get, map(id, bodies))
+    return Counter(zip(classes_of, *columns, hits, strict=True))
+
+
+def _tallies(kinds: Counter[_Kind]) -> dict[str, Counter[str]]:
+    """For each class, how many actors it has, how many are interactable, and how many have a definition."""
     tallies: dict[str, Counter[str]] = {}
     for (classes, has_capabilities, has_definition, has_gaps, is_hit), count in kinds.items():
-        if classes and (is_hit or has_gaps or has_capabilities or has_definition):
+        if is_hit or has_gaps or has_capabilities or has_definition:
             on = has_capabilities or has_definition
             tallies.setdefault(classes[0], Counter()).update(all=count, on=count * on, defined=count * has_definition)
     return tallies
@@ -58,6 +66,8 @@ class LevelPanel(QWidget):
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.classes: dict[str, QTreeWidgetItem] = {}
         self.sub_levels: dict[str, QTreeWidgetItem] = {}
+        self._counted: Sequence[Actor] = ()
+        self._kinds = Counter[_Kind]()
         row, column = QHBoxLayout(), QVBoxLayout(self)
         row.addWidget(self.summary, 1)
         row.addWidget(self.maps)
@@ -101,7 +111,10 @@ class LevelPanel(QWidget):
             self.tree.verticalScrollBar().value(),
             self.tree.currentIndex().row(),
         )
-        tallies = _tallies(scene)
+        old, new = changed_span(self._counted, scene.actors)
+        self._kinds += _kinds(scene.actors[new])
+        self._kinds -= _kinds(self._counted[old])
+        self._counted, tallies = scene.actors, _tallies(self._kinds)
         self.setVisible(bool(tallies or scene.level))
         self.maps.setVisible(bool(scene.project and scene.project.descriptor))
         self.summary.setText(

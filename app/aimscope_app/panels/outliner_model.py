@@ -1,7 +1,7 @@
 """The scene's actors and their primitives as a Qt model, which makes rows only as they are shown."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress, count
+from itertools import chain, compress, count, islice
 from operator import attrgetter
 from typing import Any
 
@@ -107,7 +107,13 @@ class OutlinerModel(QAbstractItemModel):
             self._list_more(_ROWS_AT_A_TIME)
 
     def _list_out_of_turn(self, actor_id: str) -> None:
-        place = next(compress(count(), map(actor_id.__eq__, map(attrgetter("id"), self._actors))), None)
+        # Unless a search has narrowed the list, it stands at its place in the scene or just after.
+        likely = self._session.world.scene.actor_numbers.get(actor_id, 0)
+        searches = (
+            compress(count(start), map(actor_id.__eq__, map(attrgetter("id"), islice(self._actors, start, None))))
+            for start in (likely, 0)
+        )
+        place = next(chain.from_iterable(searches), None)
         if place is not None:
             self._actors.insert(len(self._rows), self._actors.pop(place))
             self._list_more(1)

@@ -7,7 +7,7 @@ from aimscope.editing.addresses import actor_path, primitive_path
 from aimscope.editing.values import Json, as_list, triple_json, value_at, with_items, with_value
 from aimscope.geometry.shapes import tight_bounds
 from aimscope.geometry.transforms import Transform, Vec3, along, relative_to
-from aimscope.reading.name_match import Names
+from aimscope.reading.name_match import NameIndex
 from aimscope.reading.source import ValuePath
 from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.io.read_classes import class_key
@@ -25,7 +25,7 @@ NEW_SHAPES: dict[str, Json] = {
 _DUPLICATE_OFFSET = (10.0, 10.0, 0.0)
 
 
-def unused_id(wanted: str, taken: Names) -> str:
+def unused_id(wanted: str, taken: NameIndex) -> str:
     numbered = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
     return next(name for name in numbered if taken.match(name) is None)
 

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import platformdirs
 
+from aimscope.geometry.link_only import LinkOnlyCompiler
+
 Record: TypeAlias = Any
 """One row of a structured array. Compiled code reads its fields as attributes."""
 
@@ -46,14 +48,7 @@ def _cache_folder(module: str) -> Path:
 
 
 def _compile(function: _Function, **options: object) -> _Function:
-    options |= {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.partition(".")[2]))
-    try:
-        dispatcher = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # No folder can be written: compile on every start.
-        dispatcher = numba.njit(**options)(function)
-    finally:
-        numba.config.CACHE_DIR = previous
+    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
     # Or it would be compiled again for each constant that it is called with.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
@@ -61,18 +56,21 @@ def _compile(function: _Function, **options: object) -> _Function:
 
 
 def compiled(function: _Function) -> _Function:
-    """Compiles a function that Python may call."""
-    return _compile(function)
+    """Compiles a function that Python may call, and keeps its machine code in the cache."""
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.partition(".")[2]))
+    try:
+        return _compile(function, cache=True)
+    except RuntimeError:  # No folder can be written: compile on every start.
+        return _compile(function)
+    finally:
+        numba.config.CACHE_DIR = previous
 
 
 def inner(function: _Function) -> _Function:
-    """Compiles a function that only compiled code may call.
-
-    The entry from Python that it lacks would be most of its time to compile.
-    """
-    return _compile(function, no_cpython_wrapper=True)
+    """Marks a function that only compiled code may call. It is compiled as part of each caller."""
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=LinkOnlyCompiler)
 
 
 def inlined(function: _Function) -> _Function:
     """As `inner`, for the hot path: a real call would pass each field of each array of a Space."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=LinkOnlyCompiler, forceinline=True)

@@ -3,9 +3,10 @@
 import bisect
 import difflib
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count, islice
+from typing import TypeAlias
 
 _NEIGHBOURS = 25
 _LONGEST_COMPARED = 200
@@ -50,6 +51,13 @@ class Names(dict[str, int]):
     def match(self, written: str) -> str | None:
         return written if written in self else self._folded.get(folded(written.strip()))
 
+    def spellings(self, written: str) -> list[str]:
+        """Every name that differs from it only in letter case."""
+        wanted = folded(written.strip())
+        if len(self._folded) < len(self):
+            return [name for name in self if folded(name) == wanted]
+        return [self._folded[wanted]] if wanted in self._folded else []
+
     def near(self, written: str) -> list[str]:
         """Those that start most like it, and those that end most like it: one slip leaves either end alone."""
         if self._sorted is None:
@@ -61,11 +69,46 @@ class Names(dict[str, int]):
         return found
 
 
+class SplicedNames(Mapping[str, int]):
+    """The names of a list in which one stretch was replaced, at the cost of that stretch. No name may stand twice."""
+
+    def __init__(self, base: "NameIndex", removed: range, inserted: Names) -> None:
+        self._base, self._removed, self._inserted = base, removed, inserted
+        self._length: int = len(base) - len(removed) + len(inserted)
+        self.depth: int = 1 + (base.depth if isinstance(base, SplicedNames) else 0)
+
+    def __getitem__(self, name: str) -> int:
+        if name in self._inserted:
+            return self._removed.start + self._inserted[name]
+        if (place := self._base[name]) in self._removed:
+            raise KeyError(name)
+        return place if place < self._removed.start else place + len(self._inserted) - len(self._removed)
+
+    def __iter__(self) -> Iterator[str]:
+        names, removed = iter(self._base), self._removed
+        return chain(islice(names, removed.start), self._inserted, islice(names, len(removed), None))
+
+    def __len__(self) -> int:
+        return self._length
+
+    def match(self, written: str) -> str | None:
+        return written if written in self else min(self.spellings(written), key=self.__getitem__, default=None)
+
+    def spellings(self, written: str) -> list[str]:
+        return [name for name in (*self._base.spellings(written), *self._inserted.spellings(written)) if name in self]
+
+    def near(self, written: str) -> list[str]:
+        return [name for name in (*self._base.near(written), *self._inserted.near(written)) if name in self]
+
+
+NameIndex: TypeAlias = Names | SplicedNames
+
+
 def match_name(written: str, names: Collection[str]) -> str | None:
     """The name as it is spelled in `names`: an exact match first, then one in another letter case."""
     if written in names:
         return written
-    if isinstance(names, Names):
+    if isinstance(names, NameIndex):
         return names.match(written)
     wanted = folded(written.strip())
     return next((name for name in names if folded(name) == wanted), None)
@@ -73,9 +116,9 @@ def match_name(written: str, names: Collection[str]) -> str | None:
 
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or lists them when none is near."""
-    names = valid if isinstance(valid, Names) else tuple(valid)
+    names = valid if isinstance(valid, NameIndex) else tuple(valid)
     if len(names) > 4 * _NEIGHBOURS:
-        names = tuple((names if isinstance(names, Names) else Names(names)).near(name))
+        names = tuple((names if isinstance(names, NameIndex) else Names(names)).near(name))
     return _suggestion(folded(name)[:_LONGEST_COMPARED], tuple(names))
 
 

@@ -93,7 +93,10 @@ class Source:
             raise input_error(NESTING.message, self.file, code=TOO_LARGE, line=self._line_at(position))
 
     def _find_doubtful_lists(self) -> dict[ValuePath, str]:
-        lists = _UNEVEN_NUMBERS.finditer(self._text) if _TIGHT_COMMA.search(self._text) else ()
+        text = self._text
+        if text.count(",") == text.count(", ") + text.count(",\n"):  # Far quicker than the search.
+            return {}
+        lists = _UNEVEN_NUMBERS.finditer(text) if _TIGHT_COMMA.search(text) else ()
         starts = {match.start(): match[0] for match in lists if may_hold_decimal_comma(match[0])}
         return {path: starts[start] for path, start in self._leading_to(list(starts), (), self._skip(0))}
 

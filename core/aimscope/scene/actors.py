@@ -54,8 +54,7 @@ class Geometry:
         return not self.visual or (self.profile.unseen and self.visual is self.shapes)
 
 
-@dataclass(frozen=True, slots=True)
-class Primitive:
+class Primitive(NamedTuple):
     """One component of an actor. Its transform is relative to `parent`, an earlier one, or else to the actor."""
 
     id: str

@@ -21,6 +21,8 @@ class SceneDelta(NamedTuple):
     reshaped: tuple[Actor, ...] = ()
     reordered: bool = False
     """Whether any actor has another place in the list."""
+    spans: tuple[slice, slice] = (slice(0, 0), slice(0, 0))
+    """The stretch of the old list that holds every change, and the stretch of the new list that replaces it."""
 
     @property
     def size(self) -> int:
@@ -40,4 +42,5 @@ class SceneDelta(NamedTuple):
             moved=tuple(actor for actor in changed if _has_the_same_body(before[actor.id], actor)),
             reshaped=tuple(actor for actor in changed if not _has_the_same_body(before[actor.id], actor)),
             reordered=list(before) != list(after),
+            spans=(old_span, new_span),
         )

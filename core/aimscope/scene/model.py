@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from aimscope.geometry.transforms import Pose, Vec3
 from aimscope.reading.diagnostics import Diagnostic
-from aimscope.reading.name_match import Names
+from aimscope.reading.name_match import NameIndex, Names
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
 from aimscope.scene.actors import Actor
@@ -84,7 +84,7 @@ class Scene:
         return cast(tuple[Actor, ...], self.roster.actors)
 
     @property
-    def actor_numbers(self) -> Names:
+    def actor_numbers(self) -> NameIndex:
         """Each actor's place in `actors`, by its id."""
         return self.roster.ids
 

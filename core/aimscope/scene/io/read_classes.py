@@ -101,7 +101,7 @@ class ClassRules:
         if rule.among(GEOMETRY_KEYS):  # They are for every primitive that has a shape, or should have.
             lacking = {gap.primitive for gap in gaps if gap.code in _DESCRIBED_AWAY}
             primitives = tuple(
-                replace(each, geometry=reader.changed_geometry(rule, each.geometry))
+                each._replace(geometry=reader.changed_geometry(rule, each.geometry))
                 if each.geometry.shapes or each.geometry.visual or each.id in lacking
                 else each
                 for each in primitives

@@ -16,6 +16,7 @@ from aimscope.scene.io.read_geometry import GEOMETRY_KEYS, GeometryReader
 
 TRANSFORM_KEYS = ("location", "rotation", "scale")
 _PRIMITIVE_KEYS = ("id", "parent", *TRANSFORM_KEYS, "asset", "instances", *GEOMETRY_KEYS)
+_NO_NAMES = Names()
 
 
 def id_is_taken(name: str, first: Node, second: Node, what: str) -> InputError:
@@ -49,16 +50,21 @@ class PrimitiveReader:
         self._assets, self._geometry = assets, geometry
 
     def read_all(self, listed: Node) -> tuple[Primitive, ...]:
-        ids, primitives, entries = Names(), [], listed.items()
+        primitives, entries = [], listed.items()
+        if len(entries) == 1:  # Most actors have one, which needs no table of names.
+            return (self._read(entries[0], _NO_NAMES),)
+        ids = Names()
         for entry in entries:
-            fields = entry.fields(*_PRIMITIVE_KEYS)
-            parent = self._parent(fields, ids, None)
-            name = read_id(fields)
-            primitives.append(Primitive(name, parent, read_transform(fields), self._own_geometry(fields)))
-            if name in ids:
-                raise id_is_taken(name, entries[ids[name]], entry, "primitive")
-            ids.add(name)
+            primitives.append(primitive := self._read(entry, ids))
+            if primitive.id in ids:
+                raise id_is_taken(primitive.id, entries[ids[primitive.id]], entry, "primitive")
+            ids.add(primitive.id)
         return tuple(primitives)
+
+    def _read(self, entry: Node, earlier: Names) -> Primitive:
+        fields = entry.fields(*_PRIMITIVE_KEYS)
+        parent = self._parent(fields, earlier, None)
+        return Primitive(read_id(fields), parent, read_transform(fields), self._own_geometry(fields))
 
     def _parent(self, fields: Fields, earlier: Names, default: int | None) -> int | None:
         named = fields.get("parent")

@@ -100,7 +100,7 @@ class World:
 
     def is_worth_patching(self, delta: SceneDelta) -> bool:
         """False if a new World would do better: the change is large, or earlier ones have left many unused rows."""
-        live = int(self.present.sum())
+        live = int(np.count_nonzero(self.present))
         return (
             delta.size <= max(_ALWAYS_PATCHED, live // 50) and len(self.primitives) <= 2 * live + 10 * _ALWAYS_PATCHED
         )
@@ -112,8 +112,9 @@ class World:
         self.scene, self.absent, self._dropped = scene, frozenset(), frozenset()
         self._patch(delta._replace(removed=(*delta.removed, *dropped)))
         if delta.reordered:
-            numbers = map(self.actor_numbers.__getitem__, map(attrgetter("id"), scene.actors))
-            self.space.order[np.fromiter(numbers, np.int64)] = np.arange(len(scene.actors))
+            (old, new), order = delta.spans, self.space.order
+            order[order >= old.stop] += new.stop - old.stop
+            order[self._numbers_of(scene.actors[new])] = np.arange(new.start, new.stop)
 
     def _patch(self, delta: SceneDelta) -> None:
         packer, numbers = self._packer, self.actor_numbers
