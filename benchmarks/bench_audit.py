@@ -14,7 +14,7 @@ from measuring import peak_megabytes, report
 
 def measure(path: str) -> None:
     from aimscope.analysis.audit.run import audit
-    from aimscope.sources import load_scene
+    from aimscope.file_formats import load_scene
 
     warm_up = load_scene("faults")
     audit(warm_up, warm_up.settings)

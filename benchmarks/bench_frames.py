@@ -15,7 +15,7 @@ import pyqtgraph
 from OpenGL import GL
 from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
 
-from aimscope.gameplay.selection import Slot
+from aimscope.gameplay.capability_selection import Slot
 from aimscope_app.render.models import BOX
 from aimscope_app.viewport.view import View
 from aimscope_app.window.main_window import MainWindow

@@ -11,9 +11,9 @@ from measuring import best_seconds, report
 from aimscope.analysis.audit.run import audit
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.scene.names import Name
-from aimscope.sources import load_scene
 
 
 def audits(folder: Path, make, size: int, what: str, at_most: float) -> None:

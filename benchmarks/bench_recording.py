@@ -5,10 +5,10 @@ import math
 import tracemalloc
 
 from aimscope.checks.steps import Press, Release
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
-from aimscope.sources import load_scene
 from aimscope.timeline.recording import Recording, camera_step
 
 

@@ -12,11 +12,11 @@ from peers import Bullet, Peer, TrimeshEmbree
 
 from aimscope.analysis.focus_map import MAP_SIZE, map_focus, ray_grid
 from aimscope.explain.report import decision_text
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.progress import core_count
 from aimscope.search.sweeps import sweep_views
-from aimscope.sources import load_scene
 from aimscope.targeting.scores import Parameters, ResolveContext
 
 LARGE, SMALL = 100_000, 1_000

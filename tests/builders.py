@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 
 from aimscope.explain.actor_list import actor_json
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
 from aimscope.scene.io.read_scene import read_scene
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"

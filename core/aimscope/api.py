@@ -9,6 +9,7 @@ from aimscope.checks.read_checks import read_checks
 from aimscope.checks.runner import Runner
 from aimscope.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Property, Targets
 from aimscope.explain.as_json import decision_json
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.behaviours import BEHAVIOURS, Behaviour, Offer
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.registry import register_feature
@@ -20,7 +21,6 @@ from aimscope.reading.values import to_boolean, to_integer, to_number, to_text
 from aimscope.scene.names import read_name
 from aimscope.scene.pose_override import read_pose_override
 from aimscope.scene.settings import read_setting
-from aimscope.sources import load_scene
 
 __all__ = [
     "ActorEvent",

@@ -9,11 +9,11 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.library import Library, content_files
 from aimscope.definitions.validation import everything_in, findings_of
+from aimscope.file_formats import is_unreal, read_source, scene_text
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import files_below
 from aimscope.scene.io.read_scene import is_scene
-from aimscope.sources import is_unreal, read_source, scene_text
 
 
 def lint_library(library: Library) -> list[Diagnostic]:

@@ -12,13 +12,13 @@ import pytest
 from aimscope.analysis.audit.findings import Code, finding_json
 from aimscope.analysis.audit.run import audit
 from aimscope.analysis.focus_map import map_focus
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.overlap import overlap_sphere
 from aimscope.geometry.transforms import Pose, along
 from aimscope.navigation.pawn import pawn_center
 from aimscope.scene.world.flags import BLOCKS_PAWN
-from aimscope.sources import load_scene
 from builders import CASES, capability, read, scenery, target
 from oracle import Oracle
 from random_scenes import random_actor

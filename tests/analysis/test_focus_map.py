@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 from aimscope.analysis.focus_map import map_focus, map_json
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, axes, look_at
 from aimscope.scene.settings import Settings
-from aimscope.sources import load_scene
 from builders import read, scene, target
 from random_scenes import random_scene, random_settings, random_view
 

@@ -6,7 +6,7 @@ import pytest
 from aimscope.bundled import bundled_scenes
 from aimscope.checks.old_bugs import find_old_bugs
 from aimscope.checks.read_checks import read_checks
-from aimscope.sources import load_scene
+from aimscope.file_formats import load_scene
 from builders import CASES, ROOT, scene, target
 
 WRONG = {

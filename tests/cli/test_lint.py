@@ -4,9 +4,9 @@ import pytest
 
 from aimscope.definitions.assembly import implications, start_order
 from aimscope.definitions.objects import read_definition
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
-from aimscope.sources import load_scene
 from builders import ROOT, capability, scene, target
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "definitions"

@@ -14,11 +14,11 @@ from aimscope.editing.changes import differences
 from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
+from aimscope.file_formats import load_scene
 from aimscope.geometry.transforms import Transform, rotation_matrix, rotator_of
 from aimscope.scene.io.document import SceneDocument
-from aimscope.scene.io.formats import with_format
+from aimscope.scene.io.format_versions import with_format
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 from builders import ROOT, capability, read, scene, target
 
 ANGLES = st.tuples(*[st.integers(-36, 36).map(lambda step: step * 5.0)] * 3)

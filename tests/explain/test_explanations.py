@@ -2,11 +2,11 @@ import pytest
 
 from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
 from aimscope.explain.table import candidate_rows
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.sources import load_scene
 from builders import CASES, scenery, simulate, target
 
 INERT = {"definitions": [{"id": "Gas", "triggers": [{"id": "volume"}]}]}

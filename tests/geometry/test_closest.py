@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 
+from aimscope.file_formats import load_scene
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import rotation_matrix
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 
 
 def ball(chance, count):

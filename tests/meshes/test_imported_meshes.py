@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 
+from aimscope.file_formats import load_scene
 from aimscope.geometry.shapes import ShapeKind, tight_bounds
 from aimscope.geometry.transforms import axes
 from aimscope.reading.diagnostics import InputError
-from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_file
 from builders import ROOT, read, scene
 

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 from aimscope.api import InputError, open_scene
-from aimscope.sources import load_scene
+from aimscope.file_formats import load_scene
 from builders import scene, target
 
 # A corner piece with a different length along each of the file's axes.

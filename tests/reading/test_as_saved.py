@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from aimscope.api import InputError, open_scene
+from aimscope.file_formats import load_scene
 from aimscope.reading.name_match import Names, suggest
-from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import scene, target
 

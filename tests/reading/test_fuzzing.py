@@ -21,6 +21,7 @@ from aimscope.checks.read_checks import read_checks
 from aimscope.checks.saved_views import SavedView, png_with_view, read_saved_view
 from aimscope.definitions.library import Library
 from aimscope.explain.as_json import decision_json
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.lint import lint_library
 from aimscope.overlay.marks import Layers
@@ -32,7 +33,6 @@ from aimscope.reading.png_files import png_bytes
 from aimscope.reading.source import Source
 from aimscope.scene.io.read_scene import read_scene
 from aimscope.scene.io.read_views import View, read_views
-from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_file, import_text
 from aimscope.unreal.poses import read_located_pose, read_rotation
 from builders import CASES, ROOT

@@ -15,12 +15,12 @@ from aimscope.api import InputError, open_scene
 from aimscope.checks.pictures import compare_picture
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions import library
+from aimscope.file_formats import load_scene
 from aimscope.reading import files, limits, nodes, paths
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
 from aimscope.scene.io import mesh_store
 from aimscope.scene.io.budget import size_of
-from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import ROOT, capability, read, scene, target
 

@@ -13,9 +13,9 @@ from PIL import Image
 
 from aimscope.checks.pictures import PictureFault, copy_pictures
 from aimscope.checks.read_checks import read_checks
+from aimscope.file_formats import load_scene
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import find_path
-from aimscope.sources import load_scene
 from builders import read, scene, target
 
 needs_links = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs links and named pipes")

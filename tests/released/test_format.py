@@ -9,8 +9,8 @@ from jsonschema import Draft7Validator
 from aimscope.bundled import RESOURCES, bundled_scenes
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.file_formats import load_scene
 from aimscope.reading.nodes import Node
-from aimscope.sources import load_scene
 from builders import CASES
 
 EVERY_KEY = Path(__file__).with_name("format-1.scene.json")

@@ -6,10 +6,10 @@ import pytest
 
 from aimscope.api import InputError, open_scene
 from aimscope.editing import operations
+from aimscope.file_formats import load_scene
 from aimscope.scene.actors import Name
 from aimscope.scene.io.document import SceneDocument
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 from builders import corners, listing, scene, target
 from writer.project import attach, root_of
 

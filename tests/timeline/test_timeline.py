@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from aimscope.checks.read_checks import read_checks
 from aimscope.checks.runner import Runner
 from aimscope.checks.steps import REFRESH, Move, Press, Release
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node
 from aimscope.scene.pose_override import PoseOverride
-from aimscope.sources import load_scene
 from aimscope.timeline.lane import MarkKind, differences
 from aimscope.timeline.recording import KEPT_TICKS, Recording
 from aimscope.timeline.to_check import check_from

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from aimscope.api import InputError, open_scene
+from aimscope.file_formats import load_scene
 from aimscope.reading import limits
-from aimscope.sources import load_scene
 from aimscope.unreal import level as level_module
 from aimscope.unreal import project as project_module
 from aimscope.unreal.package import oodle

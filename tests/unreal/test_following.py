@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from aimscope.file_formats import load_scene, read_source
 from aimscope.reading.nodes import Node
 from aimscope.scene.delta import SceneDelta
-from aimscope.sources import load_scene, read_source
 from aimscope.unreal.package.package import Package
 from builders import corners, listing
 from writer import cottage

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from aimscope.api import open_scene
+from aimscope.file_formats import load_scene
 from aimscope.geometry.raycast import ray_body
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 from builders import corners, gap_codes, listing, opened
 from writer import cottage
 from writer.assets import aggregate, placed, profile, redirector, skeletal_mesh, static_mesh

@@ -17,11 +17,11 @@ import pytest
 
 from aimscope.explain.actor_list import actor_json
 from aimscope.explain.as_json import decision_json
+from aimscope.file_formats import load_scene, read_source
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
 from aimscope.scene.delta import SceneDelta
-from aimscope.sources import load_scene, read_source
 from aimscope.unreal.package.package import Package
 from aimscope_app.render.render_scene import RenderScene
 from builders import ROOT

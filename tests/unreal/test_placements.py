@@ -6,7 +6,7 @@ import pytest
 
 from aimscope.api import open_scene
 from aimscope.editing.paste import with_imported
-from aimscope.sources import load_scene
+from aimscope.file_formats import load_scene
 from aimscope.unreal.importer import import_text
 from builders import corners, gap_codes, listing, opened
 from writer.package import Name

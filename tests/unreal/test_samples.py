@@ -8,12 +8,12 @@ import pytest
 
 from aimscope.api import open_scene
 from aimscope.explain.actor_list import actor_json
+from aimscope.file_formats import load_scene, open_project
 from aimscope.geometry.raycast import ray_body
 from aimscope.geometry.shapes import Bounds, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import rotation_matrix, rotator_of_quaternion
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene, open_project
 from aimscope.unreal.maps import read_map
 from aimscope.unreal.mesh_assets import physics_bodies
 from aimscope.unreal.objects import Properties

@@ -5,10 +5,10 @@ import pytest
 from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
+from aimscope.file_formats import load_scene
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
-from aimscope.sources import load_scene
 from aimscope.unreal.importer import import_text
 from builders import ROOT, read, scene
 

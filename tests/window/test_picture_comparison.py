@@ -7,10 +7,10 @@ from scipy import ndimage
 
 from aimscope.checks.pictures import changed_pixels
 from aimscope.checks.steps import Screenshot
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.sources import load_scene
 from aimscope_app.render import renderer
 from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 

@@ -42,7 +42,7 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def load_and_warn(argument: str) -> "Scene":
-    from aimscope.sources import load_scene
+    from aimscope.file_formats import load_scene
 
     with progress_bar("Reading") if sys.stderr.isatty() else nullcontext(no_progress) as progress:
         scene = load_scene(argument, progress)
@@ -52,7 +52,7 @@ def load_and_warn(argument: str) -> "Scene":
 
 def content_paths(arguments: list[str]) -> list[Path]:
     """Folders, files, and bundled scenes by name."""
-    from aimscope.sources import locate_scene
+    from aimscope.file_formats import locate_scene
 
     return [Path(argument) if Path(argument).is_dir() else locate_scene(argument) for argument in arguments]
 

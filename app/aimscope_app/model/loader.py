@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
 from aimscope.checks.read_checks import Check, read_checks
 from aimscope.editing.new_scenes import open_file
+from aimscope.file_formats import SceneText, read_source
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.rays import ray_triangles
@@ -19,7 +20,6 @@ from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.nodes import Node
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
-from aimscope.sources import SceneText, read_source
 from aimscope.unreal.engine_answers import engine_differences
 from aimscope_app.render.models import BOX
 from aimscope_app.render.render_scene import RenderScene

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from aimscope.editing.values import Json, value_at, with_value
+from aimscope.file_formats import SceneText
 from aimscope.reading.atomic_write import write_file
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.sequences import changed_span
-from aimscope.sources import SceneText
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 

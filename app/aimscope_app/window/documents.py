@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.editing.new_scenes import new_scene
+from aimscope.file_formats import UNREAL_SUFFIXES, SceneText, is_project
 from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
-from aimscope.sources import UNREAL_SUFFIXES, SceneText, is_project
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES
 from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.folders import folder_warnings

@@ -106,7 +106,7 @@ def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
     Raises InputError, before any window opens, if there is no such file or no display.
     """
     with gc_paused():
-        from aimscope.sources import is_unreal, scene_text
+        from aimscope.file_formats import is_unreal, scene_text
 
     if has_display() and is_unreal(Path(argument)):
         return launch(Path(argument))

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aimscope.file_formats import open_project
 from aimscope.reading.diagnostics import input_error
-from aimscope.sources import open_project
 from aimscope_app.panels.widgets import label, set_up_list
 
 _FILE = Qt.ItemDataRole.UserRole

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aimscope.gameplay.selection import focus_number
+from aimscope.gameplay.capability_selection import focus_number
 from aimscope.geometry.transforms import ZERO, Pose, along, as_vec3, axes, look_at
 from aimscope.overlay.focus_map import NOBODY, SWALLOWED, FocusMap
 from aimscope.progress import Progress, no_progress, parallel_map

@@ -5,9 +5,9 @@ from aimscope.analysis.focus_map import map_focus
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why
 from aimscope.bundled import bundled_scenes
+from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.scene.names import Name
-from aimscope.sources import load_scene
 
 
 def compile_analyses() -> None:

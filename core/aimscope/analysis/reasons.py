@@ -6,8 +6,8 @@ from typing import NamedTuple
 from aimscope.explain.phrases import cone_degrees, measured, name_of, pair
 from aimscope.explain.sentence import focus_sentence
 from aimscope.explain.table import why_not_this_primitive
+from aimscope.gameplay.capability_selection import select_capability
 from aimscope.gameplay.decision import Decision, decide
-from aimscope.gameplay.selection import select_capability
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import Pose, Vec3, as_vec3
 from aimscope.scene.names import Name

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from aimscope.file_formats import read_source
 from aimscope.navigation.start import view_of_the_middle
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import path_from
-from aimscope.scene.io.formats import with_format
+from aimscope.scene.io.format_versions import with_format
 from aimscope.scene.model import Scene
-from aimscope.sources import read_source
 from aimscope.unreal.importer import Imported, ImportGap, import_file
 
 

@@ -8,6 +8,7 @@ from aimscope.definitions.library import Library
 from aimscope.definitions.validation import files_needed_by
 from aimscope.editing.operations import add_actor
 from aimscope.editing.values import Json, triple_json, with_items
+from aimscope.file_formats import SceneText, read_source, scene_text
 from aimscope.geometry.transforms import Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import input_error
@@ -15,7 +16,6 @@ from aimscope.reading.layout import format_json
 from aimscope.reading.paths import path_from
 from aimscope.scene.io.read_scene import is_scene
 from aimscope.scene.model import Scene
-from aimscope.sources import SceneText, read_source, scene_text
 
 _SHOWCASE_LOCATION = (130.0, 0.0, 100.0)
 

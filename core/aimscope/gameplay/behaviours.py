@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from aimscope.definitions.capabilities import Capability
+from aimscope.gameplay.capability_selection import Answer, Slot
 from aimscope.gameplay.game import Game
-from aimscope.gameplay.selection import Answer, Slot
 from aimscope.gameplay.service import ActorEvent
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
+from aimscope.gameplay.capability_selection import Slot, select_capability
 from aimscope.gameplay.game import Game
 from aimscope.gameplay.motion import Motion
-from aimscope.gameplay.selection import Slot, select_capability
 from aimscope.gameplay.state import State
 from aimscope.scene.model import Scene
 from aimscope.scene.world.world import PrimitiveRef

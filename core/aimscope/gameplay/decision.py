@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from aimscope.gameplay.selection import Answer, select_capability
+from aimscope.gameplay.capability_selection import Answer, select_capability
 from aimscope.gameplay.server import ServerCheck, check_on_server
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.settings import Settings

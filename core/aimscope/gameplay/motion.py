@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from aimscope.gameplay.capability_selection import Slot
 from aimscope.gameplay.clock import TICKS_PER_SECOND
-from aimscope.gameplay.selection import Slot
 from aimscope.geometry.transforms import ZERO, Transform, along, between
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.scene.actors import Actor, Name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aimscope.gameplay.selection import passed_over
+from aimscope.gameplay.capability_selection import passed_over
 from aimscope.gameplay.server import Outcome, ServerCheck
 from aimscope.scene.world.world import World
 

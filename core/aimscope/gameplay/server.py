@@ -4,7 +4,7 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from aimscope.gameplay.selection import Answer, select_capability
+from aimscope.gameplay.capability_selection import Answer, select_capability
 from aimscope.geometry.transforms import Pose
 from aimscope.navigation.pawn import pawn_center, pawn_eyes
 from aimscope.scene.settings import Settings

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from aimscope.gameplay.behaviours import BEHAVIOURS, Offer
+from aimscope.gameplay.capability_selection import Answer, select_capability
 from aimscope.gameplay.carry_over import carry_over
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.gameplay.decision import Decision, decide
 from aimscope.gameplay.motion import Movers
 from aimscope.gameplay.narration import server_stages
 from aimscope.gameplay.registry import start_features
-from aimscope.gameplay.selection import Answer, select_capability
 from aimscope.gameplay.server import Outcome, check_on_server
 from aimscope.gameplay.service import (
     ActorEvent,

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+from aimscope.gameplay.capability_selection import Answer, Slot
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.motion import Motion
-from aimscope.gameplay.selection import Answer, Slot
 from aimscope.gameplay.server import Outcome, ServerCheck
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.actors import Actor

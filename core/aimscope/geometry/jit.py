@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import platformdirs
 
-from aimscope.geometry.link_only import LinkOnlyCompiler
+from aimscope.geometry.jit_pipeline import LinkOnlyCompiler
 
 Record: TypeAlias = Any
 """One row of a structured array. Compiled code reads its fields as attributes."""

@@ -12,7 +12,7 @@ from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, distance, sub
 from aimscope.navigation.floors import ANY_FOOTING, Footing
 from aimscope.search.places import FloorContext, camera_from_center
-from aimscope.targeting.rules import is_hidden
+from aimscope.targeting.ranking import is_hidden
 from aimscope.targeting.scores import Gate, Gathered, Hit, Parameters, ResolveContext
 
 # The flags of a primitive among what is seen.

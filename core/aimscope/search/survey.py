@@ -23,7 +23,7 @@ from aimscope.search.fault_kinds import (
 )
 from aimscope.search.places import can_look
 from aimscope.targeting.points import gather
-from aimscope.targeting.rules import winner_along
+from aimscope.targeting.ranking import winner_along
 from aimscope.targeting.scores import Gate, Gathered, Hit
 
 SIGHTING = np.dtype(

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, at, cross, dot, load, sub, unit
+from aimscope.targeting.hysteresis import apply_hysteresis
 from aimscope.targeting.points import BOUNDS_SIDE_SLACK_CM, gather
-from aimscope.targeting.rules import apply_hysteresis, find_winner, trace_to_closest, winner_along
+from aimscope.targeting.ranking import find_winner, trace_to_closest, winner_along
 from aimscope.targeting.scores import TOLERANCE_CM, Gathered, Parameters, ResolveContext
 
 BLOCK, _TILE = 32, 8

@@ -13,8 +13,9 @@ from aimscope.scene.gaps import Gap
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, HAS_GAP, PLACEHOLDER
 from aimscope.scene.world.world import World
-from aimscope.targeting.rules import keep_limit, resolve_in_full
-from aimscope.targeting.scores import Gate, Hit, Parameters, ResolveContext, Stickiness, Test
+from aimscope.targeting.hysteresis import keep_limit
+from aimscope.targeting.ranking import resolve_in_full
+from aimscope.targeting.scores import Gate, Hit, HysteresisOutcome, Parameters, ResolveContext, Test
 from aimscope.targeting.trace import (
     Candidate,
     Caveat,
@@ -67,7 +68,7 @@ class Resolver:
             self._make_room()
         world, scores, parameters = self.world, self._scores, Parameters.of(settings)
         eye, incumbent_number = as_vec3(view.location), number_of_incumbent(world, incumbent)
-        count, winner_row, stickiness, pick_row, limit = resolve_in_full(
+        count, winner_row, outcome, pick_row, limit = resolve_in_full(
             self._context, eye, view.forward, incumbent_number, parameters
         )
         gaps = self._gaps_near(eye, parameters.radius)
@@ -87,7 +88,7 @@ class Resolver:
             winner=winner,
             decided_by=decided_by,
             incumbent=incumbent,
-            hysteresis=Hysteresis[Stickiness(stickiness).name],
+            hysteresis=Hysteresis[HysteresisOutcome(outcome).name],
             keep_limit=winner and _keep_limit(winner, limit, parameters),
             contest=self._contest({row: by_row[row] for row in ranked}, incumbent, parameters),
             pick=by_row.get(pick_row),

@@ -46,7 +46,7 @@ class Test(IntEnum):
     ORDER = 6
 
 
-class Stickiness(IntEnum):
+class HysteresisOutcome(IntEnum):
     """What hysteresis did with the incumbent, as compiled code numbers it."""
 
     NO_INCUMBENT = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aimscope.gameplay.selection import focus_number
+from aimscope.gameplay.capability_selection import focus_number
 from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker
 from aimscope.geometry.transforms import IDENTITY, pack_transforms

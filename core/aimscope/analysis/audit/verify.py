@@ -8,8 +8,8 @@ from aimscope.analysis.audit.candidate_findings import CandidateFinding
 from aimscope.analysis.audit.findings import Code
 from aimscope.analysis.reasons import Question, reason_for
 from aimscope.explain.phrases import name_of, pair
+from aimscope.gameplay.capability_selection import focus_number
 from aimscope.gameplay.decision import decide
-from aimscope.gameplay.selection import focus_number
 from aimscope.gameplay.server import Outcome
 from aimscope.geometry.transforms import Pose, as_vec3
 from aimscope.scene.names import Name

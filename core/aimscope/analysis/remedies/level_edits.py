@@ -12,8 +12,9 @@ from aimscope.editing import operations
 from aimscope.editing.addresses import geometry_paths
 from aimscope.editing.values import Json, value_at, with_value
 from aimscope.explain.phrases import name_of
+from aimscope.file_formats import read_source
+from aimscope.gameplay.capability_selection import select_capability
 from aimscope.gameplay.decision import Decision
-from aimscope.gameplay.selection import select_capability
 from aimscope.geometry.overlap import overlap_sphere
 from aimscope.geometry.transforms import Transform, along, as_vec3, between, pack_transforms, rotator_of
 from aimscope.reading.diagnostics import InputError
@@ -22,7 +23,6 @@ from aimscope.reading.source import ValuePath
 from aimscope.scene.model import part_of
 from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED
 from aimscope.scene.world.world import PrimitiveRef, World
-from aimscope.sources import read_source
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import HitKind
 

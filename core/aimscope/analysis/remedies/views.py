@@ -7,7 +7,7 @@ import numpy as np
 
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
-from aimscope.gameplay.selection import select_capability
+from aimscope.gameplay.capability_selection import select_capability
 from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at

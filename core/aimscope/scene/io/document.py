@@ -14,7 +14,7 @@ from aimscope.reading.layout import format_json, indented
 from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.paths import forward_slashes, path_from, share_of
 from aimscope.reading.source import Source, ValuePath
-from aimscope.scene.io.formats import with_format
+from aimscope.scene.io.format_versions import with_format
 
 
 def _mesh_shapes(value: Any, inside_shapes: bool = False) -> Iterator[tuple[dict[str, Any], str]]:

@@ -15,7 +15,7 @@ from aimscope.reading.values import to_boolean, to_integer, to_text
 from aimscope.scene.actors import Geometry
 from aimscope.scene.io.assets import Assets
 from aimscope.scene.io.catalog import Catalog
-from aimscope.scene.io.formats import FORMAT
+from aimscope.scene.io.format_versions import FORMAT
 from aimscope.scene.io.mesh_store import MeshCache, MeshStore
 from aimscope.scene.io.parse_cache import CacheEntry, IdentityCache, OnceKeys, is_unchanged
 from aimscope.scene.io.read_actors import ActorReader

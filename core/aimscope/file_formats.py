@@ -190,12 +190,12 @@ _BY_SUFFIX: dict[str, Callable[[Path], SceneText]] = {
     **dict.fromkeys(PROJECT_SUFFIXES, _of_project),
 }
 """How each kind of file becomes a scene. Any other is a scene's own JSON."""
-UNREAL_SUFFIXES = tuple(_BY_SUFFIX)
+UNREAL_SUFFIXES = (*PACKAGE_SUFFIXES, *PROJECT_SUFFIXES)
 
 
 def is_unreal(path: Path) -> bool:
     """Whether a path is a project or one of its packages."""
-    return path.suffix.lower() in _BY_SUFFIX or is_project_folder(path)
+    return path.suffix.lower() in UNREAL_SUFFIXES or is_project_folder(path)
 
 
 def locate_scene(argument: str | Path) -> Path:

@@ -1,12 +1,11 @@
-"""From gathered primitives to one pick: a primitive for each actor, the gates, the ranking and hysteresis."""
+"""From gathered primitives to one winner: a primitive for each actor, the aim and sight gates, and the ranking."""
 
-import math
-
-from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit import Record, compiled, inlined, inner
 from aimscope.geometry.raycast import raycast, raycast_among
 from aimscope.geometry.transforms import ZERO, Vec3
-from aimscope.geometry.vectors import advance, at, clamp, load, sub
+from aimscope.geometry.vectors import advance, at, load, sub
 from aimscope.scene.world.flags import BLOCKS_SIGHT
+from aimscope.targeting.hysteresis import apply_hysteresis
 from aimscope.targeting.points import find_target_point, gather
 from aimscope.targeting.scores import (
     RANKING_STEPS,
@@ -17,7 +16,6 @@ from aimscope.targeting.scores import (
     Hit,
     Parameters,
     ResolveContext,
-    Stickiness,
     Test,
 )
 
@@ -134,50 +132,6 @@ def winner_along(
     return find_winner(context, gathered, forward, parameters, in_full)
 
 
-@inlined
-def _degrees_off(aim_dot: float) -> float:
-    return math.degrees(math.acos(clamp(aim_dot, -1.0, 1.0)))
-
-
-@compiled
-def keep_limit(scores: Table, row: int, parameters: Parameters) -> float:
-    """The worst that an incumbent may score and stay: centimetres, an aim dot under `ratio`, or else degrees."""
-    winner = scores[row]
-    if winner.hit != Hit.NONE:
-        return float(winner.distance * (1.0 + parameters.hysteresis))
-    if parameters.ratio_hysteresis:
-        return float(winner.aim_dot * (1.0 - parameters.hysteresis))
-    return _degrees_off(winner.aim_dot) + parameters.hysteresis * _degrees_off(parameters.min_aim_dot)
-
-
-@inner
-def apply_hysteresis(
-    scores: Table, count: int, winner: int, incumbent_actor: int, parameters: Parameters
-) -> tuple[int, int, float]:
-    """The Stickiness, the row that goes forward (or -1), and the winner's `keep_limit`."""
-    limit = keep_limit(scores, winner, parameters) if winner >= 0 else math.nan
-    if incumbent_actor < 0:
-        return Stickiness.NO_INCUMBENT.value, winner, limit
-    row = -1
-    for i in range(count):
-        if scores[i].actor == incumbent_actor and scores[i].gate <= Gate.PASSED_UNCHECKED.value:
-            row = i
-    if row < 0:
-        return Stickiness.INCUMBENT_LOST.value, winner, limit
-    if row == winner:
-        return Stickiness.SAME_ACTOR.value, winner, limit
-    incumbent = scores[row]
-    if incumbent.rank != scores[winner].rank:
-        return Stickiness.CROSS_BUCKET.value, winner, limit
-    if incumbent.hit != Hit.NONE:
-        kept = incumbent.distance <= limit
-    elif parameters.ratio_hysteresis:
-        kept = incumbent.aim_dot >= limit
-    else:
-        kept = _degrees_off(incumbent.aim_dot) <= limit
-    return (Stickiness.KEPT.value, row, limit) if kept else (Stickiness.SWITCHED.value, winner, limit)
-
-
 @compiled
 def resolve_in_full(
     context: ResolveContext, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
@@ -185,5 +139,5 @@ def resolve_in_full(
     """The count of scores and the winner's row, then what `apply_hysteresis` gives."""
     gathered = gather(context, eye, parameters.radius)
     winner = winner_along(context, gathered, forward, parameters, True)
-    stickiness, pick, limit = apply_hysteresis(context.scores, gathered.scores, winner, incumbent_actor, parameters)
-    return gathered.scores, winner, stickiness, pick, limit
+    outcome, pick, limit = apply_hysteresis(context.scores, gathered.scores, winner, incumbent_actor, parameters)
+    return gathered.scores, winner, outcome, pick, limit
