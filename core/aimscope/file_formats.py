@@ -1,4 +1,4 @@
-"""Opens anything that can stand for a scene, by its kind: a scene file, a map, a project, a mesh or a Blueprint."""
+"""Opens any file that can stand for a scene, by its kind: a scene file, a map, a project or an asset's package."""
 
 import os
 from collections.abc import Callable, Collection

@@ -32,7 +32,9 @@ class Follower:
         self.scene = read_source(Node(old.written, "scene"), old.path, old, changed=files)
         delta = SceneDelta.between(old.actors, self.scene.actors)._asdict()
         return {
-            kind: sorted(each.id for each in actors) for kind, actors in delta.items() if kind != "reordered" and actors
+            kind: sorted(each.id for each in actors)
+            for kind, actors in delta.items()
+            if kind not in ("reordered", "spans") and actors
         }
 
     def save(self, *packages):

@@ -38,12 +38,14 @@ _KINDS: dict[str, GapKind] = {
     **dict.fromkeys(("blueprint-defaults", "native-class"), "blueprint-defaults"),
 }
 _PLACING_KEYS = ("AttachParent", "RelativeLocation", "RelativeRotation", "RelativeScale3D", "StaticMesh")
+_IS_A_HOLDER = "is a holder"
+"""An attribute that no text can give a block."""
 
 
 def _holder(components: list[Block]) -> Block:
     """An actor for components that were copied without theirs."""
     first = components[0]
-    holder = Block("actor", first.source, first.line, {"name": first.name})
+    holder = Block("actor", first.source, first.line, {"name": first.name, _IS_A_HOLDER: ""})
     holder.children = {component.name.casefold(): component for component in components}
     if len(components) == 1:
         holder.properties["rootcomponent"] = (first.name, first.line, "RootComponent")
@@ -63,7 +65,7 @@ def _placed(block: Block, reader: PlacedReader) -> PlacedActor | None:
     if actor is None:
         return None
     notes = []
-    if not block.class_path:
+    if _IS_A_HOLDER in block.attributes:
         notes.append(Gap("assumed", "It was copied without its actor, so its place counts from the world's origin."))
         return actor._replace(anchor=None, name="", gaps=(*notes, *actor.gaps))
     if not actor.components[0].name:
