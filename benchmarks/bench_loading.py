@@ -10,8 +10,6 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from furnished import furnished_level
-from levels import SIZES, level, write_level
 from measuring import best_seconds, in_a_new_process, peak_megabytes, report
 
 ROUNDS = 3
@@ -54,6 +52,10 @@ def earlier_release(folder: Path) -> dict[str, str] | None:
 
 
 def main(folder: Path) -> None:
+    # Not at the top: they import this release, and the file also runs under the earlier one.
+    from furnished import furnished_level
+    from levels import SIZES, level, write_level
+
     small, large = best_costs(*((write_level(size, folder), {}) for size in SIZES[-2:]))
     title = f"loading {SIZES[-1]:,} boxes"
     report(
