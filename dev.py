@@ -13,6 +13,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -32,12 +33,12 @@ DESKTOP_PACKAGES = "libgtk-3-0 libcups2 libgssapi-krb5-2"
 TEST_PACKAGES = "xvfb xdotool"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""
-WARM_UP = """
-from aimscope.analysis.jit_warmup import compile_analyses
-from aimscope_app.model.loader import prepare
-prepare("dresser")
-compile_analyses()
-"""
+WARM_UPS = (
+    "from aimscope.analysis.jit_warmup import compile_aiming; compile_aiming()",
+    "from aimscope.analysis.jit_warmup import compile_walking; compile_walking()",
+)
+"""They run side by side."""
+LAST_WARM_UP = "from aimscope_app.model.loader import prepare; prepare('dresser')"
 
 
 def say(text: str) -> None:
@@ -102,8 +103,10 @@ def install_python_packages(*, for_development: bool) -> None:
         call(sys.executable, "-m", "venv", ENVIRONMENT, setting_up=True)
     say("Installing Python packages. The first time takes a minute or two.")
     call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target, setting_up=True)
-    say("Compiling the resolver and the audit. That takes a minute or two, once.")
-    call(PYTHON, "-c", WARM_UP, setting_up=True)
+    say("Compiling the resolver and the audit. That takes a few minutes, once.")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda program: call(PYTHON, "-c", program, setting_up=True), WARM_UPS))
+    call(PYTHON, "-c", LAST_WARM_UP, setting_up=True)
     stamp.write_text(f"{state} {target}")
 
 

@@ -2,7 +2,7 @@
 
 from aimscope.checks.steps import REFRESH, Change, Command, Press, Release
 from aimscope.features.inventory import bag_of
-from aimscope.geometry.transforms import Pose
+from aimscope.geometry.transforms import Pose, Stance
 from aimscope.timeline.recording import camera_step
 
 CHANGES = [
@@ -23,9 +23,9 @@ def random_input(chance, simulation):
             tuple(
                 now + (start - now) * 0.01 + chance.gauss(0, spread) for now, start, spread in zip(*each, strict=True)
             )
-            for each in zip(view, home, [(2, 2, 0.3), (1.5, 2.5, 0)], strict=True)
+            for each in zip(view[:2], home[:2], [(2, 2, 0.3), (1.5, 2.5, 0)], strict=True)
         ]
-        steps.append(camera_step(Pose(*drift)))
+        steps.append(camera_step(Pose(*drift, chance.choice([view.stance] * 30 + list(Stance)))))
     roll = chance.random()
     if roll < 0.035:
         steps.append(Press() if roll < 0.015 else Release())

@@ -15,12 +15,13 @@ from aimscope.gameplay.decision import decide
 from aimscope.gameplay.registry import register_feature
 from aimscope.gameplay.service import ActorEvent, FocusChanged, Interaction, PromptChanged
 from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.transforms import Pose
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.nodes import Node
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_text
-from aimscope.scene.names import read_name
+from aimscope.scene.names import Name, read_name
 from aimscope.scene.pose_override import read_pose_override
-from aimscope.scene.settings import read_setting
+from aimscope.scene.settings import Settings, read_setting
 
 __all__ = [
     "ActorEvent",
@@ -52,20 +53,94 @@ class OpenScene:
         *,
         location: object = None,
         rotation: object = None,
+        stance: str | None = None,
         focus: str | None = None,
         settings: Mapping[str, float | str] | None = None,
     ) -> dict[str, Any]:
         """What `aimscope resolve --json` prints. Whatever is left out comes from the scene."""
-        scene = self._simulation.scene
-        aim = read_pose_override(
-            Node({"location": location, "rotation": rotation}, "resolve()").fields("location", "rotation")
-        )
-        applied = scene.settings
+        view, applied, incumbent = self._begin(location, rotation, stance, focus, settings)
+        return decision_json(decide(self._simulation.resolver, view, applied, incumbent))
+
+    def _settings(self, settings: Mapping[str, float | str] | None) -> Settings:
+        applied = self._simulation.scene.settings
         for name, value in Node(dict(settings or {}), "settings").entries():
             applied = applied.changed(read_setting(name, value))
-        incumbent = None if focus is None else read_name(Node(focus, "focus"), scene).actor
+        return applied
+
+    def _name(self, written: str, argument: str = "actor") -> Name:
+        return read_name(Node(written, argument), self._simulation.scene, dropped_too=argument == "focus")
+
+    def _begin(
+        self,
+        location: object,
+        rotation: object,
+        stance: str | None,
+        focus: str | None,
+        settings: Mapping[str, float | str] | None,
+    ) -> tuple[Pose, Settings, str | None]:
+        """Puts the scene back as it was loaded. Gives the view, the settings and the incumbent."""
+        player, given = self._simulation.scene.player, {"location": location, "rotation": rotation, "stance": stance}
+        view = read_pose_override(Node(given, "resolve()").fields(*given)).applied_to(player.pose, player.pawn)
+        applied, incumbent = self._settings(settings), None if focus is None else self._name(focus, "focus").actor
         self._simulation.restart()
-        return decision_json(decide(self._simulation.resolver, aim.applied_to(scene.player.pose), applied, incumbent))
+        return view, applied, incumbent
+
+    def why(
+        self,
+        actor: str,
+        *,
+        location: object = None,
+        rotation: object = None,
+        stance: str | None = None,
+        focus: str | None = None,
+        settings: Mapping[str, float | str] | None = None,
+    ) -> dict[str, Any]:
+        """What `aimscope why --json` prints."""
+        from aimscope.analysis.reasons import Question  # Each analysis is slow to import.
+        from aimscope.analysis.why import why, why_json
+
+        question = Question(
+            self._simulation.resolver, self._name(actor), *self._begin(location, rotation, stance, focus, settings)
+        )
+        return why_json(why(question, self._simulation.scene.written))
+
+    def audit(
+        self,
+        *,
+        actors: Sequence[str] = (),
+        near: Sequence[float] | None = None,
+        settings: Mapping[str, float | str] | None = None,
+    ) -> list[dict[str, Any]]:
+        """What `aimscope audit --json` prints. `near` is X, Y, Z and a radius."""
+        from aimscope.analysis.audit.findings import finding_json
+        from aimscope.analysis.audit.run import Scope, audit, read_sphere
+
+        ids = tuple(self._name(each).actor for each in ([actors] if isinstance(actors, str) else actors))
+        scope = Scope(ids, None if near is None else Node(list(near), "near").read(read_sphere))
+        return list(
+            map(finding_json, audit(self._simulation.scene, self._settings(settings), scope=scope).open_findings)
+        )
+
+    def reach(self, actor: str, *, settings: Mapping[str, float | str] | None = None) -> dict[str, Any]:
+        """What `aimscope reach --json` prints."""
+        from aimscope.reach.goals import goal_for
+        from aimscope.reach.reach_map import reach_json, reach_of
+        from aimscope.reach.routes import Routes
+
+        name, applied, world = self._name(actor), self._settings(settings), self._simulation.world
+        self._simulation.restart()
+        return reach_json(reach_of(Routes(world, applied), goal_for(world, name)))
+
+    def actors(self, *names: str) -> list[dict[str, Any]]:
+        """What `aimscope actors --json` prints: those actors, or with no names all."""
+        from aimscope.explain.actor_list import actor_json
+
+        self._simulation.restart()
+        world = self._simulation.world
+        return [
+            actor_json(world, each)
+            for each in [world.actor(self._name(name).actor) for name in names] or world.scene.actors
+        ]
 
     def play(self, steps: Sequence[Mapping[str, Any]]) -> list[str]:
         """Runs a check's steps, other than `screenshot`, from the scene as loaded. Gives the text of each failure."""

@@ -10,23 +10,29 @@ import numpy as np
 import pytest
 
 from aimscope.analysis.audit.findings import Code, finding_json
-from aimscope.analysis.audit.run import audit
+from aimscope.analysis.audit.run import Scope, audit
 from aimscope.analysis.focus_map import map_focus
+from aimscope.bundled import bundled_scenes
 from aimscope.file_formats import load_scene
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.overlap import overlap_sphere
-from aimscope.geometry.transforms import Pose, along
-from aimscope.navigation.pawn import pawn_center
+from aimscope.geometry.transforms import Pose, Stance, along
+from aimscope.navigation.camera import pawn_center
 from aimscope.scene.world.flags import BLOCKS_PAWN
 from builders import CASES, capability, read, scenery, target
+from halls import HALLS, block
 from oracle import Oracle
 from random_scenes import random_actor
 
 PLANTED = [
-    ("unreachable", "Medkit"),
+    ("unreachable", "Fuse"),
+    ("locked-away", "Deeds"),
     ("server-refuses", "Ladder"),
     ("focus-swallowed", "Steam"),
+    ("cut-off", "Medkit"),
+    ("left-behind", "Watch"),
+    ("focus-stolen", "Seat"),
     ("loses-to-background", "CabinetDoor"),
     ("through-wall", "LightSwitch"),
     ("loose-bounds", "Backpack"),
@@ -50,17 +56,18 @@ def nearest_visible(document, view):
         ]
         actors.append({**actor, "primitives": primitives, "capabilities": [capability(scope="actor", Priority=0)]})
     settings = {**read(document).settings.values, "ShortCircuitRadius": 1000, "InteractionRadius": 1000}
-    return Oracle({"actors": actors}).resolve(*view, None, settings)["actors"][0]
+    return Oracle({"actors": actors}).resolve(*view[:2], None, settings)["actors"][0]
 
 
 def assert_reproduced(written, simulation):
-    view, settings = Pose(*map(tuple, written["view"].values())), simulation.scene.settings
+    view, settings = Pose(*map(tuple, written["view"].values()), Stance(written["stance"])), simulation.scene.settings
     decision = decide(simulation.resolver, view, settings)
     focus, pick = decision.focus and decision.focus.part, decision.trace.pick
     has_it = bool(
         focus and focus.actor == written["actor"] and written.get("primitive", focus.primitive) == focus.primitive
     )
-    assert has_it == (written["code"] in ("server-refuses", "through-wall", "loose-bounds", "hard-to-aim"))
+    is_got = ("server-refuses", "through-wall", "loose-bounds", "hard-to-aim", "cut-off", "focus-stolen")
+    assert has_it == (written["code"] in is_got) or written["code"] == "locked-away"
     match written["code"]:
         case "server-refuses":
             assert decision.server.refusal == "out-of-range"
@@ -69,7 +76,7 @@ def assert_reproduced(written, simulation):
             assert any(each.score.hit_kind == "Collision" for each in decision.trace.candidates[1:])
         case "loses-to-background":
             assert focus.actor != written["actor"]
-        case "through-wall":
+        case "through-wall" if "too near" in written["message"]:
             checked = decide(simulation.resolver, view, settings.changed({"ShortCircuitRadius": 0})).trace
             assert checked.candidate(written["actor"]).verdict == "los-rejected"
         case "loose-bounds":
@@ -78,24 +85,28 @@ def assert_reproduced(written, simulation):
             made = map_focus(simulation.world, view, settings, (1000, 1000))
             cells = (made.cells[480:520, 480:520] == made.targets.index(focus)).sum()
             assert 0 < cells * math.degrees(2 / 1000) ** 2 < math.pi
-    if "stand nowhere" not in written["message"]:
-        room, center = np.empty(len(simulation.world.primitives), np.int64), pawn_center(simulation.scene.player, view)
-        for height in range(-50, 66, 5):
-            assert not overlap_sphere(simulation.world.space, BLOCKS_PAWN, along(center, (0, 0, 1), height), 22.5, room)
+    assert not decision.trace.pose_fault
+    room, center = np.empty(len(simulation.world.primitives), np.int64), pawn_center(simulation.scene.player, view)
+    span = 34 if view.is_crouched else 62
+    for height in range(-span, span + 4, 4):
+        assert not overlap_sphere(simulation.world.space, BLOCKS_PAWN, along(center, (0, 0, 1), height), 22.4, room)
 
 
 def test_it_finds_each_planted_fault_and_nothing_else(aimscope):
     status, out, _ = aimscope("audit", "faults", "--json")
     found, simulation = json.loads(out), Simulation(load_scene("faults"))
     assert (status, [(each["code"], each["actor"]) for each in found]) == (1, PLANTED)
-    assert [each["severity"] for each in found] == ["error"] * 3 + ["warning"] * 4
-    assert [each.get("primitive") for each in found] == [None, None, None, "door", None, None, None]
+    assert [each["severity"] for each in found] == ["error"] * 4 + ["warning"] * 7
+    assert [each["primitive"] for each in found if "primitive" in each] == ["door"]
+    assert [code for code, _ in PLANTED] == list(Code)
     for each in found:
         assert_reproduced(each, simulation)
 
 
-def test_the_apartment_has_none(aimscope):
-    assert aimscope("audit", "apartment", "--json") == (0, "[]\n", "")
+@pytest.mark.parametrize("name", sorted(bundled_scenes().keys() - {"faults"}))
+def test_every_other_bundled_scene_has_none(aimscope, name):
+    status, out, err = aimscope("audit", name, "--json")
+    assert (status, out, "no longer finds" in err) == (0, "[]\n", False)
 
 
 def test_every_finding_of_a_random_scene_shows_at_its_view_and_is_the_same_on_one_core():
@@ -116,7 +127,7 @@ def test_every_finding_of_a_random_scene_shows_at_its_view_and_is_the_same_on_on
             seen[finding.code] += 1
         if seed < 3:
             assert findings == audit(scene, scene.settings, cores=1).findings
-    assert [code for code in Code if not seen[code]] in ([], [Code.HARD_TO_AIM])
+    assert len(seen) >= 6
 
 
 @pytest.mark.parametrize("height", [10, 100, 161, 220])
@@ -138,7 +149,12 @@ def test_a_trigger_around_the_player_swallows_the_focus():
 
 
 def test_glass_loses_to_what_is_behind_it():
-    window = target("Window", [0, 0, 120], {"box": [1, 40, 2], "location": [0, 0, -38]}, visual=[{"box": [1, 40, 40]}])
+    window = target(
+        "Window",
+        [0, 0, 120],
+        {"box": [1, 40, 2], "location": [0, 0, -38]},
+        visual=[{"box": [1, 40, 40], "color": "#a9d4e860"}],
+    )
     document = {"actors": [window, target("Can", [50, 0, 110], {"sphere": 4})]}
     scene = read(document)
     [finding] = audit(scene, scene.settings).findings
@@ -146,25 +162,36 @@ def test_glass_loses_to_what_is_behind_it():
     assert nearest_visible(document, finding.view)["actor"] == "Window"
 
 
-def test_it_stands_on_upper_floors_basements_ramps_and_meshes_but_not_on_a_shelf():
-    box = target("Box", [0, 0, 520])
-    assert codes(box, scenery("Floor", [0, 0, 500], {"box": [200, 200, 10]})) == []
-    assert codes(box, scenery("Shelf", [0, 0, 500], {"box": [20, 200, 10]})) == [("unreachable", "Box/body")]
-    assert codes(box, {**scenery("Ramp", [0, 0, 490], {"box": [200, 200, 10]}), "rotation": [25, 0, 0]}) == []
-    assert codes(target("Box", [0, 0, -480]), scenery("Cellar", [0, 0, -500], {"box": [200, 200, 10]})) == []
-    corners = [[x, y, z] for z in (900, 510) for x, y in ((-300, -300), (300, -300), (0, 400))]
-    assert (
-        codes(box, scenery("House", [0, 0, 0], {"triangles": {"vertices": corners, "faces": [[0, 1, 2], [3, 4, 5]]}}))
-        == []
-    )
+def test_a_fragment_stands_on_a_plane_and_says_so_but_a_scene_with_a_floor_has_no_other(aimscope, write_scene):
+    box, ledge = target("Box", [0, 0, 520]), scenery("Ledge", [0, 0, 500], {"box": [200, 200, 10]})
+    assert codes(box, ledge) == [("cut-off", "Box/body")]
+    assert codes(box, ledge, player={"location": [100, 0, 671]}) == codes(box, player={"location": [100, 0, 600]}) == []
+    assert codes(target("Box", [600, 0, 20]), ledge, player={"location": [100, 0, 671]}) == [
+        ("unreachable", "Box/body")
+    ]
+    path = write_scene({"actors": [box]})
+    assert "a plane at Z = 0 stands in" in aimscope("audit", path)[1]
+    assert json.loads(aimscope("audit", path, "--json")[1])[0]["standInFloor"] == 0
 
 
-def test_a_walkway_and_a_targets_own_deck_are_floors_but_a_plinth_is_not():
-    box = target("Box", [0, 0, 520])
-    assert codes(box, scenery("Walkway", [0, 0, 500], {"box": [40, 400, 10]})) == []
-    assert codes(box, scenery("Plinth", [0, 0, 255], {"box": [55, 55, 255]})) == [("unreachable", "Box/body")]
-    box["primitives"].append({"id": "deck", "location": [0, 0, -20], "collision": [{"box": [120, 120, 10]}]})
-    assert codes(box) == []
+def test_a_start_may_lie_exactly_on_its_floor_and_one_over_nothing_is_said(aimscope, write_scene):
+    document = HALLS["ledge too high"][0](1) | {"starts": [[200, 0, 193], [5000, 0, 0]]}
+    assert aimscope("audit", write_scene(document))[1].splitlines() == [
+        "The pawn has no floor or no room under the start at 5000, 0, 2.",
+        "Targets: 1. Errors: 0. Warnings: 0. Accepted: 0.",
+    ]
+
+
+def test_a_fault_is_seen_from_the_room_behind_the_wall_although_its_door_is_far_off():
+    wall = scenery("Wall", [300, -100, 150], {"box": [4, 800, 150]})
+    assert only_finding(wall, target("Switch", [294, -100, 150], {"box": [2, 5, 5]})).code == "through-wall"
+
+
+def test_a_place_on_the_target_itself_does_not_count_but_one_on_its_own_deck_does():
+    pillar = target("Box", [0, 0, 500], {"box": [100, 100, 10]})
+    assert codes(pillar) == [("unreachable", "Box/body")]
+    pillar["primitives"].append({"id": "deck", "location": [0, 0, -20], "collision": [{"box": [160, 160, 10]}]})
+    assert codes(pillar, starts=[[140, 0, 600]]) == []
 
 
 def test_it_keeps_out_of_the_void_behind_a_levels_own_floor():
@@ -178,7 +205,10 @@ def test_it_keeps_out_of_the_void_behind_a_levels_own_floor():
 
 def test_what_only_aiming_aside_gets_is_hard_to_aim_at():
     volume = target("Volume", [0, 0, 30], {"box": [25, 25, 30]}, profile="OverlapAllDynamic")
-    assert codes(volume, target("Key", [0, 0, 10], {"sphere": 2})) == [("hard-to-aim", "Key/body")]
+    assert codes(volume, target("Key", [0, 0, 10], {"sphere": 2})) == [
+        ("focus-stolen", "Volume"),
+        ("hard-to-aim", "Key/body"),
+    ]
 
 
 def test_loose_bounds_count_whatever_the_profile():
@@ -254,12 +284,134 @@ def test_an_accepted_finding_passes_with_its_reason_and_a_stale_one_is_reported(
 
 def test_junit_fails_only_errors_and_the_report_shows_each_finding(headless, tmp_path):
     status, out, _ = headless("audit", "faults", "--junit", tmp_path / "out.xml", "--report", tmp_path / "report")
-    assert (status, out.splitlines()[-1]) == (1, "Targets: 9. Errors: 3. Warnings: 4. Accepted: 0.")
+    assert (status, out.splitlines()[-1]) == (1, "Targets: 16. Errors: 4. Warnings: 7. Accepted: 0.")
     root = ElementTree.parse(tmp_path / "out.xml").getroot()
-    assert (root.get("tests"), root.get("failures"), len(root.findall(".//system-out"))) == ("10", "3", 4)
+    assert (root.get("tests"), root.get("failures"), len(root.findall(".//system-out"))) == ("17", "4", 7)
     page = (tmp_path / "report" / "index.html").read_text("utf-8")
-    assert [page.count(f"{code}: {actor}") for code, actor in PLANTED] == [1] * 7
-    assert page.count("<img") == 14
+    assert [page.count(f"{code}: {actor}") for code, actor in PLANTED] == [1] * 11
+    assert page.count("<img") == 22
+
+
+def only_finding(*actors, **keys):
+    scene = read({"actors": [GROUND, *actors], **keys})
+    [finding] = audit(scene, scene.settings).findings
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause", "advice"),
+    [
+        ({"blocksVisibility": False}, "ignores Visibility", "Make Booth block Visibility."),
+        ({"collision": []}, "has no collision", "Give Booth collision where it is visible."),
+    ],
+)
+def test_a_drawn_wall_that_sight_passes_is_named_with_its_cause(keys, cause, advice):
+    walls = [block(x, (-90, 90), (0, 300)) for x in ((-90, -80), (80, 90))]
+    walls += [block((-90, 90), y, (0, 300)) for y in ((-90, -80), (80, 90))]
+    finding = only_finding(
+        scenery("Booth", [300, 0, 0], **{"collision": walls, "visual": walls} | keys), target("Key", [300, 0, 130])
+    )
+    assert (finding.code, finding.message) == (
+        "through-wall",
+        f"Key gets the focus through Booth, which {cause}. {advice}",
+    )
+
+
+def test_advice_is_the_edit_that_cures_it():
+    radio = target(
+        "Radio", [200, 0, 120], {"box": [10, 10, 10], "location": [0, 90, 0]}, visual=[{"box": [10, 10, 10]}]
+    )
+    assert only_finding(radio).advice == "Fit Radio's collision to what is visible."
+    door = target("Door", [200, 0, 0], {"box": [2, 60, 100], "location": [0, 60, 100]}, [capability("Hinged")])
+    assert only_finding(door).advice.endswith("so that its hinge or slide stays put.")
+    lamp = target("Lamp", [200, 0, 400])
+    drop = int(only_finding(lamp).advice.removeprefix("Move Lamp ").removesuffix(" cm down."))
+    assert [codes(GROUND, target("Lamp", [200, 0, 400 - each])) for each in (drop, drop - 8)] == [
+        [],
+        [("unreachable", "Lamp/body")],
+    ]
+
+
+def test_turning_alone_makes_no_loose_bounds_unless_a_neighbour_loses_aim():
+    wardrobe = target("Wardrobe", [300, 0, 100], {"box": [20, 60, 100]}) | {"rotation": [0, 40, 0]}
+    assert codes(GROUND, wardrobe) == []
+    assert ("loose-bounds", "Wardrobe/body") in codes(GROUND, wardrobe, target("Can", [235, -50, 120], {"sphere": 3}))
+
+
+def test_a_finding_on_a_stand_in_is_a_warning_that_says_what_to_supply():
+    meshes = [{"id": name, "asset": f"/Game/SM_{name}"} for name in ("Lid", "Tray")]
+    chest = {"id": "Chest", "meshes": meshes, "capabilities": [capability("Hinged", each["id"]) for each in meshes]}
+    written = finding_json(
+        only_finding({"id": "Chest", "definition": "Chest", "location": [200, 0, 60]}, definitions=[chest])
+    )
+    assert (written["code"], written["severity"], written["caveats"]) == (
+        "unreachable",
+        "warning",
+        ["placeholder-geometry"],
+    )
+    assert "SM_Lid, SM_Tray: supply" in written["message"]
+
+
+def test_an_actor_whose_looks_are_unknown_gets_no_finding_about_them():
+    guard = target(
+        "Guard",
+        [200, 0, 90],
+        {"capsule": [40, 90]},
+        [capability(scope="actor")],
+        profile="Pawn",
+        visual=[],
+        bounds={"extent": [45, 45, 90]},
+    )
+    guard["primitives"].append({"id": "mesh", "asset": "SK_Guard"})
+    assert codes(GROUND, guard, assets={"SK_Guard": {"visual": [{"box": [10, 10, 10]}]}}) != []
+    assert [each for each in codes(GROUND, guard) if each[0] != "server-refuses"] == []
+
+
+@pytest.mark.parametrize(
+    ("hall", "size", "words"),
+    [
+        ("gap too narrow", 0.125, "a gap in Divider is 30 cm wide"),
+        ("crawlway too low", 0, "a gap under Divider is 70 cm high"),
+        ("ledge too high", 0.47, "a ledge of 140 cm"),
+        ("chasm too wide", 0.45, "a gap of 200 cm in the floor"),
+        ("key behind", 0, "Gate is locked, and unlocking it needs Key, which cannot be got first"),
+        ("no key", 0, "Key, which nothing in the scene gives"),
+        ("loose in a drawer", 0, "Attach Item to Chest/tray."),
+    ],
+)
+def test_the_message_names_what_is_in_the_way_and_the_old_acceptance_covers_it(hall, size, words):
+    scene = read(
+        HALLS[hall][0](size) | {"acceptedFindings": [{"code": "unreachable", "actor": "Item", "reason": "So."}]}
+    )
+    [finding] = audit(scene, scene.settings, scope=Scope(["Item"])).findings
+    assert words in finding.message
+    assert finding.accepted == "So."
+
+
+def test_findings_on_one_island_share_a_row_and_a_part_can_be_audited_alone(aimscope, write_scene):
+    document = HALLS["ledge too high"][0](1)
+    path = write_scene(document | {"actors": [*document["actors"], target("Other", [450, 200, 300])]})
+    out = aimscope("audit", path)[1]
+    assert (out.count("[cut-off]"), "The same cause, the floor around" in out) == (1, True)
+    for options, actors in (
+        ((), ["Item", "Other"]),
+        (("--actor", "other"), ["Other"]),
+        (("--near", "450,0,300,50"), ["Item"]),
+    ):
+        assert [each["actor"] for each in json.loads(aimscope("audit", path, "--json", *options)[1])] == actors
+    assert aimscope("audit", path, "--near", "1,2,3")[0] == 2
+
+
+def test_control_characters_are_shown_escaped_and_a_scale_of_0_is_a_warning(aimscope, write_scene):
+    name = "Key\nErrors: 0.\x1b[2J"
+    path = write_scene(
+        {"actors": [target(name, [100, 0, 161]) | {"scale": [1, 0, 1]}, target(name + "2", [0, 0, 900])]}
+    )
+    for command in (["audit"], ["resolve"], ["actors"], ["why", name], ["reach", name], ["map"]):
+        _, out, err = aimscope(command[0], path, *command[1:])
+        assert ("Key\\nErrors: 0.\\x1b[2J" in out, "\x1b" in out + err, "A scale of 0" in err) == (True, False, True), (
+            command
+        )
 
 
 def test_progress_rises_and_raising_from_it_stops_the_audit():

@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from unittest import mock
 
 import pytest
 
@@ -10,10 +11,11 @@ from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why, why_json
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.transforms import Pose
+from aimscope.geometry.transforms import Pose, Stance
 from aimscope.scene.names import Name
 from aimscope.scene.settings import Settings
 from builders import capability, read, run_ticks, scene, scenery, target
+from halls import HALLS
 from random_scenes import random_scene, random_settings, random_view
 
 
@@ -35,13 +37,17 @@ def test_every_remedy_gives_the_focus():
         chance = random.Random(seed)
         document = random_scene(chance)
         document["actors"].append(scenery("Pane", [0, 0, 0], {"box": [1, 90, 90]}))
-        simulation, actor = Simulation(read(document)), chance.choice(document["actors"][:-1])
+        actor = chance.choice(document["actors"][:-1])
         meshes = [each["scope"][0] for each in actor["capabilities"] if each["scope"] != ["actor"]]
         name = Name(actor["id"], chance.choice([None, *meshes]))
         view, settings = (
             random_view(chance, document),
             Settings().changed(random_settings(chance) if seed % 2 else {"ShortCircuitRadius": 0}),
         )
+        # A pawn so small that it often has room, on the plane that stands in under its feet.
+        pawn = {"radius": 5, "halfHeight": 5, "pitchLimits": [-90, 90], "cameraOffset": [0, 0, 0]}
+        document["player"] = {"location": view.location, **pawn}
+        simulation = Simulation(read(document))
         incumbent = chance.choice([None, *(each["id"] for each in document["actors"])])
         answer = why(Question(simulation.resolver, name, view, settings, incumbent), document)
 
@@ -52,7 +58,8 @@ def test_every_remedy_gives_the_focus():
         for remedy, written in zip(answer.remedies, json.loads(json.dumps(why_json(answer)))["remedies"], strict=True):
             resolver = Simulation(read(remedy.scene)).resolver if remedy.scene else simulation.resolver
             moved = written.get("view") or written.get("viewAfterEdit")
-            after = Pose(tuple(moved["location"]), tuple(moved["rotation"])) if moved else view
+            after = Pose(*map(tuple, moved.values()), Stance(written.get("stance", "standing"))) if moved else view
+            assert not (moved and resolver.resolve(after, settings).pose_fault and not remedy.doors), remedy.text
             for before in (incumbent, None):
                 focus = decide(resolver, after, settings.changed(written.get("set", {})), before).focus
                 assert focus and focus.part.answers_to(name), remedy.text
@@ -66,19 +73,27 @@ def test_outside_the_cone_it_gets_the_smallest_turn_and_the_highest_aim_dot():
     answer = ask(scene(target("Bottle", [100, 100, 0], {"sphere": 5})), "Bottle")
     assert answer.reason.text == "Bottle is 13.2 degrees outside the aim cone."
     assert answer.reason.margin == (pytest.approx(45 - 31.788, abs=0.001), "degrees")
-    assert texts(answer) == ["Turn 13.3 degrees right", "Lower MinAimDot to 0.70"]
+    assert texts(answer) == ["Turn 13.3 degrees right", "Lower MinAimDot to 0.70, for the whole game"]
 
 
 def test_out_of_reach_it_gets_the_shortest_step_and_the_least_radius():
     answer = ask(scene(target("Box", [244.5, 0, 0])), "Box")
     assert answer.reason.text == "Box is 34 cm beyond the player's reach of 200 cm."
-    assert texts(answer) == ["Move 35 cm forward", "Raise InteractionRadius to 235"]
+    assert texts(answer) == [
+        "Move 35 cm forward",
+        "Move Box 35 cm along -X",
+        "Raise InteractionRadius to 235, for the whole game",
+    ]
 
 
 def test_behind_a_pane_it_is_told_of_the_pane():
     answer = ask(scene(target("Box", [100, 0, 0]), scenery("Pane", [70, 0, 0], {"box": [1, 40, 40]})), "Box")
     assert answer.reason.text == "Box is hidden by Pane, 21 cm in front of it."
-    assert texts(answer)[1:] == ["Raise ShortCircuitRadius to 90", "Stop Pane blocking Visibility"]
+    assert texts(answer)[1:] == [
+        "Move Box 21 cm along -X",
+        "Stop Pane blocking Visibility",
+        "Raise ShortCircuitRadius to 90, for the whole game",
+    ]
 
 
 def test_loose_bounds_are_named_from_both_sides():
@@ -88,7 +103,7 @@ def test_loose_bounds_are_named_from_both_sides():
         answer.reason.text == "Pack is hit 60 cm sooner, but only on its bounds, while Bottle is hit on its collision."
     )
     answer = ask(scene(pack, target("Bottle", [150, 0, 0]), rules={"ranking": "merged-hits"}), "Bottle")
-    assert texts(answer)[-2:] == ["Set ranking to three-bucket, as in today's game", "Tighten Pack's bounds"]
+    assert texts(answer)[-2:] == ["Tighten Pack's bounds", "Set ranking to three-bucket, as in today's game"]
 
 
 def test_glass_is_offered_collision_only_where_that_helps():
@@ -118,7 +133,7 @@ def test_hysteresis_is_named_with_the_most_that_would_let_go():
         scene(target("New", [100, 20, 0], {"sphere": 2}), target("Old", [100, -23, 0], {"sphere": 2})), "New", "Old"
     )
     assert answer.reason.text.startswith("New ranks first, but hysteresis keeps Old")
-    assert "Lower FocusSwitchHysteresis to 0.05" in texts(answer)
+    assert "Lower FocusSwitchHysteresis to 0.05, for the whole game" in texts(answer)
 
 
 def test_an_edit_is_tried_with_the_doors_as_they_stand():
@@ -129,6 +144,41 @@ def test_an_edit_is_tried_with_the_doors_as_they_stand():
     simulation.press()
     run_ticks(simulation, 150)
     assert texts(ask(document, "Box", simulation=simulation)) == ["Make Box interactable"]
+
+
+def in_a_hall(name, size, location, rotation=(0, 0, 0)):
+    return ask(HALLS[name][0](size) | {"player": {"location": location, "rotation": rotation}}, "Item")
+
+
+def test_the_players_own_remedies_come_first_and_no_tunable_is_more_than_doubled():
+    assert texts(in_a_hall("door", 0, [-400, 0, 161]))[0].startswith("Open Gate, move ")
+    assert texts(in_a_hall("slot", 0.5, [440, 0, 161]))[0] == "Crouch"
+    riding = texts(in_a_hall("rides in a drawer", 0, [215, 0, 161], (-65, 0, 0)))
+    assert (riding[0].startswith("Open Chest/tray"), "Attach" in str(riding)) == (True, False)
+    assert texts(in_a_hall("loose in a drawer", 0, [215, 0, 161], (-65, 0, 0)))[0].startswith(
+        "Attach Item to Chest/tray"
+    )
+    assert texts(in_a_hall("ledge", 0.5, [-400, 0, 161])) == [mock.ANY]
+    assert texts(in_a_hall("ledge too high", 0.5, [-400, 0, 161])) == []
+    assert texts(in_a_hall("no key", 0, [-400, 0, 161]))[0].startswith("Open Gate (it starts locked), move ")
+
+
+def test_every_gate_that_fails_is_told():
+    answer = ask(scene(target("Box", [0, 300, 0]), scenery("Pane", [0, 100, 0], {"box": [40, 1, 40]})), "Box")
+    assert (answer.reason.verdict, answer.reason.also) == ("out-of-range", ("aim-rejected", "los-rejected"))
+    assert answer.reason.text.endswith("outside the aim cone. It is also hidden by Pane, 191 cm in front of it.")
+
+
+def test_the_margin_is_the_least_step_that_loses_the_focus():
+    answer = ask(scene(target("Box", [63, 0, 0]), scenery("Pane", [40, 0, 0], {"box": [1, 90, 90]})), "Box")
+    assert answer.reason.margin == (pytest.approx(7, abs=0.3), "cm")
+    assert answer.reason.brief.startswith("Box has the focus, and a step of 7 cm or a turn of ")
+
+
+def test_an_undrawn_rival_is_said_to_be_so_and_can_be_switched_off():
+    answer = ask(scene(target("Volume", [60, 0, 0], profile="Trigger"), target("Box", [150, 0, 0])), "Box")
+    assert answer.reason.text.endswith("Volume is not drawn.")
+    assert "Switch off the collision of Volume, which is not drawn" in texts(answer)
 
 
 def test_the_command_takes_one_drawer_and_its_view_works_in_resolve(aimscope):

@@ -35,7 +35,7 @@ def test_a_rendering_carries_the_view_that_its_options_chose(headless, tmp_path)
     view = read_saved_view(tmp_path / "a.png")
     assert (view.scene_name, view.player, view.focus) == (
         "The cigarette",
-        ((10, 0, 160), (-44, 8, 0)),
+        ((10, 0, 160), (-44, 8, 0), "standing"),
         "LeftCigarette/body",
     )
     assert (view.settings["hysteresis"], view.layers.draw, view.layers.band, view.layers.ranks) == (

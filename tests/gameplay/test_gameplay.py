@@ -1,7 +1,7 @@
 import pytest
 
 from aimscope.geometry.transforms import Pose
-from aimscope.navigation.pawn import pawn_eyes
+from aimscope.navigation.camera import pawn_eyes
 from aimscope.navigation.walker import Walker
 from aimscope.scene.model import Player
 from builders import AT_ORIGIN, capability, run_ticks, scenery, simulate, target
@@ -91,7 +91,7 @@ def test_range_is_checked_when_the_pair_arrives():
 
 
 def test_the_pawns_eyes_turn_with_the_yaw_alone():
-    assert pawn_eyes(Player(), Pose((0, 0, 161), (-40, 90, 0))) == ((0, -23, 152), (-40, 90, 0))
+    assert pawn_eyes(Player(), Pose((0, 0, 161), (-40, 90, 0))) == Pose((0, -23, 152), (-40, 90, 0))
 
 
 def test_a_slide_follows_its_spring_and_changes_its_label_on_settling():
@@ -141,9 +141,9 @@ def test_walking_stands_on_the_floor_passes_triggers_and_slides_along_walls():
     wall = scenery("Wall", [200, 0, 150], {"box": [1, 900, 150]})
     trigger = scenery("Zone", [100, 0, 100], {"box": [5, 900, 100]}, profile="Trigger")
     walker = Walker(simulate(floor, wall, trigger, player={}).world)
-    x, y, z = walker.walk(Pose((0, 0, 250)), (500, 100, 0)).location
-    assert 190 < x < 199
-    assert (y, z) == pytest.approx((100, 181))
+    x, y, z = walker.walk(Pose((0, 0, 250)), (500, 100, 0), 3).location
+    assert x == pytest.approx(199, abs=0.1)
+    assert (y, z) == pytest.approx((100, 181), abs=0.1)
 
 
 def test_a_hinge_and_a_slide_on_one_mesh_add_up_and_restart_together():
@@ -192,5 +192,5 @@ def test_the_walker_climbs_a_step():
         scenery("Floor", [0, 0, -5], {"box": [500, 500, 5]}),
         scenery("Step", [300, 0, 10], {"box": [200, 200, 10]}),
     )
-    view = Walker(simulate(floor, step, player={}).world).walk(Pose((0, 0, 161)), (300, 0, 0))
+    view = Walker(simulate(floor, step, player={}).world).walk(Pose((0, 0, 161)), (300, 0, 0), 2)
     assert view.location == pytest.approx((300, 0, 181))

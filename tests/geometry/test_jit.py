@@ -43,6 +43,6 @@ def test_a_changed_constant_in_another_package_gives_another_cache_folder(tmp_pa
         return [jit._cache_folder.__wrapped__(each) for each in ("search.survey", "geometry.raycast")]
 
     before = folders()
-    with (copy / "scene" / "pawn_shape.py").open("a") as stream:
-        stream.write("PAWN_RADIUS_CM = 1.0\n")
+    with (copy / "scene" / "world" / "flags.py").open("a") as stream:
+        stream.write("BLOCKS_PAWN = 64\n")
     assert [old == new for old, new in zip(before, folders(), strict=True)] == [False, True]

@@ -1,6 +1,7 @@
 """Each format as users have stored it, and the JSON Schema that describes them."""
 
 import json
+import runpy
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from builders import CASES
 EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
 THE_REST = EVERY_KEY.with_name("format-1-analysis.scene.json")
 FORMAT_2 = EVERY_KEY.with_name("format-2.scene.json")
+ROUTES = EVERY_KEY.with_name("format-2-routes.scene.json")
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -39,6 +41,12 @@ def test_the_keys_of_format_2_pass_over_their_level(aimscope):
     )
 
 
+def test_the_keys_for_the_pawn_pass_and_so_does_a_script_that_uses_the_analyses(aimscope):
+    assert aimscope("check", ROUTES)[::2] == (0, "")
+    assert aimscope("audit", ROUTES, "--json") == (0, "[]\n", "")
+    runpy.run_path(str(ROUTES.with_name("routes_api.py")))
+
+
 def keys_in(value):
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return {*(value if isinstance(value, dict) else ()), *(key for each in inner for key in keys_in(each))}
@@ -53,7 +61,7 @@ def keys_offered(schema):
 
 
 def test_between_them_the_scenes_use_every_key():
-    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2)])
+    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2, ROUTES)])
     assert keys_offered(SCHEMA) - used == set()
 
 
@@ -114,7 +122,7 @@ def test_the_schema_has_each_capabilitys_properties():
 
 @pytest.mark.parametrize(
     "path",
-    [EVERY_KEY, THE_REST, FORMAT_2, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
+    [EVERY_KEY, THE_REST, FORMAT_2, ROUTES, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
     ids=lambda path: path.name,
 )
 def test_the_schema_accepts_sound_scenes(path):

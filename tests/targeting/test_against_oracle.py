@@ -27,7 +27,7 @@ def compare_from_random_views(chance, document, simulation, seen):
             view = view._replace(location=tuple(chance.choice(document["actors"])["location"]))
         incumbent = chance.choice([None, *(actor["id"] for actor in document["actors"])])
 
-        expected = oracle.resolve(*view, incumbent, settings)
+        expected = oracle.resolve(*view[:2], incumbent, settings)
         decision = decide(simulation.resolver, view, Settings().changed(settings), incumbent)
         found = decision_json(decision)
 

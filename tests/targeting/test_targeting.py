@@ -66,7 +66,7 @@ def test_equal_aim_is_decided_by_distance():
     ],
 )
 def test_each_caveat_is_raised_alone(actors, caveat):
-    assert resolve(*actors)["caveats"] == [caveat]
+    assert resolve(*actors)["caveats"] == [caveat, *["impossible-pose"] * (caveat == "eye-inside-collision")]
 
 
 @pytest.mark.parametrize(

@@ -254,7 +254,7 @@ def test_a_missing_mesh_takes_the_saved_bounds_and_is_said_once(project):
     scene = open_scene(level.file)
     assert ["Known and 3 more: /Game/Meshes/SM_Gone is not on disk" in each for each in scene.warnings] == [True]
     near, far = (scene.resolve(location=[x, 0, 0], rotation=[0, 0, 0]) for x in (0, -900))
-    assert ("gap" in near["caveats"], near["gaps"][0]["code"], far["caveats"]) == (True, "missing-file", [])
+    assert ("gap" in near["caveats"], near["gaps"][0]["code"], "gap" in far["caveats"]) == (True, "missing-file", False)
 
 
 def test_an_engine_installation_gives_its_meshes(project, tmp_path):

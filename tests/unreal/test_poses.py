@@ -27,7 +27,7 @@ AT, ROT = (1, -2.5, 3), (-10, 90, 0)
     ],
 )
 def test_every_spelling(text, location, rotation, pawn):
-    assert read_pose(text) == ((location, rotation, None), pawn)
+    assert read_pose(text) == ((location, rotation, None, None), pawn)
 
 
 @pytest.mark.parametrize("text", ["", "hello", "BugItGo 1 2", "X=1 Y=2", "X=1,5 Y=2,5 Z=3,5", "1,5 2,5 3,5", "1 2 nan"])

@@ -34,8 +34,8 @@ def test_each_remedy_has_a_button_that_gives_the_focus_and_undo_takes_it_back(la
     app.session.display.select(Name("<b>Box&"))
     assert app.panels.why.reason.text() == "<b>Box& is hidden by Pane, 21 cm in front of it."
     before = (app.state.view, app.state.settings, app.panels.editor.value)
-    assert [button.text().split()[0] for button in remedies(app)] == ["Move", "Raise", "Stop"]
-    for number in range(3):
+    assert [button.text().split()[0] for button in remedies(app)] == ["Move", "Move", "Stop", "Raise"]
+    for number in range(4):
         app.click(remedies(app)[number])
         assert app.focus == "<b>Box&/body"
         assert "has the focus" in app.panels.why.reason.text()
@@ -100,10 +100,22 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     app.key(Key.Key_F7)
     panel, audit_model = app.panels.audit, app.panels.audit_model
     app.until(lambda: audit_model.result)
-    assert panel.tree.topLevelItemCount() == 7
+    assert panel.tree.topLevelItemCount() == 11
     for row, finding in enumerate(audit_model.result.findings):
         click_finding(app, row)
-        asked = ["Medkit", "Ladder", "WaterBottle", "CabinetDoor", None, None, None][row]
+        asked = [
+            "Fuse",
+            "Deeds",
+            "Ladder",
+            "WaterBottle",
+            "Medkit",
+            "Watch",
+            "CallButton",
+            "CabinetDoor",
+            None,
+            None,
+            None,
+        ][row]
         assert (app.state.view, app.session.display.selection and app.session.display.selection.actor) == (
             finding.view,
             asked,
@@ -114,14 +126,14 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     click_finding(app, 0)
     app.click(panel.accept)
-    assert panel.summary.text() == "Errors: 2. Warnings: 4. Accepted: 1."
+    assert panel.summary.text() == "Errors: 3. Warnings: 7. Accepted: 1."
     app.menu("Save")
     assert not app.panels.banner.isVisible()
-    assert aimscope("check", path)[1].splitlines()[-1] == "7 passed, 0 failed"
-    assert {"server": "out-of-range"}.items() <= json.loads(path.read_text())["checks"][1]["steps"][-1][
+    assert aimscope("check", path)[1].splitlines()[-1] == "11 passed, 0 failed"
+    assert {"server": "out-of-range"}.items() <= json.loads(path.read_text())["checks"][2]["steps"][-1][
         "expect"
     ].items()
-    assert "Medkit" not in aimscope("audit", path, "--json")[1]
+    assert "Fuse" not in aimscope("audit", path, "--json")[1]
 
     app.session.display.select(Name("Radio"))
     app.menu("Delete")

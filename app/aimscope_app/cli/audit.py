@@ -37,7 +37,7 @@ def _details(finding: "Finding", scene: str) -> list[str]:
 
 
 def _status(finding: "Finding") -> str:
-    return finding.code.severity if finding.accepted is None else "accepted"
+    return finding.severity if finding.accepted is None else "accepted"
 
 
 def _cases(scene: str, result: "Audit") -> list[Case]:
@@ -93,6 +93,10 @@ def run(
     scene_argument: common.SceneArgument,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the findings as JUnit XML.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write them as DIR/index.html.")] = None,
+    actors: Annotated[
+        list[str] | None, typer.Option("--actor", metavar="ACTOR", help="Only this actor. May be repeated.")
+    ] = None,
+    near: Annotated[str | None, typer.Option(metavar="X,Y,Z,RADIUS", help="Only what lies within that sphere.")] = None,
     at: Annotated[str | None, typer.Option(hidden=True)] = None,
     rot: Annotated[str | None, typer.Option(hidden=True)] = None,
     assignments: common.SetOption = None,
@@ -100,32 +104,35 @@ def run(
 ) -> None:
     """Walk a whole scene as a player would, and list what would go wrong."""
     from aimscope.analysis.audit.findings import finding_json
-    from aimscope.analysis.audit.run import audit
+    from aimscope.analysis.audit.result import by_cause
+    from aimscope.analysis.audit.run import Scope, audit, read_sphere
+    from aimscope.reading.nodes import Node
+    from aimscope.scene.names import read_name
 
     scene = common.load_and_warn(scene_argument)
     common.chosen_view(scene, at, rot)  # Taken, as by every analysis, although the audit goes everywhere.
     settings = common.chosen_settings(scene, assignments)
+    ids = tuple(read_name(Node(each, "--actor"), scene, dropped_too=False).actor for each in actors or ())
+    scope = Scope(ids, None if near is None else Node(near, "--near").read(read_sphere))
     with common.progress_bar("Auditing") as progress:
-        result = audit(scene, settings, progress)
+        result = audit(scene, settings, progress, scope=scope)
     common.print_diagnostics(result.warnings)
     if as_json:
         print(json.dumps([finding_json(finding) for finding in result.open_findings]))
     else:
-        for finding in result.open_findings:
-            print(
-                f"{finding.code.severity}: {finding.subject} [{finding.code}]",
-                *_details(finding, scene_argument),
-                sep="\n    ",
-            )
-        print(result.summary)
+        for first, *rest in by_cause(result.open_findings):
+            more = [f"The same cause, {first.cause}: {', '.join(each.subject for each in rest)}"] if rest else []
+            title = f"{first.severity}: {first.subject} [{first.code}]"
+            common.print_lines(title, *_details(first, scene_argument), *more, indent="    ")
+        common.print_lines(*result.notes, result.summary)
     if junit:
         write_junit(_cases(scene_argument, result), junit)
     if report:
         write_page(
             f"the audit of {scene.name}",
-            result.summary,
+            " ".join((result.summary, *result.notes)),
             _entries(scene_argument, scene, settings, result),
             report / "index.html",
         )
-    if any(finding.code.severity == "error" for finding in result.open_findings):
+    if any(finding.severity == "error" for finding in result.open_findings):
         raise typer.Exit(common.FAILED)

@@ -64,9 +64,9 @@ def _run_scene(
 def _print(result: Result) -> None:
     if result.error:
         common.print_diagnostics([result.error])
-    print(f"{result.status:5} {result.scene}: {result.name}")
+    common.print_lines(f"{result.status:5} {result.scene}: {result.name}")
     for detail in (*(f"approved {path}" for path in result.approved), *(f"{each}\n" for each in result.failures)):
-        print(textwrap.indent(detail, " " * 6))
+        common.print_lines(*textwrap.indent(detail, " " * 6).split("\n"))
 
 
 def run(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aimscope.progress import no_progress
+from aimscope.reading.control_characters import escaped
 from aimscope.reading.diagnostics import Diagnostic, input_error
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ AtOption = Annotated[
     str | None, typer.Option("--at", metavar="X,Y,Z", help="The camera's location in cm, or a whole pose.")
 ]
 RotOption = Annotated[str | None, typer.Option("--rot", metavar="P,Y,R", help="The camera's pitch, yaw and roll.")]
+StanceOption = Annotated[str | None, typer.Option("--stance", metavar="STANCE", help="standing or crouched.")]
+PawnOption = Annotated[bool, typer.Option("--pawn", help="--at is the pawn's centre, as a running game prints it.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 FocusOption = Annotated[str | None, typer.Option("--focus", metavar="ACTOR", help="Who had the focus before.")]
 SetOption = Annotated[
@@ -36,9 +39,14 @@ MapSizeOption = Annotated[str, typer.Option("--size", metavar="WxH", help="The f
 PictureOption = Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE.png", help="Also draw it.")]
 
 
+def print_lines(*lines: str, indent: str = "") -> None:
+    """Each may hold a user's names. All but the first get the `indent`."""
+    print(*map(escaped, lines), sep=f"\n{indent}")
+
+
 def print_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
-        print(diagnostic, file=sys.stderr)
+        print(escaped(diagnostic), file=sys.stderr)
 
 
 def load_and_warn(argument: str) -> "Scene":
@@ -57,15 +65,23 @@ def content_paths(arguments: list[str]) -> list[Path]:
     return [Path(argument) if Path(argument).is_dir() else locate_scene(argument) for argument in arguments]
 
 
-def chosen_view(scene: "Scene", at: str | None, rot: str | None) -> "Pose":
+def chosen_view(
+    scene: "Scene", at: str | None, rot: str | None, stance: str | None = None, pawn: bool = False
+) -> "Pose":
+    from aimscope.navigation.camera import camera_over
     from aimscope.reading.nodes import Node
-    from aimscope.scene.pose_override import PoseOverride
+    from aimscope.scene.pose_override import PoseOverride, read_stance
     from aimscope.unreal.poses import read_located_pose, read_rotation
 
     aim = PoseOverride() if at is None else Node(at, "--at").read(read_located_pose)
     if rot is not None:
         aim = aim._replace(rotation=Node(rot, "--rot").read(read_rotation))
-    return aim.applied_to(scene.player.pose)
+    if stance is not None:
+        aim = aim._replace(stance=read_stance(Node(stance, "--stance")))
+    if pawn and at is None:
+        raise input_error("This says what --at means. Give --at too.", "--pawn")
+    view = aim.applied_to(scene.player.pose, scene.player.pawn)
+    return camera_over(scene.player, *view) if pawn else view
 
 
 def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings":
@@ -96,8 +112,8 @@ def require_png(output: Path | None) -> None:
 
 
 def view_options(view: "Pose") -> str:
-    at, rot = (",".join(f"{each:z.10g}" for each in values) for values in view)
-    return f"--at={at} --rot={rot}"
+    at, rot = (",".join(f"{each:z.10g}" for each in values) for values in (view.location, view.rotation))
+    return f"--at={at} --rot={rot}" + " --stance=crouched" * view.is_crouched
 
 
 @contextmanager

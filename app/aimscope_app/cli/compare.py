@@ -15,6 +15,8 @@ def run(
     output: common.PictureOption = None,
     at: common.AtOption = None,
     rot: common.RotOption = None,
+    stance: common.StanceOption = None,
+    pawn: common.PawnOption = False,
     as_json: common.JsonOption = False,
 ) -> None:
     """Compare a scene's settings with changed ones: the checks that flip, and how the focus map moves."""
@@ -37,7 +39,7 @@ def run(
     width, height = common.chosen_map_size(size)
     common.require_png(output)
     scene = common.load_and_warn(scene_argument)
-    view, changed = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    view, changed = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
     warnings: list[Diagnostic] = []
     checks, simulation = read_checks(scene, warnings), Simulation(scene)
     common.print_diagnostics(warnings)
@@ -53,5 +55,9 @@ def run(
     if as_json:
         print(json.dumps(comparison_json(changed.differences(scene.settings), maps, check_diffs)))
         return
-    print(f"Checks that flip: {len(check_diffs)} of {len(checks)}.", *map(check_diff_text, check_diffs), sep="\n  ")
-    print(f"Of the focus map, {maps.share:.1%} changes hands.", *map(focus_diff_text, maps.focus_diffs), sep="\n  ")
+    common.print_lines(
+        f"Checks that flip: {len(check_diffs)} of {len(checks)}.", *map(check_diff_text, check_diffs), indent="  "
+    )
+    common.print_lines(
+        f"Of the focus map, {maps.share:.1%} changes hands.", *map(focus_diff_text, maps.focus_diffs), indent="  "
+    )

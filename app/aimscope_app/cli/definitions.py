@@ -40,5 +40,5 @@ def run(
         return
     width = max((len(name) for name, _, _ in rows), default=0)
     for name, _, tags in rows:
-        print(f"{name:{width}}  {' '.join(tags)}".rstrip())
+        common.print_lines(f"{name:{width}}  {' '.join(tags)}".rstrip())
     print(f"Definitions: {len(rows)}.")

@@ -11,6 +11,8 @@ def run(
     output: common.PictureOption = None,
     at: common.AtOption = None,
     rot: common.RotOption = None,
+    stance: common.StanceOption = None,
+    pawn: common.PawnOption = False,
     assignments: common.SetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -23,7 +25,7 @@ def run(
     cells = common.chosen_map_size(size)
     common.require_png(output)
     scene = common.load_and_warn(scene_argument)
-    view, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    view, settings = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
     simulation = Simulation(scene)
     focus_map = map_focus(simulation.world, view, settings, cells)
     if output:
@@ -34,5 +36,5 @@ def run(
         print(json.dumps(map_json(focus_map), separators=(",", ":")))
         return
     for share, part in sorted(zip(focus_map.shares, focus_map.targets, strict=True), reverse=True):
-        print(f"{share:6.1%}  {part}")
+        common.print_lines(f"{share:6.1%}  {part}")
     print(f"{max(1 - sum(focus_map.shares), 0):6.1%}  nothing")

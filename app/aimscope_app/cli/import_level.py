@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aimscope.reading.diagnostics import input_error
+from aimscope_app.cli import common
 
 if TYPE_CHECKING:
     from aimscope.unreal.importer import Imported
@@ -39,10 +40,12 @@ def _print_summary(imported: "Imported") -> None:
             print(f"\n{heading}:")
             for gap in gaps:
                 place = "/".join(filter(None, (gap.actor, gap.primitive)))
-                print(f"  {place}: {gap.message}" if place else f"  {gap.message}")
+                common.print_lines(f"  {place}: {gap.message}" if place else f"  {gap.message}")
             print(f"  To supply it: {remedy}")
     for actor, definition, capabilities in imported.matches:
-        print(f"\n{actor} matches the definition {definition} by its meshes. To take its capabilities, add:")
+        common.print_lines(
+            "", f"{actor} matches the definition {definition} by its meshes. To take its capabilities, add:"
+        )
         print(f'  "capabilities": {json.dumps(capabilities, ensure_ascii=False)}')
 
 

@@ -22,7 +22,7 @@ def run(
         print(json.dumps([{key: getattr(finding, key) for key in keys} for finding in findings]))
     else:
         for finding in findings:
-            print(f"{finding} [{finding.code}]")
+            common.print_lines(f"{finding} [{finding.code}]")
         print(f"Errors: {errors}. Warnings: {len(findings) - errors}.")
     if errors:
         raise typer.Exit(common.FAILED)

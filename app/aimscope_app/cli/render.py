@@ -13,6 +13,8 @@ def run(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.png", help="Where the picture goes.")],
     at: common.AtOption = None,
     rot: common.RotOption = None,
+    stance: common.StanceOption = None,
+    pawn: common.PawnOption = False,
     focus: common.FocusOption = None,
     assignments: common.SetOption = None,
     draw: Annotated[str, typer.Option(metavar="0|1|2", help="The value of alis.Interaction.Draw.")] = "2",
@@ -33,7 +35,7 @@ def run(
     options = {"camera": camera, "size": size, "draw": draw, "layers": layers}
     screenshot = read_picture_options(Node(options, "render").fields(*PICTURE_KEYS))
     scene = common.load_and_warn(scene_argument)
-    view, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    view, settings = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
     simulation = Simulation(scene)
     simulation.move(view)
     simulation.change(settings.values)

@@ -31,6 +31,8 @@ def run(
     scene_argument: common.SceneArgument,
     at: common.AtOption = None,
     rot: common.RotOption = None,
+    stance: common.StanceOption = None,
+    pawn: common.PawnOption = False,
     focus: common.FocusOption = None,
     assignments: common.SetOption = None,
     views: Annotated[str | None, typer.Option(metavar="FILE", help="Resolve each JSON line of FILE, or of -.")] = None,
@@ -46,7 +48,7 @@ def run(
     from aimscope.scene.names import read_name
 
     scene = common.load_and_warn(scene_argument)
-    pose, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    pose, settings = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
     incumbent = None if focus is None else read_name(Node(focus, "--focus"), scene).actor
     wanted = [View(pose, incumbent)] if views is None else _read_views(views, scene, View(pose, incumbent))
     simulation = Simulation(scene)

@@ -13,6 +13,8 @@ def run(
     actor: Annotated[str, typer.Argument(metavar="ACTOR", help="An actor, or Actor/primitive.")],
     at: common.AtOption = None,
     rot: common.RotOption = None,
+    stance: common.StanceOption = None,
+    pawn: common.PawnOption = False,
     focus: common.FocusOption = None,
     assignments: common.SetOption = None,
     as_json: common.JsonOption = False,
@@ -26,17 +28,17 @@ def run(
     from aimscope.scene.names import read_name
 
     scene = common.load_and_warn(scene_argument)
-    view, settings = common.chosen_view(scene, at, rot), common.chosen_settings(scene, assignments)
+    view, settings = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
     name = read_name(Node(actor, "ACTOR"), scene)
     incumbent = None if focus is None else read_name(Node(focus, "--focus"), scene).actor
     answer = why(Question(Simulation(scene).resolver, name, view, settings, incumbent), scene.written)
     if as_json:
         print(json.dumps(why_json(answer)))
         return
-    print(answer.reason.text)
+    common.print_lines(answer.reason.text, *filter(None, [answer.reason.beside_the_sentence]))
     for remedy in answer.remedies:
-        print(f"  - {remedy.text}" + (f"  ({common.view_options(remedy.view)})" if remedy.view else ""))
+        common.print_lines(f"  - {remedy.text}" + (f"  ({common.view_options(remedy.view)})" if remedy.view else ""))
     for caveat, text in caveat_lines(answer.trace):
-        print(f"Caveat {caveat}: {text}")
+        common.print_lines(f"Caveat {caveat}: {text}")
     if not (answer.has_focus or answer.remedies):
         print("No single turn, move, setting or edit was found that gives it the focus.")

@@ -68,7 +68,7 @@ class AuditModel(QObject):
 
     def _apply_acceptances(self) -> None:
         try:
-            self.result = self.result and Audit.of(self._session.world.scene, self.result.by_mesh, self.result.targets)
+            self.result = self.result and self.result.for_scene(self._session.world.scene)
         except InputError as error:
             self.job.failed.emit(str(error))
         self.changed.emit()
@@ -89,7 +89,7 @@ class AuditModel(QObject):
     def _lacking_it(self, finding: Finding) -> Name | None:
         """What to ask "why not?" about. For the other codes the target has the focus, and a layer shows the fault."""
         decision, name = self._session.state.decision, Name(finding.actor, *finding.primitives[:1])
-        if finding.code is Code.FOCUS_SWALLOWED and decision:
+        if finding.code in (Code.FOCUS_SWALLOWED, Code.FOCUS_STOLEN) and decision:
             others = (each for each in decision.trace.candidates if each.actor != finding.actor)
             return next((Name(each.actor) for each in others if each.score.hit_kind is HitKind.COLLISION), None)
         return name if finding.code not in _SHOWN_BY and self._session.world.parts(name) else None

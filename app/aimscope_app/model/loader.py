@@ -74,7 +74,7 @@ def prepare(source: SceneSource, path: Path | None = None, progress: Progress = 
     simulation = Simulation(scene)
     progress(0.9)
     walker = Walker(simulation.world)
-    walker.walk(scene.player.pose, ZERO)
+    walker.warm_up()
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QUndoCommand
 from aimscope.analysis.reasons import Question, Reason, reason_for
 from aimscope.analysis.remedies.remedy import Remedy
 from aimscope.analysis.why import Why, why
-from aimscope.checks.steps import Change, SetFocus, Step
+from aimscope.checks.steps import Change, SetFocus, SetOpen, Step
 from aimscope.editing.values import value_at, with_value
 from aimscope.scene.names import Name
 from aimscope.targeting.resolver import Resolver
@@ -21,14 +21,19 @@ _REST_MS = 200
 
 
 class _Trial(QUndoCommand):
-    """A change of view or settings, kept among the edits so that Undo takes it back."""
+    """A change of view, doors or settings, kept among the edits so that Undo takes it back."""
 
     def __init__(self, session: Session, remedy: Remedy) -> None:
         super().__init__(remedy.text)
         state, changes = session.state, remedy.changes or {}
         self._session = session
-        self._forth = (Change(changes), camera_step(remedy.view or state.view, refresh=True))
+        self._forth = (
+            *(SetOpen(each.part.name, each.opens) for each in remedy.doors),
+            Change(changes),
+            camera_step(remedy.view or state.view, refresh=True),
+        )
         self._back = (
+            *(SetOpen(each.part.name, not each.opens) for each in remedy.doors),
             Change({name: state.settings.values[name] for name in changes}),
             SetFocus(state.focus and state.focus.part.name),
             camera_step(state.view, refresh=True),
@@ -93,7 +98,7 @@ class RemedyModel(QObject):
             self._job.start(partial(why, question._replace(resolver=Resolver(question.world)), scene))
 
     def _show(self, answer: Why) -> None:
-        self.answer = answer
+        self.answer, self.reason = answer, answer.reason
         self.changed.emit()
 
     def apply(self, remedy: Remedy) -> None:

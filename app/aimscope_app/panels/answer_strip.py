@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from aimscope.explain.phrases import caveat_lines
 from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
+from aimscope.targeting.trace import Caveat
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
 
@@ -41,6 +42,9 @@ class AnswerStrip(QWidget):
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
         self.hysteresis.setText(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
-        self.caveats.setText("\n".join(f"Unverified: {text}" for _, text in caveat_lines(trace)))
+        lines = (
+            text if kind is Caveat.IMPOSSIBLE_POSE else f"Unverified: {text}" for kind, text in caveat_lines(trace)
+        )
+        self.caveats.setText("\n".join(lines))
         if trace.caveats:  # Its line stays from then on, or the views would jump in flight.
             self.caveats.show()

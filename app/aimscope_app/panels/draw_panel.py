@@ -14,6 +14,7 @@ from aimscope_app.render.guides import BOUNDS_STROKE, COLLISION_STROKE
 
 _LAYERS = {
     "focus_map": ("Focus map", Stroke(marks.BOUNDS, dash=3.0, gap=6.0), "Who would get the focus at each pixel (M)."),
+    "reach_map": ("Reach map", Stroke(marks.GREEN), "Where a player can get the selection, and the route there (R)."),
     "collision": ("Collision", COLLISION_STROKE, "The shapes that rays and the gather sphere really meet."),
     "bounds": ("Bounds", BOUNDS_STROKE, "The world-aligned box that a ray may hit instead of an interactable."),
     "cone": ("Aim cone", Stroke(marks.CONE), "A point outside it fails the aim gate."),

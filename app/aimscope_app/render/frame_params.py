@@ -37,6 +37,8 @@ class FrameParams:
     caption: str = ""
     on_top: Overlay | None = None
     """Drawn over everything, as a gizmo is."""
+    on_the_floor: Overlay | None = None
+    """Drawn among the solids, as the reach map is."""
     draw_distance_cm: float = math.inf
     """Draw items farther from the camera are left out, unless they are within the player's reach."""
     focus_map: FocusMap | None = None

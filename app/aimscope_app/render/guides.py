@@ -7,10 +7,9 @@ import numpy as np
 
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.transforms import ONE, Floats, Ints, Vec3, as_vec3, rotation_matrix
-from aimscope.navigation.pawn import pawn_center
+from aimscope.navigation.camera import pawn_center
 from aimscope.overlay import marks
 from aimscope.overlay.marks import Stroke, faded
-from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
 from aimscope.scene.world.flags import GATHERED, INTERACTABLE
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.instances import Batch, batch, segment_matrices, stroked
@@ -119,8 +118,11 @@ def pawn_figure(frame: FrameParams) -> tuple[list[Batch], Batch]:
     turn = rotation_matrix(view.rotation)
     body = np.column_stack([turn * (4.5, 3.0, 3.2), view.ahead(-7.5)])
     grid = np.column_stack([turn @ rotation_matrix((90.0, 0.0, 0.0)) * (2.3, 2.3, 1.6), view.ahead(-1.6)])
-    size = (PAWN_RADIUS_CM, PAWN_RADIUS_CM, PAWN_HALF_HEIGHT_CM)
+    pawn = frame.render_scene.world.scene.player.pawn
+    size = (pawn.radius, pawn.radius, pawn.half_height_when(view.is_crouched))
     model, scale = frame.render_scene.model_maker.fitted(ShapeKind.CAPSULE, size, None)
     capsule = np.column_stack([np.diag(scale), pawn_center(frame.render_scene.world.scene.player, view)])
     camera = [batch(BOX, body[None], (0.9, 0.92, 0.95, 1.0)), batch(CYLINDER, grid[None], (0.2, 0.22, 0.26, 1.0))]
-    return camera, batch(model, capsule[None], (0.55, 0.72, 1.0, 0.2))
+    # Only in the window, so that approved pictures stay as they are.
+    is_impossible = frame.in_the_window and frame.state.decision and frame.state.decision.trace.pose_fault
+    return camera, batch(model, capsule[None], (1.0, 0.35, 0.3, 0.3) if is_impossible else (0.55, 0.72, 1.0, 0.2))

@@ -3,23 +3,28 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
 
 from aimscope.analysis.focus_map import map_focus
-from aimscope.checks.steps import Screenshot
+from aimscope.checks.steps import PICTURE_SIZE, Screenshot
 from aimscope.gameplay.simulation import Simulation
 from aimscope.gameplay.state import State
-from aimscope.geometry.transforms import Pose
+from aimscope.geometry.transforms import Pose, as_vec3
 from aimscope.overlay.focus_map import FocusMap
 from aimscope.overlay.marks import Layers
 from aimscope.scene.settings import Settings
-from aimscope_app.render.camera import Camera, following_camera
+from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, following_camera, framing
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.offscreen_context import offscreen_context
 from aimscope_app.render.render_scene import RenderScene
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from aimscope.reach.reach_map import Reach
+
+_LEGS_IN_VIEW = 60
 
 
 class OffscreenRenderer:
@@ -61,6 +66,45 @@ class OffscreenRenderer:
         render_scene, state = self._render_scene_of(simulation), State(view, settings)
         return _start_opengl()(
             FrameParams(render_scene, state, None, camera, False, Layers(draw=0), pixel_ratio, focus_map=focus_map)
+        )
+
+    def of_reach(self, simulation: Simulation, reach: "Reach") -> Image.Image:
+        """From above and behind, with what it needs open and the pawn at the end of the route."""
+        from aimscope.overlay.reach_map import reach_overlay
+
+        world = simulation.world
+        for door in reach.doors:
+            simulation.set_open(door.part.name, door.opens)
+        simulation.move(reach.views[0] if reach.views else simulation.state.view)
+        simulation.refresh()
+        parts = world.parts(reach.name)
+        points = np.array(
+            [
+                *(world.box_around(parts) if parts else [world.pivot(reach.name.actor)]),
+                *reach.feet,
+                *(leg.feet for leg in reach.route[-_LEGS_IN_VIEW:]),
+            ]
+        )
+        center, radius = (
+            (points.min(axis=0) + points.max(axis=0)) / 2,
+            float(np.linalg.norm(np.ptp(points, axis=0))) / 2,
+        )
+        camera = Camera(
+            Pose(rotation=(-58.0, simulation.state.view.rotation[1] + 30, 0.0)), OBSERVER_FOV_DEGREES, *PICTURE_SIZE
+        )
+        camera = camera._replace(pose=framing(as_vec3(center), max(radius, 150.0), camera))
+        render_scene, marked = self._render_scene_of(simulation), tuple(part.row for part in parts)
+        return _start_opengl()(
+            FrameParams(
+                render_scene,
+                simulation.state,
+                None,
+                camera,
+                True,
+                Layers(draw=0),
+                selection=marked,
+                on_the_floor=reach_overlay(reach),
+            )
         )
 
     def _render_scene_of(self, simulation: Simulation) -> RenderScene:

@@ -7,10 +7,9 @@ from aimscope.geometry.carried_boxes import CARRIED, place_boxes
 from aimscope.geometry.growing import GrowingArray, concatenated_ranges
 from aimscope.geometry.rays import MISS, ray_triangles
 from aimscope.geometry.transforms import Floats, Ints, Vec3, as_vec3
-from aimscope.navigation.pawn import pawn_center
+from aimscope.navigation.camera import pawn_feet
 from aimscope.navigation.start import BACKDROP_CM
 from aimscope.progress import Progress
-from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
 from aimscope.scene.world.flags import BLOCKS_PAWN, INTERACTABLE, PLACEHOLDER
 from aimscope.scene.world.world import World
 from aimscope_app.render.clusters import Clusters
@@ -127,7 +126,7 @@ class RenderScene:
 
     def _grid_height(self) -> float:
         player = self.world.scene.player
-        feet = pawn_center(player, player.pose)[2] - PAWN_HALF_HEIGHT_CM
+        feet = pawn_feet(player, player.pose)[2]
         if self.world.scene.level:
             return feet
         zero_is_a_floor = feet > -50 and (self.center[:, 2] - self.radius).min(initial=np.inf) < 250

@@ -80,6 +80,10 @@ class Renderer:
             self._buffers.clear()
         size = (frame.camera.width, frame.camera.height)
         overlay = build_overlay(frame.state, frame.render_scene.world, frame.layers)
+        if floor := frame.on_the_floor:
+            overlay.lines += floor.lines
+            overlay.rings += floor.rings
+            overlay.labels += floor.labels
         if frame.selection:
             overlay.outlines.insert(0, Outline(frame.selection, marks.SELECTION))
 

@@ -8,6 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from aimscope.geometry.transforms import Vec3
 
 INTERACT = Qt.Key.Key_E
+JUMP, TOGGLE_CROUCH = Qt.Key.Key_Space, Qt.Key.Key_C
+HOLD_CROUCH = (Qt.Key.Key_Control, Qt.Key.Key_Meta)
+"""Qt calls the Control key of a Mac Meta."""
 
 MOVEMENT: dict[int, Vec3] = {
     Qt.Key.Key_W: (1.0, 0.0, 0.0),
@@ -35,7 +38,9 @@ CONTROLS = (
     ("Middle button + mouse", "Pan"),
     ("Alt + left button", "Orbit"),
     ("Click", "Select"),
-    ("Space", "The next gizmo, while Edit is on"),
+    ("C", "Crouch, or stand up"),
+    ("Ctrl", "Crouch while it is held, in Play mode"),
+    ("Space", "Jump in Play mode; else the next gizmo, while Edit is on"),
     ("E", "Interact, while the right button is up"),
     ("Tab", "To the next control"),
     ("Esc", "Leave Play mode, or clear the selection"),

@@ -5,7 +5,6 @@ import math
 from aimscope.geometry.transforms import UP, ZERO, Pose, Vec3, along, axes, between
 
 DEGREES_PER_PIXEL = 0.18
-WALKING_SPEED_CM_S = 170.0
 _SPEED_RANGE_CM_S = (10.0, 10_000.0)
 _EASING_S = 0.07
 _STEEPEST_PITCH = 89.9

@@ -7,14 +7,17 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from aimscope.checks.steps import Press, Release
-from aimscope.geometry.transforms import ZERO, Pose, along, axes
+from aimscope.geometry.transforms import ZERO, Pose, Stance, along, axes
+from aimscope.navigation.movement import WALKING_SPEED_CM_S
+from aimscope.scene.pose_override import PoseOverride
 from aimscope_app.model.session import LONGEST_FRAME_S
-from aimscope_app.viewport.bindings import INTERACT, MOVEMENT, TURNING, key_of
-from aimscope_app.viewport.flight import WALKING_SPEED_CM_S, Glide, heading, orbited, turned
+from aimscope_app.viewport.bindings import HOLD_CROUCH, INTERACT, JUMP, MOVEMENT, TOGGLE_CROUCH, TURNING, key_of
+from aimscope_app.viewport.flight import Glide, heading, orbited, turned
 from aimscope_app.viewport.pointer import Pointer
 from aimscope_app.viewport.rigs import Rig
 
 _BUTTON = Qt.MouseButton
+_CONTROL = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _TURN_PIXELS_PER_S = 220.0
 _SECONDS_PER_PIXEL = 0.003
 _SECONDS_PER_NOTCH = 0.1
@@ -44,12 +47,13 @@ class Navigator(QObject):
     def set_playing(self, playing: bool) -> None:
         if playing == self.playing or not self._session.is_open:
             return
-        self.playing = playing
-        if playing:
+        placed = self._session.loaded.walker.place(self._pose()) if playing else None
+        self.playing = playing = placed is not None
+        if placed:
             self._view.setFocus()
             self._view.grabMouse(Qt.CursorShape.BlankCursor)
             self._pointer.begin(None)
-            self._rig.move_to(self._session.loaded.walker.walk(self._pose(), ZERO))
+            self._rig.move_to(placed)
         else:
             self._view.releaseMouse()
             self._pointer.end()
@@ -58,6 +62,20 @@ class Navigator(QObject):
     def let_go(self) -> None:
         """The releases of held keys will go elsewhere now."""
         self._held.clear()
+
+    def claims(self, event: QKeyEvent) -> bool:
+        """Whether a key is the view's, although a shortcut has it. In Play, Ctrl crouches and so triggers none."""
+        if self.playing and (event.modifiers() & _CONTROL or event.key() in (JUMP, TOGGLE_CROUCH)):
+            return True
+        return not event.modifiers() and key_of(event) in MOVEMENT
+
+    def _toggle_crouch(self) -> None:
+        session = self._session
+        if self.playing:
+            session.loaded.walker.wants_to_crouch ^= True
+        elif session.is_open and (pawn := session.world.scene.player.pawn).crouched_half_height:
+            stance = Stance.STANDING if session.state.view.is_crouched else Stance.CROUCHED
+            session.move_player(PoseOverride(stance=stance).applied_to(session.state.view, pawn))
 
     def let_go_of_the_mouse(self) -> None:
         if self._buttons != _BUTTON.NoButton:
@@ -70,9 +88,16 @@ class Navigator(QObject):
     def key_pressed(self, event: QKeyEvent) -> bool:
         key = key_of(event)
         flying = bool(self._buttons & _BUTTON.RightButton) and not self.playing
-        if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
+        if event.modifiers() & Qt.KeyboardModifier.AltModifier or (event.modifiers() & _CONTROL and not self.playing):
             return False
-        if key == INTERACT and not flying:
+        if key in HOLD_CROUCH and self.playing:
+            self._session.loaded.walker.wants_to_crouch = True
+        elif key == JUMP and self.playing:
+            self._session.loaded.walker.jump()
+        elif key == TOGGLE_CROUCH:
+            if not event.isAutoRepeat():
+                self._toggle_crouch()
+        elif key == INTERACT and not flying:
             if not event.isAutoRepeat():
                 self._session.apply(Press())
         elif key in TURNING or (key in MOVEMENT and (flying or not MOVEMENT[key][2])):
@@ -92,6 +117,8 @@ class Navigator(QObject):
             self._catch_up()
             if key == INTERACT and key not in self._held:
                 self._session.apply(Release())
+            if key in HOLD_CROUCH and self.playing:
+                self._session.loaded.walker.wants_to_crouch = False
             self._held.discard(key)
         return key in MOVEMENT or key in TURNING
 
@@ -99,7 +126,7 @@ class Navigator(QObject):
         """Moves by the time since the last call. Keys call it too, so that a tap between two frames counts."""
         seconds = min(self._stopwatch.nsecsElapsed() / 1e9, LONGEST_FRAME_S)
         self._stopwatch.restart()
-        if not self._session.is_open or (not self._held and self._glide.velocity == ZERO):
+        if not self._session.is_open or not (self._held or self._glide.velocity != ZERO or self.playing):
             return
         pose, wish = self._pose(), ZERO
         slowly = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
@@ -112,7 +139,8 @@ class Navigator(QObject):
         speed = WALKING_SPEED_CM_S if self.playing else self._glide.speed_cm_s
         movement = self._glide.advance(heading(pose, wish, level=self.playing), speed, seconds)
         if self.playing:
-            self._rig.move_to(self._session.loaded.walker.walk(pose, movement))
+            if (moved := self._session.loaded.walker.walk(pose, movement, seconds)) != self._pose():
+                self._rig.move_to(moved)
         else:
             self._rig.move_to(pose._replace(location=along(pose.location, movement)))
 
@@ -154,7 +182,9 @@ class Navigator(QObject):
 
     def _dragged(self, pose: Pose, right: float, down: float, modifiers: Qt.KeyboardModifier) -> Pose:
         stride = self._glide.speed_cm_s * _SECONDS_PER_PIXEL
-        if self.playing or self._buttons == _BUTTON.RightButton:
+        if self.playing:  # The camera swings round the pawn, and keeps within its pitch limits.
+            return self._session.loaded.walker.walk(turned(pose, right, down), ZERO, 0.0)
+        if self._buttons == _BUTTON.RightButton:
             return turned(pose, right, down)
         if self._buttons != _BUTTON.LeftButton:
             _, sideways, up = axes(pose.rotation)

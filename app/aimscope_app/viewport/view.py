@@ -11,25 +11,27 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTi
 
 from aimscope.geometry.transforms import Vec3
 from aimscope_app.model.focus_map import FocusMapModel
+from aimscope_app.model.reach import ReachModel
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.renderer import BACKGROUND, Renderer
-from aimscope_app.viewport.bindings import MOVEMENT, key_of
 from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.navigation import Navigator
 from aimscope_app.viewport.rigs import Rig
 
 _REFINE_AFTER_MS = 200
 _MOST_STALE_ERRORS = 8
+_PULLED_BACK_CM = 4.0
+"""The camera rides on the capsule's very front, so against a wall its near plane would look through."""
 
 
 class View(QOpenGLWidget):
     """Draws one camera, and takes the keys and the mouse for it."""
 
-    def __init__(self, rig: Rig, handles: GizmoController) -> None:
+    def __init__(self, rig: Rig, handles: GizmoController, reach: ReachModel) -> None:
         super().__init__()
-        self.rig, self._handles = rig, handles
+        self.rig, self._handles, self._reach = rig, handles, reach
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.map_model = FocusMapModel(self.session, self)
@@ -45,7 +47,7 @@ class View(QOpenGLWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setAccessibleName("Observer view" if rig.is_observer else "Player view")
-        for signal in (self.session.picture_changed, rig.changed, self.navigator.playing_changed):
+        for signal in (self.session.picture_changed, rig.changed, reach.changed, self.navigator.playing_changed):
             signal.connect(self._redraw)
         self.navigator.clicked.connect(self._select_at)
         self.session.display.layers_changed.connect(self._follow_the_map_layer)
@@ -70,11 +72,15 @@ class View(QOpenGLWidget):
             caption = "Getting the focus map ready..."
         prompts = self.is_alone or not self.rig.is_observer
         covered = session.state.engaged and not session.state.hold  # By a container's or a conversation's card.
+        camera = self.camera()
+        if self.navigator.playing:
+            camera = camera._replace(pose=camera.pose._replace(location=camera.pose.ahead(-_PULLED_BACK_CM)))
         return FrameParams(
             render_scene=session.loaded.render_scene,
             state=session.state,
             prompt=session.simulation.prompt if prompts and not covered else None,
-            camera=self.camera(),
+            camera=camera,
+            on_the_floor=self._reach.overlay,
             observer=self.rig.is_observer,
             layers=session.display.layers,
             pixel_ratio=self.devicePixelRatioF(),
@@ -148,13 +154,13 @@ class View(QOpenGLWidget):
     def event(self, event: QEvent) -> bool:
         # On Dvorak or Colemak, a movement key's place holds the letter of a shortcut.
         overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and not event.modifiers() and key_of(event) in MOVEMENT:
+        if overriding and isinstance(event, QKeyEvent) and self.navigator.claims(event):
             event.accept()
             return True
         return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self._handles.shown:
+        if event.key() == Qt.Key.Key_Space and self._handles.shown and not self.navigator.playing:
             self._handles.cycle()
         else:
             event.setAccepted(self.navigator.key_pressed(event))

@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
-from aimscope.geometry.transforms import Pose, Vec3, as_vec3, look_at
-from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
+from aimscope.geometry.transforms import UP, ZERO, Pose, Vec3, along, as_vec3, look_at
+from aimscope.navigation.camera import camera_on
+from aimscope.navigation.ground import foothold_under
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
+from aimscope_app.model.jobs import Cancelled
+from aimscope_app.model.reach import ReachModel
 from aimscope_app.render.camera import framing
 from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.rigs import ObserverRig, PlayerRig
@@ -25,15 +30,17 @@ class Views(QSplitter):
     """The splitter that holds both views, and knows which of them takes the keys."""
 
     mode_changed = Signal(str)
+    refused = Signal(str)
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         session = self._session = editor.session
         self.handles = GizmoController(editor, self)
+        self._editor, self.reach = editor, ReachModel(session, self)
         self.mode = "Both"
         self.observer_rig = ObserverRig(session, self)
-        self.player = View(PlayerRig(session, self), self.handles)
-        self.observer = View(self.observer_rig, self.handles)
+        self.player = View(PlayerRig(session, self), self.handles, self.reach)
+        self.observer = View(self.observer_rig, self.handles, self.reach)
         self.addWidget(self.player)
         self.addWidget(self.observer)
         self.setChildrenCollapsible(False)
@@ -71,6 +78,8 @@ class Views(QSplitter):
         if playing and self.mode == "Observer":
             self.set_mode("Both")
         self.player.navigator.set_playing(playing)
+        if playing and self._session.is_open and not self.player.navigator.playing:
+            self.refused.emit("There is no floor under the player. Fly over one, and then play.")
 
     def _leave_play_when_paused(self) -> None:
         if not self._session.playback.is_live:
@@ -99,20 +108,32 @@ class Views(QSplitter):
                 self.observer_rig.framed_distance_cm = math.dist(pose.location, sphere[0])
 
     def bring_player_to_selection(self) -> None:
-        if sphere := self._selection_sphere():
-            facing = Pose(sphere[0], (-20.0, self._session.state.view.rotation[1], 0.0))
-            self._session.playback.go_live()
-            self._session.move_player(facing._replace(location=facing.ahead(-sphere[1] - 100)), refresh=True)
+        """To where a player could stand and get it, or at least look at it."""
+        session, name = self._session, self._session.display.selection
+        if name is None or name.actor not in session.world.scene.actor_numbers:
+            return
+        work = partial(self.reach.finder.view_of, session.world.scene, session.state.settings, name)
+        with suppress(Cancelled):
+            if view := self._editor.run_blocking("Finding a place to stand", work):
+                session.playback.go_live()
+                session.move_player(view, refresh=True)
+            else:
+                self.refused.emit(
+                    f"The pawn can stand nowhere near {name}. Press F to frame it in the observer's view."
+                )
 
     def stand_before(self, parts: Sequence[PrimitiveRef]) -> None:
-        """At standing height: over Z = 0 if they are near it, else over their own base."""
+        """On the floor in front of them, if there is one; else at standing height over their own base."""
         if parts:
             world = self._session.world
             low, high = world.box_around(parts)
-            middle, floor = (low + high) / 2, 0.0 if -50 <= low[2] <= 200 else low[2]
-            height = floor + PAWN_HALF_HEIGHT_CM + world.scene.player.camera_offset[2]
-            eye = as_vec3(np.array([low[0] - 110, middle[1], height]))
-            self._session.move_player(Pose(eye, look_at(eye, as_vec3(middle))), refresh=True)
+            player, middle = world.scene.player, as_vec3((low + high) / 2)
+            feet = (low[0] - 110 - player.pawn.camera_offset[0], middle[1], low[2])
+            hold = foothold_under(self._session.simulation.resolver.terrain, along(feet, UP, player.pawn.half_height))
+            eye = camera_on(
+                player, hold.feet if hold and hold.feet[2] >= low[2] - 200 else as_vec3(feet), ZERO
+            ).location
+            self._session.move_player(Pose(eye, look_at(eye, middle)), refresh=True)
 
     def _yield_to_menus(self) -> None:
         """A menu takes the keys and the mouse without taking the focus."""

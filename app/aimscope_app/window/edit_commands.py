@@ -14,7 +14,7 @@ from aimscope.editing.new_scenes import new_scene, place_definition
 from aimscope.editing.paste import with_imported
 from aimscope.editing.values import triple_json, with_items, with_value
 from aimscope.geometry.transforms import along, between
-from aimscope.navigation.pawn import pawn_center
+from aimscope.navigation.camera import pawn_center
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import path_from
 from aimscope.scene.model import Scene
@@ -93,7 +93,9 @@ class EditCommands(QObject):
 
     def start_from_this_view(self) -> None:
         value = with_value(self._editor.value, ("player", "lookAt"), None)
-        for key, (x, y, z) in self._session.state.view._asdict().items():
+        view = self._session.state.view
+        value = with_value(value, ("player", "stance"), str(view.stance) if view.is_crouched else None)
+        for key, (x, y, z) in (("location", view.location), ("rotation", view.rotation)):
             value = with_value(value, ("player", key), triple_json((round(x, 1), round(y, 1), round(z, 1))))
         self._editor.edit("Setting the opening view", value)
 
@@ -117,7 +119,7 @@ class EditCommands(QObject):
         except ValueError as error:
             banner.tell("error", f"The clipboard holds neither actors copied in Unreal nor a camera pose. {error}")
             return
-        view = pasted.aim.applied_to(session.state.view)
+        view = pasted.aim.applied_to(session.state.view, session.world.scene.player.pawn)
         session.playback.go_live()
         session.move_player(view, refresh=True)
         if pasted.may_be_the_pawns:

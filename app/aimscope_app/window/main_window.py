@@ -132,6 +132,7 @@ class MainWindow(QMainWindow):
         workspace.panels.content.cancel()
         workspace.panels.checks_model.stop()
         workspace.panels.remedy_model.stop()
+        workspace.panels.views.reach.stop()
         workspace.panels.views.player.release()
         workspace.panels.views.observer.release()
         for job in self.findChildren(Job):

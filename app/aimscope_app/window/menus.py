@@ -207,6 +207,8 @@ class Menus:
 
     def _analyse_menu(self, menu: QMenu) -> None:
         session, workspace = self._session, self._workspace
+        reach_map = self._add_switch(menu, "&Reach map", lambda on: session.display.set_layers(reach_map=on), "R")
+        session.display.layers_changed.connect(lambda: reach_map.setChecked(session.display.layers.reach_map))
         focus_map = self._add_switch(menu, "Focus &map", lambda on: session.display.set_layers(focus_map=on), "M")
         session.display.layers_changed.connect(lambda: focus_map.setChecked(session.display.layers.focus_map))
         self._add(menu, "&Compare settings...", workspace.compare)

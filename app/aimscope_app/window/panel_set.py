@@ -45,7 +45,7 @@ class PanelSet:
         self.imports = ImportPanel(self.editor)
         self.answer = AnswerStrip(session)
         self.remedy_model = RemedyModel(self.editor)
-        self.why = WhyStrip(self.remedy_model)
+        self.why = WhyStrip(self.remedy_model, self.views.reach)
         self.audit_model = AuditModel(self.editor)
         self.audit = AuditPanel(self.audit_model)
         self.scene = ScenePanel(self.editor)
@@ -66,7 +66,7 @@ class PanelSet:
         self.problems = ProblemsPanel(session, self.content)
         self.console = Console(session, self.draw.debug)
 
-        for failed in (self.checks_model.failed, self.audit_model.job.failed):
+        for failed in (self.checks_model.failed, self.audit_model.job.failed, self.views.refused):
             failed.connect(partial(self.banner.tell, "error"))
         self.audit.news.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())

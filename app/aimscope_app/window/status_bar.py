@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 
 from aimscope.explain.sentence import served_sentence
+from aimscope.geometry.transforms import Stance
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import OneLine, label
 
@@ -66,5 +67,8 @@ class StatusBar(QStatusBar):
 
     def _show_pose(self) -> None:
         if self._session.is_open:
-            (x, y, z), (pitch, yaw, _) = self._session.state.view
-            self._pose.setText(f"X={x:z.0f} Y={y:z.0f} Z={z:z.0f}   P={pitch:z.1f} Y={yaw:z.1f}")
+            (x, y, z), (pitch, yaw, _), stance = self._session.state.view
+            self._pose.setText(
+                f"X={x:z.0f} Y={y:z.0f} Z={z:z.0f}   P={pitch:z.1f} Y={yaw:z.1f}"
+                + "   crouched" * (stance is Stance.CROUCHED)
+            )

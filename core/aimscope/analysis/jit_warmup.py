@@ -1,21 +1,43 @@
-"""Compiles every analysis ahead of its first use, by running each once."""
+"""Compiles every analysis ahead of its first use, by running each once. The two halves can run side by side."""
 
-from aimscope.analysis.audit.run import audit
+import numpy as np
+
+from aimscope.analysis.audit.context import Layout
 from aimscope.analysis.focus_map import map_focus
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why
-from aimscope.bundled import bundled_scenes
+from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
-from aimscope.scene.names import Name
+from aimscope.geometry.transforms import UP, ZERO
+from aimscope.navigation.walker import Walker
+from aimscope.reach.goals import goal_for
+from aimscope.reach.routes import Routes
+from aimscope.scene.actors import Name
+from aimscope.search.places import PLACE
+from aimscope.search.survey import degrees_spanned, survey
+
+_SUBJECT = Name("Dresser")
 
 
-def compile_analyses() -> None:
-    scene = load_scene(bundled_scenes()["faults"])
-    simulation, view = Simulation(scene), scene.player.pose
-    map_focus(simulation.world, view, scene.settings, (1, 1))
-    why(
-        Question(simulation.resolver, Name("Generator"), view._replace(location=(0.0, 0.0, 161.0)), scene.settings),
-        scene.written,
-    )
-    audit(scene, scene.settings)
+def _simulation() -> Simulation:
+    return Simulation(load_scene(bundled_scenes()[DEFAULT_SCENE]))
+
+
+def compile_aiming() -> None:
+    """The resolver, the focus map, `why` and the audit's survey."""
+    simulation = _simulation()
+    scene, layout = simulation.scene, Layout(simulation.world, simulation.scene.settings)
+    map_focus(simulation.world, scene.player.pose, scene.settings, (1, 1))
+    why(Question(simulation.resolver, _SUBJECT, scene.player.pose, scene.settings), scene.written)
+    survey(layout.new_context(), layout.targets[0], np.empty(0, PLACE), 1)
+    degrees_spanned(layout.new_context(), layout.targets[0], ZERO, UP)
+
+
+def compile_walking() -> None:
+    """Play's moves, and the routes."""
+    simulation = _simulation()
+    Walker(simulation.world).warm_up()
+    routes, goal = Routes(simulation.world, simulation.scene.settings), goal_for(simulation.world, _SUBJECT)
+    routes.way_to(goal)
+    routes.off_route(goal)

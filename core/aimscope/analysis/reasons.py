@@ -17,6 +17,9 @@ from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, LostOn, Score, Trace, Verdict
 
+_FARTHEST_LOOK_CM = 800.0
+"""Of something farther out of reach, only that is said."""
+
 
 class Question(NamedTuple):
     """What `why` is asked: one actor or primitive, from one view, under some settings."""
@@ -77,6 +80,8 @@ class Reason(NamedTuple):
     margin: Margin | None = None
     beside_the_sentence: str = ""
     """For one with the focus, whose text is the sentence that is on show anyway: its margin in words."""
+    also: tuple[Verdict, ...] = ()
+    """The later gates that it would fail too."""
 
     @property
     def brief(self) -> str:
@@ -128,7 +133,8 @@ def _outranked(title: str, loser: Candidate, winner: Candidate, world: World) ->
         case _:
             text = f"ties with {other} on everything, and is listed later"
     margin = margin and margin._replace(value=abs(margin.value))
-    return Reason(Verdict.OUTRANKED, f"{title} {text}.", margin)
+    undrawn = f" {other} is not drawn." * world.primitives[won.part.row].geometry.unseen
+    return Reason(Verdict.OUTRANKED, f"{title} {text}.{undrawn}", margin)
 
 
 def _not_in_the_running(question: Question, title: str) -> Reason:
@@ -173,24 +179,30 @@ def _with_the_focus(question: Question, decision: Decision, candidate: Candidate
             Margin(abs(limit.value - limit.of(score)), limit.measure),
             "{} short of where hysteresis lets go",
         )
-    elif trace.decided_by is not DecidedBy.ONLY_CANDIDATE:
-        second = trace.candidates[1].score
-        margin, words = _lead(score, second, trace.decided_by), "{} ahead of the next candidate"
-        if margin is None or margin.value < 0:
-            margin, words = (
-                margin and margin._replace(value=-margin.value),
-                f"ahead of the next candidate on {trace.decided_by}",
-            )
-    elif score.hit_kind is HitKind.NONE:
-        margin, words = (
-            Margin(cone_degrees(trace) - score.degrees_off, "degrees"),
-            "with {} to spare before the edge of the aim cone",
-        )
-    else:
-        margin, words = Margin(trace.settings.radius_cm - score.distance_cm, "cm"), "with {} of reach to spare"
+    else:  # Its margin is the least change that loses the focus, which `margins` has to search for.
+        return Reason(candidate.verdict, focus_sentence(decision, question.world), None, f"{title} has the focus.")
     amount = margin and f"{_amount(margin.value, 0 if margin.unit == 'cm' else 1)} {margin.unit}"
     brief = f"{title} has the focus, {words.format(amount)}."
     return Reason(candidate.verdict, focus_sentence(decision, question.world), margin, brief)
+
+
+def with_later_gates(question: Question, reason: Reason) -> Reason:
+    """The reason, with each later gate that would stop it once that one let it through."""
+    also, text, settings = [], reason.text, question.settings
+    if reason.verdict is Verdict.OUT_OF_RANGE and reason.margin and reason.margin.value < _FARTHEST_LOOK_CM:
+        settings = settings.changed({"InteractionRadius": settings.radius_cm + reason.margin.value + 1})
+    elif reason.verdict is not Verdict.AIM_REJECTED:
+        return reason
+    for each in (settings, settings.changed({"MinAimDot": -1.0}))[reason.verdict is Verdict.AIM_REJECTED :]:
+        trace = question._replace(settings=each).decide().trace
+        if (
+            (candidate := trace.candidate(question.name.actor))
+            and not candidate.passed
+            and candidate.verdict not in also
+        ):
+            also.append(candidate.verdict)
+            text += " " + _rejected("It", candidate, trace, question.world).text.replace("It is", "It is also", 1)
+    return reason._replace(text=text, also=tuple(also))
 
 
 def reason_for(question: Question, decision: Decision) -> Reason:

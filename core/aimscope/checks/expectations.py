@@ -9,7 +9,7 @@ from aimscope.features.inventory import bag_of, open_container
 from aimscope.gameplay.server import Outcome
 from aimscope.gameplay.simulation import Simulation
 from aimscope.reading.nodes import Node, match_name
-from aimscope.reading.values import to_integer, to_number
+from aimscope.reading.values import to_boolean, to_integer, to_number
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name, read_item_name, read_name
 from aimscope.scene.world.world import PrimitiveRef
@@ -101,6 +101,22 @@ def _attributes_like(simulation: Simulation, expected: Mapping[str, float]) -> d
     }
 
 
+def _reachable(node: Node, scene: Scene) -> dict[str, bool]:
+    wanted = {str(read_name(value, scene, written)): value.read(to_boolean) for written, value in node.entries()}
+    if not wanted:
+        raise node.error('This expects nothing. Name an actor, as in {"Key": false}.', "empty-check")
+    return wanted
+
+
+def _can_be_got(simulation: Simulation, names: Iterable[str]) -> dict[str, bool]:
+    """From the starts, with the doors as they are now."""
+    from aimscope.reach.goals import goal_for  # Slow to import, and few checks ask.
+    from aimscope.reach.routes import Routes
+
+    routes = Routes(simulation.world, simulation.state.settings, opens_doors=False)
+    return {name: routes.way_to(goal_for(simulation.world, Name(*name.split("/", 1)))) is not None for name in names}
+
+
 def _actor(node: Node, scene: Scene) -> str:
     return read_name(node, scene).actor
 
@@ -148,6 +164,7 @@ KEYS: dict[str, Key] = {
     "inventory": Key(_inventory, lambda sim, _: bag_of(sim).totals()),
     "attributes": Key(lambda node, _: {tag: total.read(to_number) for tag, total in node.entries()}, _attributes_like),
     "container": Key(_or_null(_actor), lambda sim, _: open_container(sim)),
+    "reachable": Key(_reachable, _can_be_got),
 }
 
 

@@ -33,8 +33,8 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
                 if name in RULES and value != scene.settings.today[name]
             }
         elif isinstance(step, Move):
-            view = step.aim.applied_to(view)
-            approach.append(Move(PoseOverride(*view), refresh=True))
+            view = step.aim.applied_to(view, scene.player.pawn)
+            approach.append(Move(PoseOverride.of(view), refresh=True))
         elif isinstance(step, SetFocus):
             approach.append(step)
         elif isinstance(step, Expect) and rules:

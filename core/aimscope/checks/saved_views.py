@@ -18,6 +18,7 @@ from aimscope.reading.paths import forward_slashes
 from aimscope.reading.png_files import opened_png, png_bytes
 from aimscope.reading.source import Source
 from aimscope.reading.values import to_text
+from aimscope.scene.pawn import Pawn
 from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
 from aimscope.scene.settings import TODAY, Changes, read_settings
 
@@ -80,7 +81,7 @@ def read_saved_view(path: Path) -> SavedView:
     fields = Node(Source(text, str(path)).value, str(path)).fields(*keys)
 
     def pose(node: Node) -> Pose:
-        return read_pose_override(node.fields(*POSE_KEYS)).applied_to(Pose())
+        return read_pose_override(node.fields(*POSE_KEYS)).applied_to(Pose(), Pawn())
 
     observer = fields.get("observer")
     return SavedView(

@@ -40,12 +40,14 @@ class Move(Step):
     refresh: bool = False
 
     def run(self, simulation: Simulation) -> None:
-        simulation.move(self.aim.applied_to(simulation.state.view))
+        simulation.move(self.aim.applied_to(simulation.state.view, simulation.scene.player.pawn))
         if self.refresh:
             simulation.refresh()
 
     def written(self) -> list[dict[str, Any]]:
-        aim = {key: list(map(_plain, value)) for key, value in zip(POSE_KEYS, self.aim, strict=True) if value}
+        triples = zip(POSE_KEYS, self.aim[:3], strict=False)
+        aim: dict[str, object] = {key: list(map(_plain, value)) for key, value in triples if value}
+        aim |= {"stance": str(self.aim.stance)} if self.aim.stance else {}
         return [{"view" if self.refresh else "move": aim}]
 
 

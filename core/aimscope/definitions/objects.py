@@ -92,12 +92,18 @@ def asset_name(asset: str) -> str:
     return asset_key(asset).rpartition("/")[2]
 
 
+def read_scale(fields: Fields, default: Vec3) -> Vec3:
+    """The `scale` among those fields. A 0 in it is a warning."""
+    scale = fields.read("scale", to_scale, default)
+    if scale is not default and 0 in scale:
+        fields.require("scale").warn("zero-scale", "A scale of 0 leaves nothing to see or to hit. Use another number.")
+    return scale
+
+
 def read_transform(fields: Fields) -> Transform:
     """The location, rotation and scale among those fields."""
     return Transform(
-        fields.read("location", to_vector, ZERO),
-        fields.read("rotation", to_rotator, ZERO),
-        fields.read("scale", to_scale, ONE),
+        fields.read("location", to_vector, ZERO), fields.read("rotation", to_rotator, ZERO), read_scale(fields, ONE)
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.transforms import Vec3
+from aimscope.reading.control_characters import escaped
 from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.gaps import Gap
 from aimscope.scene.world.world import PrimitiveRef, World
@@ -95,4 +96,4 @@ def actor_text(entry: dict[str, Any]) -> str:
             "no collision" if each["collision"] == "none" else f"{each['collision']} collision, {each['profile']}"
         )
         lines.append(f"    {each['id']}: {count}{each['asset'] + ', ' if each['asset'] else ''}{size} cm, {collision}")
-    return "\n".join(lines + [f"    gap: {gap['message']}" for gap in entry["gaps"]])
+    return "\n".join(map(escaped, lines + [f"    gap: {gap['message']}" for gap in entry["gaps"]]))

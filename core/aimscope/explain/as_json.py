@@ -54,4 +54,7 @@ def caveats_json(trace: Trace) -> dict[str, Any]:
 
 def view_json(view: Pose) -> dict[str, list[float]]:
     """A camera pose as JSON."""
-    return {key: [each + 0.0 for each in values] for key, values in view._asdict().items()}
+    return {
+        key: [each + 0.0 for each in values]
+        for key, values in (("location", view.location), ("rotation", view.rotation))
+    }

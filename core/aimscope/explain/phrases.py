@@ -1,6 +1,7 @@
 """The short phrases that the sentence, the table and the overlay share."""
 
 from aimscope.geometry.transforms import degrees_from_cosine
+from aimscope.navigation.poses import PoseFault
 from aimscope.scene.gaps import grouped
 from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, Caveat, KeepLimit, Trace, Verdict
@@ -12,14 +13,23 @@ CAVEATS = {
     Caveat.PLACEHOLDER_GEOMETRY: "A box stands in for a nearby mesh of unknown shape.",
     Caveat.GAP: "Something that could change this answer was not read from the level.",
 }
+POSE_FAULTS = {
+    PoseFault.NO_CROUCH: "this game has no crouch",
+    PoseFault.IN_A_SOLID: "the pawn would be inside something solid",
+    PoseFault.NO_FLOOR: "the pawn would have no floor under its feet",
+    PoseFault.CAMERA_CUT_OFF: "something solid lies between the pawn and its camera",
+    PoseFault.PITCH: "the pitch is past the game's limit",
+}
 _MOST_GAPS_TOLD = 3
 
 
 def caveat_lines(trace: Trace) -> list[tuple[Caveat, str]]:
     """Each caveat in words. Gaps are told by their causes."""
     lines: list[tuple[Caveat, str]] = [
-        (caveat, CAVEATS[caveat]) for caveat in trace.caveats if caveat is not Caveat.GAP
+        (caveat, CAVEATS[caveat]) for caveat in trace.caveats if caveat not in (Caveat.GAP, Caveat.IMPOSSIBLE_POSE)
     ]
+    if trace.pose_fault:
+        lines.append((Caveat.IMPOSSIBLE_POSE, f"No player could have this pose: {POSE_FAULTS[trace.pose_fault]}."))
     groups = grouped(trace.gaps)
     lines += [(Caveat.GAP, str(group)) for group in groups[:_MOST_GAPS_TOLD]]
     return lines + [(Caveat.GAP, f"{len(groups) - _MOST_GAPS_TOLD} more gaps apply here.")] * (

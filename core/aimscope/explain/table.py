@@ -93,17 +93,17 @@ def candidate_rows(trace: Trace, world: World) -> list[Row]:
     return rows
 
 
-def table_text(trace: Trace, world: World) -> str:
+def table_lines(trace: Trace, world: World) -> list[str]:
     """Plain and never wrapped, so that it reads the same in a terminal, a CI log and a JUnit file."""
     if not trace.candidates:
-        return "No candidates."
+        return ["No candidates."]
     lines: list[tuple[str, ...]] = [HEADINGS]
     for row in candidate_rows(trace, world):
         lines.append(row.cells)
         lines += [("", f"  /{other.part.primitive}", *other.cells[2:]) for other in row.others]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     align = [str.rjust if column in NUMERIC_COLUMNS else str.ljust for column in range(len(HEADINGS))]
-    return "\n".join(
+    return [
         "  ".join(pad(cell, width) for pad, cell, width in zip(align, line, widths, strict=True)).rstrip()
         for line in lines
-    )
+    ]

@@ -9,6 +9,7 @@ from aimscope.gameplay.game import Game
 from aimscope.gameplay.service import ActorEvent
 from aimscope.reading.nodes import match_name
 from aimscope.scene.actors import Actor
+from aimscope.scene.world.world import World
 
 _WAITS = "waitInDialogue"
 
@@ -41,6 +42,22 @@ def unmet_condition(game: Game, option: Option) -> str | None:
     return None if match_name(condition.tag or "", game.scene.player.tags) else f"the tag {condition.tag}"
 
 
+def watched_by(world: World, watcher: Actor) -> set[str]:
+    """The actors that one watches: for each of its ActorWatchers, the nearest actor with that tag."""
+    watched = set()
+    for capability in watcher.capabilities:
+        if capability.type.name == "ActorWatcher" and (key := match_name("WatchedActorTag", capability.properties)):
+            tag = str(capability.properties[key])
+            tagged = [
+                each
+                for each in world.present_actors()
+                if match_name(tag, (*each.tags, *(each.definition.actor_tags if each.definition else ())))
+            ]
+            if tagged:
+                watched.add(min(tagged, key=lambda each: math.dist(world.pivot(each.id), world.pivot(watcher.id))).id)
+    return watched
+
+
 class Dialogue:
     """The feature that starts a conversation when the player interacts with a speaker, and takes the answers."""
 
@@ -50,23 +67,6 @@ class Dialogue:
         game.service.offer("choose", self._choose)
         game.service.offer("continue", self._continue)
         game.service.offer(_WAITS, lambda waits: game.remember(_WAITS, waits))
-
-    def _watched_by(self, watcher: Actor) -> set[str]:
-        """For each of its ActorWatchers, the nearest actor with that tag."""
-        world, watched = self._game.world, set()
-        for capability in watcher.capabilities:
-            if capability.type.name == "ActorWatcher" and (key := match_name("WatchedActorTag", capability.properties)):
-                tag = str(capability.properties[key])
-                tagged = [
-                    each
-                    for each in world.present_actors()
-                    if match_name(tag, (*each.tags, *(each.definition.actor_tags if each.definition else ())))
-                ]
-                if tagged:
-                    watched.add(
-                        min(tagged, key=lambda each: math.dist(world.pivot(each.id), world.pivot(watcher.id))).id
-                    )
-        return watched
 
     def _on_actor_event(self, event: ActorEvent) -> str | None:
         world = self._game.world
@@ -79,7 +79,7 @@ class Dialogue:
         watchers = (
             each
             for each in world.present_actors()
-            if each.capability("Dialogue") and event.actor in self._watched_by(each)
+            if each.capability("Dialogue") and event.actor in watched_by(world, each)
         )
         return next((self._start(watcher.id, event.actor) for watcher in watchers), None)
 

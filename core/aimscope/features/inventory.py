@@ -11,7 +11,7 @@ from aimscope.gameplay.behaviours import spaced
 from aimscope.gameplay.game import Game
 from aimscope.gameplay.service import Interaction, KeyPressed
 from aimscope.geometry.transforms import UP, Transform, along, axes
-from aimscope.navigation.pawn import pawn_center
+from aimscope.navigation.camera import pawn_center
 from aimscope.reading.limits import ITEMS
 from aimscope.reading.nodes import match_name
 from aimscope.scene.names import dropped_name

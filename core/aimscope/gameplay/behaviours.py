@@ -87,7 +87,8 @@ class Moving(Behaviour):
         return True
 
 
-def _starts_locked(capability: Capability) -> bool:
+def starts_locked(capability: Capability) -> bool:
+    """Whether a Lockable is locked when the game begins."""
     properties = capability.properties
     if properties["DefaultLocked"] is not None:
         return bool(properties["DefaultLocked"])
@@ -98,10 +99,10 @@ class Lockable(Behaviour):
     """The behaviour of a lock, which answers before what it locks."""
 
     def offer(self, answer: Answer, game: Game) -> Offer:
-        return Offer("Unlock" if game.recall(answer.slot, _starts_locked(answer.capability)) else "Interact")
+        return Offer("Unlock" if game.recall(answer.slot, starts_locked(answer.capability)) else "Interact")
 
     def interact(self, answer: Answer, game: Game) -> bool:
-        if game.recall(answer.slot, _starts_locked(answer.capability)):
+        if game.recall(answer.slot, starts_locked(answer.capability)):
             _raise_event("lock.access_denied", answer.slot.actor, game)
             return False
         for position, capability in enumerate(game.world.actor(answer.slot.actor).capabilities):

@@ -78,6 +78,20 @@ def _slide(properties: Mapping[str, Any], authored: Transform) -> Track:
 _TRACKS = {"Hinged": _hinge, "Sliding": _slide}
 
 
+def end_poses(actor: Actor) -> dict[int, tuple[Transform, Transform]]:
+    """The shut and the open transform of each of an actor's primitives that has a hinge or a slide."""
+    ends: dict[int, tuple[Transform, Transform]] = {}
+    for each in actor.capabilities:
+        if each.type.name in _TRACKS and each.target is not None:
+            authored = actor.primitives[each.target].transform
+            track, (shut, opened) = (
+                _TRACKS[each.type.name](each.properties, authored),
+                ends.get(each.target, (authored, authored)),
+            )
+            ends[each.target] = track.posed(shut, track.closed), track.posed(opened, track.open)
+    return ends
+
+
 def _step(motion: Motion, track: Track) -> Motion:
     target = track.open if motion.opening else track.closed
     if track.steady_speed > 0:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aimscope.gameplay.capability_selection import Answer, select_capability
 from aimscope.geometry.transforms import Pose
-from aimscope.navigation.pawn import pawn_center, pawn_eyes
+from aimscope.navigation.camera import pawn_center, pawn_eyes
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope.targeting.resolver import Resolver

@@ -41,7 +41,8 @@ def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
 
 
 @inner
-def _on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
+def closest_on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
+    """The corners are in the space of the shape's mesh, and the points in the world."""
     # A stretch changes which point is closest, so this one query cannot be answered in the mesh's space.
     a = add(load(shape.center), apply(shape.world_from_shape, a))
     b = add(load(shape.center), apply(shape.world_from_shape, b))
@@ -58,7 +59,7 @@ def _on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
 
 @inlined
 def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
-    return _on_triangle(shape, load(face.a), load(face.b), load(face.c), point)
+    return closest_on_triangle(shape, load(face.a), load(face.b), load(face.c), point)
 
 
 @inlined
@@ -121,7 +122,7 @@ def _on_leaf(tables: MeshTables, shape: Record, leaf: int, point: Vec3) -> Vec3:
         for x in range(left, right):
             for half in range(0 if is_hole(tables, entry, x, y) else 2):
                 a, b, c = grid_triangle(tables, entry, x, y, half)
-                best = nearer(point, best, _on_triangle(shape, a, b, c, point))
+                best = nearer(point, best, closest_on_triangle(shape, a, b, c, point))
     return best
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
@@ -124,11 +125,23 @@ def affine_matrices(table: np.ndarray) -> Floats:
     return np.concatenate([turned, table["location"][:, :, np.newaxis]], axis=2)
 
 
+class Stance(StrEnum):
+    """How the pawn under a camera holds itself."""
+
+    STANDING = "standing"
+    CROUCHED = "crouched"
+
+
 class Pose(NamedTuple):
-    """Where a camera is and where it looks."""
+    """Where a camera is and where it looks, and the stance of the pawn that carries it."""
 
     location: Vec3 = ZERO
     rotation: Rotator = ZERO
+    stance: Stance = Stance.STANDING
+
+    @property
+    def is_crouched(self) -> bool:
+        return self.stance is Stance.CROUCHED
 
     @property
     def forward(self) -> Vec3:

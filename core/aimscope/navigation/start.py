@@ -11,11 +11,10 @@ import numpy as np
 
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import UP, Pose, Transform, along, as_vec3, look_at
-from aimscope.navigation.pawn import camera_over
+from aimscope.navigation.camera import camera_on
 from aimscope.scene.actors import Actor, Name, Primitive
 from aimscope.scene.hierarchy import anchor_transform
 from aimscope.scene.model import Scene, part_of
-from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM
 from aimscope.scene.sequences import Mapped
 from aimscope.scene.world.flags import BLOCKS_PAWN
 from aimscope.scene.world.world import World
@@ -33,7 +32,7 @@ class _StartCache(NamedTuple):
     is_near: Mapped[Actor, bool] | None
     near: Sequence[Actor]
     pose: Pose
-    """Of the pawn's centre at a start; else of the camera."""
+    """Of the pawn's feet at a start; else of the camera."""
     is_a_start: Mapped[Actor, bool] | None = None
 
 
@@ -75,9 +74,8 @@ def _standing_under(scene: Scene, start: Transform, earlier: _StartCache | None)
     drop = raycast(
         World(part_of(scene, near)).space, BLOCKS_PAWN, as_vec3(start.location), (0.0, 0.0, -1.0), _DEEPEST_FALL_CM
     )[1]
-    return _StartCache(
-        start, marks, fixed, Pose(along(start.location, UP, PAWN_HALF_HEIGHT_CM - drop if 0 < drop < math.inf else 0.0))
-    )
+    drop = drop if 0 < drop < math.inf else scene.player.pawn.half_height
+    return _StartCache(start, marks, fixed, Pose(along(start.location, UP, -drop)))
 
 
 def view_of_the_middle(scene: Scene) -> Pose:
@@ -120,7 +118,7 @@ def with_level_start(scene: Scene, earlier: Scene | None) -> Scene:
         start = anchor_transform(Name(first.id), scene.roster.__getitem__)
         found = _standing_under(scene, start, old)
         turn = next((each.rotation for each in reversed(player.written) if each.rotation), start.rotation)
-        pose = camera_over(player, found.pose.location, (0.0, turn[1], 0.0))
+        pose = camera_on(player, found.pose.location, (0.0, turn[1], 0.0))
     else:
         found = (
             old
@@ -129,5 +127,5 @@ def with_level_start(scene: Scene, earlier: Scene | None) -> Scene:
         )
         pose = found.pose
     for each in player.written:
-        pose = each.applied_to(pose)
+        pose = each.applied_to(pose, player.pawn)
     return replace(scene, player=replace(player, pose=pose, aimed=True), start_cache=found._replace(is_a_start=marks))

@@ -97,6 +97,8 @@ class Layers:
     blockers: bool = False
     band: bool = False
     focus_map: bool = False
+    reach_map: bool = False
+    """Of the selection, so only the window has it."""
 
 
 LAYER_NAMES = {

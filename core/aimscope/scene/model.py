@@ -16,6 +16,7 @@ from aimscope.scene.gaps import Gap, GapGroup, grouped
 from aimscope.scene.hierarchy import ancestors
 from aimscope.scene.io.catalog import Catalog
 from aimscope.scene.level import Level, ProjectContent
+from aimscope.scene.pawn import Pawn
 from aimscope.scene.pose_override import PoseOverride
 from aimscope.scene.roster import Roster
 from aimscope.scene.settings import Settings
@@ -35,7 +36,7 @@ class Player:
     aimed: bool = False
     """Whether the scene says where the camera looks."""
     fov_degrees: float = 90.0
-    camera_offset: Vec3 = (23.0, 0.0, 73.0)
+    pawn: Pawn = field(default_factory=Pawn)
     base_eye_height_cm: float = 64.0
     latency_s: float = 0.0
     highlight: bool = True
@@ -73,6 +74,8 @@ class Scene:
     level: Level | None = None
     own_count: int = 0
     """How many of the actors, at the end, the scene's JSON lists itself."""
+    starts: tuple[Vec3, ...] = ()
+    """Further points under which routes begin, for what a lift or a ladder leads to."""
     parse_cache: Any = field(default=None, repr=False)
     """What `read_scene` can use again in a later reading of the same file."""
     start_cache: Any = field(default=None, repr=False)
@@ -92,6 +95,11 @@ class Scene:
         """Where the JSON's `actors` lists it. None for an actor of the level."""
         place = self.actor_numbers[actor_id] - (len(self.actors) - self.own_count)
         return place if place >= 0 else None
+
+    @cached_property
+    def player_starts(self) -> list[str]:
+        """The ids of the level's PlayerStarts."""
+        return [actor.id for actor in self.actors if "PlayerStart" in actor.classes] if self.level else []
 
     @cached_property
     def gap_groups(self) -> list[GapGroup]:

@@ -9,7 +9,8 @@ from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
-from aimscope.geometry.vectors import add, advance, apply, cross, distance, load, store, sub, times, unit
+from aimscope.geometry.vectors import add, advance, apply, clamp, cross, distance, load, store, sub, times, unit
+from aimscope.scene.pawn import Pawn
 
 
 @inlined
@@ -36,6 +37,23 @@ def turned(forward: Vec3, right_degrees: float, up_degrees: float) -> Vec3:
     right = unit((-forward[1], forward[0], 0.0)) if abs(forward[2]) < 0.999999 else (0.0, 1.0, 0.0)
     aside = advance(forward, right, math.tan(math.radians(right_degrees)))
     return unit(advance(aside, cross(forward, right), math.tan(math.radians(up_degrees))))
+
+
+@inner
+def as_written(pawn: Pawn, forward: Vec3) -> tuple[float, float, Vec3]:
+    """The nearest aim within the pitch limits that has two decimals: its pitch, its yaw and its direction."""
+    pitch = math.degrees(math.atan2(forward[2], math.hypot(forward[0], forward[1])))
+    pitch = round(100 * clamp(pitch, pawn.lowest_pitch + 0.005, pawn.highest_pitch - 0.005)) / 100
+    yaw = round(100 * math.degrees(math.atan2(forward[1], forward[0]))) / 100
+    level, rise = math.cos(math.radians(pitch)), math.sin(math.radians(pitch))
+    return pitch, yaw, (level * math.cos(math.radians(yaw)), level * math.sin(math.radians(yaw)), rise)
+
+
+@inlined
+def within_pitch(pawn: Pawn, forward: Vec3) -> Vec3:
+    """That aim, or the nearest that the pitch limits allow."""
+    is_allowed = math.sin(math.radians(pawn.lowest_pitch)) <= forward[2] <= math.sin(math.radians(pawn.highest_pitch))
+    return forward if is_allowed else as_written(pawn, forward)[2]
 
 
 @inner

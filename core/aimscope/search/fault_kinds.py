@@ -10,10 +10,9 @@ from aimscope.geometry.raycast import raycast
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, distance, sub
-from aimscope.navigation.floors import ANY_FOOTING, Footing
-from aimscope.search.places import FloorContext, camera_from_center
-from aimscope.targeting.ranking import is_hidden
-from aimscope.targeting.scores import Gate, Gathered, Hit, Parameters, ResolveContext
+from aimscope.navigation.poses import camera_from_center
+from aimscope.navigation.terrain import Terrain
+from aimscope.targeting.scores import Gathered, Hit, Parameters, ResolveContext
 
 # The flags of a primitive among what is seen.
 SEEN = 1
@@ -34,13 +33,14 @@ class FaultKind(IntEnum):
     LOOSE = 4
     SWALLOWED = 5
     BACKGROUND = 6
+    STOLEN = 7
 
 
 class AuditContext(NamedTuple):
     """A World as the audit sees it. Primitives have the same numbers in `seen`, with their visual shapes."""
 
     resolve: ResolveContext
-    floor: FloorContext
+    terrain: Terrain
     seen: Space
     focus_of: Table
     """The primitive that gets the focus when each goes forward, or -1."""
@@ -60,7 +60,6 @@ class Target(NamedTuple):
     first_primitive: int
     end_primitive: int
     pivot: Vec3
-    footing: Footing = ANY_FOOTING
 
 
 @inlined
@@ -71,7 +70,7 @@ def has_focus(audit: AuditContext, target: Target, row: int) -> bool:
 
 @inlined
 def beyond_the_server(audit: AuditContext, target: Target, eye: Vec3, forward: Vec3) -> float:
-    center = sub(eye, camera_from_center(audit.floor.camera_offset, forward))
+    center = sub(eye, camera_from_center(audit.terrain.pawn.camera_offset, forward))
     return distance(center, target.pivot) - audit.server_limit_cm
 
 
@@ -108,6 +107,23 @@ def _passed_over(audit: AuditContext, gathered: Gathered, forward: Vec3, winner:
     return near if body.flags & OF_A_TARGET and body.owner != winner.actor and aimed_at else -1
 
 
+@inlined
+def _thief(audit: AuditContext, gathered: Gathered, forward: Vec3, winner: Record) -> int:
+    if (
+        audit.seen.bodies[winner.primitive].flags & SEEN
+        or audit.focus_of[winner.primitive] < 0
+        or winner.hit == Hit.NONE
+    ):
+        return -1
+    near, reach = raycast(audit.seen, SEEN, gathered.eye, forward, audit.parameters.radius)
+    if near < 0 or reach == 0.0 or audit.target_of[near] < 0 or audit.seen.bodies[near].owner == winner.actor:
+        return -1
+    for row in range(gathered.scores):
+        if audit.resolve.scores[row].primitive == near and audit.resolve.scores[row].hit == Hit.COLLISION:
+            return int(winner.primitive)
+    return -1
+
+
 @inner
 def subject_of(audit: AuditContext, target: Target, gathered: Gathered, forward: Vec3, row: int, fault: int) -> int:
     """The primitive of which that resolve shows the fault, or -1."""
@@ -116,14 +132,12 @@ def subject_of(audit: AuditContext, target: Target, gathered: Gathered, forward:
             return -1
         if fault == FaultKind.SWALLOWED:
             return _swallower(audit, gathered, forward, audit.resolve.scores[row])
+        if fault == FaultKind.STOLEN:
+            return _thief(audit, gathered, forward, audit.resolve.scores[row])
         return _passed_over(audit, gathered, forward, audit.resolve.scores[row])
     shows = has_focus(audit, target, row) != (fault == FaultKind.MISSED)
     if shows and fault == FaultKind.REFUSED:
         shows = beyond_the_server(audit, target, gathered.eye, forward) > 0.001
-    elif shows and fault == FaultKind.THROUGH_WALL:
-        winner = audit.resolve.scores[row]
-        shows = winner.gate == Gate.PASSED_UNCHECKED and winner.reach > 0.01
-        shows = shows and is_hidden(audit.resolve, gathered, winner, forward, audit.parameters.radius)
     elif shows and fault == FaultKind.LOOSE:
         winner = audit.resolve.scores[row]
         point = advance(gathered.eye, forward, winner.reach)

@@ -9,7 +9,10 @@ from aimscope.geometry.jit import Record
 from aimscope.geometry.overlap import near_sphere, overlap_sphere
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import Pose, Vec3, along, as_vec3, between
+from aimscope.navigation.ground import fault_of, terrain_of
+from aimscope.navigation.terrain import Terrain
 from aimscope.scene.gaps import Gap
+from aimscope.scene.model import Scene
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, HAS_GAP, PLACEHOLDER
 from aimscope.scene.world.world import World
@@ -57,11 +60,23 @@ class Resolver:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self._terrain: tuple[Scene, Terrain] | None = None
         self._make_room()
 
     def _make_room(self) -> None:
         self._context = ResolveContext.of(self.world)
         self._scores = self._context.scores
+
+    @property
+    def terrain(self) -> Terrain:
+        """The World as the pawn meets it."""
+        if (
+            self._terrain is None
+            or self._terrain[0] is not self.world.scene
+            or self._terrain[1].space is not self.world.space
+        ):
+            self._terrain = self.world.scene, terrain_of(self.world)
+        return self._terrain[1]
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
         if self._context.space is not self.world.space:
@@ -73,6 +88,8 @@ class Resolver:
         )
         gaps = self._gaps_near(eye, parameters.radius)
         overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._context.blockers)
+
+        fault = fault_of(self.terrain, view)
 
         by_row = dict(self._candidates(view, count, winner_row))
         ranked = sorted((row for row in by_row if by_row[row].passed), key=lambda row: scores["key"][row].tolist())
@@ -92,7 +109,8 @@ class Resolver:
             keep_limit=winner and _keep_limit(winner, limit, parameters),
             contest=self._contest({row: by_row[row] for row in ranked}, incumbent, parameters),
             pick=by_row.get(pick_row),
-            caveats=self._caveats(candidates, decided_by, overlaps, bool(gaps)),
+            caveats=self._caveats(candidates, decided_by, overlaps, bool(gaps), bool(fault)),
+            pose_fault=fault,
             gaps=gaps,
             under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
         )
@@ -158,7 +176,12 @@ class Resolver:
         return tuple(sorted(set(found), key=lambda each: (each[0] or "", each[1][:2])))
 
     def _caveats(
-        self, candidates: tuple[Candidate, ...], decided_by: DecidedBy | None, overlaps: int, has_gaps: bool
+        self,
+        candidates: tuple[Candidate, ...],
+        decided_by: DecidedBy | None,
+        overlaps: int,
+        has_gaps: bool,
+        is_impossible: bool,
     ) -> tuple[Caveat, ...]:
         inside = {candidate.score.hit_kind for candidate in candidates if candidate.score.distance_cm == 0}
         applies = {
@@ -169,6 +192,7 @@ class Resolver:
                 self.world.space.bodies["flags"][self._context.blockers[:overlaps]] & PLACEHOLDER
             ).any(),
             Caveat.GAP: has_gaps,
+            Caveat.IMPOSSIBLE_POSE: is_impossible,
         }
         return tuple(caveat for caveat in Caveat if applies[caveat])
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from aimscope.geometry.transforms import Pose, Vec3, degrees_from_cosine
+from aimscope.navigation.poses import PoseFault
 from aimscope.scene.gaps import Gap
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef
@@ -72,6 +73,7 @@ class Caveat(StrEnum):
     ID_TIEBREAK = "id-tiebreak"
     PLACEHOLDER_GEOMETRY = "placeholder-geometry"
     GAP = "gap"
+    IMPOSSIBLE_POSE = "impossible-pose"
 
 
 class Score(NamedTuple):
@@ -161,6 +163,7 @@ class Trace:
     """The first thing in sight along the view, in reach or not. It decides nothing, and helps to explain a miss."""
     gaps: tuple[tuple[str | None, Gap], ...] = ()
     """What is not known within reach, each with its actor; and what is not known of the level as a whole."""
+    pose_fault: PoseFault = PoseFault.NONE
 
     def candidate(self, actor: str | None) -> Candidate | None:
         return next((candidate for candidate in self.candidates if candidate.actor == actor), None)

@@ -201,4 +201,4 @@ class Recording:
 
 def camera_step(view: Pose, *, refresh: bool = False) -> Move:
     """The step that puts the camera at that pose."""
-    return Move(PoseOverride(*view), refresh)
+    return Move(PoseOverride.of(view), refresh)

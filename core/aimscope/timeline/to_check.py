@@ -4,6 +4,7 @@ Every shortening is tried on the simulation, so the check that comes out has bee
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from aimscope.checks.expectations import mismatches
@@ -11,7 +12,7 @@ from aimscope.checks.steps import Change, Expect, Move, Screenshot, Step, Wait
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
-from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.transforms import Stance, Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import input_error
 from aimscope.scene.pose_override import PoseOverride
@@ -26,10 +27,11 @@ def _rounded(items: list[Item], decimals: int) -> list[Item]:
     def short(values: Vec3 | None) -> Vec3 | None:
         return values and (round(values[0], decimals), round(values[1], decimals), round(values[2], decimals))
 
+    def shortened(aim: PoseOverride) -> PoseOverride:
+        return PoseOverride(short(aim.location), short(aim.rotation), short(aim.look_at), aim.stance)
+
     return [
-        item._replace(step=Move(PoseOverride(*map(short, item.step.aim)), item.step.refresh))
-        if isinstance(item.step, Move)
-        else item
+        item._replace(step=replace(item.step, aim=shortened(item.step.aim))) if isinstance(item.step, Move) else item
         for item in items
     ]
 
@@ -85,7 +87,7 @@ class _Trials:
         return items
 
 
-def _tidied(steps: list[Step]) -> Iterator[Step]:
+def _tidied(steps: list[Step], stance: Stance) -> Iterator[Step]:
     """Joins neighbours of one kind, and leaves out what a camera step would not change."""
     joined: list[Step] = []
     for step in steps:
@@ -102,11 +104,16 @@ def _tidied(steps: list[Step]) -> Iterator[Step]:
                 joined[-1] = step
             case _:
                 joined.append(step)
-    placed = PoseOverride()
+    placed = PoseOverride(stance=stance)
     for step in joined:
         if isinstance(step, Move):
-            news = PoseOverride(*(None if new == old else new for new, old in zip(step.aim, placed, strict=True)))
-            placed = step.aim
+            aim, stays = step.aim, step.aim.stance in (None, placed.stance)
+            location, rotation, look_at = (
+                None if new == old else new for new, old in zip(aim[:3], placed[:3], strict=True)
+            )
+            # Without its location, a new stance would move the camera.
+            news = PoseOverride(location if stays else aim.location, rotation, look_at, None if stays else aim.stance)
+            placed = aim._replace(stance=aim.stance or placed.stance)
             if step.refresh or news != PoseOverride():
                 yield Move(news, step.refresh)
         else:
@@ -132,6 +139,7 @@ def check_from(
             for items in (_rounded(draft, 1), _rounded(draft, 3), draft):
                 if _Trials(simulation, progress).play(items) is not None:
                     trials = _Trials(simulation, progress)
-                    steps = [*_tidied(trials.play(trials.shorten(items)) or []), *([picture] if picture else [])]
+                    played = trials.play(trials.shorten(items)) or []
+                    steps = [*_tidied(played, simulation.scene.player.pose.stance), *([picture] if picture else [])]
                     return {"name": name, "steps": [written for step in steps for written in step.written()]}
     raise input_error("No check was found that plays this stretch the same way again. Start the range earlier.")

@@ -12,13 +12,14 @@ from PySide6.QtWidgets import (
 )
 
 from aimscope.analysis.audit.findings import Finding
-from aimscope.analysis.audit.result import Audit
+from aimscope.analysis.audit.result import Audit, by_cause
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
 _STEPS = 1000
+_NUMBER = Qt.ItemDataRole.UserRole + 7
 _ROOM_FOR_MESSAGES, _ROOM_FOR_HEADINGS = 800, 150
 _INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
 
@@ -32,10 +33,10 @@ class AuditPanel(QWidget):
         super().__init__()
         self._audit_model = audit_model
         self._listed: Audit | None = None
+        self._rows: list[Finding] = []
         self.tree = Tree()
         self.tree.setAccessibleName("Audit")
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
-        self.tree.setRootIsDecorated(False)
         self.tree.setUniformRowHeights(True)
         self.tree.setColumnWidth(0, 214)
         self.tree.setColumnWidth(1, 150)
@@ -90,28 +91,41 @@ class AuditPanel(QWidget):
             self._audit_model.run()
 
     def _current(self) -> Finding | None:
-        rows = [index.row() for index in self.tree.selectedIndexes() if index.row() < _MOST_ROWS]
-        return self._listed.findings[rows[0]] if rows and self._listed and self._listed.findings else None
+        items = self.tree.selectedItems()
+        number = items[0].data(0, _NUMBER) if items else None
+        return self._rows[number] if number is not None else None
 
     def _show_progress(self, share: float) -> None:
         self.progress.setMaximum(_STEPS)
         self.progress.setValue(round(share * _STEPS))
         self.summary.setText("Walking the scene...")
 
+    def _add_row(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
+        status = finding.severity if finding.accepted is None else "accepted"
+        text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
+        item = QTreeWidgetItem(parent, [f"{status}: {finding.code}", finding.subject, text])
+        set_text_color(
+            item, 0, {"error": TextColor.BAD, "warning": TextColor.CHANGED, "accepted": TextColor.QUIET}[status]
+        )
+        item.setToolTip(1, tooltip(finding.subject))
+        item.setToolTip(2, tooltip(text))
+        item.setData(0, _NUMBER, len(self._rows))
+        self._rows.append(finding)
+        return item
+
     def _fill(self, result: Audit | None) -> None:
         self._listed = None
         self.tree.clear()
         self._listed = result
-        findings = result.findings if result else []
-        for finding in findings[:_MOST_ROWS]:
-            status = finding.code.severity if finding.accepted is None else "accepted"
-            text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
-            item = QTreeWidgetItem(self.tree, [f"{status}: {finding.code}", finding.subject, text])
-            set_text_color(
-                item, 0, {"error": TextColor.BAD, "warning": TextColor.CHANGED, "accepted": TextColor.QUIET}[status]
-            )
-            item.setToolTip(1, tooltip(finding.subject))
-            item.setToolTip(2, tooltip(text))
+        findings, self._rows = result.findings if result else [], []
+        for group in by_cause(findings[:_MOST_ROWS]):
+            item = self._add_row(self.tree, group[0])
+            if len(group) > 1:
+                item.setText(1, f"{len(group):,} of {group[0].cause}")
+                item.setToolTip(1, tooltip(f"{len(group):,} findings with one cause: {group[0].cause}"))
+                for finding in group:
+                    self._add_row(item, finding)
+        self.tree.setRootIsDecorated(len(self._rows) > self.tree.topLevelItemCount())
         if len(findings) > _MOST_ROWS:
             QTreeWidgetItem(
                 self.tree, ["", "", f'{len(findings) - _MOST_ROWS:,} more: "aimscope audit" lists them all.']
@@ -126,7 +140,7 @@ class AuditPanel(QWidget):
         self.run.setText("Cancel" if is_busy else "Run it again" if audit_model.result else "Run the audit")
         self.progress.setMaximum(0)
         self.progress.setVisible(is_busy)
-        text = audit_model.result.tally if audit_model.result else _INVITATION
+        text = " ".join((audit_model.result.tally, *audit_model.result.notes)) if audit_model.result else _INVITATION
         stale = audit_model.is_stale and not is_busy
         text = "Getting ready. The very first audit has to be compiled." if is_busy else text
         self.summary.setText("The scene has changed since this audit." if stale else text)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from aimscope.analysis.remedies.remedy import Remedy
+from aimscope_app.model.reach import ReachModel
 from aimscope_app.model.remedies import RemedyModel
 from aimscope_app.panels.widgets import OneLine, caption, label, tooltip
 
@@ -17,7 +18,7 @@ _BUTTON_PADDING, _GAP = 20, 4
 class WhyStrip(QWidget):
     """It only grows while one thing stays selected, or the views above it would jump in flight."""
 
-    def __init__(self, remedy_model: RemedyModel) -> None:
+    def __init__(self, remedy_model: RemedyModel, reach: ReachModel) -> None:
         super().__init__()
         self._remedy_model = remedy_model
         self._remedies: list[Remedy] = []
@@ -35,8 +36,16 @@ class WhyStrip(QWidget):
         column.setSpacing(4)
         column.addWidget(self.reason)
         column.addWidget(self._rows)
+        self.reach = label(role="quiet", wrap=True)
+        self.reach.hide()
+        column.addWidget(self.reach)
+        reach.changed.connect(lambda: self._show_reach(reach.sentence))
         self.hide()
         remedy_model.changed.connect(self._show_advice)
+
+    def _show_reach(self, sentence: str) -> None:
+        self.reach.setText(sentence)
+        self.reach.setVisible(bool(sentence))
 
     def _apply(self, number: int) -> None:
         self._remedy_model.apply(self._remedies[number])

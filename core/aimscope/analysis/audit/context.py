@@ -5,14 +5,15 @@ import numpy as np
 from aimscope.gameplay.capability_selection import focus_number
 from aimscope.gameplay.server import RANGE_IN_RADII
 from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker
+from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import IDENTITY, pack_transforms
+from aimscope.navigation.ground import terrain_of
+from aimscope.reach.goals import Goal, goal_for
 from aimscope.reading.gc_pause import gc_paused
-from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.flags import GATHERED
 from aimscope.scene.world.world import World
 from aimscope.search.fault_kinds import OF_A_TARGET, OPAQUE, SEEN, AuditContext, Target
-from aimscope.search.places import FloorContext
 from aimscope.search.survey import MOST_SIGHTINGS, SIGHTING
 from aimscope.targeting.scores import Parameters, ResolveContext
 
@@ -25,7 +26,7 @@ def _looks(geometry: Geometry) -> int:
     if geometry.unseen:
         return 0
     colors = (shape.color or geometry.color for shape in geometry.visual)
-    return SEEN | OPAQUE * any(color is None or color[3] == 1 for color in colors)
+    return SEEN | OPAQUE * all(color is None or color[3] == 1 for color in colors)
 
 
 class Layout:
@@ -35,8 +36,8 @@ class Layout:
     def __init__(self, world: World, settings: Settings) -> None:
         self.world, self._settings = world, settings
         self.targets: list[Target] = []
-        self.meshes: list[str | None] = []
-        """For each target, its target mesh."""
+        self.goals: list[Goal] = []
+        """For each target."""
         self._focus_of, self._target_of = np.full((2, len(world.primitives)), -1)
         self._seen, count = SpacePacker(stretches=True), len(world.primitives)
         working = np.zeros(len(world.actors), bool)
@@ -66,24 +67,27 @@ class Layout:
         self._seen.place(np.arange(len(world.actors)))
 
     def _add_targets(self, number: int, actor: Actor, own: range) -> None:
-        focus = [focus_number(self.world, each) for each in own]
-        self._focus_of[own.start : own.stop] = focus
-        meshes = {each.target for each in actor.capabilities if each.type.interactable}
-        tried: list[int | None] = [*sorted(each for each in meshes if each is not None)]
-        for mesh in tried or [None]:
-            members = list(own)
-            if mesh is not None:
-                family = [each for each, answer in zip(own, focus, strict=True) if answer == own[mesh] != each]
-                # Its parent answers for it too, but is part of it only where it has no collision of its own.
-                stands_alone = self.world.has_flag(own[mesh], GATHERED)
-                members = [own[mesh], *(each for each in family if each > own[mesh] or not stands_alone)]
-            self._target_of[members] = len(self.targets)
-            pivot = self.world.pivot(actor.id)
-            self.targets.append(Target(len(self.targets), np.array(members), number, own.start, own.stop, pivot))
-            self.meshes.append(None if mesh is None else actor.primitives[mesh].id)
+        self._focus_of[own.start : own.stop] = [focus_number(self.world, each) for each in own]
+        meshes = sorted(
+            {each.target for each in actor.capabilities if each.type.interactable and each.target is not None}
+        )
+        for name in [Name(actor.id, actor.primitives[mesh].id) for mesh in meshes] or [Name(actor.id)]:
+            self.goals.append(goal := goal_for(self.world, name))
+            self._target_of[goal.members] = len(self.targets)
+            self.targets.append(
+                Target(len(self.targets), goal.members, number, own.start, own.stop, self.world.pivot(actor.id))
+            )
+
+    @property
+    def seen(self) -> Space:
+        return self._seen.space
+
+    def target_of(self, primitive: int) -> int:
+        """The number of the target that a primitive is a member of, or -1."""
+        return int(self._target_of[primitive])
 
     def mesh_of(self, primitive: int) -> str | None:
-        return self.meshes[self._target_of[primitive]] if self._target_of[primitive] >= 0 else None
+        return self.goals[self._target_of[primitive]].name.primitive if self._target_of[primitive] >= 0 else None
 
     def follow_world(self) -> None:
         count = len(self.world.primitives)
@@ -96,7 +100,7 @@ class Layout:
     def new_context(self) -> AuditContext:
         return AuditContext(
             ResolveContext.of(self.world),
-            FloorContext.of(self.world),
+            terrain_of(self.world),
             self._seen.space,
             self._focus_of,
             self._target_of,

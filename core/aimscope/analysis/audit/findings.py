@@ -14,16 +14,21 @@ class Code(StrEnum):
     """The kind of a finding, as reports and `acceptedFindings` spell it."""
 
     UNREACHABLE = "unreachable"
+    LOCKED_AWAY = "locked-away"
     SERVER_REFUSES = "server-refuses"
     FOCUS_SWALLOWED = "focus-swallowed"
+    CUT_OFF = "cut-off"
+    LEFT_BEHIND = "left-behind"
+    FOCUS_STOLEN = "focus-stolen"
     LOSES_TO_BACKGROUND = "loses-to-background"
     THROUGH_WALL = "through-wall"
     LOOSE_BOUNDS = "loose-bounds"
     HARD_TO_AIM = "hard-to-aim"
 
-    @property
-    def severity(self) -> Severity:
-        return "error" if self in (Code.UNREACHABLE, Code.SERVER_REFUSES, Code.FOCUS_SWALLOWED) else "warning"
+
+NOT_GOT = (Code.UNREACHABLE, Code.LOCKED_AWAY, Code.CUT_OFF, Code.LEFT_BEHIND)
+"""The ways in which the player cannot get something. The first release called them all unreachable."""
+_ERRORS = (Code.UNREACHABLE, Code.LOCKED_AWAY, Code.SERVER_REFUSES, Code.FOCUS_SWALLOWED)
 
 
 @dataclass(frozen=True)
@@ -34,12 +39,26 @@ class Finding:
     actor: str
     primitives: tuple[str, ...]
     """The target meshes that have the fault. The view and the message are of the first."""
-    message: str
+    problem: str
     view: Pose
     accepted: str | None = None
     """The scene's reason for living with it."""
     caveats: tuple[tuple[Caveat, str], ...] = ()
     """The stand-ins and gaps that it rests on, in words."""
+    advice: str = ""
+    """A change that was tried on a copy and cured it; or, for one with caveats, what to supply."""
+    cause: str = ""
+    """What it shares with other findings of its code: an island, a lock, a definition or a mesh."""
+    stand_in_floor: float | None = None
+
+    @property
+    def message(self) -> str:
+        return f"{self.problem} {self.advice}".rstrip()
+
+    @property
+    def severity(self) -> Severity:
+        """What rests on something unknown is never an error."""
+        return "error" if self.code in _ERRORS and not self.caveats else "warning"
 
     @property
     def subject(self) -> str:
@@ -51,10 +70,13 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     meshes = {"primitive": finding.primitives[0], "primitives": list(finding.primitives)} if finding.primitives else {}
     return {
         "code": str(finding.code),
-        "severity": finding.code.severity,
+        "severity": finding.severity,
         "actor": finding.actor,
         **meshes,
         "message": finding.message,
         "view": view_json(finding.view),
-        **({"caveats": list(dict.fromkeys(str(code) for code, _ in finding.caveats))} if finding.caveats else {}),
+        "stance": str(finding.view.stance),
+        "caveats": list(dict.fromkeys(str(code) for code, _ in finding.caveats)),
+        **({"cause": finding.cause} if finding.cause else {}),
+        **({} if finding.stand_in_floor is None else {"standInFloor": finding.stand_in_floor}),
     }

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from aimscope.analysis.audit.findings import Code, Finding
+from aimscope.analysis.audit.findings import NOT_GOT, Code, Finding
 from aimscope.editing.values import Json, with_items
 from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
@@ -19,7 +19,8 @@ class Acceptance(NamedTuple):
     node: Node
 
     def covers(self, finding: Finding) -> bool:
-        same = (self.code, self.name.actor) == (finding.code, finding.actor)
+        codes = NOT_GOT if self.code is Code.UNREACHABLE else (self.code,)
+        same = finding.code in codes and self.name.actor == finding.actor
         return same and (self.name.primitive is None or self.name.primitive in finding.primitives)
 
 

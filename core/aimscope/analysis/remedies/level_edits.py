@@ -1,27 +1,30 @@
 """Changes to the level itself, each tried on an edited copy of the player's surroundings."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
+from aimscope.analysis.carriers import would_be_carriers
+from aimscope.analysis.nudges import least_move, local_after, move_words
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
+from aimscope.analysis.remedies.views import ViewSearch
+from aimscope.analysis.surroundings import actors_in, copy_part
 from aimscope.definitions.profiles import GATHERED_TYPES
 from aimscope.editing import operations
-from aimscope.editing.addresses import geometry_paths
+from aimscope.editing.addresses import actor_path, geometry_paths
 from aimscope.editing.values import Json, value_at, with_value
 from aimscope.explain.phrases import name_of
 from aimscope.file_formats import read_source
 from aimscope.gameplay.capability_selection import select_capability
 from aimscope.gameplay.decision import Decision
-from aimscope.geometry.overlap import overlap_sphere
-from aimscope.geometry.transforms import Transform, along, as_vec3, between, pack_transforms, rotator_of
+from aimscope.gameplay.motion import end_poses
+from aimscope.reach.doors import doors_of, swung
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import ValuePath
-from aimscope.scene.model import part_of
-from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED
 from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.resolver import Resolver
 from aimscope.targeting.trace import HitKind
@@ -42,7 +45,8 @@ def _to_the_target(question: Question, scene: Json) -> Iterator[tuple[str, Json]
         if moved := len(world.numbers(name.actor)) and operations.move_pivot(
             scene, world.scene, name.actor, world.middle_of(name.actor)
         ):
-            yield f"Move {name.actor}'s pivot to its middle", moved
+            stays = ", with its hinges and slides left in place" * bool(end_poses(world.actor(name.actor)))
+            yield f"Move {name.actor}'s pivot to its middle{stays}", moved
         if not any(select_capability(world, part) for part in world.parts(name)):
             scene = operations.make_interactable(scene, world.scene, name.actor)
             yield f"Make {name.actor} interactable", scene
@@ -87,6 +91,11 @@ def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) 
     part = rival.score.part
     geometry, title = world.primitives[part.row].geometry, name_of(part, world)
     if paths := _paths(scene, world, part):
+        if geometry.unseen:
+            yield (
+                f"Switch off the collision of {title}, which is not drawn",
+                with_value(scene, (*paths[0], "profile"), "NoCollision"),
+            )
         if (
             rival.score.hit_kind is HitKind.BOUNDS
             and geometry.has_own_bounds
@@ -103,37 +112,55 @@ def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) 
 
 
 def _surroundings(question: Question) -> set[str]:
-    world, found = question.world, np.empty(len(question.world.primitives), np.int64)
     # The old server looks from the pawn's eyes, and sight may be traced to the far middle of a mesh.
-    reach = 2 * question.settings.radius_cm + 200
-    count = overlap_sphere(world.space, GATHERED | BLOCKS_SIGHT, as_vec3(question.view.location), reach, found)
-    return {question.name.actor, *(world.actors[owner].id for owner in world.space.bodies["owner"][found[:count]])}
+    eye, reach = np.array(question.view.location), 2 * question.settings.radius_cm + 200
+    return actors_in(question.world, eye - reach, eye + reach) | {question.name.actor}
 
 
-def _edited_world(world: World, edited: Json, kept: set[str]) -> World:
-    """Its doors and drawers stand as they do now."""
+def _tried_on(question: Question, edited: Json, kept: set[str]) -> Question:
+    """The same question, of an edited copy."""
+    world = question.world
     scene = read_source(Node(edited, str(world.scene.path)), world.scene.path, world.scene)
-    copy = World(part_of(scene, [scene.roster[name] for name in kept if name in scene.actor_numbers]))
-    copy.populate(
-        tuple(world.actor(name) for name in sorted(kept) if name not in world.scene.actor_numbers), frozenset()
-    )
-    for actor in copy.actors:
-        for own, original in zip(copy.numbers(actor.id), world.numbers(actor.id), strict=False):
-            now, authored = world.frames.local[original], world.primitives[original].transform
-            shift = between(authored.location, copy.primitives[own].transform.location)  # By a moved pivot.
-            local = Transform(along(as_vec3(now["location"]), shift), rotator_of(now["rotation"]), authored.scale)
-            if now != pack_transforms([authored])[0]:
-                copy.move(copy.part(own), local)
-    return copy
+    return question._replace(resolver=Resolver(copy_part(world, kept, scene)))
+
+
+def placement_remedies(question: Question, scene: Json, *, with_the_server: bool) -> Iterator[Remedy]:
+    """Attaching it to the drawer that it lies in; failing that, the least move."""
+    whole, actor, kept = question.world.scene, question.name.actor, _surroundings(question)
+    if (
+        actor not in whole.actor_numbers
+        or math.dist(question.view.location, question.nearest_point()) > 2 * question.settings.radius_cm
+    ):
+        return
+    world, path, old = copy_part(question.world, kept), actor_path(scene, whole, actor), whole.roster[actor].local
+    for door, local in list(would_be_carriers(world, actor)):
+        edited = with_value(operations.with_transform(scene, path, old, local), (*path, "attachTo"), str(door.part))
+        with suppress(InputError):
+            trial = _tried_on(question, edited, kept)
+            doors = tuple(
+                each
+                for each in doors_of(trial.world, door.part.actor)
+                if each.part.name == door.part.name and each.opens
+            )
+            with swung(trial.world, doors):
+                words = f"Attach {actor} to {door.part}" + ", open that" * len(doors)
+                if found := ViewSearch(trial, with_the_server=with_the_server).as_it_is_or_turned(words):
+                    yield found._replace(scene=edited, doors=doors)
+                    return
+    on_the_copy = question._replace(resolver=Resolver(world))
+    if move := least_move(world, actor, lambda: succeeds(on_the_copy, with_the_server=with_the_server)):
+        yield Remedy(
+            move_words(actor, move), scene=operations.with_transform(scene, path, old, local_after(world, actor, move))
+        )
 
 
 def level_edit_remedies(question: Question, scene: Json, *, with_the_server: bool) -> Iterator[Remedy]:
+    """Changes to collision, bounds, pivots and capabilities."""
     enough: list[str] = []
     kept, decision = _surroundings(question), question.decide()
     for text, edited in (*_to_the_target(question, scene), *_to_what_is_in_the_way(question, decision, scene)):
         with suppress(InputError):
-            resolver = Resolver(_edited_world(question.world, edited, kept))
-            if succeeds(question._replace(resolver=resolver), with_the_server=with_the_server):
+            if succeeds(_tried_on(question, edited, kept), with_the_server=with_the_server):
                 if not any(text.startswith(f"{less}, and") for less in enough):
                     yield Remedy(text, scene=edited)
                 enough.append(text)

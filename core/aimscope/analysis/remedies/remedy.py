@@ -6,6 +6,7 @@ from aimscope.analysis.reasons import Question
 from aimscope.editing.values import Json
 from aimscope.gameplay.decision import Decision
 from aimscope.geometry.transforms import Pose
+from aimscope.reach.doors import Door
 from aimscope.scene.settings import Changes
 
 
@@ -17,6 +18,8 @@ class Remedy(NamedTuple):
     changes: Changes | None = None
     scene: Json | None = None
     """The whole scene after an authoring change."""
+    doors: tuple[Door, ...] = ()
+    """What the player must open or shut first."""
 
 
 def succeeds(question: Question, *, with_the_server: bool = False) -> bool:

@@ -56,7 +56,8 @@ def _words(changes: Changes, settings: Settings) -> str:
             shown = f"{value:.2f}" if name in ("MinAimDot", "FocusSwitchHysteresis") else f"{value:.0f}"
             said.append(f"{'raise' if value > settings.tunable(name) else 'lower'} {name} to {shown}")
     text = " and ".join(said)
-    return text[0].upper() + text[1:]
+    is_a_tunable = any(not isinstance(value, str) for value in changes.values())
+    return text[0].upper() + text[1:] + ", for the whole game" * is_a_tunable
 
 
 def setting_remedies(question: Question, *, with_the_server: bool) -> Iterator[Remedy]:

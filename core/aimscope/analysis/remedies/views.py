@@ -1,4 +1,4 @@
-"""The smallest turn, or else the shortest move, that works."""
+"""The smallest turn, step or change of stance that works. Each is a pose that a player could have."""
 
 import math
 from functools import cache
@@ -8,15 +8,11 @@ import numpy as np
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.remedies.remedy import Remedy, succeeds
 from aimscope.gameplay.capability_selection import select_capability
-from aimscope.gameplay.server import RANGE_IN_RADII
-from aimscope.geometry.raycast import raycast
-from aimscope.geometry.transforms import ZERO, Floats, Pose, Vec3, along, as_vec3, axes, between, look_at
-from aimscope.navigation.floors import ANY_FOOTING
+from aimscope.geometry.transforms import ZERO, Floats, Pose, Stance, Vec3, as_vec3, axes, between, look_at
+from aimscope.navigation.ground import fault_of
 from aimscope.scene.names import Name
-from aimscope.scene.pawn_shape import PAWN_RADIUS_CM
-from aimscope.scene.world.flags import BLOCKS_PAWN
+from aimscope.scene.pose_override import PoseOverride
 from aimscope.search.aims import points_in_body
-from aimscope.search.places import FARTHEST_CM, FloorContext, can_look, find_places, footing_around
 from aimscope.search.sweeps import sweep_views
 from aimscope.targeting.resolver import number_of_incumbent
 from aimscope.targeting.scores import Parameters, ResolveContext
@@ -40,7 +36,7 @@ def _units(offsets: Floats) -> Floats:
 
 def _aimed(eye: Vec3, direction: Floats, decimals: int, like: Pose) -> Pose:
     pitch, yaw, _ = look_at(ZERO, as_vec3(direction))
-    return Pose(eye, (round(pitch, decimals), round(yaw, decimals), like.rotation[2]))
+    return Pose(eye, (round(pitch, decimals), round(yaw, decimals), like.rotation[2]), like.stance)
 
 
 def _turn_words(start: Pose, end: Pose) -> str:
@@ -51,7 +47,8 @@ def _turn_words(start: Pose, end: Pose) -> str:
     return " and ".join(f"{amount} {'' if i else 'degrees '}{way}" for i, (amount, way) in enumerate(said))
 
 
-def _move_words(start: Pose, end: Pose) -> str:
+def walk_words(start: Pose, end: Pose) -> str:
+    """The way from one camera to another, as the player at the first would say it."""
     offset = between(start.location, end.location)
     amounts = np.array(axes((0.0, start.rotation[1], 0.0))) @ offset
     ways = (("forward", "back"), ("right", "left"), ("up", "down"))
@@ -86,7 +83,8 @@ class ViewSearch:
     def can_win(self) -> bool:
         return bool(self._wanted and self._question.gatherable_parts())
 
-    def _promising(self, eyes: Floats, directions: Floats) -> np.ndarray:
+    def promising(self, eyes: Floats, directions: Floats) -> np.ndarray:
+        """Which of those views give it the focus, by a quick sweep that leaves out the server and the pawn."""
         question, good = self._question, np.ones(len(directions), dtype=bool)
         eyes, picks = np.array(np.broadcast_to(eyes, directions.shape), float, order="C"), np.empty(len(good), np.int64)
         for incumbent in {-1, number_of_incumbent(question.world, question.incumbent)}:
@@ -102,7 +100,12 @@ class ViewSearch:
         return good
 
     def _works(self, view: Pose) -> bool:
-        return succeeds(self._question._replace(view=view), with_the_server=self._with_the_server)
+        return self.is_possible(view) and succeeds(
+            self._question._replace(view=view), with_the_server=self._with_the_server
+        )
+
+    def is_possible(self, view: Pose) -> bool:
+        return not fault_of(self._question.resolver.terrain, view)
 
     def _rounded(self, eye: Vec3, directions: Floats) -> Pose | None:
         """The first of them that works, with as few decimals as will do."""
@@ -118,7 +121,10 @@ class ViewSearch:
         eye, forward = as_vec3(view.location), np.array(view.forward)
         points = np.vstack([self._points, self._question.nearest_point()])
         directions = np.vstack([_rings() @ np.array(axes(view.rotation)), _units(points - eye)])
-        directions = directions[self._promising(np.array(eye), directions)]
+        pawn = self._question.world.scene.player.pawn
+        lowest, highest = np.sin(np.radians([pawn.lowest_pitch, pawn.highest_pitch]))
+        directions = directions[(lowest <= directions[:, 2]) & (directions[:, 2] <= highest)]
+        directions = directions[self.promising(np.array(eye), directions)]
         if not len(directions):
             return None
         directions = directions[np.argsort(-directions @ forward, kind="stable")]
@@ -126,7 +132,7 @@ class ViewSearch:
         steps = math.ceil(math.degrees(math.acos(min(float(directions[0] @ forward), 1.0))) / 0.05) + 1
         shares = np.linspace(0, 1, steps + 1)[:, None, None]
         closer = _units(forward + shares * (directions[:8] - forward)).reshape(-1, 3)
-        directions = np.vstack([closer[self._promising(np.array(eye), closer)], directions[: _MOST_TRIALS * 8]])
+        directions = np.vstack([closer[self.promising(np.array(eye), closer)], directions[: _MOST_TRIALS * 8]])
         directions = directions[np.argsort(-directions @ forward, kind="stable")]
         found = self._rounded(eye, directions[:: max(len(directions) // 200, 1)]) or self._rounded(
             eye, directions[::-1]
@@ -146,44 +152,31 @@ class ViewSearch:
         x, y, _ = between(view.location, self._question.nearest_point())
         if (level := math.hypot(x, y)) < 1:
             return None
-        lengths = np.arange(max(1, math.floor(level - self._question.settings.radius_cm)), level - PAWN_RADIUS_CM)[
-            :2000
-        ]
+        lengths = np.arange(
+            max(1, math.floor(level - self._question.settings.radius_cm)),
+            level - self._question.world.scene.player.pawn.radius,
+        )[:2000]
         eyes = (view.location + lengths[:, None] * (x / level, y / level, 0.0)).round(1)
-        for eye in eyes[self._promising(eyes, np.tile(view.forward, (len(eyes), 1)))][
+        for eye in eyes[self.promising(eyes, np.tile(view.forward, (len(eyes), 1)))][
             :: 10 if self._with_the_server else 1
         ][: 4 * _MOST_TRIALS]:
             if self._works(moved := view._replace(location=as_vec3(eye))):
-                return Remedy(f"Move {_move_words(view, moved)}", moved) if self._can_get_to(moved.location) else None
+                on_the_way = np.linspace(view.location, eye, math.ceil(math.dist(view.location, eye) / 20) + 1)
+                is_clear = all(self.is_possible(view._replace(location=as_vec3(each))) for each in on_the_way)
+                return Remedy(f"Move {walk_words(view, moved)}", moved) if is_clear else None
         return None
 
-    def _can_get_to(self, eye: Vec3) -> bool:
-        """In a straight line; and on foot, unless the camera is flying already."""
-        world, view = self._question.world, self._question.view
-        start, length, floor = as_vec3(view.location), math.dist(view.location, eye), FloorContext.of(world)
-        if raycast(world.space, BLOCKS_PAWN, start, along(ZERO, between(start, eye), 1 / length), length)[0] >= 0:
-            return False
-        return can_look(floor, eye, view.forward, ANY_FOOTING) or not can_look(floor, start, view.forward, ANY_FOOTING)
+    def as_it_is_or_turned(self, words: str) -> Remedy | None:
+        """What `words` say has been done already. This adds the turn that it may still take."""
+        if self._works(self._question.view):
+            return Remedy(words, self._question.view)
+        turn = self.turn()
+        return turn and turn._replace(text=f"{words}, and t{turn.text[1:]}")
 
-    def walk(self) -> Remedy | None:
-        """To the nearest place where the pawn can stand and get it."""
-        question, floor = self._question, FloorContext.of(self._question.world)
-        radius, view = question.settings.radius_cm, question.view
-        members = np.array(self._members)
-        count = find_places(floor, members, footing_around(floor, members), 20.0, min(radius, FARTHEST_CM), radius)
-        places = floor.places[:count]
-        if self._with_the_server:
-            pivot, offset = question.world.pivot(question.name.actor), floor.camera_offset
-            gaps = np.linalg.norm(places["eye"] - (0.0, 0.0, offset[2]) - pivot, axis=1)
-            places = places[gaps <= RANGE_IN_RADII * radius + math.hypot(offset[0], offset[1])]
-        places = places[np.linalg.norm(places["eye"] - view.location, axis=1).argsort(kind="stable")]
-        points = np.vstack([self._points.mean(axis=0), self._points[:15]])
-        directions = _units(
-            np.concatenate([points - places["eye"][:, None], (places["nearest"] - places["eye"])[:, None]], axis=1)
-        )
-        good = self._promising(np.repeat(places["eye"], directions.shape[1], axis=0), directions.reshape(-1, 3))
-        good = good.reshape(directions.shape[:2])
-        for number in np.flatnonzero(good.any(axis=1))[: 8 * _MOST_TRIALS]:
-            if found := self._rounded(as_vec3(places["eye"][number]), directions[number][good[number]][:1]):
-                return Remedy(f"Move {_move_words(view, found)}, and aim at it", found)
-        return None
+    def other_stance(self) -> Remedy | None:
+        """Crouching, or standing up, where the pawn is."""
+        question = self._question
+        stance, words = (Stance.STANDING, "Stand up") if question.view.is_crouched else (Stance.CROUCHED, "Crouch")
+        view = PoseOverride(stance=stance).applied_to(question.view, question.world.scene.player.pawn)
+        search = ViewSearch(question._replace(view=view), with_the_server=self._with_the_server)
+        return search.as_it_is_or_turned(words) if self.is_possible(view) else None

@@ -11,9 +11,9 @@ from aimscope.geometry.transforms import Transform
 from aimscope.reading.nodes import Node
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.io.assets import Assets
-from aimscope.scene.pawn_shape import PAWN_HALF_HEIGHT_CM, PAWN_RADIUS_CM
+from aimscope.scene.pawn import Pawn
 
-_CAPSULE = (Shape(ShapeKind.CAPSULE, (PAWN_RADIUS_CM, PAWN_RADIUS_CM, PAWN_HALF_HEIGHT_CM)),)
+_CAPSULE = (Shape(ShapeKind.CAPSULE, (Pawn().radius, Pawn().radius, Pawn().half_height)),)
 _CHARACTER = Geometry(_CAPSULE, _CAPSULE, tight_bounds(_CAPSULE), PROFILES["Pawn"]._replace(blocks_visibility=True))
 
 

@@ -10,7 +10,19 @@ from aimscope.reading.values import to_integer
 FORMAT = 2
 """The newest."""
 _NEW_IN_2 = {
-    "scene": ("level", "project", "overrides", "classes", "sublevels"),
+    "scene": ("level", "project", "overrides", "classes", "sublevels", "starts"),
+    "player": (
+        "stance",
+        "radius",
+        "halfheight",
+        "crouchedhalfheight",
+        "pitchlimits",
+        "jumpheight",
+        "jumplength",
+        "stepheight",
+        "walkableslope",
+    ),
+    "inside a step": ("stance", "reachable"),
     "actor": ("attachto", "name", "class"),
     "geometry": ("instances", "blockspawn"),
     "step": ("open", "shut"),
@@ -31,6 +43,8 @@ def needs_format_2(scene: dict[str, Any]) -> bool:
     geometries = (*_inner(scene, "assets"), *(each for actor in actors for each in _inner(actor, "primitives")))
     steps = [each for check in _inner(scene, "checks") for each in _inner(check, "steps")]
     kinds = {"scene": [scene], "actor": actors, "geometry": geometries, "step": steps}
+    kinds["player"] = [scene.get(match_name("player", scene) or "")]
+    kinds["inside a step"] = [each for step in steps if isinstance(step, dict) for each in step.values()]
     return any(_uses(value, kind) for kind, values in kinds.items() for value in values)
 
 

@@ -1,16 +1,30 @@
 """Reads a scene's `player`."""
 
+from typing import Any
+
 from aimscope.definitions.library import Library
 from aimscope.definitions.sections import bare_id
 from aimscope.definitions.validation import Reference, findings_behind
 from aimscope.reading.limits import ITEMS
-from aimscope.reading.nodes import Node
+from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.values import to_boolean, to_number, to_quantity, to_vector
 from aimscope.scene.io.parse_cache import OnceKeys
 from aimscope.scene.model import Player
+from aimscope.scene.pawn import Pawn
 from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
 
-_PLAYER_KEYS = ("fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
+_PAWN_LENGTHS = {
+    "radius": ("radius", 5.0, 200.0),
+    "halfHeight": ("half_height", 5.0, 500.0),
+    "crouchedHalfHeight": ("crouched_half_height", 0.0, 500.0),
+    "jumpHeight": ("jump_height", 0.0, 1000.0),
+    "jumpLength": ("jump_length", 0.0, 2000.0),
+    "stepHeight": ("step_height", 0.0, 200.0),
+    "walkableSlope": ("walkable_slope", 0.0, 85.0),
+}
+"""Each key's field of Pawn, and its range."""
+PAWN_KEYS = (*_PAWN_LENGTHS, "pitchLimits")
+_PLAYER_KEYS = (*PAWN_KEYS, "fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
 
 
 def _read_inventory(node: Node, library: Library, once_keys: OnceKeys) -> dict[str, int]:
@@ -25,6 +39,25 @@ def _read_inventory(node: Node, library: Library, once_keys: OnceKeys) -> dict[s
     return inventory
 
 
+def _read_pawn(fields: Fields, default: Pawn) -> Pawn:
+    given: dict[str, Any] = {"camera_offset": fields.read("cameraOffset", to_vector, default.camera_offset)}
+    for key, (name, low, high) in _PAWN_LENGTHS.items():
+        given[name] = value = float(fields.read(key, to_number, getattr(default, name)))
+        if not low <= value <= high:
+            raise fields.require(key).error(f"Expected a number from {low:g} to {high:g}, found {value:g}.")
+    if node := fields.get("pitchLimits"):
+        limits = [float(each.read(to_number)) for each in node.items()]
+        if len(limits) != 2 or not -90 <= limits[0] <= limits[1] <= 90:
+            raise node.error("Expected the lowest and the highest pitch, from -90 to 90, as in [-79, 80].")
+        given["lowest_pitch"], given["highest_pitch"] = limits
+    pawn = default._replace(**given)
+    if not fields.get("crouchedHalfHeight") and pawn.crouched_half_height:
+        pawn = pawn._replace(crouched_half_height=min(max(pawn.crouched_half_height, pawn.radius), pawn.half_height))
+    if not pawn.radius <= pawn.half_height_when(True) <= pawn.half_height:
+        raise fields.node.error("The capsule needs radius <= crouchedHalfHeight <= halfHeight. Change one of them.")
+    return pawn
+
+
 def read_player(node: Node | None, library: Library, once_keys: OnceKeys, default: Player) -> Player:
     """What it leaves out comes from `default`."""
     if node is None:
@@ -35,12 +68,13 @@ def read_player(node: Node | None, library: Library, once_keys: OnceKeys, defaul
         raise fields.require("fov").error(f"The field of view must be between 0 and 180 degrees, found {fov:g}.")
     latency, inventory, tags = fields.get("latency"), fields.get("inventory"), fields.get("tags")
     items = _read_inventory(inventory, library, once_keys) if inventory else default.inventory
+    pawn = _read_pawn(fields, default.pawn)
     return Player(
-        pose=(written := read_pose_override(fields)).applied_to(default.pose),
+        pose=(written := read_pose_override(fields)).applied_to(default.pose, pawn),
         written=(*default.written, written),
         aimed=default.aimed or bool(fields.among(("rotation", "lookAt"))),
         fov_degrees=fov,
-        camera_offset=fields.read("cameraOffset", to_vector, default.camera_offset),
+        pawn=pawn,
         base_eye_height_cm=fields.read("baseEyeHeight", to_number, default.base_eye_height_cm),
         latency_s=latency.non_negative() if latency else default.latency_s,
         highlight=fields.read("highlight", to_boolean, default.highlight),

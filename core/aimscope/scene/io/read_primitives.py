@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from aimscope.definitions.objects import read_id, read_transform
+from aimscope.definitions.objects import read_id, read_scale, read_transform
 from aimscope.geometry.shapes import Instances
 from aimscope.geometry.transforms import IDENTITY, Transform, pack_transforms
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.name_match import Names, suggest
 from aimscope.reading.nodes import Fields, Node
-from aimscope.reading.values import to_rotator, to_scale, to_vector
+from aimscope.reading.values import to_rotator, to_vector
 from aimscope.scene.actors import Geometry, Primitive
 from aimscope.scene.io.assets import Assets
 from aimscope.scene.io.read_geometry import GEOMETRY_KEYS, GeometryReader
@@ -31,7 +31,7 @@ def changed_transform(fields: Fields, old: Transform) -> Transform:
     return Transform(
         fields.read("location", to_vector, old.location),
         fields.read("rotation", to_rotator, old.rotation),
-        fields.read("scale", to_scale, old.scale),
+        read_scale(fields, old.scale),
     )
 
 

@@ -11,7 +11,7 @@ from aimscope.progress import Progress, no_progress
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Fields, Node
-from aimscope.reading.values import to_boolean, to_integer, to_text
+from aimscope.reading.values import to_boolean, to_integer, to_text, to_vector
 from aimscope.scene.actors import Geometry
 from aimscope.scene.io.assets import Assets
 from aimscope.scene.io.catalog import Catalog
@@ -29,7 +29,18 @@ from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
 
 PROJECT_KEYS = ("tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders")
 """Those that a project file has too."""
-_KEYS = ("format", "name", "notes", "features", "seed", "engineAnswers", "acceptedFindings", "project", "subLevels")
+_KEYS = (
+    "format",
+    "name",
+    "notes",
+    "features",
+    "seed",
+    "engineAnswers",
+    "acceptedFindings",
+    "project",
+    "subLevels",
+    "starts",
+)
 _CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks", "level")
 SCENE_KEYS = tuple(dict.fromkeys((*_KEYS, *PROJECT_KEYS, *_CONTENT_KEYS, "overrides")))
 _SHARED_KEYS = ("definitions", "meshFolders", "assets")
@@ -224,6 +235,7 @@ def read_scene(
         project=project,
         level=level,
         own_count=len(roster_cache.own.actors),
+        starts=tuple(each.read(to_vector) for each in fields.items("starts")),
         parse_cache=_ParseCache(
             values, revisions, source and source.settings, base, meshes, asset_cache.kept, roster_cache
         ),

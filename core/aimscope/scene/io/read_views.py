@@ -51,7 +51,7 @@ def read_views(text: str, file: str, scene: Scene, default: View, warnings: list
         focus = None if "focus" in fields.given else default.focus
         if named := fields.get("focus"):
             focus = read_name(named, scene).actor
-        views.append(View(read_pose_override(fields).applied_to(default.pose), focus))
+        views.append(View(read_pose_override(fields).applied_to(default.pose, scene.player.pawn), focus))
     if not views:
         raise input_error(f"There are no views in it. {_ADVICE}", file)
     return views

@@ -1,0 +1,1 @@
+"""What a player who starts at the start can get, and how."""

@@ -1,0 +1,49 @@
+"""Where a key may come from."""
+
+import pytest
+
+from aimscope.gameplay.simulation import Simulation
+from aimscope.reach.goals import goal_for
+from aimscope.reach.reach_map import reach_of
+from aimscope.reach.routes import Routes
+from aimscope.scene.actors import Name
+from builders import capability, read, target
+from halls import chest, locked
+
+BOX = {
+    "id": "Box",
+    "meshes": [{"id": "body", "asset": "SM_Key"}],
+    "capabilities": [{"type": "LootContainer", "scope": ["actor"]}],
+    "sections": {"storage": {"lootProfileId": "Maybe"}},
+}
+MAYBE = {"profileId": "Maybe", "pickCountMin": 0, "pickCountMax": 1, "entries": [{"objectId": "Key"}]}
+GIFT = {"id": "DLG_Gift", "startNode": "a", "nodes": {"a": {"actions": ["inventory.give:Key"]}}}
+
+
+def needs(*actors, more=(), **player):
+    document = locked(None)
+    document |= {"actors": [*document["actors"], *actors], "player": document["player"] | player}
+    scene = read(document | {"definitions": [*document["definitions"], BOX, MAYBE, GIFT, *more]})
+    world = Simulation(scene).world
+    reach = reach_of(Routes(world, scene.settings), goal_for(world, Name("Item")))
+    return reach.needs if reach.views else None
+
+
+@pytest.mark.parametrize(("x", "expected"), [(-300, ["open:Gate/leaf"]), (300, None)])
+def test_a_key_counts_from_a_loot_profile_or_a_dialogue_only_on_this_side(x, expected):
+    assert needs({"id": "Box", "definition": "Box", "location": [x, 200, 3]}) == expected
+    giver = target("Guard", [x, 200, 100], capabilities=[capability("Dialogue", "actor", DialogueTreeAsset="DLG_Gift")])
+    assert needs(giver) == expected
+
+
+def test_a_key_in_a_locked_container_is_not_got():
+    lock = {"type": "Lockable", "scope": ["body"], "properties": {"LockTag": "Box"}}
+    safe = BOX | {"id": "Safe", "capabilities": [*BOX["capabilities"], lock]}
+    assert needs({"id": "Safe", "definition": "Safe", "location": [-300, 200, 3]}, more=[safe]) is None
+
+
+def test_a_key_in_the_pocket_needs_nothing_more_and_one_in_a_drawer_needs_that_opened():
+    assert needs(inventory={"Key": 1}) == ["open:Gate/leaf"]
+    drawer = chest()["actors"][2] | {"location": [-200, 200, 0]}
+    key = {"id": "Key", "definition": "Key", "attachTo": "Chest/tray", "location": [0, 0, 44]}
+    assert needs(drawer, key) == ["open:Gate/leaf", "open:Chest/tray"]
