@@ -83,7 +83,7 @@ def _item(name: str, location: list[float], **geometry) -> dict:
 
 
 def storeyed_level(storeys: int) -> dict:
-    """A tower that is one triangle mesh. Each storey has four walls, a counter and eight items."""
+    """A tower that is one triangle mesh. Each storey has four walls, a counter, eight items and a start."""
     boxes, items = [], []
     for storey in range(storeys):
         z = storey * STOREY_CM
@@ -94,7 +94,11 @@ def storeyed_level(storeys: int) -> dict:
             _item(f"Item_{storey}_{i}", [240, 60 * i - 210, z + 96], collision=[{"box": [6, 6, 6]}]) for i in range(8)
         ]
     tower = {"id": "Tower", "primitives": [{"id": "body", "collision": [_triangle_boxes(boxes)]}]}
-    return {"format": 1, "actors": [tower, *items]}
+    return {
+        "format": 2,
+        "actors": [tower, *items],
+        "starts": [[0, 0, each * STOREY_CM + 100] for each in range(storeys)],
+    }
 
 
 def hull_level(points: int) -> dict:
