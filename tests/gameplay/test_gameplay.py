@@ -187,6 +187,16 @@ def test_a_descendants_capability_answers_for_its_parent():
     assert (str(decision.trace.pick.score.part), str(decision.focus.part)) == ("Door/frame", "Door/knob")
 
 
+@pytest.mark.parametrize("pace", [0.03, 0.7, 2.83])
+def test_a_pawn_that_presses_against_a_wall_keeps_its_camera_outside(pace):
+    simulation = simulate(scenery("Wall", [30, 0, 150], {"box": [10, 900, 150]}), player={})
+    walker, view = Walker(simulation.world), Pose((19, 0, 161))
+    for _ in range(60):
+        view = walker.walk(view, (pace, 0, 0), 1 / 60)
+        assert not simulation.resolver.resolve(view, simulation.scene.settings).pose_fault
+    assert view.location[0] == pytest.approx(20, abs=0.15)
+
+
 def test_the_walker_climbs_a_step():
     floor, step = (
         scenery("Floor", [0, 0, -5], {"box": [500, 500, 5]}),

@@ -29,7 +29,8 @@ def caveat_lines(trace: Trace) -> list[tuple[Caveat, str]]:
         (caveat, CAVEATS[caveat]) for caveat in trace.caveats if caveat not in (Caveat.GAP, Caveat.IMPOSSIBLE_POSE)
     ]
     if trace.pose_fault:
-        lines.append((Caveat.IMPOSSIBLE_POSE, f"No player could have this pose: {POSE_FAULTS[trace.pose_fault]}."))
+        verb = "hold" if trace.pose_fault is PoseFault.NO_FLOOR else "have"  # A jump passes through such poses.
+        lines.append((Caveat.IMPOSSIBLE_POSE, f"No player could {verb} this pose: {POSE_FAULTS[trace.pose_fault]}."))
     groups = grouped(trace.gaps)
     lines += [(Caveat.GAP, str(group)) for group in groups[:_MOST_GAPS_TOLD]]
     return lines + [(Caveat.GAP, f"{len(groups) - _MOST_GAPS_TOLD} more gaps apply here.")] * (

@@ -2,14 +2,16 @@
 
 import math
 
-from aimscope.geometry.transforms import ZERO, Pose, Stance, Vec3, along, as_vec3
+from aimscope.geometry.transforms import ZERO, Pose, Stance, Vec3, along, as_vec3, axes
 from aimscope.navigation.camera import camera_on, pawn_center, pawn_feet
-from aimscope.navigation.ground import foothold_under, terrain_of
+from aimscope.navigation.ground import fault_of, foothold_under, terrain_of
 from aimscope.navigation.movement import WALKING_SPEED_CM_S, Footing, air_speed, fly, foothold_at, stride, takeoff_speed
+from aimscope.navigation.poses import PoseFault
 from aimscope.navigation.terrain import NO_BODY, NO_DOORS, Foothold, Terrain
 from aimscope.scene.world.world import World
 
 _LONGEST_STRIDE_CM = 10.0
+_HAIR_CM = 0.1
 _LONGEST_MOMENT_S = 0.02
 _LOST_BELOW_CM = 3000.0
 """After a fall this long with nothing under it, the pawn is put back where it last stood."""
@@ -47,6 +49,10 @@ class Walker:
         pawn, (pitch, yaw, _) = self._world.scene.player.pawn, view.rotation
         pitch = min(max(math.remainder(pitch, 360), pawn.lowest_pitch), pawn.highest_pitch)
         camera = camera_on(self._world.scene.player, hold.feet, (pitch, yaw, 0.0), self._stance)
+        if fault_of(self._ground(), camera) is PoseFault.CAMERA_CUT_OFF:
+            # The capsule may sink a hair into a wall, and the camera rides on its very front.
+            behind = camera._replace(location=along(camera.location, axes((0.0, yaw, 0.0))[0], -_HAIR_CM))
+            camera = camera if fault_of(self._ground(), behind) else behind
         self._last_eye = camera.location
         return camera
 

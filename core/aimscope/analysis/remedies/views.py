@@ -119,7 +119,9 @@ class ViewSearch:
     def turn(self) -> Remedy | None:
         view = self._question.view
         eye, forward = as_vec3(view.location), np.array(view.forward)
-        points = np.vstack([self._points, self._question.nearest_point()])
+        if math.dist(eye, nearest := self._question.nearest_point()) > self._question.settings.radius_cm:
+            return None
+        points = np.vstack([self._points, nearest])
         directions = np.vstack([_rings() @ np.array(axes(view.rotation)), _units(points - eye)])
         pawn = self._question.world.scene.player.pawn
         lowest, highest = np.sin(np.radians([pawn.lowest_pitch, pawn.highest_pitch]))
