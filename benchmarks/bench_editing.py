@@ -17,7 +17,7 @@ def in_the_window(path: Path) -> list[float]:
     """The seconds of each of CHANGES, then the peak in MB. All happen in front of the player."""
     from windows import open_window, seconds_to_show, start_application, wait
 
-    from aimscope.editing.operations import add_actor, delete_actor
+    from aimscope.editing.operations import add_actor, delete_actors
     from aimscope.editing.values import with_value
 
     start_application()
@@ -39,7 +39,7 @@ def in_the_window(path: Path) -> list[float]:
         move,
         lambda: editor.edit("Add", add_actor(editor.value, session.world.scene, crate), select_last=True),
         editor.history.undo,
-        lambda: editor.edit("Delete", delete_actor(editor.value, session.world, doomed[len(rounds)])),
+        lambda: editor.edit("Delete", delete_actors(editor.value, session.world, doomed[len(rounds)])),
     )
     for _ in range(ROUNDS):
         rounds.append([wait(0.7) or seconds_to_show(window, change)[1] for change in changes])

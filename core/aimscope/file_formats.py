@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.progress import Progress, no_progress
-from aimscope.reading.diagnostics import input_error
+from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.files import read_text
 from aimscope.reading.gc_pause import gc_paused
 from aimscope.reading.layout import format_json
@@ -16,6 +17,7 @@ from aimscope.reading.nodes import Node
 from aimscope.reading.paths import find_path
 from aimscope.reading.source import Source
 from aimscope.scene.io.document import SceneDocument
+from aimscope.scene.io.missing_files import missing_files
 from aimscope.scene.io.read_scene import SCENE_KEYS, ProjectSource, check_format, project_settings_of, read_scene
 from aimscope.scene.level import PROJECT_FILE
 from aimscope.scene.model import Scene
@@ -137,6 +139,19 @@ def read_source(
     progress: Progress = no_progress,
 ) -> Scene:
     """A scene's JSON with its project and its level. `changed` has the files that differ since `earlier` was read."""
+    try:
+        return _read_source(root, path, earlier, changed, progress)
+    except InputError as error:
+        first = error.diagnostic
+        missing = missing_files(root, path.parent) if first.code == "missing-file" else []
+        if not (
+            others := dict.fromkeys(f'"{each.value}"' for each in missing if f'"{each.value}"' not in first.message)
+        ):
+            raise
+        raise InputError(replace(first, message=f"{first.message} Also missing: {', '.join(others)}.")) from None
+
+
+def _read_source(root: Node, path: Path, earlier: Scene | None, changed: Collection[Path], progress: Progress) -> Scene:
     source = _project_source(root, path, earlier, changed)
     reload_files = any(
         not (source and each.suffix.lower() in ("", *PACKAGE_SUFFIXES) and source.content.holds(each))

@@ -10,6 +10,8 @@ uniform mat4 shadow_from_offset;
 uniform sampler2DShadow shadow_map;
 uniform float pixel_ratio;
 uniform float two_sided;
+uniform vec4 spheres[2];  // Each is its centre and its radius, which is 0 for none.
+uniform vec4 sphere_colors[2];
 
 out vec4 fragment;
 
@@ -21,6 +23,13 @@ float sunlight(vec3 normal) {
     return 0.25 * (textureOffset(shadow_map, spot, ivec2(1, 0)) + textureOffset(shadow_map, spot, ivec2(-1, 0))
                  + textureOffset(shadow_map, spot, ivec2(0, 1)) + textureOffset(shadow_map, spot, ivec2(0, -1)));
 #endif
+}
+
+vec3 with_sphere(vec3 color, vec4 sphere, vec3 tint) {
+    float beyond = distance(v_offset, sphere.xyz) - sphere.w;
+    float pixels = abs(beyond) / max(fwidth(beyond), 1e-4) / pixel_ratio;
+    float inside = step(beyond, 0.0) * (0.05 + 0.13 * smoothstep(-0.15 * sphere.w, 0.0, beyond));
+    return mix(color, tint, max(inside, clamp(1.5 - pixels, 0.0, 1.0)));
 }
 
 void main() {
@@ -36,4 +45,7 @@ void main() {
     float inside = clamp(min(pixels_from_edge.x, min(pixels_from_edge.y, pixels_from_edge.z)) / pixel_ratio, 0.0, 1.0);
     float stripe = step(0.5, fract((gl_FragCoord.x + gl_FragCoord.y) / (12.0 * pixel_ratio)));
     fragment = vec4(lit * mix(0.68, 1.0, inside) * (1.0 - 0.45 * v_hatched * stripe), v_color.a);
+    for (int i = 0; i < 2; i++) {
+        if (spheres[i].w > 0.0) fragment.rgb = with_sphere(fragment.rgb, spheres[i], sphere_colors[i].rgb);
+    }
 }

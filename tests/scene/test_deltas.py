@@ -50,7 +50,7 @@ def random_edit(chance, value, world, history):
         "duplicate": lambda: operations.duplicate_actor(value, loaded, name),
         # It stands in the same place, so only the order of the list decides between the two.
         "twin": lambda: operations.add_actor(value, loaded, actors[place]),
-        "delete": lambda: operations.delete_actor(value, world, name) if len(actors) > 2 else value,
+        "delete": lambda: operations.delete_actors(value, world, name) if len(actors) > 2 else value,
         "move": lambda: with_value(value, path, actors[place] | random_transform(chance, 110)),
         "reshape": lambda: with_value(value, (*path, "primitives", 0, "collision"), [random_shape(chance)]),
         "instance": lambda: with_value(

@@ -61,7 +61,7 @@ def test_an_override_that_matches_nothing_warns_and_survives_a_save(over):
     path = over(overrides={"Dor": None})
     loaded, document = load_scene(path), SceneDocument(path, path.read_text())
     assert ['"Door"' in each.message for each in loaded.warnings] == [True]
-    document.become(operations.delete_actor(loaded.written, World(loaded), "Gate"))
+    document.become(operations.delete_actors(loaded.written, World(loaded), "Gate"))
     assert json.loads(document.text)["overrides"] == {"Dor": None, "Gate": None}
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from aimscope.editing.changes import spelled
+from aimscope.editing.unreal_settings import spelled
 from aimscope.geometry.transforms import Pose
 from aimscope.unreal.poses import bug_it_go, read_pose
 from builders import scene, target

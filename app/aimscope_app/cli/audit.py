@@ -1,14 +1,12 @@
 """`aimscope audit`"""
 
 import json
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aimscope.reading.diagnostics import InputError
 from aimscope_app.cli import common
 from aimscope_app.cli.html_report import Entry, write_page
 from aimscope_app.cli.junit import Case, write_junit
@@ -20,19 +18,17 @@ if TYPE_CHECKING:
     from aimscope.scene.settings import Settings
 
 _MOST_PICTURES = 60
-_PICTURE_SIZE = (640, 400)
+"""Past that many findings, only errors have pictures."""
 
 
-def _details(finding: "Finding", scene: str) -> list[str]:
-    from aimscope.unreal.poses import bug_it_go
-
+def _details(finding: "Finding", argument: str, scene: "Scene") -> list[str]:
     accepted = [] if finding.accepted is None else [f"Accepted: {finding.accepted}"]
     return [
         finding.message,
         *(f"Caveat {caveat}: {text}" for caveat, text in finding.caveats),
         *accepted,
-        f'Explain it: aimscope resolve "{scene}" {common.view_options(finding.view)}',
-        f"Go there, in the game or by pasting it into the window: {bug_it_go(finding.view)}",
+        f'Explain it: aimscope resolve "{argument}" {common.view_options(finding.view)}',
+        common.go_there(scene, finding.view),
     ]
 
 
@@ -40,7 +36,7 @@ def _status(finding: "Finding") -> str:
     return finding.severity if finding.accepted is None else "accepted"
 
 
-def _cases(scene: str, result: "Audit") -> list[Case]:
+def _cases(argument: str, scene: "Scene", result: "Audit") -> list[Case]:
     """One for each finding and each sound target. Only an error fails, as with the exit status."""
     cases, faulty = [], defaultdict(list)
     for finding in result.findings:
@@ -49,43 +45,28 @@ def _cases(scene: str, result: "Audit") -> list[Case]:
         for finding in faulty[actor]:
             kind = {"error": "failure", "warning": "system-out", "accepted": "skipped"}[_status(finding)]
             name = f"{finding.subject}: {finding.code}"
-            cases.append(
-                Case(scene, name, 0.0, kind, finding.accepted or finding.message, "\n".join(_details(finding, scene)))
-            )
-        cases += [] if faulty[actor] else [Case(scene, actor)]
+            text = "\n".join(_details(finding, argument, scene))
+            cases.append(Case(argument, name, 0.0, kind, finding.accepted or finding.message, text))
+        cases += [] if faulty[actor] else [Case(argument, actor)]
     return cases
 
 
 def _entries(argument: str, scene: "Scene", settings: "Settings", result: "Audit") -> list[Entry]:
-    from aimscope.checks.steps import Screenshot
     from aimscope.gameplay.simulation import Simulation
-    from aimscope.overlay.marks import Layers
-    from aimscope_app.render.offscreen_renderer import OffscreenRenderer
+    from aimscope_app.cli.illustrations import Illustrator
 
-    screenshots = (
-        Screenshot("The player's view", "player", _PICTURE_SIZE, Layers(0, ranks=True)),
-        Screenshot("From outside", "observer", _PICTURE_SIZE, Layers(2, collision=True, bounds=True, ranks=True)),
-    )
-    entries, simulation, offscreen, can_draw = [], Simulation(scene), OffscreenRenderer(), True
+    entries, simulation, illustrate = [], Simulation(scene), Illustrator()
     for number, finding in enumerate(sorted(result.findings, key=lambda each: each.accepted is not None)):
-        pictures = {}
-        try:
-            if can_draw and number < _MOST_PICTURES:
-                simulation.set_focus(None)
-                simulation.change(settings.values)
-                simulation.move(finding.view)
-                simulation.refresh()
-                marked = tuple(simulation.world.numbers(finding.actor))
-                pictures = {each.name: offscreen(simulation, each, marked) for each in screenshots}
-        except InputError as error:  # The report is worth having without pictures.
-            print(f"warning: {error.diagnostic.message}", file=sys.stderr)
-            can_draw = False
-        title = f"{finding.code}: {finding.subject}"
-        entries.append(
-            Entry(
-                scene.name, _status(finding), title, [*_details(finding, argument), *([pictures] if pictures else [])]
-            )
-        )
+        entry = Entry(scene.name, _status(finding), f"{finding.code}: {finding.subject}", [])
+        entry.details.extend(_details(finding, argument, scene))
+        if number < _MOST_PICTURES or entry.status == "error":
+            simulation.set_focus(None)
+            simulation.change(settings.values)
+            simulation.move(finding.view)
+            simulation.refresh()
+            pictures = illustrate(simulation, tuple(simulation.world.numbers(finding.actor)))
+            entry.details.extend([pictures] if pictures else [])
+        entries.append(entry)
     return entries
 
 
@@ -123,10 +104,10 @@ def run(
         for first, *rest in by_cause(result.open_findings):
             more = [f"The same cause, {first.cause}: {', '.join(each.subject for each in rest)}"] if rest else []
             title = f"{first.severity}: {first.subject} [{first.code}]"
-            common.print_lines(title, *_details(first, scene_argument), *more, indent="    ")
+            common.print_lines(title, *_details(first, scene_argument, scene), *more, indent="    ")
         common.print_lines(*result.notes, result.summary)
     if junit:
-        write_junit(_cases(scene_argument, result), junit)
+        write_junit(_cases(scene_argument, scene, result), junit)
     if report:
         write_page(
             f"the audit of {scene.name}",

@@ -19,6 +19,8 @@ from aimscope_app.cli.results import Result, junit_case, report_entry, summary
 
 if TYPE_CHECKING:
     from aimscope.checks.pictures import Painter
+    from aimscope.scene.settings import Changes
+    from aimscope_app.cli.illustrations import Illustrator
 
 
 def _scene_files(arguments: list[str]) -> list[str]:
@@ -32,11 +34,11 @@ def _scene_files(arguments: list[str]) -> list[str]:
 
 
 def _run_scene(
-    file: str, assignments: list[str] | None, paint: "Painter", update: bool
+    file: str, changes: "Changes", paint: "Painter", illustrate: "Illustrator | None", update: bool
 ) -> Iterator[tuple[Result, float]]:
     """Each result, with the share of the scene that it stands for."""
     from aimscope.checks.pictures import picture_folder
-    from aimscope.checks.read_checks import read_checks
+    from aimscope.checks.read_checks import overruled_settings, read_checks
     from aimscope.checks.runner import Runner
     from aimscope.gameplay.simulation import Simulation
 
@@ -47,15 +49,17 @@ def _run_scene(
     except InputError as error:
         yield Result(file, "the scene can be read", error=error.diagnostic), 1.0
         return
-    common.print_diagnostics(warnings)
+    common.print_diagnostics([*warnings, *overruled_settings(checks, changes)])
     if not checks:
         return
-    simulation = Simulation(replace(scene, settings=common.chosen_settings(scene, assignments)))
+    simulation = Simulation(replace(scene, settings=scene.settings.changed(changes)))
     for check in checks:
         started, runner = time.perf_counter(), Runner(simulation, paint, picture_folder(scene.path))
+        runner.illustrate = illustrate or runner.illustrate
         try:
             failures = tuple(runner.run(check, approve=update))
-            result = Result(file, check.name, time.perf_counter() - started, failures, approved=tuple(runner.approved))
+            seconds, ways = time.perf_counter() - started, tuple(common.go_there(scene, each.view) for each in failures)
+            result = Result(file, check.name, seconds, failures, approved=tuple(runner.approved), ways_there=ways)
         except InputError as error:
             result = Result(file, check.name, error=error.diagnostic)
         yield result, 1 / len(checks)
@@ -65,7 +69,7 @@ def _print(result: Result) -> None:
     if result.error:
         common.print_diagnostics([result.error])
     common.print_lines(f"{result.status:5} {result.scene}: {result.name}")
-    for detail in (*(f"approved {path}" for path in result.approved), *(f"{each}\n" for each in result.failures)):
+    for detail in (*(f"approved {path}" for path in result.approved), *(f"{each}\n" for each in result.failure_texts)):
         common.print_lines(*textwrap.indent(detail, " " * 6).split("\n"))
 
 
@@ -77,6 +81,7 @@ def run(
     assignments: common.SetOption = None,
 ) -> None:
     """Run the checks of scenes."""
+    from aimscope_app.cli.illustrations import Illustrator
     from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
     if update and assignments:
@@ -84,10 +89,11 @@ def run(
             "Pictures taken under --set would not be the scene's own. Leave one of the two out.", "--update"
         )
     results, files, paint = [], _scene_files(paths), OffscreenRenderer()
+    changes, illustrate = common.chosen_changes(assignments), Illustrator(paint) if report else None
     with common.progress_bar("Checking") as show_progress:
         for number, file in enumerate(files):
             done = float(number)
-            for result, share in _run_scene(file, assignments, paint, update):
+            for result, share in _run_scene(file, changes, paint, illustrate, update):
                 results.append(result)
                 _print(result)
                 done += share

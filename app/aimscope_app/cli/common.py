@@ -16,7 +16,7 @@ from aimscope.reading.diagnostics import Diagnostic, input_error
 if TYPE_CHECKING:
     from aimscope.geometry.transforms import Pose
     from aimscope.scene.model import Scene
-    from aimscope.scene.settings import Settings
+    from aimscope.scene.settings import Changes, Settings
 
 FAILED = 1
 BAD_INPUT = 2
@@ -54,7 +54,7 @@ def load_and_warn(argument: str) -> "Scene":
 
     with progress_bar("Reading") if sys.stderr.isatty() else nullcontext(no_progress) as progress:
         scene = load_scene(argument, progress)
-    print_diagnostics([*scene.warnings, *(scene.gap_warnings() if scene.project else ())])
+    print_diagnostics([*scene.warnings, *scene.gap_warnings()])
     return scene
 
 
@@ -84,19 +84,23 @@ def chosen_view(
     return camera_over(scene.player, *view) if pawn else view
 
 
-def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings":
+def chosen_changes(assignments: list[str] | None) -> "Changes":
     from aimscope.reading.nodes import Node
     from aimscope.scene.settings import read_setting
 
-    settings = scene.settings
+    changes: dict[str, float | str] = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
             raise input_error(f'Expected NAME=VALUE, as in MinAimDot=0.8, found "{assignment}".', "--set")
         node = Node(value, "--set")
-        settings = settings.changed(read_setting(name, node))
+        changes |= read_setting(name, node)
         print_diagnostics(node.findings)
-    return settings
+    return changes
+
+
+def chosen_settings(scene: "Scene", assignments: list[str] | None) -> "Settings":
+    return scene.settings.changed(chosen_changes(assignments))
 
 
 def chosen_map_size(written: str) -> tuple[int, int]:
@@ -114,6 +118,15 @@ def require_png(output: Path | None) -> None:
 def view_options(view: "Pose") -> str:
     at, rot = (",".join(f"{each:z.10g}" for each in values) for values in (view.location, view.rotation))
     return f"--at={at} --rot={rot}" + " --stance=crouched" * view.is_crouched
+
+
+def go_there(scene: "Scene", view: "Pose") -> str:
+    """The line that takes the game, or the window, to a view."""
+    from aimscope.unreal.poses import bug_it_go_for_the_game
+
+    how = "Crouch, and go" if view.is_crouched else "Go"
+    line = bug_it_go_for_the_game(scene.player, view)
+    return f"{how} there in the game, or paste this into the window (it gives the pawn's centre): {line}"
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def run(
         focus_diff_text,
     )
     from aimscope.checks.pictures import png_bytes
-    from aimscope.checks.read_checks import read_checks
+    from aimscope.checks.read_checks import overruled_settings, read_checks
     from aimscope.gameplay.simulation import Simulation
     from aimscope.reading.atomic_write import write_file
 
@@ -39,10 +39,11 @@ def run(
     width, height = common.chosen_map_size(size)
     common.require_png(output)
     scene = common.load_and_warn(scene_argument)
-    view, changed = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
+    view, changes = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_changes(assignments)
+    changed = scene.settings.changed(changes)
     warnings: list[Diagnostic] = []
     checks, simulation = read_checks(scene, warnings), Simulation(scene)
-    common.print_diagnostics(warnings)
+    common.print_diagnostics([*warnings, *overruled_settings(checks, changes)])
     maps = compare_maps(simulation.world, view, scene.settings, changed, (width, height))
     check_diffs = compare_checks(simulation, checks, scene.settings, changed)
     if output:

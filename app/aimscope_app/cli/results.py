@@ -22,6 +22,12 @@ class Result:
     failures: "tuple[Failure, ...]" = ()
     error: Diagnostic | None = None
     approved: tuple[Path, ...] = ()
+    ways_there: tuple[str, ...] = ()
+    """For each failure, the line that goes to its view."""
+
+    @property
+    def failure_texts(self) -> list[str]:
+        return [f"{failure}\n{way}" for failure, way in zip(self.failures, self.ways_there, strict=True)]
 
     @property
     def status(self) -> str:
@@ -39,14 +45,16 @@ def junit_case(result: Result) -> Case:
         return case._replace(kind="error", message=result.error.message, text=str(result.error))
     if result.failures:
         message = "; ".join(fault for failure in result.failures for fault in failure.faults)
-        return case._replace(kind="failure", message=message, text="\n\n".join(map(str, result.failures)))
+        return case._replace(kind="failure", message=message, text="\n\n".join(result.failure_texts))
     return case
 
 
 def report_entry(result: Result) -> Entry:
     entry = Entry(result.scene, result.status, result.name, [])
-    for failure in result.failures:
-        entry.details.extend([f"{failure.place}, step {failure.step + 1}", *failure.faults])
+    for failure, way in zip(result.failures, result.ways_there, strict=True):
+        entry.details.extend([f"{failure.place}, step {failure.step + 1}", *failure.faults, way])
+        if failure.illustrations:
+            entry.details.append(failure.illustrations)
         if picture := failure.picture:
             entry.details.append({"Approved": picture.approved, "New": picture.new, "Difference": picture.difference})
         entry.details.append(Table(failure.explanation))

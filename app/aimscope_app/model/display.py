@@ -1,13 +1,14 @@
 """What the user has chosen to see: the layers, the selection, the hidden actors and the draw distance."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from aimscope.overlay.marks import Layers
 from aimscope.scene.actors import Name
-from aimscope.scene.world.world import World
+from aimscope.scene.world.world import PrimitiveRef, World
 
 
 class Display(QObject):
@@ -22,6 +23,8 @@ class Display(QObject):
         super().__init__(parent)
         self.layers = Layers()
         self.selection: Name | None = None
+        self.also_selected: tuple[str, ...] = ()
+        """Further actors. `selection` leads: the inspector, the gizmo and "why" are about it."""
         self.hidden: frozenset[str] = frozenset()
         self.draw_distance_cm = math.inf
         for signal in (self.layers_changed, self.selection_changed, self.hidden_changed):
@@ -34,6 +37,7 @@ class Display(QObject):
             self.selection = name if world.parts(name) else Name(name.actor)
         else:
             self.selection = None
+        self.also_selected = tuple(filter(world.holds, self.also_selected)) if world and self.selection else ()
         self.hidden = frozenset(filter(world.actor_numbers.__contains__, self.hidden) if world else ())
 
     def set_layers(self, **changes: int) -> None:
@@ -44,10 +48,27 @@ class Display(QObject):
         self.draw_distance_cm = distance_cm
         self.changed.emit()
 
-    def select(self, name: Name | None) -> None:
-        if name != self.selection:
-            self.selection = name
+    @property
+    def selected_actors(self) -> tuple[str, ...]:
+        return (*self.also_selected, self.selection.actor) if self.selection else ()
+
+    def select(self, name: Name | None, also: Iterable[str] = ()) -> None:
+        others = tuple(each for each in dict.fromkeys(also) if name and each != name.actor)
+        if (name, others) != (self.selection, self.also_selected):
+            self.selection, self.also_selected = name, others
             self.selection_changed.emit()
+
+    def toggle(self, name: Name) -> None:
+        """Adds an actor to the selection, or takes it out."""
+        rest = [each for each in self.selected_actors if each != name.actor]
+        if name.actor in self.selected_actors:
+            self.select(Name(rest[-1]) if rest else None, rest)
+        else:
+            self.select(name, rest)
+
+    def selected_parts(self, world: World) -> list[PrimitiveRef]:
+        names = [self.selection, *map(Name, self.also_selected)] if self.selection else []
+        return [part for name in names for part in world.parts(name)]
 
     def set_hidden(self, actors: frozenset[str]) -> None:
         self.hidden = actors

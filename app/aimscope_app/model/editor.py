@@ -11,17 +11,25 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from aimscope.checks.read_checks import read_checks
+from aimscope.editing import changes, questions
 from aimscope.editing.values import Json, value_at, with_value
 from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.nodes import Node
 from aimscope.scene.io.document import SceneDocument
+from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
 from aimscope_app.model.jobs import Cancelled, Wait, wait_here
 from aimscope_app.model.loader import Loaded, Update, read_again
 from aimscope_app.model.session import Session
 
 T = TypeVar("T")
+
+
+def _what_the_game_reads(value: Json) -> Json:
+    for key in ("checks", changes.KEY, questions.KEY):
+        value = with_value(value, (key,), None)
+    return value
 
 
 class _Edit(QUndoCommand):
@@ -53,8 +61,6 @@ class Editor(QObject):
         self.session = session
         self.history = QUndoStack(self)
         self.value: Json = {}
-        self.as_opened: Json = {}
-        self.imported: list[Json] = []
         self._as_read = Node({}, "")
         self._as_saved: Json = {}
         self.text_on_disk: str | None = None
@@ -74,6 +80,12 @@ class Editor(QObject):
         return value
 
     @property
+    def scene(self) -> Scene:
+        """The World's scene, with the checks that were added since it was read."""
+        scene, checks = self.session.world.scene, value_at(self.value, ("checks",))
+        return replace(scene, checks=Node(checks or [], str(scene.path), path=("checks",)))
+
+    @property
     def is_modified(self) -> bool:
         return self.value is not self._as_saved and self.value != self._as_saved
 
@@ -87,10 +99,8 @@ class Editor(QObject):
         self._as_read = Node(scene.written, scene.source)
         self.text_on_disk = loaded.origin.text if loaded.origin.on_disk else None
         if isinstance(opened, Update):
-            self.as_opened = self.as_opened if loaded.origin.path == self.session.loaded.origin.path else self.value
             self.session.update(opened)
         else:
-            self.imported, self.as_opened = [], self.value
             self.session.open(loaded)
         self.changed.emit()
 
@@ -111,10 +121,12 @@ class Editor(QObject):
         finally:
             self._is_waiting = False
 
-    def _show(self, value: Json, title: str, *, changed: Collection[Path] = (), can_cancel: bool = False) -> None:
-        session, loaded = self.session, self.session.loaded
-        if not changed and with_value(value, ("checks",), None) == with_value(self.value, ("checks",), None):
-            # Nothing need be run again for a new check.
+    def _show(
+        self, value: Json, title: str, *, changed: Collection[Path] = (), can_cancel: bool = False
+    ) -> Update | None:
+        session, loaded, update = self.session, self.session.loaded, None
+        if not changed and _what_the_game_reads(value) == _what_the_game_reads(self.value):
+            # Nothing need be run again for a new check, or a row that is ticked off.
             checks = Node(value_at(value, ("checks",)) or [], str(loaded.path), path=("checks",))
             session.note_checks(loaded.path, read_checks(replace(session.world.scene, checks=checks)))
         else:
@@ -122,15 +134,18 @@ class Editor(QObject):
             root = (
                 self._as_read.reporting_to([]) if value == self._as_read.value else Node(value, str(loaded.origin.path))
             )
-            session.update(
-                self.run_blocking(
-                    title, partial(read_again, loaded, loaded.origin, root, changed), can_cancel=can_cancel
-                )
-            )
+            work = partial(read_again, loaded, loaded.origin, root, changed)
+            session.update(update := self.run_blocking(title, work, can_cancel=can_cancel))
         self.value = value
+        return update
 
-    def edit(self, text: str, value: Json, *, select_last: bool = False, then: QUndoCommand | None = None) -> bool:
-        """False if it is cancelled, or, with the reason in `refused`, if the result cannot be read."""
+    def edit(
+        self, text: str, value: Json, *, select_last: bool = False, then: QUndoCommand | None = None, note: bool = True
+    ) -> bool:
+        """False if it is cancelled, or, with the reason in `refused`, if the result cannot be read.
+
+        Without `note` it makes no pending change, as when it brings in what Unreal has.
+        """
         before = self.value
         if value == before:
             return True
@@ -138,7 +153,7 @@ class Editor(QObject):
             self.refused.emit(f"{text} was not applied, since another change was under way. Make it again.")
             return False
         try:
-            self._show(value, text, can_cancel=True)
+            update = self._show(value, text, can_cancel=True)
         except Cancelled:
             self.changed.emit()
             return False
@@ -146,6 +161,8 @@ class Editor(QObject):
             self.refused.emit(f"{text} was not applied: {error.diagnostic.message}")
             self.changed.emit()
             return False
+        if update and note:
+            self.value = value = changes.note_edit(value, update.base, update.scene, update.delta)
         self.history.push(_Edit(self, text, before, value, then))
         if select_last:
             self.session.display.select(Name(self.session.world.scene.actors[-1].id))

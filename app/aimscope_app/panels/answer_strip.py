@@ -19,9 +19,9 @@ class AnswerStrip(QWidget):
         super().__init__()
         self._session = session
         self.sentence = label(role="sentence", wrap=True)
-        # Room for two lines, so that the views do not jump as the sentence changes in flight.
+        # Room for two lines, so that the buttons below do not jump as the sentence changes in flight.
         self.sentence.setMinimumHeight(_SENTENCE_HEIGHT)
-        self.sentence.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hysteresis = label(role="quiet", wrap=True)
         self.caveats = label(role="caveat", wrap=True)
         self.caveats.hide()
@@ -30,7 +30,8 @@ class AnswerStrip(QWidget):
         column.setSpacing(3)
         for widget in (self.sentence, self.hysteresis, self.caveats):
             column.addWidget(widget)
-        session.opened.connect(self.caveats.hide)
+        # The room is better used for why the selection has the focus or lacks it.
+        session.display.selection_changed.connect(lambda: self.hysteresis.setHidden(bool(session.display.selection)))
         session.decision_changed.connect(self._show_decision)
 
     def _show_decision(self) -> None:
@@ -41,10 +42,9 @@ class AnswerStrip(QWidget):
             return
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
-        self.hysteresis.setText(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
+        self.hysteresis.setText(hysteresis_sentence(trace, self._session.world))
         lines = (
             text if kind is Caveat.IMPOSSIBLE_POSE else f"Unverified: {text}" for kind, text in caveat_lines(trace)
         )
         self.caveats.setText("\n".join(lines))
-        if trace.caveats:  # Its line stays from then on, or the views would jump in flight.
-            self.caveats.show()
+        self.caveats.setVisible(bool(trace.caveats))

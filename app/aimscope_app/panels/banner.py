@@ -56,7 +56,9 @@ class Banner(QFrame):
         self.offer.setText(caption)
         self.offer.setVisible(offer is not None)
         self.full_text = f"{text}\n\n{details}" if details else text
-        lines = [line[:_LONGEST_LINE] for line in text.splitlines()]
+        lines = [
+            each[:_LONGEST_LINE] + "... Copy gives it all." * (len(each) > _LONGEST_LINE) for each in text.splitlines()
+        ]
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES - 1 :] = [f"... and {len(lines) - _MOST_LINES + 1} more lines. Copy gives them all."]
         self.message.setText("\n".join(lines))

@@ -13,8 +13,8 @@ from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, tooltip
 
 _NAME_COLUMN, _VERDICT_COLUMN, _WHY_COLUMN = 1, 6, 7
-_COLUMN_WIDTHS = (40, 220, 100, 100, 70, 70, 150)
-_NARROW_COLUMN_WIDTHS = (28, 150, 82, 98, 66, 66, 100)
+_COLUMN_WIDTHS = (56, 220, 100, 100, 70, 70, 150)
+_NARROW_COLUMN_WIDTHS = (52, 140, 82, 98, 66, 66, 100)
 _NARROW_BELOW = 900
 _VERDICT_TONES = {
     Verdict.WINNER: TextColor.GOOD,

@@ -44,13 +44,12 @@ class GapsPanel(QSplitter):
         self.tree.itemDoubleClicked.connect(lambda item: self.frame_wanted.emit() if item.parent() else None)
 
     def _follow(self, delta: SceneDelta) -> None:
-        level = self._session.world.scene.level
-        if delta.added or delta.removed or delta.reshaped or (level and level.gaps) != self._level_gaps:
+        if delta.added or delta.removed or delta.reshaped or self._session.world.scene.gaps != self._level_gaps:
             self._soon.start()
 
     def _fill(self) -> None:
         scene = self._session.world.scene
-        self._level_gaps, groups = scene.level and scene.level.gaps, scene.gap_groups if scene.project else []
+        self._level_gaps, groups = scene.gaps, scene.gap_groups
         if groups == self.groups and self.tree.topLevelItemCount():
             return
         self.tree.clear()

@@ -1,9 +1,10 @@
 """The list of actors, with search, hide and isolate."""
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QPushButton, QTreeView, QVBoxLayout, QWidget
 
+from aimscope.scene.actors import Name
 from aimscope.scene.delta import SceneDelta
 from aimscope_app.model.session import Session
 from aimscope_app.panels.outliner_model import OutlinerModel
@@ -24,16 +25,20 @@ class Outliner(QWidget):
     """The Outliner tab: a search field over the tree of actors."""
 
     frame_wanted = Signal()
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._following_session = False
+        self._is_syncing = False
         self.model = OutlinerModel(session, self)
         self.search = QLineEdit(placeholderText="Search actors, parts, classes, meshes", clearButtonEnabled=True)
         self.tree = _Tree(headerHidden=True, uniformRowHeights=True, expandsOnDoubleClick=False, indentation=14)
         self.tree.setAccessibleName("Outliner")
         self.tree.setModel(self.model)
+        self.tree.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(lambda at: self.menu_wanted.emit(self.tree.mapToGlobal(at)))
         self.tree.setDragDropMode(QTreeView.DragDropMode.DragDrop)
         self.tree.setDragDropOverwriteMode(True)  # A drop is on a row, never between two.
         self.tree.setToolTip("Drag an actor onto another, or onto one of its parts, to attach it.")
@@ -69,12 +74,12 @@ class Outliner(QWidget):
         self._enable_buttons()
 
     def hide_selection(self) -> None:
-        if name := self._session.display.selection:
-            self._session.display.set_hidden(self._session.display.hidden | {name.actor})
+        display = self._session.display
+        display.set_hidden(display.hidden.union(display.selected_actors))
 
     def isolate_selection(self) -> None:
-        if name := self._session.display.selection:
-            self._session.display.set_hidden(frozenset(self._session.world.actor_numbers) - {name.actor})
+        if selected := self._session.display.selected_actors:
+            self._session.display.set_hidden(frozenset(self._session.world.actor_numbers).difference(selected))
 
     def show_all(self) -> None:
         self._session.display.set_hidden(frozenset())
@@ -108,14 +113,19 @@ class Outliner(QWidget):
         self.show_button.setEnabled(bool(self._session.display.hidden))
 
     def _show_selection(self) -> None:
-        index, flag = self.model.index_of(self._session.display.selection), QItemSelectionModel.SelectionFlag
-        self._following_session = True
-        self.tree.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
-        self._following_session = False
-        self.tree.scrollTo(index)
         self._enable_buttons()
+        if self._is_syncing:
+            return
+        display, flag, chosen = self._session.display, QItemSelectionModel.SelectionFlag, self.tree.selectionModel()
+        self._is_syncing = True
+        chosen.setCurrentIndex(index := self.model.index_of(display.selection), flag.ClearAndSelect | flag.Rows)
+        for name in display.also_selected:
+            chosen.select(self.model.index_of(Name(name)), flag.Select | flag.Rows)
+        self._is_syncing = False
+        self.tree.scrollTo(index)
 
     def _select_in_session(self) -> None:
-        rows = self.tree.selectionModel().selectedRows()
-        if not self._following_session:
-            self._session.display.select(self.model.name_at(rows[0]) if rows else None)
+        if not self._is_syncing:
+            names, self._is_syncing = list(map(self.model.name_at, self.tree.selectionModel().selectedRows())), True
+            self._session.display.select(names[-1] if names else None, (name.actor for name in names))
+            self._is_syncing = False

@@ -2,7 +2,7 @@
 
 import html
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from aimscope.scene.settings import describe_changes
@@ -11,9 +11,13 @@ from aimscope_app.panels.level_panel import LevelPanel
 from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
 
+_NO_LIMIT, _LEAST_HEIGHT = (1 << 24) - 1, 60
+
 
 class ScenePanel(ScrollingPanel):
     """The top of the side panels. For a level it also holds the list of classes."""
+
+    wants_room = Signal()
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -46,6 +50,22 @@ class ScenePanel(ScrollingPanel):
         self.notes.setVisible(bool(scene.notes))
         self._show_spots()
         self.switch.setVisible(bool(bugs))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize) and hasattr(self, "spots"):
+            self._fit()
+        return super().eventFilter(watched, event)
+
+    def _fit(self) -> None:
+        """It takes no more of the side panel than its text needs. A list of classes takes what it is given."""
+        width = self.width() - self.verticalScrollBar().sizeHint().width()  # Or a scroll bar would keep itself needed.
+        needed = self.column.totalHeightForWidth(width) + 2 if self.level.isHidden() else _NO_LIMIT
+        if needed != self.maximumHeight():
+            grows = needed > self.maximumHeight()
+            self.setMinimumHeight(min(needed, _LEAST_HEIGHT))
+            self.setMaximumHeight(needed)
+            if grows:
+                self.wants_room.emit()
 
     def _show_spots(self) -> None:
         style, bugs = f"color: {TextColor.LINK.color.name()}", self._session.loaded.old_bugs

@@ -3,9 +3,18 @@
 import html
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QTreeWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from aimscope.overlay.marks import Stroke
 from aimscope_app.render.renderer import BACKGROUND
@@ -105,6 +114,32 @@ class Tree(QTreeWidget):
             super().keyPressEvent(event)
             if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):  # Past the end of the list, it would turn the player.
                 event.accept()
+
+
+class _WrappingRows(QStyledItemDelegate):
+    """Makes each row of a tree as tall as its text is when wrapped to its columns."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        size, room = super().sizeHint(option, index), max(self._tree.columnWidth(index.column()) - 24, 20)
+        text = self._tree.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, str(index.data() or ""))
+        return QSize(size.width(), text.height() + 6)
+
+
+class WrappingTree(Tree):
+    """A list whose long texts wrap, so that none is cut off."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWordWrap(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setItemDelegate(_WrappingRows(self))
+        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.header().sectionResized.connect(self.scheduleDelayedItemsLayout)
 
 
 def fixed_font() -> QFont:

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from aimscope.gameplay.state import Prompt, State
 from aimscope.geometry.transforms import ZERO, Ints, Vec3, along, between
 from aimscope.overlay.focus_map import FocusMap
-from aimscope.overlay.marks import Layers, Overlay
+from aimscope.overlay.looks import NEWEST_LOOK
+from aimscope.overlay.marks import Box, Layers, Overlay
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.render_scene import RenderScene
 
@@ -44,6 +46,9 @@ class FrameParams:
     focus_map: FocusMap | None = None
     in_the_window: bool = False
     """Then the prompt may move out of the way. In a picture it stays put, so that approved ones keep passing."""
+    look: int = NEWEST_LOOK
+    badge: Box | Literal["drawn"] | None = "drawn"
+    """The mark of settings that are not today's. A check's picture has none, and at most keeps a box free for one."""
 
     def shows(self, primitives: Ints) -> np.ndarray:
         return self.render_scene.are_shown(primitives, self.hidden)

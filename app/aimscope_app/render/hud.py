@@ -14,7 +14,6 @@ from aimscope.scene.settings import describe_changes
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.text import TextSprite, sprite_image
 
-_NOT_TODAY = (1.0, 0.75, 0.3, 1.0)
 _MOST_LABELS = 40
 _MOST_IN_A_LEGEND = 10
 _NARROWEST_WITH_TEXT = 100
@@ -81,10 +80,12 @@ class _Layout:
             if _overlap(corner[np.newaxis], _size(tag), self._taken).any():
                 corner[1] = self._taken[:, 3].max() + 2
             self._put(tag, corner)
-        if differences := self._params.state.settings.differences():
+        if isinstance(badge := self._params.badge, tuple):
+            self._taken = np.vstack([self._taken, np.add(badge, (-2, -2, 2, 2))])
+        elif badge and (differences := self._params.state.settings.differences()):
             tag = self._tag(f"Not today's game: {describe_changes(differences)}", 12)
             corner = np.array((self._margin, self._frame[1] - self._margin - _size(tag)[1]))
-            self._put(tag._replace(color=_NOT_TODAY, border=_NOT_TODAY), corner)
+            self._put(tag._replace(color=marks.NOT_TODAY, border=marks.NOT_TODAY), corner)
 
     def legend(self, focus_map: FocusMap) -> None:
         """Down the right side: the patterns at the bottom, and as many targets as there is room for."""
@@ -143,6 +144,10 @@ class _Layout:
             self._label(overlay.labels[i], anchors[i], np.hstack([on_rays, on_rays]))
 
     def _label(self, label: Label, anchor: Floats, on_rays: Floats) -> None:
+        if label.bare:
+            letters = self._tag(label.text, 14)._replace(color=label.color, has_plate=False)
+            self._put(letters, anchor - _size(letters) / 2)
+            return
         tag = self._tag(label.text, 12)._replace(border=label.color)
         size, distances, directions = _size(tag), _LABEL_PLACES[:, :1], _LABEL_PLACES[:, 1:]
         corners = np.round(anchor + directions * distances * self._ratio + (directions - 1) * size / 2)

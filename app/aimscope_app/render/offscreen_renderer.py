@@ -56,6 +56,8 @@ class OffscreenRenderer:
                 screenshot.layers,
                 selection=marked,
                 focus_map=focus_map,
+                look=screenshot.look,
+                badge=screenshot.badge,
             )
         )
 

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import product
+from itertools import groupby, islice, product
 
 import numpy as np
 from OpenGL import GL
 
-from aimscope.geometry.transforms import ZERO, Floats, Ints
+from aimscope.geometry.transforms import ZERO, Floats, Ints, between
 from aimscope.overlay import marks
 from aimscope.overlay.build import build_overlay
-from aimscope.overlay.marks import Outline, Overlay
+from aimscope.overlay.marks import Outline, Overlay, Sphere
 from aimscope_app.render import guides, instances
 from aimscope_app.render.camera import NEAR_CM
 from aimscope_app.render.frame_params import FrameParams
@@ -32,6 +32,8 @@ _OUTLINE_WIDTH = 2.0
 _MOST_KEPT_SPRITES = 256
 _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"basic render")
 _MOST_OUTLINED_WHOLE = 64
+_MOST_OUTLINES = 50
+_NO_SPHERE = Sphere(ZERO, 0.0, marks.WHITE)
 _BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -79,13 +81,15 @@ class Renderer:
             self._render_scene = frame.render_scene
             self._buffers.clear()
         size = (frame.camera.width, frame.camera.height)
-        overlay = build_overlay(frame.state, frame.render_scene.world, frame.layers)
+        observer = frame.camera.pose if frame.observer else None
+        overlay = build_overlay(frame.state, frame.render_scene.world, frame.layers, observer, frame.look)
         if floor := frame.on_the_floor:
             overlay.lines += floor.lines
             overlay.rings += floor.rings
             overlay.labels += floor.labels
-        if frame.selection:
-            overlay.outlines.insert(0, Outline(frame.selection, marks.SELECTION))
+        overlay.labels += overlay.late_labels
+        selected = groupby(frame.selection, lambda row: frame.render_scene.world.part(row).actor)
+        overlay.outlines[:0] = [Outline(tuple(rows), marks.SELECTION) for _, rows in islice(selected, _MOST_OUTLINES)]
 
         GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glDisable(GL.GL_SCISSOR_TEST)
@@ -94,7 +98,7 @@ class Renderer:
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         scale = max(_DRAFT_SCALE / frame.pixel_ratio, _SMALLEST_DRAFT_SCALE) if draft else 1.0
         drawn = (math.ceil(size[0] * scale), math.ceil(size[1] * scale))
-        ghosted = self._draw_solids(frame, drawn, draft)
+        ghosted = self._draw_solids(frame, overlay, drawn, draft)
         GL.glFlush()  # The driver fills them in while the rest is worked out.
         if frame.on_top:
             overlay.labels[:0] = frame.on_top.labels
@@ -126,7 +130,7 @@ class Renderer:
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glDepthMask(opaque)
 
-    def _draw_solids(self, frame: FrameParams, size: tuple[int, int], draft: bool) -> Ints:
+    def _draw_solids(self, frame: FrameParams, overlay: Overlay, size: tuple[int, int], draft: bool) -> Ints:
         """Gives the ghosted draw items, which it leaves out."""
         render_scene, camera = frame.render_scene, frame.camera
         solid, ghosted = frame.solid_and_ghosted()
@@ -152,6 +156,9 @@ class Renderer:
             to_light=TO_LIGHT,
             pixel_ratio=frame.pixel_ratio,
         )
+        for i, sphere in enumerate([*overlay.spheres, _NO_SPHERE, _NO_SPHERE][:2]):
+            place = (*between(camera.pose.location, sphere.center), sphere.radius_cm)
+            program.use(**{f"spheres[{i}]": place, f"sphere_colors[{i}]": sphere.color})
         for batches, is_opaque in ((opaque, True), (glassy, False)):
             self._set_state(depth_test=True, opaque=is_opaque)
             for batch in batches:

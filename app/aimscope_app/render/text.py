@@ -35,6 +35,7 @@ class TextSprite(NamedTuple):
     border: Color | None = None
     swatch: tuple[Color, int] | None = None
     """A sample of a focus map's colour and pattern, before the text."""
+    has_plate: bool = True
 
 
 def _paint_swatch(painter: QPainter, box: QRectF, color: Color, pattern: int) -> None:
@@ -79,12 +80,15 @@ def sprite_image(tag: TextSprite) -> QImage:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(_PLATE)
     painter.setPen(QPen(QColor.fromRgbF(*tag.border), 1) if tag.border else QPen(Qt.PenStyle.NoPen))
-    painter.drawRoundedRect(QRectF(0.5, 0.5, width - 1, height - 1), tag.size / 3, tag.size / 3)
+    if tag.has_plate:
+        painter.drawRoundedRect(QRectF(0.5, 0.5, width - 1, height - 1), tag.size / 3, tag.size / 3)
     if tag.swatch:
         _paint_swatch(painter, QRectF(padding, 0.3 * tag.size, 1.1 * tag.size, 1.1 * tag.size), *tag.swatch)
     painter.translate(padding + indent, round(tag.size * 1.2))
     painter.scale(scale, scale)
     color = QColor.fromRgbF(*tag.color)
+    if not tag.has_plate:
+        painter.strokePath(glyphs, QPen(_PLATE, _OUTLINE_PIXELS / 4, j=Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(color)
     painter.setPen(QPen(color, _OUTLINE_PIXELS / 50))
     painter.drawPath(glyphs)

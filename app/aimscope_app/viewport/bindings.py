@@ -38,6 +38,8 @@ CONTROLS = (
     ("Middle button + mouse", "Pan"),
     ("Alt + left button", "Orbit"),
     ("Click", "Select"),
+    ("Ctrl or Shift + click", "Add to the selection, or take out of it"),
+    ("Right click", "The menu for what is under the pointer"),
     ("C", "Crouch, or stand up"),
     ("Ctrl", "Crouch while it is held, in Play mode"),
     ("Space", "Jump in Play mode; else the next gizmo, while Edit is on"),

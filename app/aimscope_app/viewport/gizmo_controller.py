@@ -11,10 +11,12 @@ from aimscope.checks.steps import REFRESH
 from aimscope.editing.addresses import actor_path, is_from_a_definition, primitive_path
 from aimscope.editing.gizmo import SNAPS, Gizmo
 from aimscope.editing.operations import with_transform
-from aimscope.geometry.transforms import Transform, as_vec3
+from aimscope.editing.placing import carried_along, topmost, with_places
+from aimscope.geometry.transforms import Transform, as_vec3, compose, relative_to
 from aimscope.overlay.marks import YELLOW, Ball, Label, Line, Overlay, Stroke
 from aimscope.reading.source import ValuePath
 from aimscope.scene.actors import Name
+from aimscope.scene.hierarchy import ancestors
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
 from aimscope_app.render.camera import Camera
@@ -39,6 +41,8 @@ class _Drag(NamedTuple):
     axis: int
     start: float
     now: Transform
+    followers: dict[str, Transform]
+    """The rest of the selection, each where it stood in the world."""
 
 
 class GizmoController(QObject):
@@ -50,6 +54,7 @@ class GizmoController(QObject):
         super().__init__(parent)
         self._editor, self._session = editor, editor.session
         self.shown, self.snaps, self.moves_primitive, self.mode = False, True, False, "Move"
+        self.grid_cm = SNAPS["Move"]
         self._drag: _Drag | None = None
         self.changed.connect(self._session.picture_changed)
         self._session.scene_shown.connect(self._drop_drag)
@@ -57,6 +62,8 @@ class GizmoController(QObject):
     def _drop_drag(self) -> None:
         """A file may change in the middle of a drag. What was being dragged goes back to where the scene has it."""
         drag, self._drag, world = self._drag, None, self._session.world
+        for name in filter(world.scene.actor_numbers.__contains__, drag.followers if drag else ()):
+            world.move_actor(name, world.scene.roster[name].local)
         if drag and (name := drag.subject.actor) in world.scene.actor_numbers:
             world.move_actor(name, world.scene.roster[name].local)
             for part in world.parts(drag.subject.part.name) if drag.subject.part else ():
@@ -107,9 +114,9 @@ class GizmoController(QObject):
                 overlay.lines += [Line(start, end, Stroke(color, 3.5)) for start, end in pairwise(points)]
                 if self.mode != "Rotate":
                     overlay.balls.append(Ball(points[-1], color, 10 if self.mode == "Move" else 16))
-                overlay.labels.append(
-                    Label(points[len(points) // 8 if self.mode == "Rotate" else -1], "XYZ"[axis], color)
-                )
+                outermost = np.array(points[len(points) // 8 if self.mode == "Rotate" else -1])
+                anchor = as_vec3(gizmo.origin + 1.22 * (outermost - gizmo.origin))
+                overlay.labels.append(Label(anchor, "XYZ"[axis], color, bare=True))
         return overlay
 
     def grab(self, camera: Camera, ratio: float, x: float, y: float) -> bool:
@@ -125,7 +132,7 @@ class GizmoController(QObject):
         if gaps[axis] > _GRAB_PIXELS * ratio or start is None:
             return False
         self._session.playback.go_live()
-        self._drag = _Drag(subject, gizmo, axis, start, gizmo.local)
+        self._drag = _Drag(subject, gizmo, axis, start, gizmo.local, self._followers(subject))
         self.changed.emit()
         return True
 
@@ -134,12 +141,34 @@ class GizmoController(QObject):
         if (drag := self._drag) is None:
             return False
         if (reading := drag.gizmo.reading(drag.axis, camera.pose.location, camera.direction_at(x, y))) is not None:
-            self._drag = drag._replace(now=drag.gizmo.dragged(drag.axis, reading - drag.start, snap=self.snaps))
-            self._preview(drag.subject, self._drag.now)
+            now = drag.gizmo.dragged(drag.axis, reading - drag.start, snap=self.snaps, grid_cm=self.grid_cm)
+            self._drag = drag._replace(now=now)
+            self._preview(drag, now)
         return True
 
-    def _preview(self, subject: _Subject, transform: Transform) -> None:
+    def _followers(self, subject: _Subject) -> dict[str, Transform]:
         world = self._session.world
+        carriers = {each.id for each in ancestors(world.actor(subject.actor), world.actor)}
+        selected = {each for each in self._session.display.selected_actors if each in world.scene.actor_numbers}
+        names = [] if subject.part else topmost(world, selected - carriers)
+        return {name: world.transform_of(Name(name)) for name in sorted(names) if name != subject.actor}
+
+    def _places_of_followers(self, drag: _Drag, now: Transform) -> dict[str, Transform]:
+        world = self._session.world
+        if now == drag.gizmo.local:
+            return {name: world.scene.roster[name].local for name in drag.followers}
+        before, after = (compose(drag.gizmo.parent, each) for each in (drag.gizmo.local, now))
+        places = {}
+        for name, placed in drag.followers.items():
+            actor = world.scene.roster[name]
+            local = relative_to(world.transform_of(actor.attach_to), carried_along(placed, before, after))
+            places[name] = local if drag.gizmo.mode == "Rotate" else local._replace(rotation=actor.local.rotation)
+        return places
+
+    def _preview(self, drag: _Drag, transform: Transform) -> None:
+        world, subject = self._session.world, drag.subject
+        for name, local in self._places_of_followers(drag, transform).items():
+            world.move_actor(name, local)
         if subject.part:
             world.move(subject.part, transform)
         else:
@@ -151,14 +180,15 @@ class GizmoController(QObject):
         """Puts back what was being dragged."""
         drag, self._drag = self._drag, None
         if drag:
-            self._preview(drag.subject, drag.gizmo.local)
+            self._preview(drag, drag.gizmo.local)
 
     def let_go(self) -> bool:
         """Makes the drag one edit. Whether a handle was held."""
         drag, self._drag = self._drag, None
         if drag:
             moved = with_transform(self._editor.value, drag.subject.path, drag.gizmo.local, drag.now)
+            moved = with_places(moved, self._session.world, self._places_of_followers(drag, drag.now))
             if not self._editor.edit(f"{drag.gizmo.mode} {drag.subject.actor}", moved):
-                self._preview(drag.subject, drag.gizmo.local)
+                self._preview(drag, drag.gizmo.local)
             self.changed.emit()
         return drag is not None

@@ -28,6 +28,7 @@ class Navigator(QObject):
     """The input state of one view: the keys and buttons that are down, and the flying speed."""
 
     clicked = Signal(QPointF)
+    right_clicked = Signal(QPointF)
     playing_changed = Signal(bool)
     speed_changed = Signal(float)
 
@@ -37,6 +38,7 @@ class Navigator(QObject):
         self._held: set[int] = set()
         self._buttons = _BUTTON.NoButton
         self._orbit_distance_cm = 0.0
+        self._has_flown = False
         self._pointer = Pointer(view)
         self._glide = Glide()
         self._stopwatch = QElapsedTimer()
@@ -86,7 +88,7 @@ class Navigator(QObject):
                 self._pointer.end()
 
     def key_pressed(self, event: QKeyEvent) -> bool:
-        key = key_of(event)
+        key, self._has_flown = key_of(event), True
         flying = bool(self._buttons & _BUTTON.RightButton) and not self.playing
         if event.modifiers() & Qt.KeyboardModifier.AltModifier or (event.modifiers() & _CONTROL and not self.playing):
             return False
@@ -147,6 +149,7 @@ class Navigator(QObject):
     def mouse_pressed(self, event: QMouseEvent) -> None:
         if self._buttons == _BUTTON.NoButton and not self.playing and self._session.is_open:
             self._pointer.begin(event.globalPosition())
+            self._has_flown = bool(self._held)
             self._orbit_distance_cm = self._rig.pivot_distance_cm(self._pose())
         self._buttons = event.buttons()
 
@@ -157,10 +160,13 @@ class Navigator(QObject):
         if event.button() == _BUTTON.RightButton:
             self._held -= _UP_AND_DOWN
         if self._buttons == _BUTTON.NoButton and not self.playing and self._session.is_open:
-            if event.button() == _BUTTON.LeftButton and self._pointer.travel < QApplication.startDragDistance():
+            is_a_click = self._pointer.travel < QApplication.startDragDistance()
+            if is_a_click and event.button() == _BUTTON.LeftButton:
                 self.clicked.emit(event.position())
             self._view.unsetCursor()
             self._pointer.end()
+            if is_a_click and event.button() == _BUTTON.RightButton and not self._has_flown:
+                self.right_clicked.emit(event.position())
 
     def mouse_moved(self, event: QMouseEvent) -> None:
         if event.buttons() == _BUTTON.NoButton:  # The release went elsewhere.
@@ -195,7 +201,7 @@ class Navigator(QObject):
         return turned(pose._replace(location=along(pose.location, onward)), right, 0.0)
 
     def wheel_turned(self, event: QWheelEvent) -> None:
-        notches = event.angleDelta().y() / 120
+        notches, self._has_flown = event.angleDelta().y() / 120, True
         if self._buttons & _BUTTON.RightButton:
             self._glide.change_speed(notches)
             self.speed_changed.emit(self._glide.speed_cm_s)

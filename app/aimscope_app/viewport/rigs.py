@@ -8,6 +8,11 @@ from aimscope.geometry.transforms import Pose
 from aimscope_app.model.session import Session
 from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, action_center, following_camera
 
+TOP_ROTATION = (-90.0, -90.0, 0.0)
+"""Straight down, with X to the right and Y down the screen, as Unreal's top view has them."""
+_TOP_FOV_DEGREES = 20.0
+"""So narrow that walls hardly lean."""
+
 
 class Rig(QObject):
     """A camera that a view looks through and its Navigator moves."""
@@ -69,7 +74,8 @@ class ObserverRig(Rig):
     def camera(self, width: int, height: int) -> Camera:
         if self._pose is None:
             return following_camera(self.session.state.view, self.session.state.settings.radius_cm, width, height)
-        return Camera(self._pose, OBSERVER_FOV_DEGREES, width, height)
+        is_from_above = self._pose.rotation == TOP_ROTATION
+        return Camera(self._pose, _TOP_FOV_DEGREES if is_from_above else OBSERVER_FOV_DEGREES, width, height)
 
     def move_to(self, pose: Pose) -> None:
         self._pose = pose

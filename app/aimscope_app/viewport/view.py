@@ -4,12 +4,13 @@ import html
 import sys
 
 from OpenGL import GL
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
 from aimscope.geometry.transforms import Vec3
+from aimscope.scene.actors import Name
 from aimscope_app.model.focus_map import FocusMapModel
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.render.camera import Camera
@@ -22,12 +23,15 @@ from aimscope_app.viewport.rigs import Rig
 
 _REFINE_AFTER_MS = 200
 _MOST_STALE_ERRORS = 8
+_ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _PULLED_BACK_CM = 4.0
 """The camera rides on the capsule's very front, so against a wall its near plane would look through."""
 
 
 class View(QOpenGLWidget):
     """Draws one camera, and takes the keys and the mouse for it."""
+
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, rig: Rig, handles: GizmoController, reach: ReachModel) -> None:
         super().__init__()
@@ -50,6 +54,7 @@ class View(QOpenGLWidget):
         for signal in (self.session.picture_changed, rig.changed, reach.changed, self.navigator.playing_changed):
             signal.connect(self._redraw)
         self.navigator.clicked.connect(self._select_at)
+        self.navigator.right_clicked.connect(self._ask_for_menu)
         self.session.display.layers_changed.connect(self._follow_the_map_layer)
 
     @property
@@ -66,7 +71,7 @@ class View(QOpenGLWidget):
 
     def frame(self) -> FrameParams:
         session = self.session
-        selected = session.world.parts(session.display.selection) if session.display.selection else []
+        selected = session.display.selected_parts(session.world)
         caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
         if self._shows_map and not self.map_model.is_ready:
             caption = "Getting the focus map ready..."
@@ -113,9 +118,22 @@ class View(QOpenGLWidget):
     def surface_at(self, position: QPointF) -> Vec3:
         return self.frame().surface_at(*self._pixel(position))
 
-    def _select_at(self, position: QPointF) -> None:
+    def _name_at(self, position: QPointF) -> Name | None:
         number = self.frame().primitive_at(*self._pixel(position))
-        self.session.display.select(None if number is None else self.session.world.part(number).name)
+        return None if number is None else self.session.world.part(number).name
+
+    def _select_at(self, position: QPointF) -> None:
+        name, display = self._name_at(position), self.session.display
+        if not QApplication.keyboardModifiers() & _ADDING:
+            display.select(name)
+        elif name:
+            display.toggle(name)
+
+    def _ask_for_menu(self, position: QPointF) -> None:
+        name, display = self._name_at(position), self.session.display
+        if name and name.actor not in display.selected_actors:
+            display.select(name)
+        self.menu_wanted.emit(self.mapToGlobal(position.toPoint()))
 
     def initializeGL(self) -> None:
         self._renderer = Renderer() if is_usable(self.context()) else None

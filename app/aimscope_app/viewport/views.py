@@ -19,7 +19,7 @@ from aimscope_app.model.jobs import Cancelled
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.render.camera import framing
 from aimscope_app.viewport.gizmo_controller import GizmoController
-from aimscope_app.viewport.rigs import ObserverRig, PlayerRig
+from aimscope_app.viewport.rigs import TOP_ROTATION, ObserverRig, PlayerRig
 from aimscope_app.viewport.view import View
 
 MODES = ("Player", "Observer", "Both")
@@ -93,7 +93,7 @@ class Views(QSplitter):
 
     def _selection_sphere(self) -> tuple[Vec3, float] | None:
         session = self._session
-        if session.display.selection is None or not (parts := session.world.parts(session.display.selection)):
+        if not (parts := session.display.selected_parts(session.world)):
             return None
         low, high = session.world.box_around(parts)
         return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)
@@ -106,6 +106,18 @@ class Views(QSplitter):
             view.rig.move_to(pose)
             if view is self.observer:
                 self.observer_rig.framed_distance_cm = math.dist(pose.location, sphere[0])
+
+    def look_from_above(self) -> None:
+        """Puts the observer over the selection, or else over the player."""
+        state, rig = self._session.state, self.observer_rig
+        center, radius = self._selection_sphere() or (state.view.location, 0.0)
+        if self.mode == "Player":
+            self.set_mode("Both")
+        rig.move_to(Pose(center, TOP_ROTATION))
+        rig.move_to(
+            pose := framing(center, min(max(radius, 1.5 * state.settings.radius_cm), 700.0), self.observer.camera())
+        )
+        rig.framed_distance_cm = math.dist(pose.location, center)
 
     def bring_player_to_selection(self) -> None:
         """To where a player could stand and get it, or at least look at it."""

@@ -14,6 +14,7 @@ from aimscope.file_formats import UNREAL_SUFFIXES, SceneText, is_project
 from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
+from aimscope.unreal.game_log import LOG_SUFFIXES
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES
 from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.folders import folder_warnings
@@ -22,6 +23,7 @@ from aimscope_app.model.loader import Loaded, SceneSource, Update, prepare, read
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.recovery import LostWork, Recovery
 from aimscope_app.window.edit_commands import EditCommands
+from aimscope_app.window.locate_files import BrokenScene
 from aimscope_app.window.map_picker import MapPicker, ProjectMaps
 from aimscope_app.window.progress_dialog import wait_over
 from aimscope_app.window.save_scene import ANSWER, belongs_to_aimscope, choose_destination, save_scene
@@ -60,12 +62,15 @@ class Documents(QObject):
         if self._folder_warnings:  # Now, since they may explain a long wait.
             workspace.panels.banner.tell("warning", "\n".join(self._folder_warnings))
         self._once_open: Callable[[], None] | None = None
+        self._source: SceneSource | None = None
         self._reloading, self._value_when_asked = False, self._editor.value
         self._text_when_asked: str | None = None
         self._loader = Job(self)
         self._loader.finished.connect(self._show_scene)
-        self._loader.failed.connect(self._show_failure)
+        self._loader.failed.connect(self._show_why_it_did_not_open)
         self._loader.busy_changed.connect(lambda is_busy: None if is_busy else status.set_busy(None))
+        self._loader.busy_changed.connect(workspace.panels.waiting.set_busy)
+        workspace.panels.spots.log_wanted.connect(self.ask_for_log)
         status.cancel.clicked.connect(self._loader.cancel)
         self._editor.wait = partial(wait_over, window)
         self.watcher = FileWatcher(self._session)
@@ -89,6 +94,9 @@ class Documents(QObject):
             self._workspace.bring_forward(self._workspace.panels.definitions)
         elif path.suffix.casefold() in IMPORTABLE_SUFFIXES:
             self.editing.import_file(path)
+        elif path.suffix.casefold() in LOG_SUFFIXES:
+            self._workspace.bring_forward(self._workspace.panels.spots)
+            self._workspace.panels.game_log.open(path)
         elif path.suffix.casefold() == ".png":
             try:
                 self.screenshots.return_to(path, self._open_scene)
@@ -111,15 +119,24 @@ class Documents(QObject):
         picker.open()
 
     def new(self) -> None:
-        self._open_scene(new_scene(Path.home()))
+        self._open_scene(new_scene(Path.home(), with_floor=True))
 
     def ask_for_scene(self) -> None:
         folder = next((str(Path(file).parent) for file in self._preferences.recent_files()), "")
         unreal = " ".join(f"*{suffix}" for suffix in UNREAL_SUFFIXES)
         kinds = f"Levels, projects and scenes ({unreal} *{SCENE_SUFFIX})"
-        kinds += ";;Definitions (*.json);;Screenshots (*.png);;All files (*)"
+        kinds += ";;The game's logs (*.log);;Definitions (*.json);;Screenshots (*.png);;All files (*)"
         if file := QFileDialog.getOpenFileName(self._window, "Open", folder, kinds)[0]:
             self.open(Path(file))
+
+    def ask_for_log(self) -> None:
+        project = self._session.world.scene.project if self._session.is_open else None
+        folder = str(project.root / "Saved" / "Logs") if project else ""
+        if file := QFileDialog.getOpenFileName(self._window, "Open a log", folder, "Logs (*.log *.txt);;All files (*)")[
+            0
+        ]:
+            self._workspace.bring_forward(self._workspace.panels.spots)
+            self._workspace.panels.game_log.open(Path(file))
 
     def ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Browse a content folder"):
@@ -165,7 +182,7 @@ class Documents(QObject):
     ) -> None:
         if self.may_discard():
             self._once_open, self._reloading, self._value_when_asked = then, reloading, self._editor.value
-            self._text_when_asked = self._editor.text_on_disk
+            self._text_when_asked, self._source = self._editor.text_on_disk, source
             self._status.set_busy(f"Opening {Path(source).name if isinstance(source, Path | str) else 'the scene'}...")
             self._loader.start(
                 partial(_read_anew, self._session.loaded, source) if reloading else partial(prepare, source, None)
@@ -190,7 +207,7 @@ class Documents(QObject):
             self._once_open()
         elif scene.level and not isinstance(opened, Update):
             workspace.show_level()
-        elif not loaded.origin.on_disk and scene.actors and not scene.level:
+        elif not loaded.origin.on_disk and not scene.level and any(actor.definition for actor in scene.actors):
             workspace.bring_forward(workspace.panels.definitions)
             workspace.panels.definitions.reveal(scene.name)
         if scene.level and not loaded.origin.on_disk:
@@ -201,6 +218,36 @@ class Documents(QObject):
     def _show_failure(self, message: str) -> None:
         self._workspace.panels.banner.tell("error", message)
         self.failed.emit(message)
+
+    def _show_why_it_did_not_open(self, message: str) -> None:
+        if broken := BrokenScene.of(self._source):
+            self._workspace.panels.banner.tell(
+                "error", broken.message, ("Locate...", partial(self._locate, broken)), message
+            )
+        else:
+            self._show_failure(message)
+
+    def _locate(self, broken: BrokenScene) -> None:
+        folder = QFileDialog.getExistingDirectory(
+            self._window, "A folder that holds them", str(broken.origin.path.parent)
+        )
+        try:
+            mended = self._editor.run_blocking("Looking", lambda _: broken.mended(Path(folder))) if folder else None
+            on_disk = read_text(broken.origin.path)
+        except Cancelled:
+            mended = None
+        except InputError as error:
+            self._show_failure(str(error))
+            return
+        if mended:
+            self._open_scene(mended, partial(self._note_mended, on_disk))
+        else:
+            self._show_why_it_did_not_open("")
+
+    def _note_mended(self, on_disk: str) -> None:
+        self._editor.note_on_disk(on_disk)
+        self._editor.changed.emit()
+        self._workspace.panels.banner.tell("news", "The files were found. Save the scene to keep their new paths.")
 
     def _name_the_file(self) -> None:
         path = self._session.loaded.path
@@ -243,6 +290,6 @@ class Documents(QObject):
     def _restore(self, work: LostWork) -> None:
         self._session.note_checks(work.path, self._session.loaded.checks)
         self._editor.note_on_disk(work.text_on_disk)
-        if self._editor.edit("Restoring unsaved changes", work.value):
+        if self._editor.edit("Restoring unsaved changes", work.value, note=False):
             self._editor.changed.emit()  # Also where it equals the scene as opened, and so was no edit.
             work.discard()

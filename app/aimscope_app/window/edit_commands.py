@@ -10,21 +10,21 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from aimscope.definitions.library import Library
 from aimscope.editing import operations
+from aimscope.editing.changes import without_noted
 from aimscope.editing.new_scenes import new_scene, place_definition
 from aimscope.editing.paste import with_imported
+from aimscope.editing.placing import on_the_floor, on_the_grid, topmost, with_places
+from aimscope.editing.questions import with_questions_of
 from aimscope.editing.values import triple_json, with_items, with_value
-from aimscope.geometry.transforms import along, between
-from aimscope.navigation.camera import pawn_center
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.paths import path_from
 from aimscope.scene.model import Scene
 from aimscope.scene.names import Name
-from aimscope.scene.settings import RULES
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
-from aimscope.unreal.poses import bug_it_go, read_pose
 from aimscope_app.model.jobs import Cancelled
 from aimscope_app.model.loader import prepare
 from aimscope_app.viewport.view import View
+from aimscope_app.window.pose_clipboard import PoseClipboard
 from aimscope_app.window.save_scene import belongs_to_aimscope
 from aimscope_app.window.workspace import Workspace
 
@@ -36,6 +36,7 @@ class EditCommands(QObject):
         super().__init__(window)
         self._window, self._workspace = window, workspace
         self._editor, self._session = workspace.panels.editor, workspace.panels.editor.session
+        self.poses = PoseClipboard(window, self._session, workspace.panels.banner)
         workspace.panels.definitions.place_wanted.connect(lambda name: self.place(name, *self._crosshair()))
         workspace.panels.outliner.model.attach_wanted.connect(self.attach, Qt.ConnectionType.QueuedConnection)
         workspace.panels.imports.mesh_folder_wanted.connect(self.ask_for_mesh_folder)
@@ -44,9 +45,10 @@ class EditCommands(QObject):
         view = self._workspace.panels.views.leading
         return view, QPointF(view.rect().center())
 
-    def _selected(self) -> str | None:
-        name = self._session.display.selection
-        return name.actor if name and name.actor in self._session.world.scene.actor_numbers else None
+    def _selected(self) -> list[str]:
+        return [
+            each for each in self._session.display.selected_actors if each in self._session.world.scene.actor_numbers
+        ]
 
     def place(self, name: str, view: View, position: QPointF) -> None:
         if self._session.is_open and (listing := self._workspace.panels.content.find(name)):
@@ -64,22 +66,36 @@ class EditCommands(QObject):
         self._workspace.bring_forward(self._workspace.panels.inspector)
 
     def duplicate(self) -> None:
-        if (actor := self._selected()) is not None:
-            self._editor.edit(
-                "Duplicate",
-                operations.duplicate_actor(self._editor.value, self._session.world.scene, actor),
-                select_last=True,
-            )
+        value, scene, selected = self._editor.value, self._session.world.scene, self._selected()
+        for actor in selected:
+            value = operations.duplicate_actor(value, scene, actor)
+        if selected and self._editor.edit("Duplicate", value):
+            copies = [actor.id for actor in self._session.world.scene.actors[-len(selected) :]]
+            self._session.display.select(Name(copies[-1]), copies)
 
     def delete(self) -> None:
-        if (actor := self._selected()) is not None:
-            self._editor.edit("Delete", operations.delete_actor(self._editor.value, self._session.world, actor))
+        self._editor.edit(
+            "Delete", operations.delete_actors(self._editor.value, self._session.world, *self._selected())
+        )
 
     def make_interactable(self) -> None:
-        if (actor := self._selected()) is not None and not self._session.world.actor(actor).interactable:
-            self._editor.edit(
-                "Make interactable", operations.make_interactable(self._editor.value, self._session.world.scene, actor)
-            )
+        value, scene = self._editor.value, self._session.world.scene
+        for actor in self._selected():
+            value = value if scene.roster[actor].interactable else operations.make_interactable(value, scene, actor)
+        self._editor.edit("Make interactable", value)
+
+    def drop_to_the_floor(self) -> None:
+        world = self._session.world
+        places = {name: on_the_floor(world, name) for name in topmost(world, self._selected())}
+        if hanging := [name for name, place in places.items() if place is None]:
+            self._window.statusBar().showMessage(f"There is nothing solid under {', '.join(hanging)}.", 6000)
+        found = {name: place for name, place in places.items() if place}
+        self._editor.edit("Dropping to the floor", with_places(self._editor.value, world, found))
+
+    def snap_to_the_grid(self) -> None:
+        world, step_cm = self._session.world, self._workspace.panels.views.handles.grid_cm
+        places = {name: on_the_grid(world, name, step_cm) for name in topmost(world, self._selected())}
+        self._editor.edit("Snapping to the grid", with_places(self._editor.value, world, places))
 
     def attach(self, actor: str, anchor: Name | None) -> None:
         if actor in self._session.world.scene.actor_numbers:
@@ -100,36 +116,15 @@ class EditCommands(QObject):
         self._editor.edit("Setting the opening view", value)
 
     def keep_settings(self) -> None:
-        value, session = self._editor.value, self._session
-        for name, setting in session.state.settings.differences(session.world.scene.settings).items():
-            value = with_value(value, ("rules" if name in RULES else "tunables", name), setting)
-        self._editor.edit("Keeping the settings", value)
-
-    def copy_view(self) -> None:
-        QGuiApplication.clipboard().setText(line := bug_it_go(self._session.state.view))
-        self._window.statusBar().showMessage(f"Copied: {line}", 6000)
+        scene = self._session.world.scene
+        changes = self._session.state.settings.differences(scene.settings)
+        self._editor.edit("Keeping the settings", operations.with_settings(self._editor.value, scene, changes))
 
     def paste(self) -> None:
-        text, session, banner = QGuiApplication.clipboard().text(), self._session, self._workspace.panels.banner
-        if looks_like_t3d(text):
+        if looks_like_t3d(text := QGuiApplication.clipboard().text()):
             self._import(partial(import_text, text, "the clipboard"))
-            return
-        try:
-            pasted = read_pose(text)
-        except ValueError as error:
-            banner.tell("error", f"The clipboard holds neither actors copied in Unreal nor a camera pose. {error}")
-            return
-        view = pasted.aim.applied_to(session.state.view, session.world.scene.player.pawn)
-        session.playback.go_live()
-        session.move_player(view, refresh=True)
-        if pasted.may_be_the_pawns:
-            raised = view._replace(
-                location=along(view.location, between(pawn_center(session.world.scene.player, view), view.location))
-            )
-            offer = ("Add the camera offset", lambda: session.move_player(raised, refresh=True))
-            banner.tell(
-                "news", "Printed in a running game, a BugItGo line gives the pawn's centre, not the camera.", offer
-            )
+        else:
+            self.poses.paste(text)
 
     def ask_for_import(self) -> None:
         kinds = f"Unreal text and meshes ({' '.join(f'*{suffix}' for suffix in IMPORTABLE_SUFFIXES)})"
@@ -158,18 +153,13 @@ class EditCommands(QObject):
             return
         if fresh:
             editor.begin(prepare((origin, scene)))
-        if editor.edit("Import", with_imported(editor.value, scene, imported)):
+        value = with_questions_of(with_imported(editor.value, scene, imported), scene, imported)
+        if editor.edit("Import", without_noted(value, {actor["id"] for actor in imported.actors}), note=False):
             if len(imported.actors) == 1:
                 session.display.select(Name(imported.actors[0]["id"]))
-            pasted = {actor["id"] for actor in imported.actors}
-            editor.imported = [each for each in editor.imported if each["id"] not in pasted]
-            editor.imported += [
-                actor for actor in imported.actors if session.world.scene.own_place(actor["id"]) is not None
-            ]
             if not scene.actors:
                 workspace.panels.views.stand_before(
                     [part for actor in imported.actors for part in session.world.parts(Name(actor["id"]))]
                 )
                 self.start_from_this_view()
-            workspace.panels.imports.show_import(imported)
             workspace.bring_forward(workspace.panels.imports)

@@ -1,8 +1,11 @@
 """Getting round the window by keyboard, and seeing where the keys go."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QApplication, QMenuBar, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMenuBar, QScrollArea, QTabBar, QWidget
+from shiboken6 import isValid
 
 from aimscope_app.panels.text_colors import TextColor
 
@@ -38,6 +41,32 @@ def go_round(areas: list[QWidget], step: int) -> None:
     for distance in range(1, len(areas) + 1):
         if enter(areas[(here + step * distance) % len(areas)]):
             return
+
+
+class FocusFallback(QObject):
+    """When the control that has the keys goes away, they go to a view, and not to whatever Tab would reach next."""
+
+    def __init__(self, window: QWidget, view: Callable[[], QWidget]) -> None:
+        super().__init__(window)
+        self._window, self._view = window, view
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._focus_moved)
+
+    def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        if not (old and new and isValid(old) and old.window() is self._window is new.window()):
+            return
+        stays_in_its_panel = (
+            _dock_of(new) is not None and _dock_of(new) is _dock_of(old) and not isinstance(new, QTabBar)
+        )
+        if not (old.isVisible() and old.isEnabled()) and not stays_in_its_panel:
+            self._view().setFocus()
+
+
+def _dock_of(widget: QWidget | None) -> QWidget | None:
+    while widget and not isinstance(widget, QDockWidget):
+        widget = widget.parentWidget()
+    return widget
 
 
 class FocusRing(QWidget):

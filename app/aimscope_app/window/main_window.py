@@ -16,7 +16,7 @@ from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
-from aimscope_app.window.keyboard_focus import FocusRing
+from aimscope_app.window.keyboard_focus import FocusFallback, FocusRing
 from aimscope_app.window.menus import Menus
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.tool_bar import ToolBar
@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
         self.workspace.order_tab_stops()
         self.focus_ring = FocusRing(self)
         views = self.workspace.panels.views
+        FocusFallback(self, lambda: views.leading)
         for view in (views.player, views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
         views.leading.setFocus()
@@ -129,6 +130,7 @@ class MainWindow(QMainWindow):
         self.documents.recovery.forget()
         self.documents.watcher.project.stop()
         self.session.clock.stop()
+        workspace.panels.game_log.follow(False)
         workspace.panels.content.cancel()
         workspace.panels.checks_model.stop()
         workspace.panels.remedy_model.stop()

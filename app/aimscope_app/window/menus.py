@@ -22,6 +22,13 @@ from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_th
 from aimscope_app.window.workspace import Workspace
 
 _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
+_GRIDS_CM = {f"{step} cm": float(step) for step in (1, 5, 10, 50, 100)}
+_FOR_THE_SELECTION = (
+    ("Inspect", "Frame selection", "Bring the player to the selection"),
+    ("Duplicate", "Delete", "Drop to the floor", "Snap to the grid", "Make interactable"),
+    ("Hide selection", "Isolate selection"),
+)
+_FOR_THE_VIEW = ("Show all", "Top view", "Paste actors or a pose", "Copy the view as BugItGo")
 
 
 class Menus:
@@ -50,6 +57,7 @@ class Menus:
         help_menu = window.menuBar().addMenu("&Help")
         self._add(help_menu, "&Controls", self._show_controls, "F1")
         self._add(help_menu, "&About Aimscope", self._show_about)
+        self._context_menu()
         always = (
             "New",
             "Open",
@@ -105,6 +113,7 @@ class Menus:
         ):
             recent.aboutToShow.connect(partial(self._fill_recent, recent, listed))
         self._add(menu, "Open a content &folder...", self._documents.ask_for_folder)
+        self._add(menu, "Open a lo&g...", self._documents.ask_for_log)
         self._add(menu, "&Import...", self._documents.editing.ask_for_import)
         self._add(menu, "Add a &mesh folder...", self._documents.editing.ask_for_mesh_folder)
         self._add(menu, "&Save", self._documents.save, "Ctrl+S")
@@ -112,6 +121,7 @@ class Menus:
         self._add(menu, "Re&load", self._documents.reload, "F5")
         menu.addSeparator()
         self._add(menu, "Save as chec&k...", partial(ask_to_save_check, self._window, self._workspace), "Ctrl+K")
+        self._add(menu, "E&xport a repro...", self._export)
         self._add(menu, "Save a scree&nshot...", self._documents.screenshots.save, "F9")
         self._add(menu, "&Copy a screenshot", self._documents.screenshots.copy, "Shift+F9")
         menu.addSeparator()
@@ -124,13 +134,24 @@ class Menus:
         self._add(menu, "&Redo", history.redo, "Ctrl+Y")
         menu.addSeparator()
         self._add(menu, "&Paste actors or a pose", editing.paste, "Ctrl+V")
-        self._add(menu, "&Copy the view as BugItGo", editing.copy_view, "Ctrl+Shift+C")
+        self._add(menu, "&Copy the view as BugItGo", editing.poses.copy_for_the_game, "Ctrl+Shift+C")
+        self._add(menu, "Copy the camera for the &editor", editing.poses.copy_for_the_editor)
         menu.addSeparator()
         additions = menu.addMenu("&Add")
         for form in NEW_SHAPES:
             self._add(additions, form.capitalize(), partial(editing.add, form))
+        self._add(menu, "I&nspect", partial(workspace.bring_forward, workspace.panels.inspector))
         self._add(menu, "&Duplicate", editing.duplicate, "Ctrl+D")
         self._add(menu, "De&lete", editing.delete, "Del")
+        self._add(menu, "Drop to the &floor", editing.drop_to_the_floor, "End")
+        self._add(menu, "&Snap to the grid", editing.snap_to_the_grid, "Ctrl+End")
+        self._add_choice(
+            menu.addMenu("&Grid"),
+            "edit/grid",
+            _GRIDS_CM,
+            "5 cm",
+            lambda choice: handles.set("grid_cm", _GRIDS_CM[choice]),
+        )
         self._add(menu, "Make &interactable", editing.make_interactable, "Ctrl+I")
         self._add(menu, "&Open the scene on this view", editing.start_from_this_view)
         self._add(menu, "&Keep these tunables and rules in the scene", editing.keep_settings)
@@ -147,7 +168,9 @@ class Menus:
         handles.changed.connect(lambda: self.actions[handles.mode].setChecked(True))
         snap = self._add_switch(menu, "Snap", partial(handles.set, "snaps"))
         snap.setChecked(handles.snaps)
-        snap.setToolTip("Drags in steps of {Move:g} cm, {Rotate:g}° and {Scale:g}.".format_map(SNAPS))
+        snap.setToolTip(
+            "Moves along the lines of Edit > Grid, and in steps of {Rotate:g}° and {Scale:g}.".format_map(SNAPS)
+        )
         part = self._add_switch(menu, "Part", partial(handles.set, "moves_primitive"))
         part.setToolTip("The gizmo takes the selected primitive, not its whole actor.")
         workspace.gizmo_bar.addActions([*modes.actions(), snap, part])
@@ -160,6 +183,7 @@ class Menus:
         views.mode_changed.connect(lambda mode: self.actions[mode].setChecked(True))
         self._add(menu, "&Swap player and observer", views.swap, "F8")
         follow = self._add_switch(menu, "Observer follows &player", views.follow_player, "Shift+F")
+        self._add(menu, "T&op view", views.look_from_above, "Alt+J")
         views.observer_rig.changed.connect(lambda: follow.setChecked(views.observer_rig.follows))
         menu.addSeparator()
         collision = self._add_switch(
@@ -202,6 +226,9 @@ class Menus:
         views.player.navigator.playing_changed.connect(play.setChecked)
         self._add(menu, "&Restart", session.restart, "Ctrl+R")
         self._add(menu, "Show or hide the old &bug", lambda: session.old_bugs.show(not session.old_bugs.is_shown), "B")
+        game_log = self._workspace.panels.game_log
+        follow = self._add_switch(menu, "&Follow the game", self._follow_the_game)
+        game_log.changed.connect(lambda: follow.setChecked(game_log.follows))
         self._add(menu, "&Console", self._workspace.panels.console.setFocus, "`")
         self._add(menu, "Reset to &today's game", lambda: session.change(session.state.settings.today))
 
@@ -241,6 +268,35 @@ class Menus:
                 action.setEnabled(not playback.is_live)
 
         self._session.state_changed.connect(show_state)
+
+    def _export(self) -> None:
+        from aimscope_app.window.export_repro import ask_to_export  # It needs the analyses, which are slow to import.
+
+        ask_to_export(self._window, self._workspace)
+
+    def _follow_the_game(self, follows: bool) -> None:
+        panels = self._workspace.panels
+        self._workspace.bring_forward(panels.spots)
+        panels.game_log.follow(follows)
+        if follows and not panels.game_log.follows:
+            panels.banner.tell("news", "This scene has no project whose logs could be watched. Open a log first.")
+
+    def _context_menu(self) -> None:
+        self.context = menu = QMenu(self._window)
+        for_the_selection = [self.actions[name] for group in _FOR_THE_SELECTION for name in group]
+        for group in (*_FOR_THE_SELECTION, _FOR_THE_VIEW):
+            menu.addActions([self.actions[name] for name in group])
+            menu.addSeparator()
+        display, panels = self._session.display, self._workspace.panels
+
+        def enable(enabled: bool) -> None:
+            for action in for_the_selection:
+                action.setEnabled(enabled)
+
+        menu.aboutToShow.connect(lambda: enable(display.selection is not None))
+        menu.aboutToHide.connect(lambda: enable(True))
+        for source in (panels.views.player, panels.views.observer, panels.outliner):
+            source.menu_wanted.connect(menu.popup)
 
     def _fill_recent(self, menu: QMenu, listed: Callable[[], list[str]]) -> None:
         menu.clear()

@@ -6,6 +6,7 @@ from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.content import Content
 from aimscope_app.model.editor import Editor
+from aimscope_app.model.game_log import GameLogModel
 from aimscope_app.model.remedies import RemedyModel
 from aimscope_app.model.session import Session
 from aimscope_app.panels.analysis.audit_panel import AuditPanel
@@ -15,6 +16,7 @@ from aimscope_app.panels.banner import Banner
 from aimscope_app.panels.candidates import CandidateTable
 from aimscope_app.panels.checks_panel import ChecksPanel
 from aimscope_app.panels.console import Console
+from aimscope_app.panels.decision_pictures import GaugePicture, LadderPicture
 from aimscope_app.panels.definitions_browser import DefinitionsBrowser
 from aimscope_app.panels.draw_panel import DrawPanel
 from aimscope_app.panels.editing.changes_panel import ChangesPanel
@@ -29,7 +31,9 @@ from aimscope_app.panels.player_panel import PlayerPanel
 from aimscope_app.panels.problems import ProblemsPanel
 from aimscope_app.panels.rules_panel import RulesPanel
 from aimscope_app.panels.scene_panel import ScenePanel
+from aimscope_app.panels.spots_panel import SpotsPanel
 from aimscope_app.panels.timeline.panel import TimelinePanel
+from aimscope_app.panels.waiting import WaitingNotice
 from aimscope_app.viewport.views import Views
 
 
@@ -44,6 +48,10 @@ class PanelSet:
         self.changes = ChangesPanel(self.editor)
         self.imports = ImportPanel(self.editor)
         self.answer = AnswerStrip(session)
+        self.ladder, self.gauge = LadderPicture(session), GaugePicture(session)
+        self.waiting = WaitingNotice(session)
+        self.game_log = GameLogModel(session)
+        self.spots = SpotsPanel(self.game_log)
         self.remedy_model = RemedyModel(self.editor)
         self.why = WhyStrip(self.remedy_model, self.views.reach)
         self.audit_model = AuditModel(self.editor)
@@ -66,9 +74,10 @@ class PanelSet:
         self.problems = ProblemsPanel(session, self.content)
         self.console = Console(session, self.draw.debug)
 
-        for failed in (self.checks_model.failed, self.audit_model.job.failed, self.views.refused):
+        for failed in (self.checks_model.failed, self.audit_model.job.failed, self.views.refused, self.game_log.failed):
             failed.connect(partial(self.banner.tell, "error"))
         self.audit.news.connect(partial(self.banner.tell, "news"))
+        self.timeline.flickers.found.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())
         self.problems.definition_chosen.connect(self.definitions.reveal)
         for panel in (self.outliner, self.gaps):

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
@@ -23,14 +22,18 @@ from PySide6.QtWidgets import (
 
 from aimscope.checks.pictures import unused_picture_name
 from aimscope.checks.steps import CAMERAS, PICTURE_SIZE, Screenshot
+from aimscope.editing.operations import with_settings
+from aimscope.editing.values import with_items
 from aimscope.gameplay.clock import TICKS_PER_SECOND, to_ticks
 from aimscope.progress import Progress
 from aimscope.reading.diagnostics import InputError
+from aimscope.scene.settings import Changes, describe_changes
+from aimscope.timeline.guarding import Guard, guard_from, tuned
 from aimscope.timeline.to_check import check_from
 from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled, Job
-from aimscope_app.panels.widgets import fixed_font, label
+from aimscope_app.panels.widgets import caption, fixed_font, label, set_role
 from aimscope_app.window.save_scene import choose_destination, save_scene
 from aimscope_app.window.workspace import Workspace
 
@@ -63,6 +66,10 @@ class SaveCheckDialog(QDialog):
         (self.whole_range if chosen else self.this_view).setChecked(True)
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
+        self.follows = QCheckBox()
+        self.follows.setChecked(True)
+        self.follows.setToolTip("Unticked, the check sets them itself, and then cannot notice a change to the scene's.")
+        self._show_settings(tuned(session.state.settings, session.world.scene.settings))
         self.preview = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.preview.setPlaceholderText("Finding the shortest steps...")
         self.preview.setFont(fixed_font())
@@ -79,6 +86,7 @@ class SaveCheckDialog(QDialog):
                 row.addWidget(widget)
             row.addStretch()
             form.addRow("", row)
+        form.addRow("", self.follows)
         form.addRow("Steps", self.preview)
         form.addRow(self.problem)
         form.addRow(self.buttons)
@@ -96,11 +104,13 @@ class SaveCheckDialog(QDialog):
             self.first.valueChanged,
             self.last.valueChanged,
             self.with_picture.toggled,
+            self.follows.toggled,
             self.camera.activated,
         ):
             signal.connect(lambda: self._soon.start())
         self.buttons.accepted.connect(self._save)
         self.buttons.rejected.connect(self.reject)
+        session.scene_shown.connect(self._give_up)
         self._soon.start()
 
     def _time_box(self, tick: int) -> QDoubleSpinBox:
@@ -109,27 +119,44 @@ class SaveCheckDialog(QDialog):
         box.setValue(tick / TICKS_PER_SECOND)
         return box
 
-    def _work(self, picture_name: str = "picture") -> Callable[[Progress], dict[str, Any]]:
+    def _work(self, picture_name: str = "picture") -> Callable[[Progress], Guard]:
         ticks = sorted(to_ticks(box.value()) for box in (self.first, self.last))
         first, last = ticks if self.whole_range.isChecked() else (self._now, self._now)
         picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.display.layers)
         wanted = picture if self.with_picture.isChecked() else None
-        name, recording = self.name.text().strip() or "unnamed", self._recording.copy()
+        name, recording = self.name.text().strip() or "unnamed", self._recording.for_another_thread()
+        follows = self.follows.isChecked()
 
-        recording.simulation = recording.simulation.twin()
-
-        def work(progress: Progress) -> dict[str, Any]:
-            return check_from(recording, first, last, name, wanted, progress)
+        def work(progress: Progress) -> Guard:
+            if follows:
+                return guard_from(recording, first, last, name, wanted, progress)
+            return Guard(check_from(recording, first, last, name, wanted, progress), {}, False)
 
         return work
 
     def _write_steps(self) -> None:
         self.preview.clear()
         self.problem.clear()
+        set_role(self.problem, "caveat")
         self._job.start(self._work())
 
-    def _show_steps(self, check: dict[str, Any]) -> None:
-        self.preview.setPlainText("\n".join(json.dumps(step, ensure_ascii=False) for step in check["steps"]))
+    def _show_settings(self, settings: Changes) -> None:
+        self.follows.setText(caption(f"Save {describe_changes(settings)} in the scene, for the check to follow"))
+        self.follows.setHidden(not settings)
+
+    def _show_steps(self, guard: Guard) -> None:
+        self.preview.setPlainText("\n".join(json.dumps(step, ensure_ascii=False) for step in guard.check["steps"]))
+        if self.follows.isChecked():
+            self._show_settings(guard.settings)
+        if guard.settings:
+            outcome = "fails, so it guards that" if guard.fails_without else "passes too, so it does not guard that"
+            self.problem.setText(f"Without {describe_changes(guard.settings)} this check {outcome}.")
+            set_role(self.problem, "quiet" if guard.fails_without else "caveat")
+
+    def _give_up(self) -> None:
+        """If the scene reloads meanwhile, the flight that this holds is of a scene that is gone."""
+        if not self._editor.is_held:
+            self.reject()
 
     def _save(self) -> None:
         with self._editor.held():
@@ -141,8 +168,9 @@ class SaveCheckDialog(QDialog):
             if (destination := choose_destination(self._editor, self)) is None:
                 return
             picture_name = unused_picture_name(self.name.text(), [source, destination], session.loaded.checks)
-            check = self._editor.run_blocking("Finding the shortest steps", self._work(picture_name))
-            if not save_scene(self._editor, self, destination, check):
+            guard = self._editor.run_blocking("Finding the shortest steps", self._work(picture_name))
+            value = with_settings(self._editor.value, session.world.scene, guard.settings)
+            if not save_scene(self._editor, self, destination, with_items(value, ("checks",), guard.check)):
                 return
         except Cancelled:
             return
@@ -169,8 +197,6 @@ def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
         lambda path: workspace.panels.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
     )
     dialog.saved.connect(lambda: workspace.bring_forward(workspace.panels.checks))
-    # If the scene reloads meanwhile, the flight that the dialog holds is of a scene that is gone.
-    workspace.panels.editor.session.scene_shown.connect(dialog.reject)
     if was_live:
         dialog.finished.connect(playback.go_live)
     dialog.open()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.checks.pictures import copy_pictures
-from aimscope.editing.values import Json, with_items
+from aimscope.editing.values import Json
 from aimscope.reading.atomic_write import is_read_only
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.files import read_text
@@ -30,6 +30,11 @@ def choose_destination(editor: Editor, parent: QWidget, *, ask: bool = False) ->
     title, offered = (
         ("This scene cannot be changed. Save a copy", Path.home() / path.name) if locked else ("Save the scene", path)
     )
+    return ask_for_destination(parent, title, offered)
+
+
+def ask_for_destination(parent: QWidget, title: str, offered: Path) -> Path | None:
+    """A name for a scene file; None if the user backs out. Raises InputError."""
     if not (chosen := QFileDialog.getSaveFileName(parent, title, str(offered), f"Scenes (*{SCENE_SUFFIX})")[0]):
         return None
     # Folders are searched for this ending. Adding it must not overwrite a file that the dialog never asked about.
@@ -41,10 +46,10 @@ def choose_destination(editor: Editor, parent: QWidget, *, ask: bool = False) ->
     return copy
 
 
-def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Json | None = None) -> bool:
-    """False if the user backs out. Raises InputError."""
+def save_scene(editor: Editor, parent: QWidget, destination: Path, edited: Json | None = None) -> bool:
+    """With `edited`, that edit is made only if it is saved. False if the user backs out. Raises InputError."""
     source = editor.session.loaded.path
-    value = with_items(editor.value, ("checks",), new_check) if new_check else editor.value
+    value = edited or editor.value
     try:
         document, losses = editor.run_blocking("Saving", lambda _: editor.document(value, destination)), []
     except Cancelled:
@@ -65,7 +70,7 @@ def save_scene(editor: Editor, parent: QWidget, destination: Path, new_check: Js
         copy_pictures(source, destination)
         document.save()
     except InputError:
-        if new_check:  # Or trying again would add it twice.
+        if edited:  # Or trying again would make it twice.
             editor.history.undo()
         raise
     editor.note_saved(document)

@@ -61,7 +61,7 @@ class StatusBar(QStatusBar):
     def _show_news(self) -> None:
         served = self._session.state.served
         if not self.is_busy:
-            self.news.setText(served_sentence(served) if served else _HINT)
+            self.news.setText(served_sentence(served, self._session.world) if served else _HINT)
         if self._session.playback.is_live and self.currentMessage() == _LOOKING_BACK:
             self.clearMessage()
 

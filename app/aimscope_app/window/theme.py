@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QTreeWidget
 from aimscope.bundled import RESOURCES
 from aimscope_app.panels.text_colors import TextColor, is_dark, renew_text_colors
 from aimscope_app.render.text import font_family
+from aimscope_app.window.icons import FileDialogArrows
 
 THEME_KEY, DEFAULT_THEME = "view/theme", "Dark"
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
@@ -64,6 +65,7 @@ class _Looks:
         font.setPixelSize(13)
         application.setFont(font)
         application.setWindowIcon(_icon())
+        FileDialogArrows(application)
         application.styleHints().colorSchemeChanged.connect(lambda _: self._paint())
 
     def choose(self, theme: str) -> None:

@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from itertools import pairwise, product
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QDockWidget,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from aimscope_app.model.session import Session
 from aimscope_app.panels.analysis.compare_dialog import CompareDialog
 from aimscope_app.window import keyboard_focus
+from aimscope_app.window.answer_area import AnswerArea
 from aimscope_app.window.folding_tabs import FoldingTabs
 from aimscope_app.window.panel_set import PanelSet
 
@@ -54,8 +55,9 @@ class Workspace:
         column.setSpacing(0)
         column.addWidget(panels.banner)
         column.addWidget(panels.views, 1)
-        column.addWidget(panels.answer)
-        column.addWidget(panels.why)
+        self.answer_area = AnswerArea(panels, window)
+        column.addWidget(self.answer_area)
+        panels.waiting.cover(panels.views)
         window.setCentralWidget(center)
         for corner in (Qt.Corner.TopRightCorner, Qt.Corner.BottomRightCorner):
             window.setCorner(corner, _AREA.RightDockWidgetArea)
@@ -78,6 +80,7 @@ class Workspace:
                     "Candidates": panels.candidates,
                     "Events": panels.events,
                     "Log": panels.log,
+                    "Game log": panels.spots,
                     "Checks": panels.checks,
                     "Audit": panels.audit,
                     "Problems": panels.problems,
@@ -91,7 +94,7 @@ class Workspace:
             self._dock("side", "Side panels", self.tabs["side"], _AREA.RightDockWidgetArea),
             self._dock("bottom", "Bottom panels", self.tabs["bottom"], _AREA.BottomDockWidgetArea),
         ]
-        self.gizmo_bar = QToolBar()
+        self.gizmo_bar = QToolBar(iconSize=QSize(16, 16))
         editing = QWidget()
         column = QVBoxLayout(editing)
         column.setContentsMargins(0, 0, 0, 0)
@@ -113,6 +116,8 @@ class Workspace:
         panels.cards.lie_over(panels.views.player)
         panels.views.mode_changed.connect(lambda: panels.cards.lie_over(panels.views.leading))
         panels.content.changed.connect(lambda: self._count(panels.problems, "Problems", len(panels.content.findings)))
+        panels.changes.copied.connect(lambda news: window.statusBar().showMessage(news, 6000))
+        panels.scene.wants_room.connect(self._make_room_for_notes, Qt.ConnectionType.QueuedConnection)
         panels.gaps.counted.connect(partial(self._count, panels.gaps, "Gaps"))
         panels.draw.debug.clicked.connect(
             lambda ticked: self.bring_forward(panels.log if ticked else panels.candidates)
@@ -129,13 +134,18 @@ class Workspace:
     def _count(self, panel: QWidget, title: str, count: int) -> None:
         self.bottom.setTabText(self.bottom.indexOf(panel), f"{title} ({count:,})" if count else title)
 
-    def show_level(self) -> None:
-        """Makes room for its classes, and says if it could not all be read."""
+    def _make_room_for_notes(self) -> None:
         scene, side, _ = self.docks
-        if scene.height() < (height := self._window.height() * 42 // 100):
+        share = 32 if self.panels.scene.level.isHidden() else 42
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # So that its old limit is gone.
+        if scene.height() < (height := min(self._window.height() * share // 100, self.panels.scene.maximumHeight())):
             self._window.resizeDocks(
                 [scene, side], [height, scene.height() + side.height() - height], Qt.Orientation.Vertical
             )
+
+    def show_level(self) -> None:
+        """Makes room for its classes, and says if it could not all be read."""
+        self._make_room_for_notes()
         groups = self.panels.gaps.groups
         # These two have one remedy for the whole project.
         if self.panels.banner.isHidden() and (

@@ -161,6 +161,7 @@ KEYS: dict[str, Key] = {
     ),
     "executed": Key(_executed, lambda sim, _: list(sim.state.executed)),
     "broadcasts": Key(lambda node, _: node.read(to_integer), lambda sim, _: sim.state.broadcasts),
+    "flickers": Key(lambda node, _: node.read(to_integer), lambda sim, _: sim.state.flickers),
     "inventory": Key(_inventory, lambda sim, _: bag_of(sim).totals()),
     "attributes": Key(lambda node, _: {tag: total.read(to_number) for tag, total in node.entries()}, _attributes_like),
     "container": Key(_or_null(_actor), lambda sim, _: open_container(sim)),

@@ -1,26 +1,33 @@
 """Approved pictures, and the comparison that forgives a driver but not a changed decision."""
 
+import base64
 import os
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
+from aimscope.overlay.looks import LOOKS, NEWEST_LOOK
+from aimscope.overlay.marks import NOT_TODAY, Box
 from aimscope.reading.atomic_write import write_inside
 from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_bytes
 from aimscope.reading.limits import PICTURE_SIDES
+from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.png_files import opened_png
 from aimscope.reading.png_files import png_bytes as png_bytes
+from aimscope.reading.values import to_text
+from aimscope.scene.model import Scene
 
 Painter = Callable[[Simulation, Screenshot], Image.Image]
 
@@ -38,6 +45,8 @@ class Tolerances(NamedTuple):
 
 
 TOLERANCES = Tolerances()
+_LOOK_CHUNK = "aimscope-look"
+_BADGE_MARGIN, _BADGE_HEIGHT, _BADGE_CORNER = 8, 20, 4
 
 
 def picture_folder(scene: Path) -> Path:
@@ -72,6 +81,7 @@ class PictureFault:
     path: Path
     reason: str
     new: Image.Image
+    """In the newest look, as it would be approved."""
     approved: Image.Image | None = None
     difference: Image.Image | None = None
 
@@ -79,28 +89,75 @@ class PictureFault:
         return f'screenshot "{self.path.stem}": {self.reason}. If the new one is right, approve it with --update.'
 
     def approve(self) -> None:
-        write_inside(self.path, png_bytes(self.new))
+        chunks = PngInfo()
+        chunks.add_text(_LOOK_CHUNK, str(NEWEST_LOOK))
+        write_inside(self.path, png_bytes(self.new, pnginfo=chunks))
 
 
-def compare_picture(path: Path, new: Image.Image) -> PictureFault | None:
-    if not os.path.exists(path):  # noqa: PTH110 (never raises)
-        return PictureFault(path, f"there is no approved picture at {path}", new)
+def _badge_in(picture: Image.Image) -> Box | None:
+    """Where it has the badge "Not today's game", found by the lower edge of its frame."""
+    bottom, start = picture.height - _BADGE_MARGIN, _BADGE_MARGIN + _BADGE_CORNER
+    edge = np.asarray(picture, dtype=np.int16)[bottom - 1, start:]
+    length = int(np.argmin(np.append((np.abs(edge - np.multiply(NOT_TODAY[:3], 255)) <= 6).all(axis=1), False)))
+    right = start + length + _BADGE_CORNER - 1
+    return (_BADGE_MARGIN, bottom - _BADGE_HEIGHT, right, bottom) if length >= _BADGE_HEIGHT else None
+
+
+def _difference(approved: Image.Image, new: Image.Image, badge: Box | None) -> np.ndarray:
+    if badge:
+        left, top, right, bottom = badge
+        new, box = new.copy(), (left - 2, top - 2, right + 2, bottom + 2)
+        new.paste(approved.crop(box), box)
+    return changed_pixels(approved, new)
+
+
+def compare_picture(
+    path: Path, step: Screenshot, paint: Callable[[Screenshot], Image.Image], packed: bytes | None = None
+) -> PictureFault | None:
+    """Compares in the look that the picture was approved in. `packed` stands in where there is no such file."""
+    step, packed = replace(step, badge=None), None if os.path.exists(path) else packed  # noqa: PTH110 (never raises)
+    if packed is None and not os.path.exists(path):  # noqa: PTH110
+        return PictureFault(path, f"there is no approved picture at {path}", paint(step))
     try:
-        with opened_png(path) as file:
-            if max(file.size) > PICTURE_SIDES[-1]:
-                return PictureFault(path, "the approved picture is {}x{}, which is too large".format(*file.size), new)
-            approved = file.convert("RGB")
+        with opened_png(path, packed) as file:
+            size, marked = file.size, file.info.get(_LOOK_CHUNK)
+            approved = file.convert("RGB") if max(size) <= PICTURE_SIDES[-1] else None
     except InputError:
-        return PictureFault(path, f"{path} cannot be read as a PNG", new)
-    if approved.size != new.size:
-        sizes = "{}x{}, and the new one {}x{}".format(*approved.size, *new.size)
-        return PictureFault(path, f"the approved picture is {sizes}", new, approved)
-    changed = changed_pixels(approved, new)
-    if not changed.any():
+        return PictureFault(path, f"{path} cannot be read as a PNG", paint(step))
+    if approved is None:
+        return PictureFault(path, "the approved picture is {}x{}, which is too large".format(*size), paint(step))
+    if size != step.size:
+        sizes = "{}x{}, and the new one {}x{}".format(*size, *step.size)
+        return PictureFault(path, f"the approved picture is {sizes}", paint(step), approved)
+    # The first look left no mark in the file, and a PNG optimiser strips that of a later one.
+    looks, badge, tries = [each for each in LOOKS if str(each) == marked] or LOOKS, _badge_in(approved), []
+    for look in looks:
+        new = paint(replace(step, look=look, badge=badge))
+        if not (changed := _difference(approved, new, badge)).any():
+            return None
+        tries.append((changed, new, look))
+    changed, new, look = min(tries, key=lambda each: each[0].sum())
+    shown = np.asarray(new.convert("L").convert("RGB")) // 3
+    shown[changed] = (255, 60, 220)
+    newest = new if (look, badge) == (NEWEST_LOOK, None) else paint(step)
+    return PictureFault(path, f"{changed.sum()} pixels differ from {path}", newest, approved, Image.fromarray(shown))
+
+
+def packed_picture(scene: Scene, name: str) -> bytes | None:
+    """An approved picture that the scene's own file holds. Raises InputError."""
+    key = match_name("pictures", scene.written or {})
+    if key is None or scene.written[key] is None:
         return None
-    marked = np.asarray(new.convert("L").convert("RGB")) // 3
-    marked[changed] = (255, 60, 220)
-    return PictureFault(path, f"{changed.sum()} pixels differ from {path}", new, approved, Image.fromarray(marked))
+    listed = Node(scene.written, scene.source).child(key)
+    found = match_name(name, listed.written_keys())
+    return listed.child(found).read(_to_png) if found else None
+
+
+def _to_png(value: object) -> bytes:
+    try:
+        return base64.b64decode(to_text(value))
+    except ValueError:
+        raise ValueError("This is not a picture in Base64. Remove it, and approve the picture again.") from None
 
 
 def copy_pictures(scene: Path, copy: Path) -> None:

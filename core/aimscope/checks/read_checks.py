@@ -1,6 +1,6 @@
 """Reads a scene's checks. Anything unknown is an error here, since a check that skips a typo would pass in vain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,7 +28,7 @@ from aimscope.reading.values import to_boolean, to_integer, to_text
 from aimscope.scene.model import Scene
 from aimscope.scene.names import read_item_name, read_name
 from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
-from aimscope.scene.settings import RULES, TUNABLES, read_settings
+from aimscope.scene.settings import RULES, TUNABLES, Changes, describe_changes, read_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,3 +140,19 @@ def read_checks(scene: Scene, warnings: list[Diagnostic] | None = None) -> list[
             if isinstance(step, Screenshot) and (first := pictures.setdefault(step.name.casefold(), node)) is not node:
                 raise node.error(f'The screenshot "{step.name}" is also taken at {first.place}. Rename one of them.')
     return checks
+
+
+def overruled_settings(checks: Iterable[Check], wanted: Changes) -> Iterator[Diagnostic]:
+    """A warning for each check that sets one of the `wanted` tunables or rules to another value itself."""
+    for check in checks:
+        own = {
+            name: (value, node)
+            for step, node in reversed(list(zip(check.steps, check.step_nodes, strict=True)))
+            if isinstance(step, Change)
+            for name, value in step.changes.items()
+            if wanted.get(name, value) != value
+        }
+        for name, (value, node) in own.items():
+            theirs, ours = describe_changes({name: value}), describe_changes({name: wanted[name]})
+            message = f'The check "{check.name}" overrides --set {ours}: from this step on it has {theirs}.'
+            yield node.diagnostic("warning", "set-overridden", f"{message} Remove the step to let it follow.")

@@ -1,14 +1,19 @@
 """Runs checks."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from PIL.Image import Image
+
 from aimscope.checks.expectations import mismatches
-from aimscope.checks.pictures import Painter, PictureFault, compare_picture
+from aimscope.checks.pictures import Painter, PictureFault, compare_picture, packed_picture
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Expect, Screenshot
 from aimscope.explain.report import decision_text
 from aimscope.gameplay.simulation import Simulation
+from aimscope.geometry.transforms import Pose
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,10 @@ class Failure:
     place: str
     faults: tuple[str, ...]
     explanation: str
+    view: Pose
     picture: PictureFault | None = None
+    illustrations: Mapping[str, Image] = field(default_factory=dict)
+    """Pictures of that moment, by their captions."""
 
     def __str__(self) -> str:
         return "\n".join((f"{self.place}: step {self.step + 1}", *self.faults, "", self.explanation))
@@ -35,19 +43,23 @@ class Runner:
     pictures: Path
     approved: list[Path] = field(default_factory=list)
     """The pictures that it has written."""
+    illustrate: Callable[[Simulation], Mapping[str, Image]] = lambda _: {}
+    """Takes pictures of a failure that has none."""
 
     def judge(self, check: Check, number: int) -> Failure | None:
         """Whether one step holds for the simulation as it stands."""
         step, simulation, picture = check.steps[number], self.simulation, None
         faults = tuple(map(str, mismatches(step.expected, simulation))) if isinstance(step, Expect) else ()
         if isinstance(step, Screenshot):
-            picture = compare_picture(self.pictures / f"{step.name}.png", self.paint(simulation, step))
+            path, packed = self.pictures / f"{step.name}.png", packed_picture(simulation.scene, step.name)
+            picture = compare_picture(path, step, partial(self.paint, simulation), packed)
             faults = (str(picture),) if picture else ()
         if not faults:
             return None
         decision = simulation.state.decision
         explanation = decision_text(decision, simulation.world) if decision else "Nothing has been resolved yet."
-        return Failure(number, check.step_nodes[number].place, faults, explanation, picture)
+        place, illustrations = check.step_nodes[number].place, {} if picture else self.illustrate(simulation)
+        return Failure(number, place, faults, explanation, simulation.state.view, picture, illustrations)
 
     def run(self, check: Check, *, approve: bool = False) -> list[Failure]:
         """Restarts the simulation and plays the check.

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.gameplay.simulation import Simulation
-from aimscope.overlay.marks import LAYER_NAMES, Layers
+from aimscope.overlay.looks import NEWEST_LOOK
+from aimscope.overlay.marks import LAYER_NAMES, Box, Layers
 from aimscope.scene.names import Name
 from aimscope.scene.pose_override import POSE_KEYS, PoseOverride
 from aimscope.scene.settings import RULES, Changes
@@ -179,6 +180,9 @@ class Screenshot(Step):
     camera: str
     size: tuple[int, int]
     layers: Layers
+    look: int = NEWEST_LOOK
+    badge: Box | Literal["drawn"] | None = "drawn"
+    """Neither is written. The Runner sets both as the approved picture has them."""
 
     def written(self) -> list[dict[str, Any]]:
         shown = [written for written, name in LAYER_NAMES.items() if getattr(self.layers, name)]

@@ -129,15 +129,17 @@ def _reached_from(
     return found
 
 
-def needed_by(name: str, library: Library) -> list[tuple[ContentRegistry[Any], str]]:
-    """A definition, and all the loaded content that it leads to."""
+def needed_by(
+    name: str, library: Library, registry: ContentRegistry[Any] | None = None
+) -> list[tuple[ContentRegistry[Any], str]]:
+    """A definition, or other content of that `registry`, and all the loaded content that it leads to."""
     visits = Counter[Hashable]()
 
     def is_new(content: Hashable) -> bool:
         visits[content] += 1
         return visits[content] == 1
 
-    return _reached_from(library.objects, name, library, is_new)
+    return _reached_from(registry or library.objects, name, library, is_new)
 
 
 def files_needed_by(name: str, library: Library, held: Library) -> list[str]:

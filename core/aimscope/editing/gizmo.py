@@ -64,10 +64,11 @@ class Gizmo(NamedTuple):
         point = offset - np.array(direction) * (offset @ line) / slant
         return math.degrees(math.atan2(point @ self._axis(axis + 2), point @ self._axis(axis + 1)))
 
-    def dragged(self, axis: int, amount: float, *, snap: bool) -> Transform:
-        """`amount` is the difference of two readings."""
+    def dragged(self, axis: int, amount: float, *, snap: bool, grid_cm: float = SNAPS["Move"]) -> Transform:
+        """`amount` is the difference of two readings. A move snaps to the lines of the world's grid."""
         amount /= self.size_cm if self.mode == "Scale" else 1
-        amount = round(amount / SNAPS[self.mode]) * SNAPS[self.mode] if snap else round(amount, 2)
+        start, step = (float(self.origin[axis]), grid_cm) if self.mode == "Move" else (0.0, SNAPS[self.mode])
+        amount = round((start + amount) / step) * step - start if snap and amount else round(amount, 2)
         if amount == 0:
             return self.local
         if self.mode == "Scale":

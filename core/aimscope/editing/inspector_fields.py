@@ -9,7 +9,7 @@ from aimscope.definitions.capability_types import CAPABILITY_TYPES
 from aimscope.definitions.profiles import OBJECT_TYPES
 from aimscope.editing import operations
 from aimscope.editing.addresses import actor_path, geometry_paths, is_from_a_definition, primitive_path
-from aimscope.editing.changes import spelled
+from aimscope.editing.unreal_settings import spelled
 from aimscope.editing.values import Json, as_list, number_json, triple_json, value_at, with_items, with_value
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.transforms import IDENTITY, Transform
@@ -54,6 +54,12 @@ class Section:
     fields: list[Field] = field(default_factory=list)
     actions: dict[str, Callable[[], Json]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+
+def _no_longer_guessed(size: Field, shape: ValuePath, text: str) -> Json:
+    assert size.edit
+    changed: Json = with_value(size.edit(text), (*shape, "guessed"), None)
+    return changed
 
 
 class Inspection:
@@ -196,8 +202,14 @@ class Inspection:
         if (paths := geometry_paths(value, scene, actor.id, number)) is None:
             return
         path, shapes = paths
-        if primitive.geometry.placeholder:
-            sized = partial(with_value, value, (*shapes, "collision"), [operations.NEW_SHAPES["box"]])
+        if any(shape.guessed for shape in primitive.geometry.shapes):
+            yield Section(
+                "Its size is a guess", notes=["It stays marked, and so do the answers, until you type its size."]
+            )
+        elif primitive.geometry.placeholder:
+            sized = partial(
+                with_value, value, (*shapes, "collision"), [{**operations.NEW_SHAPES["box"], "guessed": True}]
+            )
             yield Section("Its size is unknown", actions={"Give it a box": sized})
             if self._is_own:
                 return
@@ -274,5 +286,7 @@ class Inspection:
             else:
                 label = {"box": "Half extents", "sphere": "Radius", "mesh": "File"}.get(form)
                 sizes = [self._field(label, (*path, form))] if label else []
+            if value_at(shape, ("guessed",)):
+                sizes = [each._replace(edit=partial(_no_longer_guessed, each, path)) for each in sizes]
             fields = [*sizes, *self._transform(path, keys=("location", "rotation"))]
             yield Section(f"{key.capitalize()} {form} {i + 1}{shared}", fields, self._removal(path))

@@ -18,11 +18,17 @@ from aimscope.scene.io.read_scene import is_scene
 from aimscope.scene.model import Scene
 
 _SHOWCASE_LOCATION = (130.0, 0.0, 100.0)
+_FLOOR = {
+    "id": "Floor",
+    "location": [0, 0, -10],
+    "primitives": [{"id": "body", "collision": [{"box": [1000, 1000, 10]}], "profile": "BlockAll"}],
+}
 
 
-def new_scene(folder: Path) -> SceneText:
-    """An empty scene that is not yet saved."""
-    return SceneText(folder / f"untitled{SCENE_SUFFIX}", format_json({"format": 1, "actors": []}), on_disk=False)
+def new_scene(folder: Path, *, with_floor: bool = False) -> SceneText:
+    """A scene that is not yet saved, and is empty but for that."""
+    text = format_json({"format": 1, "actors": [_FLOOR] * with_floor})
+    return SceneText(folder / f"untitled{SCENE_SUFFIX}", text, on_disk=False)
 
 
 def _showcase(path: Path) -> SceneText:

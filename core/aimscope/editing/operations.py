@@ -14,6 +14,7 @@ from aimscope.scene.io.read_classes import class_key
 from aimscope.scene.io.read_scene import level_roster_of
 from aimscope.scene.io.write_actors import primitives_json, transform_json
 from aimscope.scene.model import Scene
+from aimscope.scene.settings import RULES, Changes
 from aimscope.scene.world.world import World
 
 NEW_SHAPES: dict[str, Json] = {
@@ -88,15 +89,19 @@ def attach(value: Json, world: World, actor_id: str, anchor: Name | None) -> Jso
     return changed
 
 
-def delete_actor(value: Json, world: World, actor_id: str) -> Json:
-    """Whatever is attached to it stays where it is."""
-    scene, path = world.scene, actor_path(value, world.scene, actor_id)
-    is_as_saved = path[0] == "overrides" and value_at(value, path) is None
-    for child in sorted(world.attached_to(actor_id)):
-        if not (is_as_saved and scene.own_place(child) is None):
-            value = attach(value, world, child, None)
-    changed: Json = _with_null(value, path) if path[0] == "overrides" else with_value(value, path, None)
-    return changed
+def delete_actors(value: Json, world: World, *actor_ids: str) -> Json:
+    """Whatever else is attached to them stays where it is."""
+    scene = world.scene
+    for actor_id in actor_ids:
+        path = actor_path(value, scene, actor_id)
+        is_as_saved = path[0] == "overrides" and value_at(value, path) is None
+        for child in sorted(world.attached_to(actor_id).difference(actor_ids)):
+            if not (is_as_saved and scene.own_place(child) is None):
+                value = attach(value, world, child, None)
+    for actor_id in sorted(actor_ids, key=scene.actor_numbers.__getitem__, reverse=True):
+        path = actor_path(value, scene, actor_id)
+        value = _with_null(value, path) if path[0] == "overrides" else with_value(value, path, None)
+    return value
 
 
 def make_interactable(value: Json, scene: Scene, actor_id: str) -> Json:
@@ -204,3 +209,12 @@ def move_pivot(value: Json, scene: Scene, actor_id: str, pivot: Vec3) -> Json | 
             moved = triple_json(along(primitive.transform.location, shift))
             edited = with_value(edited, (*primitive_path(value, scene, actor_id, i), "location"), moved)
     return edited
+
+
+def with_settings(value: Json, scene: Scene, changes: Changes) -> Json:
+    """The scene's JSON with those tunables and rules. One that is as in today's game is left to that."""
+    for name, setting in changes.items():
+        key = "rules" if name in RULES else "tunables"
+        kept = with_value(value_at(value, (key,)), (name,), None if setting == scene.settings.today[name] else setting)
+        value = with_value(value, (key,), kept or None)
+    return value

@@ -4,7 +4,7 @@ from aimscope.geometry.transforms import degrees_from_cosine
 from aimscope.navigation.poses import PoseFault
 from aimscope.scene.gaps import grouped
 from aimscope.scene.world.world import PrimitiveRef, World
-from aimscope.targeting.trace import Candidate, Caveat, KeepLimit, Trace, Verdict
+from aimscope.targeting.trace import Candidate, Caveat, HitKind, KeepLimit, Trace, Verdict
 
 CAVEATS = {
     Caveat.EYE_INSIDE_COLLISION: "The eye is inside a candidate's collision. The engine is assumed to hit it at 0 cm.",
@@ -43,11 +43,22 @@ def name_of(part: PrimitiveRef, world: World) -> str:
     return part.actor if len(world.numbers(part.actor)) == 1 else str(part)
 
 
+def name_of_actor(actor: str, trace: Trace, world: World) -> str:
+    """The name that its row of the table has, or its id if it is no candidate."""
+    candidate = trace.candidate(actor)
+    return name_of(candidate.score.part, world) if candidate else actor
+
+
 def pair(first: float, second: float, decimals: int = 1) -> tuple[str, str]:
     """Two numbers with enough digits to tell them apart."""
     while decimals < 6 and first != second and round(first, decimals) == round(second, decimals):
         decimals += 1
     return f"{first:.{decimals}f}", f"{second:.{decimals}f}"
+
+
+def bucket_name(kind: HitKind) -> str:
+    """A bucket's name for people. The game's own word for the lowest, None, reads as no bucket at all."""
+    return "Aim only" if kind is HitKind.NONE else str(kind)
 
 
 def cone_degrees(trace: Trace) -> float:
@@ -66,4 +77,10 @@ def rejection(candidate: Candidate, trace: Trace, world: World) -> str:
     """Fits after "it is"."""
     if candidate.verdict is Verdict.LOS_REJECTED and candidate.blocker:
         return f"hidden by {name_of(candidate.blocker.part, world)}"
-    return f"{pair(candidate.score.degrees_off - cone_degrees(trace), 0)[0]}° outside the aim cone"
+    degrees = candidate.score.degrees_off - cone_degrees(trace)
+    return f"{pair(degrees, 0, 0 if degrees >= 1 else 1)[0]}° outside the cone"
+
+
+def ordinal(place: int) -> str:
+    """A place in the ranking, as in 2nd."""
+    return f"{place}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"

@@ -13,7 +13,7 @@ def decision_text(decision: Decision, world: World) -> str:
     """A decision as `resolve` prints it: the sentence, the table and the caveats."""
     trace = decision.trace
     lines = [focus_sentence(decision, world), "", *table_lines(trace, world), ""]
-    lines.append(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace)}")
+    lines.append(f"Hysteresis: {trace.hysteresis}. {hysteresis_sentence(trace, world)}")
     if decision.server:
         lines.append(f"Server: {decision.server.refusal or 'accepts'}.")
     if differences := trace.settings.differences():

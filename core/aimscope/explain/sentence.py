@@ -2,7 +2,7 @@
 
 import math
 
-from aimscope.explain.phrases import measured, name_of, pair, rejection
+from aimscope.explain.phrases import bucket_name, measured, name_of, name_of_actor, pair, rejection
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.server import Outcome, ServerCheck
 from aimscope.gameplay.state import Served
@@ -101,39 +101,42 @@ def focus_sentence(decision: Decision, world: World) -> str:
     if trace.hysteresis is Hysteresis.KEPT and (limit := trace.keep_limit):
         who = f"{name_of(focus.part, world)} keeps the focus"
         why = (
-            f"{name_of(trace.winner.score.part, world)} ranks first, but hysteresis holds on as far as"
+            f"{name_of(trace.winner.score.part, world)} ranks first, but hysteresis keeps the focus where it is up to"
             f" {measured(limit, limit.value)}, and it is at {measured(limit, limit.of(trace.pick.score))}"
         )
     if server.refusal:
         return f"{who} ({why}), but the server would refuse E: {_refusal(server)}."
     if server.own_trace and server.target != focus.part:
-        return f"{who} ({why}), but E would go to {server.target}: the server picks again from the pawn's eyes."
+        other = server.target and name_of(server.target, world)
+        return f"{who} ({why}), but E would go to {other}: the server picks again from the pawn's eyes."
     return f"{who}: {why}."
 
 
-def hysteresis_sentence(trace: Trace) -> str:
+def hysteresis_sentence(trace: Trace, world: World) -> str:
     """What hysteresis did, for people."""
     winner, limit, incumbent = trace.winner, trace.keep_limit, trace.candidate(trace.incumbent)
-    if trace.hysteresis is Hysteresis.NO_INCUMBENT:
-        return "Nothing was in focus before."
+    if trace.incumbent is None:
+        return "Nothing had the focus before, so there was nothing to keep."
+    held = name_of_actor(trace.incumbent, trace, world)
     if trace.hysteresis is Hysteresis.INCUMBENT_LOST or not (winner and limit and incumbent):
-        return f"{trace.incumbent} no longer passes the gates."
+        return f"{held} had the focus, but no longer passes the gates."
     if trace.hysteresis is Hysteresis.SAME_ACTOR:
-        return f"{winner.actor} had the focus, and ranks first."
+        return f"{held} had the focus and still ranks first, so nothing had to be kept."
+    first = name_of(winner.score.part, world)
     if trace.hysteresis is Hysteresis.CROSS_BUCKET:
-        buckets = f"{incumbent.actor} is in {incumbent.score.hit_kind} and {winner.actor} in {winner.score.hit_kind}"
-        return f"{buckets}; nothing is kept across buckets."
+        low, high = (bucket_name(each.score.hit_kind) for each in (incumbent, winner))
+        return f"{held} is in the {low} bucket and {first} in {high}, and nothing is kept across buckets."
     return (
-        f"Incumbent {incumbent.actor}: {measured(limit, limit.of(incumbent.score))}."
-        f" Challenger {winner.actor}: {measured(limit, limit.of(winner.score))}."
-        f" Threshold: {measured(limit, limit.value)}."
+        f"{first} ranks first at {measured(limit, limit.of(winner.score))}, so {held} may keep the focus up to"
+        f" {measured(limit, limit.value)}. It is at {measured(limit, limit.of(incumbent.score))}."
     )
 
 
-def served_sentence(served: Served) -> str:
+def served_sentence(served: Served, world: World) -> str:
     """What the server did with the last press, for people."""
-    check = served.check
+    check, sent = served.check, served.sent
+    name = name_of(sent, world) if sent and sent.actor in world.actor_numbers else sent
     if check.refusal:
-        return f"Sent {served.sent}: {served.outcome}, {_refusal(check)}."
-    instead = " instead" if check.own_trace and check.target != served.sent else ""
-    return f"Sent {served.sent}: the server ran {check.answer}{instead} ({served.outcome})."
+        return f"Sent {name}: {served.outcome}, {_refusal(check)}."
+    instead = " instead" if check.own_trace and check.target != sent else ""
+    return f"Sent {name}: the server ran {check.answer}{instead} ({served.outcome})."

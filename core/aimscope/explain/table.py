@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from aimscope.explain.phrases import pair, rejection
+from aimscope.explain.phrases import bucket_name, name_of, ordinal, pair, rejection
 from aimscope.scene.world.flags import GATHERED
 from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Candidate, DecidedBy, Hysteresis, LostOn, Score, Trace, Verdict
 
-HEADINGS = ("#", "Candidate", "Bucket", "Distance cm", "Off aim", "Priority", "Verdict", "Why")
+HEADINGS = ("Place", "Candidate", "Bucket", "Distance cm", "Off aim", "Priority", "Verdict", "Why")
 NUMERIC_COLUMNS = (0, 3, 4, 5)
 
 _LOST_THE_RANKING = {
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def _numbers(score: Score) -> tuple[str, str, str]:
-    return f"{score.hit_kind} {score.rank}", f"{score.distance_cm:.1f}", f"{score.degrees_off:.1f}°"
+    return bucket_name(score.hit_kind), f"{score.distance_cm:.1f}", f"{score.degrees_off:.1f}°"
 
 
 def _why(candidate: Candidate, trace: Trace, world: World) -> str:
@@ -87,8 +87,8 @@ def candidate_rows(trace: Trace, world: World) -> list[Row]:
     rows = []
     for place, candidate in enumerate(trace.candidates, 1):
         score, why = candidate.score, _why(candidate, trace, world)
-        rank = str(place) if candidate.passed else ""
-        cells = (rank, str(score.part), *_numbers(score), str(candidate.priority), candidate.verdict, why)
+        rank = ordinal(place) if candidate.passed else ""
+        cells = (rank, name_of(score.part, world), *_numbers(score), str(candidate.priority), candidate.verdict, why)
         rows.append(Row(score.part, cells, candidate.verdict, _other_primitives(candidate, world)))
     return rows
 

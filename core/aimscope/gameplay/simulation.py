@@ -22,7 +22,7 @@ from aimscope.gameplay.service import (
     KeyPressed,
     PromptChanged,
 )
-from aimscope.gameplay.state import Event, Hold, InFlight, Performed, Prompt, Remark, Served, State
+from aimscope.gameplay.state import Event, Flicker, Hold, InFlight, Performed, Prompt, Remark, Served, State
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.actors import Actor, Name
 from aimscope.scene.delta import SceneDelta
@@ -33,6 +33,7 @@ from aimscope.targeting.resolver import Resolver
 
 T = TypeVar("T")
 _SHORTEST_HOLD_S = 0.0001
+_FLICKER_TICKS = to_ticks(0.5)
 
 
 class Simulation:
@@ -181,7 +182,10 @@ class Simulation:
         return decision
 
     def set_focus(self, part: PrimitiveRef | None) -> None:
+        """The game makes no such switch, so it is no part of a flicker."""
+        self.state.lost_focus = None
         self._focus_on(select_capability(self.world, part) if part and "Interaction" in self.scene.features else None)
+        self.state.lost_focus = None
 
     def press(self) -> None:
         state = self.state
@@ -248,10 +252,18 @@ class Simulation:
         state = self.state
         before, state.focus = self.focus_part, answer
         if self.focus_part != before:
+            self._note_switch(before)
             self.publish(FocusChanged(self.focus_part))
         if state.hold and self.focus_part != state.hold.target and state.settings.rule("hold") == "cancel-on-look-away":
             self._end_hold("Cancelled", f"the focus moved to {self.focus_part or 'nothing'}")
         self._announce_prompt()
+
+    def _note_switch(self, before: PrimitiveRef | None) -> None:
+        state, part = self.state, self.focus_part
+        lost, state.lost_focus = state.lost_focus, before and (before.name, state.tick)
+        if part and lost and lost[0] == part.name and state.tick - lost[1] <= _FLICKER_TICKS:
+            state.flickers += 1
+            self._tell(Flicker(part, before))
 
     def _end_hold(self, how: str, why: str) -> None:
         if hold := self.state.hold:

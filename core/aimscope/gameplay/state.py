@@ -9,7 +9,7 @@ from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.motion import Motion
 from aimscope.gameplay.server import Outcome, ServerCheck
 from aimscope.geometry.transforms import Pose
-from aimscope.scene.actors import Actor
+from aimscope.scene.actors import Actor, Name
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef
 
@@ -64,7 +64,14 @@ class Performed(NamedTuple):
     argument: str | int | bool
 
 
-Event: TypeAlias = Decision | Served | Remark | Performed
+class Flicker(NamedTuple):
+    """The event that the focus came back to `part` within half a second, from another or from nothing."""
+
+    part: PrimitiveRef
+    between: PrimitiveRef | None
+
+
+Event: TypeAlias = Decision | Served | Remark | Performed | Flicker
 
 
 @dataclass
@@ -75,6 +82,9 @@ class State:
     settings: Settings
     tick: int = 0
     focus: Answer | None = None
+    lost_focus: tuple[Name, int] | None = None
+    """Who had the focus before the last switch, and the tick of that switch."""
+    flickers: int = 0
     decision: Decision | None = None
     hold: Hold | None = None
     in_flight: tuple[InFlight, ...] = ()

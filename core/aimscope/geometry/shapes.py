@@ -35,6 +35,8 @@ class Shape:
     location: Vec3 = ZERO
     rotation: Rotator = ZERO
     color: Color | None = None
+    guessed: bool = False
+    """Whether its size only stands in for one that is not known."""
 
 
 class Bounds(NamedTuple):

@@ -2,14 +2,15 @@
 
 import math
 
-from aimscope.explain.phrases import cone_degrees, measured, name_of
+from aimscope.explain.phrases import cone_degrees, name_of
 from aimscope.gameplay.server import ServerCheck
 from aimscope.gameplay.state import State
-from aimscope.geometry.transforms import UP, Pose, Vec3, along, axes, degrees_from_cosine
+from aimscope.geometry.transforms import Pose, Vec3, along, axes, degrees_from_cosine
 from aimscope.overlay import marks
+from aimscope.overlay.looks import LOOKS, NEWEST_LOOK, FirstLook
 from aimscope.overlay.marks import Ball, Label, Layers, Line, Outline, Overlay, Ring, Stroke, faded
 from aimscope.scene.world.world import World
-from aimscope.targeting.trace import Candidate, HitKind, Trace, Verdict
+from aimscope.targeting.trace import Candidate, Trace, Verdict
 
 RAY_STROKES = {
     Verdict.WINNER: Stroke(marks.OUTRANKED),
@@ -27,17 +28,6 @@ def _ray(overlay: Overlay, start: Vec3, end: Vec3, stroke: Stroke) -> None:
     overlay.balls.append(Ball(end, stroke.color))
 
 
-def _sphere(overlay: Overlay, center: Vec3, radius: float, stroke: Stroke) -> None:
-    thin = stroke._replace(color=faded(stroke.color, 0.3), width=1.0)
-    overlay.rings.append(Ring(center, UP, radius, stroke))
-    for yaw in (0.0, 45.0, 90.0, 135.0):
-        overlay.rings.append(Ring(center, axes((0.0, yaw + 22.5, 0.0))[0], radius, thin))
-    for latitude in map(math.radians, (-60, -30, 30, 60)):
-        overlay.rings.append(
-            Ring(along(center, UP, radius * math.sin(latitude)), UP, radius * math.cos(latitude), thin)
-        )
-
-
 def _rim(overlay: Overlay, view: Pose, degrees: float, distance: float, stroke: Stroke) -> list[Vec3]:
     """The circle that lies `degrees` off the crosshair. Gives its top, right, bottom and left."""
     forward, right, up = axes(view.rotation)
@@ -51,7 +41,7 @@ def _cone(overlay: Overlay, trace: Trace) -> None:
         overlay.lines.append(Line(trace.view.location, point, Stroke(faded(marks.CONE, 0.6), 1.2)))
 
 
-def _band(overlay: Overlay, trace: Trace) -> None:
+def _band(overlay: Overlay, trace: Trace, look: FirstLook) -> None:
     if trace.winner is None or trace.keep_limit is None:
         return
     score, limit = trace.winner.score, trace.keep_limit
@@ -65,30 +55,26 @@ def _band(overlay: Overlay, trace: Trace) -> None:
         )
         _rim(overlay, trace.view, score.degrees_off, score.distance_cm, Stroke(marks.BAND, 1.2, dash=3.0, gap=4.0))
         edge = _rim(overlay, trace.view, degrees, score.distance_cm, Stroke(marks.BAND, 2.0))[0]
-    overlay.labels.append(Label(edge, f"kept as far as {measured(limit, limit.value)}", marks.BAND))
+    overlay.labels.append(Label(edge, look.keep_limit(limit), marks.BAND))
 
 
-def _candidate(overlay: Overlay, candidate: Candidate, trace: Trace, world: World, layers: Layers) -> None:
+def _candidate(overlay: Overlay, candidate: Candidate, trace: Trace, look: FirstLook, layers: Layers) -> None:
     score, picked = candidate.score, candidate is trace.pick
     stroke = PICK_STROKE if picked else RAY_STROKES[candidate.verdict]
     game_draws_it = layers.draw >= 1 if picked else layers.draw >= 2 and not candidate.passed
     if game_draws_it or layers.rays:
         _ray(overlay, trace.view.location, score.point, stroke)
 
-    name = name_of(score.part, world)
     if candidate.passed and layers.ranks:
-        kept = ", kept" if picked and candidate is not trace.winner else ""
-        bucket = "" if score.hit_kind is HitKind.NONE else f" · {score.hit_kind}"
-        text = f"{trace.candidates.index(candidate) + 1}  {name}{bucket}{kept}"
+        text = look.ranked(candidate, trace.candidates.index(candidate) + 1, picked and candidate is not trace.winner)
         overlay.labels.append(Label(score.point, text, stroke.color))
     elif not candidate.passed and (game_draws_it or layers.rays):
-        gate = "aim" if candidate.verdict is Verdict.AIM_REJECTED else "sight"
-        overlay.labels.append(Label(score.point, f"{name} · {gate}", stroke.color))
+        overlay.labels.append(Label(score.point, look.rejected(candidate), stroke.color))
 
     if layers.blockers and (blocker := candidate.blocker):
         overlay.lines.append(Line(trace.view.location, blocker.point, Stroke(marks.YELLOW)))
         overlay.balls.append(Ball(blocker.point, marks.YELLOW, 12.0))
-        overlay.labels.append(Label(blocker.point, f"{blocker.part.actor} hides {candidate.actor}", marks.YELLOW))
+        overlay.labels.append(Label(blocker.point, look.blocker(candidate, blocker), marks.YELLOW))
         if (outline := Outline((blocker.part.row,), marks.YELLOW)) not in overlay.outlines:
             overlay.outlines.append(outline)
 
@@ -103,25 +89,29 @@ def _old_server(overlay: Overlay, check: ServerCheck, own: Trace, world: World) 
         overlay.outlines.append(Outline((check.target.row,), marks.SERVER))
 
 
-def build_overlay(state: State, world: World, layers: Layers) -> Overlay:
-    """The lines, markers and labels that show the last decision, for the layers that are on."""
+def build_overlay(
+    state: State, world: World, layers: Layers, observer: Pose | None = None, look_number: int = NEWEST_LOOK
+) -> Overlay:
+    """The lines, markers and labels that show the last decision to the player, or to an `observer`."""
     overlay = Overlay()
     if decision := state.decision:
         trace, eye = decision.trace, decision.trace.view.location
+        look = LOOKS[look_number](trace, world, observer)
         if decision.server and decision.server.own_trace:
             _old_server(overlay, decision.server, decision.server.own_trace, world)
         if layers.draw >= 1:
-            _sphere(overlay, eye, trace.settings.radius_cm, Stroke(marks.CYAN))
+            look.sphere(overlay, trace.settings.radius_cm, Stroke(marks.CYAN), "Reach")
             if trace.pick is None:
                 _ray(overlay, eye, trace.view.ahead(trace.settings.radius_cm), MISS_STROKE)
         if layers.short_circuit:
-            _sphere(overlay, eye, trace.settings.tunable("ShortCircuitRadius"), Stroke(marks.SHORT_CIRCUIT))
+            radius = trace.settings.tunable("ShortCircuitRadius")
+            look.sphere(overlay, radius, Stroke(marks.SHORT_CIRCUIT), "No sight test")
         if layers.cone:
             _cone(overlay, trace)
         if layers.band:
-            _band(overlay, trace)
+            _band(overlay, trace, look)
         for candidate in trace.candidates:
-            _candidate(overlay, candidate, trace, world, layers)
+            _candidate(overlay, candidate, trace, look, layers)
     if state.focus and world.scene.player.highlight:
         overlay.outlines.append(Outline((state.focus.part.row,), marks.WHITE))
     return overlay

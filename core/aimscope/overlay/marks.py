@@ -1,7 +1,7 @@
 """The things that an overlay is made of, and its colours. Widths and dashes are in pixels."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from aimscope.geometry.shapes import Color
 from aimscope.geometry.transforms import Vec3
@@ -21,6 +21,10 @@ BOUNDS: Color = (1.0, 0.6, 0.15, 1.0)
 CONE: Color = (0.6, 0.78, 1.0, 1.0)
 SHORT_CIRCUIT: Color = (1.0, 0.68, 0.62, 1.0)
 BAND: Color = (0.55, 1.0, 0.78, 1.0)
+NOT_TODAY: Color = (1.0, 0.75, 0.3, 1.0)
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
 
 
 class Stroke(NamedTuple):
@@ -63,6 +67,16 @@ class Label(NamedTuple):
     anchor: Vec3
     text: str
     color: Color
+    bare: bool = False
+    """Then it is only coloured letters on its point, with no plate that could be taken for a verdict's."""
+
+
+class Sphere(NamedTuple):
+    """A sphere that shows on the solids: as a line where it cuts them, and as a tint on what is inside."""
+
+    center: Vec3
+    radius_cm: float
+    color: Color
 
 
 class Outline(NamedTuple):
@@ -81,6 +95,9 @@ class Overlay:
     rings: list[Ring] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     outlines: list[Outline] = field(default_factory=list)
+    late_labels: list[Label] = field(default_factory=list)
+    """Those that give way to all the others."""
+    spheres: list[Sphere] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -72,3 +72,7 @@ WAIT_SECONDS = Limit(3_600, "seconds in one wait", "Shorten it.")
 CHECK_SECONDS = Limit(14_400, "seconds of waiting in one check", "Shorten the waits.")
 SCENE_SECONDS = Limit(86_400, "seconds of waiting in all checks of one scene", "Shorten the waits.")
 SCENE_MEGAPIXELS = Limit(250, "megapixels in all screenshots of one scene", "Take fewer or smaller ones.")
+
+_NEWER_LOG = "Start the game again, which begins a new log."
+LOG_MEGABYTES = Limit(16_000, "MB in one log of the game", _NEWER_LOG)
+LOG_SPOTS = Limit(100_000, "BugItGo lines in one log", _NEWER_LOG)

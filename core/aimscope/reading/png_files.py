@@ -20,14 +20,14 @@ def png_bytes(picture: Image.Image, **options: object) -> bytes:
 
 
 @contextmanager
-def opened_png(path: Path) -> Iterator[Image.Image]:
-    """Opens a PNG file.
+def opened_png(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
+    """Opens a PNG file, or the `data` that stands for it.
 
     Its pixels are not unpacked until they are used, so look at its size first. Raises InputError.
     """
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture = Image.open(io.BytesIO(read_bytes(path)), formats=["PNG"])
+            picture = Image.open(io.BytesIO(read_bytes(path) if data is None else data), formats=["PNG"])
         with picture:
             yield picture
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

@@ -76,6 +76,8 @@ class Scene:
     """How many of the actors, at the end, the scene's JSON lists itself."""
     starts: tuple[Vec3, ...] = ()
     """Further points under which routes begin, for what a lift or a ladder leads to."""
+    gaps: tuple[Gap, ...] = ()
+    """What is missing without a known place: of the level, or of the one that this scene was packed from."""
     parse_cache: Any = field(default=None, repr=False)
     """What `read_scene` can use again in a later reading of the same file."""
     start_cache: Any = field(default=None, repr=False)
@@ -105,7 +107,7 @@ class Scene:
     def gap_groups(self) -> list[GapGroup]:
         """All that could not be read, by cause."""
         known: dict[tuple[int, int], list[Gap]] = {}
-        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in (self.level.gaps if self.level else ())]
+        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in self.gaps]
         for actor in self.actors:
             if (gaps := known.get(key := (id(actor.primitives), id(actor.gaps)))) is None:
                 gaps = known[key] = actor.every_gap()

@@ -162,10 +162,8 @@ class Resolver:
         return Contest(holder.score, None, None)
 
     def _gaps_near(self, eye: Vec3, radius: float) -> tuple[tuple[str | None, Gap], ...]:
-        world, level, rows = self.world, self.world.scene.level, self._context.blockers
-        if world.scene.project is None:
-            return ()
-        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in (level.gaps if level else ())]
+        world, rows = self.world, self._context.blockers
+        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in world.scene.gaps]
         for part in map(world.part, rows[: near_sphere(world.space, HAS_GAP, eye, radius, rows)].tolist()):
             own = world.actor(part.actor).every_gap()
             found += [

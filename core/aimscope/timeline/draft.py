@@ -59,7 +59,9 @@ class _Draft:
         self._tick = simulation.state.tick
         self._settings = simulation.scene.settings
         self._expected: dict[str, Any] | None = None
-        self._runs_before = 0
+        self._runs_before = self._flickers_before = 0
+        self._closest_call: tuple[float, slice] = (0.0, slice(0))
+        """Since the last change: the most that hysteresis has had to forgive, and the items that show it."""
         self._belongings: dict[str, Any] = {}
 
     def _add(self, step: Step, tick: int | None = None, *, optional: bool = False) -> None:
@@ -93,7 +95,7 @@ class _Draft:
     def start_watching(self, actors: frozenset[str]) -> None:
         state = self._simulation.state
         self.watching, self._runs_before = True, len(state.executed)
-        self._belongings = self._observe_belongings()
+        self._belongings, self._flickers_before = self._observe_belongings(), state.flickers
         # Changes made so far may be dropped; those that the range was flown under must stay.
         self._add(Change(state.settings.differences(self._simulation.scene.settings)))
         self._add(SameParts.as_in(self._simulation, actors))
@@ -111,14 +113,29 @@ class _Draft:
     def _note_view(self, view: Pose, *, by_timer: bool = False) -> None:
         """After a resolve. Only one that changed something is sure to stay in the check."""
         expected = self._focus_expectation()
-        news = self.watching and expected != self._expected
+        is_a_change, forgiven = self.watching and expected != self._expected, self._forgiven()
+        # A check without the closest call would still pass under less hysteresis.
+        is_closest = self.watching and not is_a_change and forgiven > self._closest_call[0]
+        news, first = is_a_change or is_closest, len(self.items)
         if self._exact and by_timer:
             self._add(camera_step(view), self._simulation.state.tick - 1, optional=not news)
         elif news or self._exact:
             self._add(camera_step(view, refresh=True), optional=not news)
+        if is_closest:
+            outdone = self._closest_call[1]
+            self.items[outdone] = [item._replace(optional=True) for item in self.items[outdone]]
         if news:
             self._add(Expect(expected))
             self._expected = expected
+            self._closest_call = (forgiven, slice(first, len(self.items)) if is_closest else slice(0))
+
+    def _forgiven(self) -> float:
+        """The share of its allowance that a kept incumbent has used."""
+        trace = self._simulation.state.decision.trace if self._simulation.state.decision else None
+        if not (trace and trace.hysteresis is Hysteresis.KEPT and trace.pick and trace.winner and trace.keep_limit):
+            return 0.0
+        limit, best = trace.keep_limit, trace.keep_limit.of(trace.winner.score)
+        return (limit.of(trace.pick.score) - best) / (limit.value - best) if limit.value != best else 1.0
 
     def _heard(self, act: Callable[[Simulation], None]) -> set[type]:
         events: list[Event] = []
@@ -165,11 +182,14 @@ class _Draft:
         if Remark in heard:
             self._note_belongings()
 
-    def finish(self, actors: frozenset[str], for_a_picture: bool) -> None:
+    def finish(self, actors: frozenset[str], ticks: TickRange) -> None:
+        for_a_picture = ticks.for_a_picture
         state, prompt = self._simulation.state, self._simulation.prompt
         if state.decision and not self._exact:
             self._add(camera_step(state.decision.trace.view, refresh=True), optional=not for_a_picture)
         self._add(Expect({**self._focus_expectation(), "prompt": prompt and prompt.text}))
+        if ticks.first < ticks.last:
+            self._add(Expect({"flickers": state.flickers - self._flickers_before}))
         if for_a_picture:
             self._add(SameParts.as_in(self._simulation, actors))
 
@@ -211,5 +231,5 @@ def draft_range(recording: Recording, ticks: TickRange, run_up_ticks: int | None
             draft.play_input(step)
         if tick == ticks.first and not draft.watching:
             draft.start_watching(actors)
-    draft.finish(actors, ticks.for_a_picture)
+    draft.finish(actors, ticks)
     return draft.items

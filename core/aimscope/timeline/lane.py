@@ -7,15 +7,14 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from aimscope.explain.log_line import log_line
+from aimscope.explain.phrases import name_of
 from aimscope.explain.sentence import hysteresis_sentence, served_sentence
-from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.server import Outcome
-from aimscope.gameplay.state import Remark, Served
+from aimscope.gameplay.state import Flicker, Remark, Served
 from aimscope.geometry.transforms import degrees_from_cosine
-from aimscope.scene.world.world import PrimitiveRef
+from aimscope.scene.world.world import PrimitiveRef, World
 from aimscope.targeting.trace import Hysteresis, Trace
 
-FLICKER_TICKS = to_ticks(0.5)
 _STAGES_OF_THE_SERVERS_MARK = (
     "sent",
     "server",
@@ -66,16 +65,15 @@ class Sample(NamedTuple):
     threshold: float | None = None
 
 
-def _sample(tick: int, trace: Trace) -> Sample:
+def _sample(tick: int, trace: Trace, world: World) -> Sample:
+    line = log_line(trace, world)
     if (contest := trace.contest) is None:
-        return Sample(tick, log_line(trace))
+        return Sample(tick, line)
     incumbent, challenger, limit = contest
     threshold = limit and (degrees_from_cosine(limit.value) if limit.measure == "aim dot" else limit.value)
     if incumbent.hit_distance_cm is None:
-        return Sample(
-            tick, log_line(trace), "degrees", incumbent.degrees_off, challenger and challenger.degrees_off, threshold
-        )
-    return Sample(tick, log_line(trace), "cm", incumbent.distance_cm, challenger and challenger.distance_cm, threshold)
+        return Sample(tick, line, "degrees", incumbent.degrees_off, challenger and challenger.degrees_off, threshold)
+    return Sample(tick, line, "cm", incumbent.distance_cm, challenger and challenger.distance_cm, threshold)
 
 
 class Lane:
@@ -87,14 +85,14 @@ class Lane:
         self.marks: deque[Mark] = deque()
         self.remarks: deque[Remark] = deque()
 
-    def note_resolve(self, tick: int, trace: Trace) -> None:
-        self.samples.append(_sample(tick, trace))
+    def note_resolve(self, tick: int, trace: Trace, world: World) -> None:
+        self.samples.append(_sample(tick, trace, world))
         if trace.hysteresis in (Hysteresis.KEPT, Hysteresis.SWITCHED):
-            self.marks.append(Mark(tick, MarkKind(trace.hysteresis), hysteresis_sentence(trace)))
+            self.marks.append(Mark(tick, MarkKind(trace.hysteresis), hysteresis_sentence(trace, world)))
 
-    def note_served(self, served: Served) -> None:
+    def note_served(self, served: Served, world: World) -> None:
         kind = MarkKind.HANDLED if served.outcome is Outcome.HANDLED else MarkKind.REFUSED
-        self.marks.append(Mark(served.tick, kind, served_sentence(served)))
+        self.marks.append(Mark(served.tick, kind, served_sentence(served, world)))
 
     def note_remark(self, remark: Remark) -> None:
         self.remarks.append(remark)
@@ -103,19 +101,22 @@ class Lane:
         elif remark.stage not in _STAGES_OF_THE_SERVERS_MARK:
             self.marks.append(Mark(remark.tick, MarkKind.EVENT, remark.text))
 
+    def note_flicker(self, tick: int, flicker: Flicker, world: World) -> None:
+        name, between = name_of(flicker.part, world), flicker.between and name_of(flicker.between, world)
+        self.marks.append(Mark(tick, MarkKind.FLICKER, f"{name}, {between or 'nothing'}, {name} within half a second."))
+
+    @property
+    def flickers(self) -> int:
+        return sum(mark.kind is MarkKind.FLICKER for mark in self.marks)
+
     def note_focus(self, tick: int, part: PrimitiveRef | None) -> None:
         changes = self.focus_changes
         if changes[-1].part == part:
             return
         if changes[-1].tick == tick:  # A focus that did not last one tick was never seen.
             changes.pop()
-            self.marks = deque(mark for mark in self.marks if mark[:2] != (tick, MarkKind.FLICKER))
             if changes and changes[-1].part == part:
                 return
-        if part and len(changes) > 1 and changes[-2].part == part and tick - changes[-1].tick <= FLICKER_TICKS:
-            self.marks.append(
-                Mark(tick, MarkKind.FLICKER, f"{part}, {changes[-1].part or 'nothing'}, {part} within half a second.")
-            )
         changes.append(FocusChange(tick, part))
 
     def forget_before(self, tick: int) -> None:

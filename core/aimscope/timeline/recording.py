@@ -14,7 +14,7 @@ from aimscope.gameplay.carry_over import carry_over
 from aimscope.gameplay.clock import to_ticks
 from aimscope.gameplay.decision import Decision
 from aimscope.gameplay.simulation import Simulation
-from aimscope.gameplay.state import Event, Remark, Served
+from aimscope.gameplay.state import Event, Flicker, Remark, Served
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.actors import Name
 from aimscope.scene.pose_override import PoseOverride
@@ -60,6 +60,12 @@ class Recording:
         other = copy.copy(self)
         other.persistent_events, other._keyframes = list(self.persistent_events), self._keyframes.copy()
         other._inputs = {tick: list(steps) for tick, steps in self._inputs.items()}
+        return other
+
+    def for_another_thread(self) -> "Recording":
+        """A copy with a simulation of its own. Make it on the thread that owns this one."""
+        other = self.copy()
+        other.simulation = self.simulation.twin()
         return other
 
     @property
@@ -141,11 +147,13 @@ class Recording:
                 self.lane.forget_before(self.first_tick)
 
     def _hear(self, event: Event) -> None:
-        state = self.simulation.state
+        state, world = self.simulation.state, self.simulation.world
         if isinstance(event, Decision):
-            self.lane.note_resolve(state.tick, event.trace)
+            self.lane.note_resolve(state.tick, event.trace, world)
+        elif isinstance(event, Flicker):
+            self.lane.note_flicker(state.tick, event, world)
         elif isinstance(event, Served):
-            self.lane.note_served(event)
+            self.lane.note_served(event, world)
             if event.check.refusal is None and event.check.target:
                 self._note_persistent(Send(event.check.target.name))
         elif isinstance(event, Remark):

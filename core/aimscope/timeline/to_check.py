@@ -51,18 +51,22 @@ class _Trials:
         """The steps to write, or None if they do not do what the flight did."""
         simulation, steps = self._simulation, []
         runs_before: tuple[str, ...] | None = None
+        flickers_before: int | None = None
         simulation.restart()
         with simulation.heard_by(self._count):
             for step, _ in items:
                 step.run(simulation)
                 if isinstance(step, SameParts):
                     runs_before = simulation.state.executed if runs_before is None else runs_before
+                    flickers_before = simulation.state.flickers if flickers_before is None else flickers_before
                     if step != SameParts.as_in(simulation, step.actors):
                         return None
                     continue
                 if isinstance(step, Expect) and "executed" in step.expected:
                     # The draft lists the range's own runs; a check counts those of its lead-in too.
                     step = Expect({**step.expected, "executed": [*(runs_before or ()), *step.expected["executed"]]})
+                if isinstance(step, Expect) and "flickers" in step.expected:
+                    step = Expect({"flickers": (flickers_before or 0) + step.expected["flickers"]})
                 if isinstance(step, Expect) and mismatches(step.expected, simulation):
                     return None
                 steps.append(step)

@@ -2,11 +2,16 @@
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from aimscope.geometry.transforms import Pose, Rotator, Vec3
+from aimscope.geometry.transforms import Pose, Rotator, Stance, Vec3
+from aimscope.navigation.camera import camera_over, pawn_center
 from aimscope.reading.values import DECIMAL_COMMA, refuse_decimal_comma, show, split_numbers, to_rotator, to_vector
+from aimscope.scene.model import Player
 from aimscope.scene.pose_override import PoseOverride
+
+if TYPE_CHECKING:
+    from aimscope.navigation.terrain import Terrain
 
 _ADVICE = 'Paste "BugItGo X Y Z Pitch Yaw Roll", "(X=1,Y=2,Z=3)" or "(Pitch=0,Yaw=90,Roll=0)".'
 _BUG_IT_GO = re.compile(r"\bBugItGo[ \t]+([-+−.\d][^\r\n\"']*)", re.IGNORECASE)
@@ -84,5 +89,18 @@ def _decimals(values: Vec3) -> list[str]:
 
 
 def bug_it_go(pose: Pose) -> str:
-    """The console command that takes the game to that pose."""
+    """The console command that puts the editor's camera at that pose."""
     return " ".join(("BugItGo", *_decimals(pose.location), *_decimals(pose.rotation)))
+
+
+def bug_it_go_for_the_game(player: Player, view: Pose) -> str:
+    """The console command that gives a running game that view. It places the pawn's centre."""
+    return bug_it_go(view._replace(location=pawn_center(player, view)))
+
+
+def view_of_pawn(terrain: "Terrain", player: Player, center: Vec3, rotation: Rotator) -> Pose:
+    """The view of a pawn whose centre the game has printed. It is crouched if only that fits the floor."""
+    from aimscope.navigation.ground import fault_of  # It needs compiled code, which is slow to import.
+
+    views = [camera_over(player, center, rotation, stance) for stance in (Stance.STANDING, Stance.CROUCHED)]
+    return next((view for view in views if not fault_of(terrain, view)), views[0])

@@ -15,7 +15,7 @@ from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit, by_cause
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import Tree, label, set_role, tooltip
+from aimscope_app.panels.widgets import Tree, WrappingTree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
 _STEPS = 1000
@@ -34,13 +34,12 @@ class AuditPanel(QWidget):
         self._audit_model = audit_model
         self._listed: Audit | None = None
         self._rows: list[Finding] = []
-        self.tree = Tree()
+        self.tree = WrappingTree()
         self.tree.setAccessibleName("Audit")
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
-        self.tree.setUniformRowHeights(True)
+        self.tree.setAlternatingRowColors(True)
         self.tree.setColumnWidth(0, 214)
         self.tree.setColumnWidth(1, 150)
-        self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.run, self.keep, self.accept = map(QPushButton, ("Run the audit", "Keep as check", "Accept..."))
         self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
         self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
@@ -81,6 +80,7 @@ class AuditPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.tree.setColumnHidden(2, self.width() < _ROOM_FOR_MESSAGES)
+        self._show_current()
         self.tree.setHeaderHidden(self.height() < _ROOM_FOR_HEADINGS)
 
     def _run_or_cancel(self) -> None:
@@ -104,6 +104,8 @@ class AuditPanel(QWidget):
         status = finding.severity if finding.accepted is None else "accepted"
         text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
         item = QTreeWidgetItem(parent, [f"{status}: {finding.code}", finding.subject, text])
+        for column in range(3):
+            item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop)
         set_text_color(
             item, 0, {"error": TextColor.BAD, "warning": TextColor.CHANGED, "accepted": TextColor.QUIET}[status]
         )
@@ -151,7 +153,7 @@ class AuditPanel(QWidget):
         finding = self._current()
         applies = finding is not None and self._audit_model.applies(finding)
         self.message.setText(finding.message if finding else "")
-        self.message.setVisible(finding is not None)
+        self.message.setVisible(finding is not None and self.tree.isColumnHidden(2))
         self.keep.setEnabled(applies)
         self.accept.setEnabled(applies and finding is not None and finding.accepted is None)
 

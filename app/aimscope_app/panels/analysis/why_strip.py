@@ -16,7 +16,7 @@ _BUTTON_PADDING, _GAP = 20, 4
 
 
 class WhyStrip(QWidget):
-    """It only grows while one thing stays selected, or the views above it would jump in flight."""
+    """It only grows while one thing stays selected, or its buttons would jump in flight."""
 
     def __init__(self, remedy_model: RemedyModel, reach: ReachModel) -> None:
         super().__init__()

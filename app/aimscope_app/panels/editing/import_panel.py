@@ -1,4 +1,4 @@
-"""What the last import could not tell, each with a way to supply it."""
+"""What imports could not tell, each with a way to supply it."""
 
 import math
 from collections.abc import Callable
@@ -9,17 +9,19 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from aimscope.editing.addresses import actor_path
 from aimscope.editing.operations import make_interactable
-from aimscope.editing.values import Json, with_items
+from aimscope.editing.questions import Question, open_questions, with_questions
+from aimscope.editing.values import with_items
 from aimscope.scene.names import Name
-from aimscope.unreal.importer import DefinitionMatch, Imported, ImportGap
+from aimscope.unreal.importer import DefinitionMatch, ImportGap
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import ScrollingPanel, label
 
 _MOST_ROWS = 150
+_NOTHING = "Nothing is open. To bring actors in, copy them in Unreal and press Ctrl+V here."
 
 
 class ImportPanel(ScrollingPanel):
-    """The Import tab: the questions that the last import left open."""
+    """The Import tab: the questions that imports have left open."""
 
     inspect_wanted = Signal()
     mesh_folder_wanted = Signal()
@@ -27,7 +29,6 @@ class ImportPanel(ScrollingPanel):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor, self._session = editor, editor.session
-        self._imported = Imported([], [], [])
         self._rows = QWidget()
         self.buttons: list[QPushButton] = []
         self.column.addWidget(self._rows)
@@ -35,29 +36,12 @@ class ImportPanel(ScrollingPanel):
         editor.changed.connect(self._fill)
         self._fill()
 
-    def show_import(self, imported: Imported) -> None:
-        # What is interactable is asked of each actor, so that each has its own button. Items are small, and go first.
-        actors = sorted(imported.actors, key=self._size_of)
-        unmarked = [ImportGap("interactable", actor["id"], None, None, "Is it interactable?") for actor in actors]
-        self._imported = imported._replace(
-            gaps=[*(gap for gap in imported.gaps if gap.kind != "interactable"), *unmarked]
-        )
-        self._fill()
-
     def _number(self, actor: str | None) -> int | None:
         return self._session.world.scene.actor_numbers.get(actor or "")
 
-    def _is_open(self, gap: ImportGap | DefinitionMatch) -> bool:
-        """False once it has been supplied, or its actor is gone."""
-        scene, number = self._session.world.scene, self._number(gap.actor)
-        if gap.actor and number is None:
-            return False
-        if isinstance(gap, DefinitionMatch) or gap.kind == "interactable":
-            return number is None or not scene.actors[number].interactable
-        return not (gap.kind == "mesh-size" and gap.asset and scene.catalog.assets.knows(gap.asset))
-
     def _inspect(self, gap: ImportGap) -> None:
-        self._session.display.select(Name(gap.actor or self._imported.actors[0]["id"], gap.primitive))
+        if name := gap.actor or self._user_of(gap.asset):
+            self._session.display.select(Name(name, gap.primitive))
         self.inspect_wanted.emit()
 
     def _make_interactable(self, number: int) -> None:
@@ -67,11 +51,27 @@ class ImportPanel(ScrollingPanel):
         ):
             self._session.display.select(Name(self._session.world.scene.actors[number].id))
 
-    def _size_of(self, actor: Json) -> float:
-        parts = self._session.world.parts(Name(actor["id"]))
+    def _user_of(self, asset: str | None) -> str | None:
+        actors = self._session.world.scene.actors
+        return next((actor.id for actor in actors for each in actor.primitives if each.geometry.asset == asset), None)
+
+    def _place_in_the_list(self, gap: Question) -> float:
+        """Whether each is interactable is asked last. Items are small, and go first among those."""
+        if isinstance(gap, DefinitionMatch) or gap.kind != "interactable":
+            return -1.0
+        parts = self._session.world.parts(Name(gap.actor or ""))
         return math.dist(*self._session.world.box_around(parts)) if parts else math.inf
 
-    def _ways(self, gap: ImportGap | DefinitionMatch) -> dict[str, Callable[[], object]]:
+    def _dismiss(self, dismissed: list[Question]) -> None:
+        left = (each for each in open_questions(self._editor.value, self._session.world.scene) if each not in dismissed)
+        self._editor.edit("Dismissing a question", with_questions(self._editor.value, left))
+
+    def _button(self, caption: str, run: Callable[[], object]) -> QPushButton:
+        self.buttons.append(button := QPushButton(caption))
+        button.clicked.connect(lambda: run())
+        return button
+
+    def _ways(self, gap: Question) -> dict[str, Callable[[], object]]:
         editor, number = self._editor, self._number(gap.actor)
         if isinstance(gap, DefinitionMatch):
             value = with_items(
@@ -91,16 +91,10 @@ class ImportPanel(ScrollingPanel):
         old, self._rows, self.buttons = self._rows, QWidget(), []
         column = QVBoxLayout(self._rows)
         column.setContentsMargins(0, 0, 0, 0)
-        listed: list[ImportGap | DefinitionMatch] = [*self._imported.matches, *self._imported.gaps]
-        gaps = list(filter(self._is_open, listed))
-        heading = f"What the import could not tell ({len(gaps)})" if gaps else "Nothing is open."
-        column.addWidget(
-            label(
-                heading if self._imported.actors else "Copy actors in Unreal, and press Ctrl+V here.",
-                "quiet",
-                wrap=True,
-            )
-        )
+        gaps = open_questions(self._editor.value, self._session.world.scene) if self._session.is_open else []
+        gaps.sort(key=self._place_in_the_list)
+        heading = f"What the import could not tell ({len(gaps)})" if gaps else _NOTHING
+        column.addWidget(label(heading, "quiet", wrap=True))
         for gap in gaps[:_MOST_ROWS]:
             text = (
                 f"It has the meshes of the definition {gap.definition}."
@@ -111,11 +105,13 @@ class ImportPanel(ScrollingPanel):
             column.addWidget(label(f"{gap.actor}: {text}" if gap.actor else text, wrap=True))
             row = QHBoxLayout()
             for caption, run in self._ways(gap).items():
-                self.buttons.append(QPushButton(caption))
-                self.buttons[-1].clicked.connect(lambda _=False, run=run: run())
-                row.addWidget(self.buttons[-1])
+                row.addWidget(self._button(caption, run))
+            row.addWidget(self._button("Dismiss", partial(self._dismiss, [gap])))
             row.addStretch()
             column.addLayout(row)
+        if len(gaps) > 1:
+            column.addSpacing(6)
+            column.addWidget(self._button("Dismiss them all", partial(self._dismiss, gaps)))
         self.column.replaceWidget(old, self._rows)
         self._rows.show()
         old.hide()

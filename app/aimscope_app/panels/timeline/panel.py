@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolBar, QVBoxLayout, QWidget
 
 from aimscope.gameplay.clock import TICKS_PER_SECOND
 from aimscope.scene.settings import describe_changes
 from aimscope_app.model.session import Session
+from aimscope_app.panels.timeline.flicker_bar import FlickerBar
 from aimscope_app.panels.timeline.lanes import CURVES, MARKS, Lanes
 from aimscope_app.panels.timeline.ruler import Ruler
 from aimscope_app.panels.widgets import OneLine, label, set_role
@@ -46,8 +47,13 @@ class TimelinePanel(QWidget):
         column = self._column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 2)
         column.setSpacing(0)
-        for widget in (self._bar, self.note, self.lanes, legend):
-            column.addWidget(widget)
+        self.flickers, second_line = FlickerBar(session), QHBoxLayout()
+        second_line.addWidget(self.note, 1)
+        second_line.addWidget(self.flickers)
+        column.addWidget(self._bar)
+        column.addLayout(second_line)
+        column.addWidget(self.lanes)
+        column.addWidget(legend)
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.refresh)
         session.playback.moved.connect(self._refresh_soon)
@@ -87,6 +93,7 @@ class TimelinePanel(QWidget):
             self.ruler.follow()
             self.lanes.refresh()
             self.plot.refresh()
+            self.flickers.refresh()
             self.note.setText(self._describe())
             set_role(self.note, "caveat" if self._session.playback.what_if_changes else "quiet")
 

@@ -107,7 +107,7 @@ def _to_what_is_in_the_way(question: Question, decision: Decision, scene: Json) 
     if decision.focus is None and rival.actor in world.scene.actor_numbers:
         yield (
             f"Take {rival.actor} out of the level",
-            operations.delete_actor(scene, world, rival.actor),
+            operations.delete_actors(scene, world, rival.actor),
         )
 
 

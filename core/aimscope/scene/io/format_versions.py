@@ -10,7 +10,7 @@ from aimscope.reading.values import to_integer
 FORMAT = 2
 """The newest."""
 _NEW_IN_2 = {
-    "scene": ("level", "project", "overrides", "classes", "sublevels", "starts"),
+    "scene": ("level", "project", "overrides", "classes", "sublevels", "starts", "gaps", "pictures"),
     "player": (
         "stance",
         "radius",
@@ -22,8 +22,8 @@ _NEW_IN_2 = {
         "stepheight",
         "walkableslope",
     ),
-    "inside a step": ("stance", "reachable"),
-    "actor": ("attachto", "name", "class"),
+    "inside a step": ("stance", "reachable", "flickers"),
+    "actor": ("attachto", "name", "class", "tags", "gaps"),
     "geometry": ("instances", "blockspawn"),
     "step": ("open", "shut"),
 }

@@ -17,13 +17,16 @@ from aimscope.scene.engine_classes import known_ancestry
 from aimscope.scene.io.budget import Size, size_of
 from aimscope.scene.io.catalog import Catalog
 from aimscope.scene.io.parse_cache import CacheEntry, Interner
+from aimscope.scene.io.read_gaps import read_gaps
 from aimscope.scene.io.read_geometry import GeometryReader
 from aimscope.scene.io.read_primitives import TRANSFORM_KEYS, PrimitiveReader
 from aimscope.scene.level import ProjectContent
 from aimscope.scene.sequences import changed_span
 
 _OWN_KEYS = ("primitives", "capabilities", "interactable")
-ACTOR_KEYS = ("id", "name", "class", "attachTo", *TRANSFORM_KEYS, "definition", *_OWN_KEYS)
+UNREAL_KEYS = ("name", "class", "tags", "gaps")
+"""What an actor has brought along from Unreal."""
+ACTOR_KEYS = ("id", *UNREAL_KEYS, "attachTo", *TRANSFORM_KEYS, "definition", *_OWN_KEYS)
 _BARE = {"type", "scope"}
 
 
@@ -116,26 +119,30 @@ class ActorReader:
             parts = fields.get("primitives")
             primitives = self._interned_primitives.read(parts, self.primitives.read_all) if parts else ()
             actor = Actor(name, transform, primitives, self.read_capabilities(fields, primitives))
-        if not fields.among(("name", "class", "attachTo")):
+        if not fields.among((*UNREAL_KEYS, "attachTo")):
             return actor
         anchor, class_path = fields.get("attachTo"), fields.read("class", to_text, "")
         return actor._replace(
             attach_to=read_anchor(anchor) if anchor else None,
             object_name=fields.read("name", to_text, ""),
             class_path=class_path,
+            tags=tags.tags() if (tags := fields.get("tags")) else (),
+            gaps=read_gaps(fields),
             classes=(self._project.ancestry if self._project else known_ancestry)(class_path) if class_path else (),
         )
 
     def _placed(self, fields: Fields, name: str, transform: Transform, reference: Node) -> Actor:
         # An actor from Unreal brings its own components, which give the geometry.
         parts = fields.get("primitives") if fields.get("class") else None
-        if own := fields.among(_OWN_KEYS[bool(parts) :]):
+        if not parts and (own := fields.among(_OWN_KEYS)):
             raise fields.require(own[0]).error(f'An actor has either "definition" or "{own[0]}". Remove one.')
         definition = self.definition(reference)
         if parts is None:
             scaled = transform if fields.get("scale") else transform._replace(scale=definition.actor_scale)
             return self.catalog.place(name, scaled, definition, reference)
         primitives = self._interned_primitives.read(parts, self.primitives.read_all)
+        if fields.among(_OWN_KEYS[1:]):
+            return Actor(name, transform, primitives, self.read_capabilities(fields, primitives), definition)
         capabilities, absent = definition.capabilities_among(Names(each.id for each in primitives))
         for mesh in absent:
             parts.warn(

@@ -100,8 +100,9 @@ class GeometryReader:
             visual = asset.visual if asset else collision
         bounds = asset.bounds if asset and own_visual is None else self._measure(visual or collision, fields.node)
         gaps = base.gaps if collision is base.shapes else ()
+        placeholder = base.placeholder or any(shape.guessed for shape in collision)
         return Geometry(
-            collision, visual, bounds, base.profile, base.color, base.placeholder, base.asset, base.instances, gaps
+            collision, visual, bounds, base.profile, base.color, placeholder, base.asset, base.instances, gaps
         )
 
     def _shapes(self, node: Node | None) -> tuple[Shape, ...] | None:

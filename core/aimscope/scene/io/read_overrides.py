@@ -12,12 +12,12 @@ from aimscope.reading.values import to_boolean
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.hierarchy import anchor_transform
 from aimscope.scene.io.parse_cache import IdentityCache
-from aimscope.scene.io.read_actors import ACTOR_KEYS, ActorReader, read_anchor
+from aimscope.scene.io.read_actors import ACTOR_KEYS, UNREAL_KEYS, ActorReader, read_anchor
 from aimscope.scene.io.read_classes import without_described
 from aimscope.scene.io.read_primitives import changed_transform
 from aimscope.scene.roster import Roster
 
-_KEYS = tuple(key for key in ACTOR_KEYS if key not in ("id", "name", "class"))
+_KEYS = tuple(key for key in ACTOR_KEYS if key not in ("id", *UNREAL_KEYS))
 
 
 def _retargeted(actor: Actor, primitives: tuple[Primitive, ...]) -> tuple[Capability, ...]:

@@ -13,7 +13,7 @@ from aimscope.scene.model import Player
 from aimscope.scene.pawn import Pawn
 from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
 
-_PAWN_LENGTHS = {
+PAWN_LENGTHS = {
     "radius": ("radius", 5.0, 200.0),
     "halfHeight": ("half_height", 5.0, 500.0),
     "crouchedHalfHeight": ("crouched_half_height", 0.0, 500.0),
@@ -23,7 +23,7 @@ _PAWN_LENGTHS = {
     "walkableSlope": ("walkable_slope", 0.0, 85.0),
 }
 """Each key's field of Pawn, and its range."""
-PAWN_KEYS = (*_PAWN_LENGTHS, "pitchLimits")
+PAWN_KEYS = (*PAWN_LENGTHS, "pitchLimits")
 _PLAYER_KEYS = (*PAWN_KEYS, "fov", "cameraOffset", "baseEyeHeight", "latency", "highlight", "inventory", "tags")
 
 
@@ -41,7 +41,7 @@ def _read_inventory(node: Node, library: Library, once_keys: OnceKeys) -> dict[s
 
 def _read_pawn(fields: Fields, default: Pawn) -> Pawn:
     given: dict[str, Any] = {"camera_offset": fields.read("cameraOffset", to_vector, default.camera_offset)}
-    for key, (name, low, high) in _PAWN_LENGTHS.items():
+    for key, (name, low, high) in PAWN_LENGTHS.items():
         given[name] = value = float(fields.read(key, to_number, getattr(default, name)))
         if not low <= value <= high:
             raise fields.require(key).error(f"Expected a number from {low:g} to {high:g}, found {value:g}.")

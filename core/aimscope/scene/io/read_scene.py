@@ -19,6 +19,7 @@ from aimscope.scene.io.format_versions import FORMAT
 from aimscope.scene.io.mesh_store import MeshCache, MeshStore
 from aimscope.scene.io.parse_cache import CacheEntry, IdentityCache, OnceKeys, is_unchanged
 from aimscope.scene.io.read_actors import ActorReader
+from aimscope.scene.io.read_gaps import read_gaps
 from aimscope.scene.io.read_geometry import GeometryReader
 from aimscope.scene.io.read_player import read_player
 from aimscope.scene.io.read_roster import RosterCache, read_roster
@@ -40,6 +41,10 @@ _KEYS = (
     "project",
     "subLevels",
     "starts",
+    "gaps",
+    "pictures",
+    "pendingChanges",
+    "openQuestions",
 )
 _CONTENT_KEYS = ("definitions", "meshFolders", "assets", "actors", "checks", "level")
 SCENE_KEYS = tuple(dict.fromkeys((*_KEYS, *PROJECT_KEYS, *_CONTENT_KEYS, "overrides")))
@@ -236,6 +241,7 @@ def read_scene(
         level=level,
         own_count=len(roster_cache.own.actors),
         starts=tuple(each.read(to_vector) for each in fields.items("starts")),
+        gaps=(*(level.gaps if level else ()), *read_gaps(fields)),
         parse_cache=_ParseCache(
             values, revisions, source and source.settings, base, meshes, asset_cache.kept, roster_cache
         ),

@@ -19,7 +19,7 @@ from aimscope.reading.values import (
 from aimscope.scene.io.mesh_store import MeshStore
 
 _FORMS = ("box", "sphere", "capsule", "cylinder", "convex", "triangles", "mesh")
-_SHAPE_KEYS = (*_FORMS, "location", "rotation", "color", "unit", "up", "part", "doubleSided")
+_SHAPE_KEYS = (*_FORMS, "location", "rotation", "color", "unit", "up", "part", "doubleSided", "guessed")
 
 
 def half_extents(node: Node) -> Vec3:
@@ -74,6 +74,7 @@ def read_shape(node: Node, meshes: MeshStore) -> list[Shape]:
     size, double_sided = ONE, fields.read("doubleSided", to_boolean, False)
     location, rotation = fields.read("location", to_vector, ZERO), fields.read("rotation", to_rotator, ZERO)
     color = fields.read("color", to_color, None)
+    guessed = fields.read("guessed", to_boolean, False)
     match forms[0]:
         case "box":
             kind, size = ShapeKind.BOX, half_extents(value)
@@ -92,4 +93,4 @@ def read_shape(node: Node, meshes: MeshStore) -> list[Shape]:
         case _:
             by = Transform(location, rotation)
             return [_moved(shape, by, double_sided, color) for shape in meshes.shapes(value, fields)]
-    return [Shape(kind, size, mesh, double_sided, location, rotation, color)]
+    return [Shape(kind, size, mesh, double_sided, location, rotation, color, guessed)]

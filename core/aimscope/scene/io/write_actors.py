@@ -1,11 +1,12 @@
 """Writes transforms, shapes and profiles as a scene's JSON has them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from aimscope.definitions.profiles import OBJECT_TYPES, Profile
 from aimscope.geometry.meshes import unit_cylinder
-from aimscope.geometry.shapes import Shape, ShapeKind, tight_bounds
+from aimscope.geometry.shapes import Color, Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import IDENTITY, Transform, unpack_transform
 from aimscope.scene.actors import Geometry, Primitive
 from aimscope.scene.io.assets import Assets
@@ -22,14 +23,20 @@ def transform_json(transform: Transform) -> Json:
     }
 
 
+def color_json(color: Color) -> str:
+    """A colour as a scene file writes it."""
+    return "#" + bytes(round(255 * each) for each in color).hex().removesuffix("ff")
+
+
 def shape_json(shape: Shape) -> Json:
     """A shape as a scene file writes it."""
     form: Json
     if shape.mesh is unit_cylinder() and shape.kind is ShapeKind.HULL:
         form = {"cylinder": [shape.size[0], shape.size[2]]}
     elif shape.mesh is not None:
-        points = (shape.mesh.vertices * shape.size).round(4).tolist()
-        triangles = {"vertices": points, "faces": shape.mesh.faces.tolist(), "doubleSided": shape.double_sided}
+        points = (shape.mesh.vertices * shape.size).round(6).tolist()
+        faces = shape.mesh.faces[:, :: -1 if math.prod(shape.size) < 0 else 1]  # A mirror turns them inside out.
+        triangles = {"vertices": points, "faces": faces.tolist(), "doubleSided": shape.double_sided}
         form = {"convex": points} if shape.kind is ShapeKind.HULL else {"triangles": triangles}
     elif shape.kind is ShapeKind.BOX:
         form = {"box": list(shape.size)}
@@ -37,6 +44,8 @@ def shape_json(shape: Shape) -> Json:
         form = (
             {"sphere": shape.size[0]} if shape.kind is ShapeKind.SPHERE else {"capsule": [shape.size[0], shape.size[2]]}
         )
+    form |= {"color": color_json(shape.color)} if shape.color else {}
+    form |= {"guessed": True} if shape.guessed else {}
     return form | transform_json(Transform(shape.location, shape.rotation))
 
 

@@ -1,0 +1,1 @@
+"""Packing a scene, or a part of a level, into one file that needs no other."""

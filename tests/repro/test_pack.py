@@ -1,0 +1,119 @@
+"""A packed scene, alone in a folder, answers as its source does."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+from aimscope.api import open_scene
+from aimscope.bundled import SCENES, bundled_scenes
+from aimscope.checks.read_checks import read_checks
+from aimscope.checks.steps import Move
+from aimscope.file_formats import load_scene
+from aimscope.geometry.transforms import Pose
+from aimscope.repro.pack import pack
+from aimscope.timeline.guarding import passes
+from builders import CASES, ROOT, Simulation, scene, scenery, target
+from writer.solids import cube
+
+SHARED = ROOT.parent / "shared"
+SOURCES = [
+    *bundled_scenes().values(),
+    *sorted((ROOT / "tests" / "released").glob("*.scene.json")),
+    *sorted(CASES.rglob("*.scene.json")),
+    *sorted((SHARED / "cases" / "real").rglob("*.scene.json")),
+]
+
+
+def rounded(value):
+    if isinstance(value, dict | list):
+        return [rounded(each) for each in (sorted(value.items()) if isinstance(value, dict) else value)]
+    return pytest.approx(value, abs=1e-3) if isinstance(value, float) else rounded(list(value)) if isinstance(value, tuple) else value
+
+
+def plain(value):
+    if isinstance(value, dict | list | tuple):
+        return [plain(each) for each in (sorted(value.items()) if isinstance(value, dict) else value)]
+    return value
+
+
+def assert_same_answers(source, packed, views):
+    here, there = open_scene(source), open_scene(packed)
+    for view in views:
+        first, second = (each.resolve(location=view.location, rotation=view.rotation) for each in (here, there))
+        assert plain(second) == rounded(first)
+
+
+def views_around(pose, count):
+    chance = random.Random(4)
+    for _ in range(count):
+        location = tuple(each + chance.uniform(-40, 40) for each in pose.location)
+        yield Pose(location, (pose.rotation[0] + chance.uniform(-30, 30), pose.rotation[1] + chance.uniform(-50, 50), 0))
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.name)
+def test_it_gives_the_same_resolves_and_check_results(source, write_scene):
+    loaded = load_scene(source)
+    result = pack(loaded)
+    packed = load_scene(path := write_scene(result.text, "alone/repro.scene.json"))
+    assert (result.warnings, packed.mesh_files, packed.catalog.library.files, packed.project) == ([], (), set(), None)
+    assert {each.code for each in packed.warnings} <= {each.code for each in loaded.warnings}
+    view, views = loaded.player.pose, [loaded.player.pose]
+    for step in (step for check in read_checks(loaded) for step in check.steps if isinstance(step, Move)):
+        views.append(view := step.aim.applied_to(view, loaded.player.pawn))
+    assert_same_answers(source, path, [near for each in views[:6] for near in views_around(each, 4)])
+    before, after = (
+        [passes(check, Simulation(each)) for check in (each.checks.value if each.checks else ())]
+        for each in (loaded, packed)
+    )
+    assert after == before
+
+
+def test_its_pictures_are_inside_it_and_still_guard(aimscope, headless, tmp_path):
+    output = tmp_path / "repro.scene.json"
+    assert aimscope("pack", "cigarette", "-o", output, "--note", "It sticks <here>.")[::2] == (0, "")
+    assert headless("check", output)[0] == 0
+    written = json.loads(output.read_text("utf-8"))
+    assert (written["notes"][0], list(tmp_path.iterdir())) == ("It sticks <here>.", [output])
+    next(each for each in written["actors"] if each["id"] == "WineBottle")["scale"] = [1, 1, 1.5]
+    output.write_text(json.dumps(written))
+    assert "pixels differ" in headless("check", output)[1]
+
+
+def test_of_a_level_it_takes_the_surroundings_and_keeps_saying_what_is_not_known(project, aimscope, tmp_path):
+    level = project.map("Hall")
+    level.static("Near", project.cube, location=(120, 0, 161))
+    level.static("Unread", "/Game/Meshes/SM_Gone", location=(60, 90, 161))
+    level.static("Far", project.mesh("SM_Far", [cube(30)]), location=(5000, 0, 0))
+    project.save()
+    output = tmp_path / "elsewhere" / "repro.scene.json"
+    assert aimscope("pack", level.file, "-o", output, "--at", "0,0,161", "--rot", "0,0,0")[0] == 0
+    source = json.loads(aimscope("resolve", level.file, "--at", "0,0,161", "--rot", "0,0,0", "--json")[1])
+    shutil.rmtree(project.root)
+    assert [actor.id for actor in load_scene(output).actors] == ["Near", "Unread"]
+    assert json.loads(aimscope("resolve", output, "--json")[1]) == source
+    assert source["gaps"]
+
+
+def test_a_landscape_and_foliage_are_cut_down(write_scene):
+    source = SCENES / "cottage.scene.json"
+    whole, near = (pack(load_scene(source), radius_cm=radius) for radius in (100_000, 400))
+    assert len(near.text) < len(whole.text) / 2
+    assert near.warnings == []
+    assert_same_answers(source, write_scene(near.text), views_around(load_scene(source).player.pose, 20))
+
+
+def test_another_opening_view_leaves_the_checks_as_they_were(aimscope, write_scene, tmp_path):
+    check = {"steps": [{"view": {}}, {"expect": {"focus": "Box", "verdicts": {"Far": "out-of-range"}}}]}
+    actors = target("Box", [100, 0, 0]), target("Far", [9000, 0, 0]), scenery("Other", [0, 9000, 0])
+    source, output = write_scene(scene(*actors, checks=[check])), tmp_path / "repro.scene.json"
+    status, out, err = aimscope("pack", source, "-o", output, "--at", "0,-500,0", "--radius", "10")
+    assert (status, "2 of 3 actors" in out, "raised to 300 cm" in err) == (0, True, True)
+    assert (load_scene(output).player.pose.location, aimscope("check", output)[0]) == ((0, -500, 0), 0)
+    assert aimscope("pack", source, "-o", source)[0] == 2
+
+
+@pytest.mark.parametrize("case", sorted((SHARED / "cases" / "projects").glob("*.json"))[:2], ids=lambda path: path.stem)
+def test_sample_levels(case, write_scene):
+    pass
