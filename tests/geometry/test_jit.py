@@ -1,6 +1,8 @@
-"""The compile cache must not outlive anything that its machine code has baked in."""
+"""The compile cache must not outlive anything that its machine code has baked in, nor stop an answer."""
 
 import ast
+import errno
+import os
 import shutil
 
 import pytest
@@ -46,3 +48,58 @@ def test_a_changed_constant_in_another_package_gives_another_cache_folder(tmp_pa
     with (copy / "scene" / "world" / "flags.py").open("a") as stream:
         stream.write("BLOCKS_PAWN = 64\n")
     assert [old == new for old, new in zip(before, folders(), strict=True)] == [False, True]
+
+
+def doubled(number):
+    return 2 * number
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Calls a tiny function as a new process would. Gives the answer, and whether its code came from the cache."""
+    monkeypatch.setattr(jit, "_cache_folder", lambda _: tmp_path / "cache")
+
+    def run(number=21):
+        function = jit.compiled(doubled)
+        return function(number), bool(function.stats.cache_hits)
+
+    return run
+
+
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "zeros": lambda data: bytes(len(data)),
+    "a hole in the code": lambda data: data[:100] + bytes(200) + data[300:],
+}
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_entry_is_compiled_again_and_replaced(start, tmp_path, suffix):
+    assert start() == (42, False)
+    for name, damage in DAMAGE.items():
+        (file,) = tmp_path.rglob(f"*.{suffix}")
+        file.write_bytes(damage(file.read_bytes()))
+        assert [start(), start()] == [(42, False), (42, True)], name
+
+
+def test_code_for_other_arguments_is_never_taken(start, tmp_path):
+    start(21), start(0.25)
+    first, second = sorted(tmp_path.rglob("*.nbc"))
+    second.write_bytes(first.read_bytes())
+    assert start(0.25) == (0.5, False)
+
+
+def test_with_a_full_disk_it_answers_without_the_cache(start, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    start(21)
+    monkeypatch.setattr(os, "replace", full)
+    assert [start(21), start(0.25), start(0.25)] == [(42, True), (0.5, False), (0.5, False)]
+    assert sorted(file.suffix for file in tmp_path.rglob("*.py*")) == [".nbc", ".nbi"]
+
+
+def test_without_a_cache_folder_it_answers(start, tmp_path):
+    (tmp_path / "cache").write_text("in the way")
+    assert [start(), start()] == [(42, False), (42, False)]

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import platformdirs
 
+from aimscope.geometry.jit_cache import CompileCache
 from aimscope.geometry.jit_pipeline import LinkOnlyCompiler
 
 Record: TypeAlias = Any
@@ -59,11 +60,11 @@ def compiled(function: _Function) -> _Function:
     """Compiles a function that Python may call, and keeps its machine code in the cache."""
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.partition(".")[2]))
     try:
-        return _compile(function, cache=True)
-    except RuntimeError:  # No folder can be written: compile on every start.
-        return _compile(function)
+        dispatcher: Any = _compile(function)
+        dispatcher._cache = CompileCache(function)
     finally:
         numba.config.CACHE_DIR = previous
+    return cast(_Function, dispatcher)
 
 
 def inner(function: _Function) -> _Function:
