@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pytest
 import trimesh
@@ -8,35 +6,17 @@ from aimscope.file_formats import load_scene
 from aimscope.geometry.shapes import ShapeKind, tight_bounds
 from aimscope.geometry.transforms import axes
 from aimscope.reading.diagnostics import InputError
-from aimscope.unreal.importer import import_file
-from builders import ROOT, read, scene
+from builders import ROOT, scene
+from writer.mesh_files import Y_UP, Fbx
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "fbx"
 WEDGE = trimesh.Trimesh([[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 3]], [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
-Z_UP = {"UpAxis": 2, "UpAxisSign": 1, "FrontAxis": 1, "FrontAxisSign": -1, "CoordAxis": 0, "CoordAxisSign": 1}
-Y_UP = {**Z_UP, "UpAxis": 1, "FrontAxis": 2, "FrontAxisSign": 1}
-
-
-def fbx(nodes, settings=Z_UP, unit=1):
-    def array(name, values):
-        return f"{name}: *{values.size} {{\na: {','.join(map(str, values.ravel().tolist()))}\n}}"
-
-    lines = ["; FBX 7.3.0 project file", "FBXHeaderExtension: {", "FBXVersion: 7300", "}"]
-    lines += ["GlobalSettings: {", "Properties70: {", f'P: "UnitScaleFactor", "double", "Number", "",{unit}']
-    lines += [*(f'P: "{key}", "int", "Integer", "",{value}' for key, value in settings.items()), "}", "}", "Objects: {"]
-    links = []
-    for number, (name, mesh) in enumerate(nodes.items(), 1):
-        lines += [f'Geometry: {number}1, "Geometry::", "Mesh" {{', array("Vertices", mesh.vertices)]
-        lines += [array("PolygonVertexIndex", mesh.faces ^ [0, 0, -1]), "}"]
-        lines += [f'Model: {number}2, "Model::{name}", "Mesh" {{', "Version: 232", "}"]
-        links += [f'C: "OO",{number}2,0', f'C: "OO",{number}1,{number}2']
-    return "\n".join([*lines, "}", "Connections: {", *links, "}", ""])
 
 
 def write(path, nodes, **options):
     path.parent.mkdir(exist_ok=True)
     if path.suffix == ".fbx":
-        path.write_text(fbx(nodes, **options))
+        path.write_bytes(Fbx(nodes, **options).text())
         return path
     whole = trimesh.Scene()
     for name, mesh in nodes.items():
@@ -63,7 +43,7 @@ def geometry_of(aimscope, tmp_path):
         ("stl", {}, [1, -2, 3]),
         ("ply", {}, [1, -2, 3]),
         ("fbx", {}, [1, -2, 3]),
-        ("fbx", {"settings": Y_UP, "unit": 100}, [100, 300, 200]),
+        ("fbx", {"axes": Y_UP, "unit": 100}, [100, 300, 200]),
     ],
 )
 def test_each_format_lands_the_right_way_round(geometry_of, tmp_path, suffix, options, farthest):
@@ -144,9 +124,3 @@ def test_a_damaged_mesh_in_a_folder_is_named(write_scene, tmp_path):
     write_scene(b"glTF", "meshes/SM_Wedge.glb")
     with pytest.raises(InputError, match=r"SM_Wedge\.glb cannot be read"):
         load_scene(write_scene(using_the_folder()))
-
-
-def test_fbx_without_its_package_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "assimp_py", None)
-    with pytest.raises(InputError, match=r"pip install .assimp-py"):
-        import_file(write(tmp_path / "wedge.fbx", {"Wedge": WEDGE}), read(scene()))

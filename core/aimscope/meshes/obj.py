@@ -1,60 +1,80 @@
-"""Reads the named parts of an OBJ file. Versions of trimesh differ in whether they keep the names."""
+"""Reads OBJ files."""
 
+import io
 import re
+from array import array
 from collections.abc import Iterator
 
 import numpy as np
 
-from aimscope.geometry.transforms import Floats
+from aimscope.meshes.source import COLLISION_NAME, MeshError, MeshSource, Polygons, decimal_comma
 from aimscope.reading.limits import FILE_PARTS, FILE_TRIANGLES
 
-_FACE = re.compile(rb"^[ \t]*f[ \t][^\r\n#]*", re.MULTILINE)
-_LINE = re.compile(r"[^\r\n]+")
+_NUMBERS = re.compile(r"\s*+-?\d[-\d./\s]*+")
+_CONTINUATION = re.compile(r"[ \t]*(?:v|f|g|o|l|p)[ \t][^#]*\\\s*")
 
 
-def check_obj_size(data: bytes) -> None:
-    """A face of n corners is n - 2 triangles."""
-    if len(data) // 2 > FILE_TRIANGLES.most:
-        triangles = 0
-        for face in _FACE.finditer(data):
-            FILE_TRIANGLES.check(triangles := triangles + len(face[0].split(None, FILE_TRIANGLES.most + 3)) - 3)
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """Each with the number of its last line, and without its comment."""
+    held: list[str] = []
+    for number, line in enumerate(io.StringIO(text + "\n\n"), 1):
+        if "\\" in line and (line.rstrip().endswith("\\") if held else _CONTINUATION.fullmatch(line)):
+            held.append(line.rstrip()[:-1])
+        elif held:
+            yield number, " ".join([*held, line]).partition("#")[0]
+            held.clear()
+        else:
+            yield number, line.partition("#")[0]
 
 
-def _vertex(words: list[str]) -> tuple[float, float, float]:
-    if len(words) < 3:
+def _corners(words: list[str], vertices: int) -> list[int]:
+    """They count from 1, or back from the last vertex so far."""
+    numbers = [int(word.partition("/")[0]) for word in words]
+    if 0 in numbers or min(numbers) < -vertices:
         raise ValueError
-    return (float(words[0]), float(words[1]), float(words[2]))
+    return [number - 1 if number > 0 else vertices + number for number in numbers]
 
 
-def _corner(word: str, vertices: int) -> int:
-    """Counted from 1, or back from the last vertex so far."""
-    number = int(word.partition("/")[0])
-    if number == 0 or number < -vertices:
-        raise ValueError
-    return number - 1 if number > 0 else vertices + number
+def _part_name(object_name: str, groups: list[str]) -> str:
+    """A collision object is not split into its groups. A face may be in several groups, as Maya writes its parents."""
+    return next(filter(COLLISION_NAME.match, (object_name, *groups)), " ".join(groups) or object_name)
 
 
-def obj_parts(text: str, kept_whole: re.Pattern[str]) -> Iterator[tuple[str, Floats]]:
-    """Each group's name and corners. An object whose name matches `kept_whole` is not split into its groups."""
-    vertices: list[tuple[float, float, float]] = []
-    faces: dict[str, list[tuple[int, int, int]]] = {}
-    names = {"o": "", "g": ""}
-    for line in _LINE.finditer(text):
-        key, *words = line[0].partition("#")[0].split() or [""]
+def read_obj(source: MeshSource) -> Iterator[Polygons]:
+    coordinates, triangles = array("d"), 0
+    parts: dict[tuple[int, str, str], tuple[array[int], array[int]]] = {}
+    object_line, object_name, name = 0, "", ""
+    for line, statement in _statements(source.text()):
+        key, *words = statement.split(None, FILE_TRIANGLES.most + 3) or [""]
         try:
             if key == "v":
-                vertices.append(_vertex(words))
-            elif key in names:
-                names |= {"g": "", key: " ".join(words)}
-            elif key == "f" and len(ring := [_corner(word, len(vertices)) for word in words]) > 2:
-                name = names["o"] if kept_whole.match(names["o"]) else names["g"] or names["o"]
-                faces.setdefault(name, []).extend((ring[0], ring[i], ring[i + 1]) for i in range(1, len(ring) - 1))
-        except ValueError:
-            number = text.count("\n", 0, line.start()) + 1
-            raise ValueError(f"line {number} is not a {'vertex' if key == 'v' else 'face'}") from None
-    FILE_PARTS.check(len(faces))
-    points = np.array(vertices)
-    for name, listed in faces.items():
-        if (last := max(map(max, listed))) >= len(points):
-            raise ValueError(f"a face uses vertex {last + 1}, and there are {len(points)}")
-        yield name, points[np.array(listed)]
+                x, y, z = map(float, words[:3])
+                coordinates.extend((x, y, z))
+            elif key == "f" and len(words) > 2:
+                if (triangles := triangles + len(words) - 2) > FILE_TRIANGLES.most:
+                    break
+                if (part := parts.get((object_line, object_name, name))) is None:
+                    part = parts[object_line, object_name, name] = (array("q"), array("q"))
+                part[0].extend(_corners(words, len(coordinates) // 3))
+                part[1].append(len(words))
+            elif key == "o":
+                object_line, object_name, name = line, " ".join(words), " ".join(words)
+            elif key == "g":
+                name = _part_name(object_name, words)
+            elif key == "surf":
+                source.passed_over.append("a curved surface")
+        except (ValueError, OverflowError):
+            if key == "v" and "," in statement:
+                raise decimal_comma(line) from None
+            raise MeshError(f"line {line} is not a {'vertex' if key == 'v' else 'face'}") from None
+        if key not in ("v", "f") and _NUMBERS.fullmatch(statement):
+            raise MeshError(f"line {line} has only numbers, as if it were broken off the line before")
+        if len(parts) > FILE_PARTS.most:
+            break
+    FILE_TRIANGLES.check(triangles)
+    FILE_PARTS.check(len(parts))
+    points = np.array(coordinates).reshape(-1, 3)
+    for (_, object_name, name), (corners, sizes) in parts.items():
+        if (last := max(corners)) >= len(points):
+            raise MeshError(f"a face uses vertex {last + 1}, and there are {len(points)}")
+        yield Polygons(name, points, np.array(corners), np.array(sizes), group=object_name)

@@ -1,6 +1,5 @@
 """Simple collision: from a mesh file's UBX_, USP_, UCP_ and UCX_ nodes, or derived from visual shapes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,18 +8,19 @@ import numpy as np
 from aimscope.geometry.meshes import Mesh, convex_hull, unit_box
 from aimscope.geometry.shapes import Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import Floats, as_vec3, rotation_matrix, rotator_of
-from aimscope.meshes.mesh_files import COLLISION_NAME, MeshPart, welded
+from aimscope.meshes.mesh_files import MeshPart, welded
+from aimscope.meshes.pieces import pieces_of
+from aimscope.meshes.source import COLLISION_NAME
 from aimscope.reading.limits import FILE_PARTS
 
 COLLISION_SOURCES = ("none", "box", "hull", "triangles")
 _POINTS_OF = {ShapeKind.BOX: 8, ShapeKind.SPHERE: 288, ShapeKind.CAPSULE: 288}
-_COARSER_LEVEL = re.compile(r"_LOD0*[1-9]\d*$", re.IGNORECASE)
 
 
 def visual_mesh(parts: Sequence[MeshPart]) -> Mesh | None:
     """The parts of a mesh file that are drawn, as one mesh."""
     drawn = [part for part in parts if not COLLISION_NAME.match(part.name)]
-    return welded([part for part in drawn if not _COARSER_LEVEL.search(part.name)] or drawn) if drawn else None
+    return welded(drawn) if drawn else None
 
 
 def _frame(first: Floats, toward: Floats) -> Floats:
@@ -63,29 +63,15 @@ def _capsule(mesh: Mesh) -> Shape:
     return Shape(ShapeKind.CAPSULE, size, location=as_vec3(center), rotation=rotator_of(frame))
 
 
-def _pieces(mesh: Mesh) -> list[Floats]:
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
-
-    edges = (mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel())
-    graph = coo_matrix((np.ones(mesh.faces.size), edges), shape=(len(mesh.vertices),) * 2)
-    _, pieces = connected_components(graph, directed=False)
-    return np.split(mesh.vertices[pieces.argsort(kind="stable")], np.bincount(pieces).cumsum()[:-1])
-
-
 def simple_collision(parts: Sequence[MeshPart]) -> tuple[Shape, ...]:
     """The shapes of a mesh file's collision parts, such as `UCX_`. Raises ValueError with advice."""
-    nodes: dict[str, list[MeshPart]] = {}
-    for part in parts:
-        if COLLISION_NAME.match(part.name):
-            nodes.setdefault(part.name, []).append(part)
     fits = {"UBX": _box, "USP": _sphere, "UCP": _capsule}
     shapes: list[Shape] = []
-    for name, node in nodes.items():
-        if fit := fits.get(name[:3].upper()):
-            shapes.append(fit(welded(node)))
+    for part in (each for each in parts if COLLISION_NAME.match(each.name)):
+        if fit := fits.get(part.name[:3].upper()):
+            shapes.append(fit(welded([part])))
         else:
-            FILE_PARTS.check(len(shapes) + len(pieces := _pieces(welded(node))))
+            FILE_PARTS.check(len(shapes) + len(pieces := pieces_of(part.mesh)))
             shapes += [Shape(ShapeKind.HULL, mesh=convex_hull(piece)) for piece in pieces]
     return tuple(shapes)
 

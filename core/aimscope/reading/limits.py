@@ -48,6 +48,7 @@ FOLDER_ENTRIES = Limit(1_000_000, "files and folders below one folder", _NARROW)
 CONTENT_MEGABYTES = Limit(256, "MB in all definition files", _NARROW)
 CONTENT_VALUES = Limit(10_000_000, "JSON values in all definition files", _NARROW)
 BLOCKS = Limit(1_000_000, "blocks in one T3D text", "Copy fewer actors at a time.")
+BRUSH_CUTS = Limit(200_000, "faces of brushes to cut with in one T3D text", "Open the map itself.")
 VIEWS = Limit(1_000_000, "views in one file", "Split the file.")
 
 PRIMITIVES = Limit(500_000, "primitives in one scene", _SPLIT)
@@ -58,6 +59,7 @@ ITEMS = Limit(1_000_000, "items in the player's inventory", "Lower the quantitie
 
 FILE_TRIANGLES = Limit(2_000_000, "triangles in one mesh file", _SIMPLIFY)
 FILE_PARTS = Limit(10_000, "nodes or hulls in one mesh file", "Export fewer objects to each file.")
+POLYGON_CORNERS = Limit(50_000, "corners in one concave polygon", "Export it as triangles.")
 LOADED_TRIANGLES = Limit(5_000_000, "triangles in all mesh files of one scene", _SIMPLIFY)
 PLACED_TRIANGLES = Limit(1_000_000_000, "triangles in one scene, counting each copy", _SIMPLIFY)
 HULL_POINTS = Limit(5_000_000, "points to derive collision from in one scene", 'Use "collisionFrom": "box".')

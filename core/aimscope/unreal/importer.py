@@ -6,7 +6,7 @@ from typing import Any
 
 from aimscope.definitions.library import Library
 from aimscope.definitions.validation import files_needed_by
-from aimscope.meshes.mesh_files import CONVENTIONS, NO_COLLISION, NO_CONVENTION, UNSTATED_CONVENTION, load_parts
+from aimscope.meshes.mesh_files import CONVENTIONS, NO_COLLISION, NO_CONVENTION, UNSTATED_CONVENTION, load_mesh_file
 from aimscope.meshes.simple_collision import simple_collision, visual_mesh
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.files import read_text
@@ -69,12 +69,12 @@ def import_text(text: str, source: str, scene: Scene | None = None, libraries: S
 def _import_mesh(path: Path, scene_folder: Path, name: str, libraries: Sequence[Library]) -> Imported:
     convention = CONVENTIONS[path.suffix.casefold()]
     try:
-        parts = load_parts(path, *(convention or UNSTATED_CONVENTION))
+        parts, warnings = load_mesh_file(path, *(convention or UNSTATED_CONVENTION))
         drawn, collision = visual_mesh(parts), simple_collision(parts)
     except ValueError as error:
         code = TOO_LARGE if isinstance(error, PastLimitError) else "unreadable"
         raise input_error(str(error).replace(str(path), "This file"), path, code=code) from None
-    gaps = []
+    gaps = [ImportGap("other", name, "mesh", None, message) for _, message in warnings]
     if convention is None:
         message = f'{path.name} {NO_CONVENTION} See "unit" and "up".'
         gaps.append(ImportGap("other", name, "mesh", None, message))

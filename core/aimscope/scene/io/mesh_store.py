@@ -13,8 +13,9 @@ from aimscope.meshes.mesh_files import (
     CONVENTIONS,
     NO_COLLISION,
     NO_CONVENTION,
+    STRAY_COLLISION,
     UNSTATED_CONVENTION,
-    load_parts,
+    load_mesh_file,
     welded,
 )
 from aimscope.meshes.simple_collision import simple_collision, visual_mesh
@@ -32,14 +33,15 @@ class _Loaded(NamedTuple):
 
     whole: Mesh
     geometry: Geometry
+    warnings: list[tuple[str, str]]
 
 
 def _load(path: Path, unit: float, up: str) -> _Loaded:
-    parts = load_parts(path, unit, up)
+    parts, warnings = load_mesh_file(path, unit, up)
     collision, drawn = simple_collision(parts), visual_mesh(parts)
     visual = (Shape(ShapeKind.TRIANGLES, mesh=drawn),) if drawn else ()
-    whole = drawn if drawn and len(drawn.faces) == sum(len(part.corners) for part in parts) else welded(parts)
-    return _Loaded(whole, Geometry(collision, visual, tight_bounds(visual or collision)))
+    whole = drawn if drawn and not collision else welded(parts)
+    return _Loaded(whole, Geometry(collision, visual, tight_bounds(visual or collision)), warnings)
 
 
 def _warn_of_no_collision(path: Path, node: Node) -> None:
@@ -100,7 +102,7 @@ class MeshStore:
         self._used.append(folder)
         return by_name
 
-    def _get(self, path: Path, unit: float, up: str, node: Node) -> _Loaded:
+    def _get(self, path: Path, unit: float, up: str, node: Node, part: str = "all") -> _Loaded:
         key = (path, unit, up)
         if key not in self._cache.loaded:
             self._cache.loaded.setdefault(key, node.read(lambda _: _load(path, unit, up)))
@@ -109,6 +111,9 @@ class MeshStore:
             self._used.append(path)
             self._triangles += loaded.whole.face_count
             node.within(LOADED_TRIANGLES, self._triangles)
+        for code, message in loaded.warnings:
+            if (code, part) != (STRAY_COLLISION, "visual") and self.once_keys.is_new((code, path)):
+                node.warn(code, message)
         return loaded
 
     def geometry(self, path: Path, folder: Node) -> Geometry:
@@ -146,7 +151,7 @@ class MeshStore:
         if given := fields.get("up"):
             up = given.choice(("y", "z"), "up axis")
         part = given.choice(MESH_PARTS, "part of a mesh file") if (given := fields.get("part")) else "all"
-        whole, geometry = self._get(path, unit, up, node)
+        whole, geometry, _ = self._get(path, unit, up, node, part)
         if part == "all":
             return (Shape(ShapeKind.TRIANGLES, mesh=whole),)
         if part == "collision" and not geometry.shapes:

@@ -1,0 +1,159 @@
+"""Reads PLY files, binary or text."""
+
+import re
+import struct
+from array import array
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from aimscope.geometry.transforms import Floats, Ints
+from aimscope.meshes.source import MeshError, MeshSource, Polygons, cut_short, decimal_comma, line_at, numbers_in
+from aimscope.reading.limits import FILE_TRIANGLES
+
+_TYPE_NAMES = {
+    "b": "char int8",
+    "B": "uchar uint8",
+    "h": "short int16",
+    "H": "ushort uint16",
+    "i": "int int32",
+    "I": "uint uint32",
+    "q": "int64",
+    "Q": "uint64",
+    "e": "float16",
+    "f": "float float32",
+    "d": "double float64",
+}
+_CODES = {name: code for code, names in _TYPE_NAMES.items() for name in names.split()}
+_BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">"}
+_HEADER_END = re.compile(r"^[ \t]*end_header\b", re.MULTILINE)
+_BINARY_HEADER_END = re.compile(rb"(\r\n|\n|\r)[ \t]*end_header[ \t]*(?:\1|\r?\n)")
+
+
+class _Property(NamedTuple):
+    """One column of an element. Types are in the notation of `struct`; only a list has a type for its length."""
+
+    name: str
+    type: str
+    length_type: str = ""
+
+
+class _Element(NamedTuple):
+    """One table of the file, such as its vertices."""
+
+    name: str
+    rows: int
+    properties: list[_Property]
+
+
+class _Column(NamedTuple):
+    """The values of one property in all rows, and how many each row has."""
+
+    values: Floats
+    lengths: Ints
+
+
+def _header(text: str) -> tuple[list[_Element], bool]:
+    """The elements, and whether they are binary. Text is read as a run of doubles."""
+    elements, order = list[_Element](), ""
+
+    def code(name: str) -> str:
+        return order + _CODES[name] if order else "=d"
+
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            match line.split():
+                case ["format", name, *_]:
+                    order = "" if name == "ascii" else _BYTE_ORDERS[name]
+                case ["element", name, rows] if int(rows) >= 0:
+                    elements.append(_Element(name, int(rows), []))
+                case ["property", "list", length_type, value_type, name]:
+                    elements[-1].properties.append(_Property(name, code(value_type), code(length_type)))
+                case ["property", value_type, name]:
+                    elements[-1].properties.append(_Property(name, code(value_type)))
+                case ["element" | "property", *_]:
+                    raise ValueError
+        except (ValueError, LookupError):
+            raise MeshError(f"line {number} of its header is not PLY") from None
+    return elements, bool(order)
+
+
+def _text_body(text: str, start: int) -> bytes:
+    if (comma := text.find(",", start)) >= 0:
+        raise decimal_comma(line_at(text, comma))
+    try:
+        return numbers_in(text[start:]).tobytes()
+    except ValueError:
+        raise MeshError("something after its header is not a number") from None
+
+
+def _too_few(element: _Element, held: int) -> MeshError:
+    return cut_short(f'its header declares {element.rows:,} of "{element.name}", and it holds {held:,}')
+
+
+def _places(element: _Element, body: bytes, at: int) -> tuple[Ints, Ints, int]:
+    """Where each property of each row starts and how many values it has, as (rows, properties); and where they end."""
+    widths = [struct.calcsize(each.type) for each in element.properties]
+    shape = (element.rows, len(widths))
+    if not any(each.length_type for each in element.properties):
+        if (end := at + element.rows * sum(widths)) > len(body):
+            raise _too_few(element, (len(body) - at) // sum(widths))
+        starts = at + np.arange(element.rows)[:, None] * sum(widths) + np.cumsum([0, *widths[:-1]])
+        return starts, np.broadcast_to(1, shape), end
+    counters = [struct.Struct(each.length_type) if each.length_type else None for each in element.properties]
+    places, lengths = array("q"), array("q")
+    for row in range(element.rows):
+        for counter, width in zip(counters, widths, strict=True):
+            length = 1
+            if counter:
+                length = int(counter.unpack_from(body, at)[0]) if at + counter.size <= len(body) else 0
+                at += counter.size
+            places.append(at)
+            lengths.append(length)
+            if length < 0 or (at := at + length * width) > len(body):
+                raise _too_few(element, row)
+    return np.reshape(places, shape), np.reshape(lengths, shape), at
+
+
+def _column(body: bytes, code: str, starts: Ints, lengths: Ints) -> _Column:
+    width = struct.calcsize(code)
+    places = (starts - width * (lengths.cumsum() - lengths)).repeat(lengths) + width * np.arange(lengths.sum())
+    at_each_byte = np.ndarray((len(body) - width + 1,), code, body, strides=(1,))
+    return _Column(at_each_byte[places].astype(np.float64), lengths)
+
+
+def _columns(elements: list[_Element], body: bytes, is_binary: bool) -> dict[tuple[str, str], _Column]:
+    columns, at = {}, 0
+    for element in (each for each in elements if each.rows and each.properties):
+        starts, lengths, at = _places(element, body, at)
+        for i, (name, code, _) in enumerate(element.properties):
+            if name in ("x", "y", "z", "vertex_indices", "vertex_index"):
+                columns[element.name, name] = _column(body, code, starts[:, i], lengths[:, i])
+    if body[at:].strip(b"\0 \r\n") if is_binary else body[at:]:
+        raise MeshError("it holds more than its header declares")
+    return columns
+
+
+def read_ply(source: MeshSource) -> Iterator[Polygons]:
+    binary_end = _BINARY_HEADER_END.search(source.data)
+    header = (source._replace(data=source.data[: binary_end.end()]) if binary_end else source).text()
+    if not header.lstrip().lower().startswith("ply"):
+        raise MeshError("it is not PLY")
+    if not (end := _HEADER_END.search(header)):
+        raise cut_short("its header has no end")
+    elements, is_binary = _header(header[: end.start()])
+    for element in elements:
+        FILE_TRIANGLES.check(element.rows / (1 if element.name == "face" else 3))
+    if is_binary:
+        body = source.data[binary_end.end() :] if binary_end else b""
+    else:
+        body = _text_body(source.text(), end.end())
+    columns = _columns(elements, body, is_binary)
+    if ("tristrips", "vertex_indices") in columns:
+        source.passed_over.append("triangle strips")
+    if faces := columns.get(("face", "vertex_indices")) or columns.get(("face", "vertex_index")):
+        if any(("vertex", axis) not in columns for axis in "xyz"):
+            raise MeshError("it has no vertices with x, y and z")
+        points = np.column_stack([columns["vertex", axis].values for axis in "xyz"])
+        yield Polygons("", points, faces.values.astype(np.int64), faces.lengths)

@@ -1,0 +1,62 @@
+"""Splits polygons into triangles, for every format. A polygon of n corners always gives n - 2."""
+
+from typing import NamedTuple
+
+import numpy as np
+from mapbox_earcut import triangulate_float64
+
+from aimscope.geometry.transforms import Floats, Ints, cross_rows
+from aimscope.reading.limits import POLYGON_CORNERS
+
+_ROUNDING = 1e-9
+_AREA_TOLERANCE = 1e-3
+
+
+class Triangulation(NamedTuple):
+    """Triangles that face as their polygons did."""
+
+    faces: Ints
+    """(n, 3) rows of the points."""
+    crossed: int = 0
+    """How many polygons cross themselves, and so have no one right filling."""
+
+
+def triangle_count(sizes: Ints) -> int:
+    return int(np.maximum(sizes - 2, 0).sum())
+
+
+def _clip_ears(outline: Floats, normal: Floats) -> tuple[Ints, bool]:
+    """The triangles of one polygon as rows of `outline`, and whether they have the area that it encloses."""
+    POLYGON_CORNERS.check(len(outline))
+    axis = int(np.abs(normal).argmax())
+    flat = np.ascontiguousarray((outline - outline[0])[:, [(axis + 1) % 3, (axis + 2) % 3]])
+    found = triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
+    first, second = flat[found[:, 1]] - flat[found[:, 0]], flat[found[:, 2]] - flat[found[:, 0]]
+    area = float(first[:, 0] @ second[:, 1] - first[:, 1] @ second[:, 0])
+    # earcut drops corners that lie on a straight edge. Their triangles have no area.
+    faces = np.zeros((len(outline) - 2, 3), np.int64)
+    faces[: len(found)] = found if area * normal[axis] > 0 else found[:, ::-1]
+    return faces, bool(abs(abs(area) - abs(normal[axis])) <= _AREA_TOLERANCE * abs(area))
+
+
+def triangulate(points: Floats, corners: Ints, sizes: Ints) -> Triangulation:
+    """`corners` lists rows of `points`, one polygon after another. Those of under three corners are passed over."""
+    if (sizes == 3).all():
+        return Triangulation(corners.reshape(-1, 3))
+    starts, counts = (sizes.cumsum() - sizes)[sizes > 2], sizes[sizes > 2] - 2
+    if not len(counts):
+        return Triangulation(np.empty((0, 3), np.int64))
+    firsts, owners = counts.cumsum() - counts, np.arange(len(counts)).repeat(counts)
+    second = starts[owners] + np.arange(len(owners)) - firsts[owners] + 1
+    faces = corners[np.column_stack([starts[owners], second, second + 1])]
+    # A fan is right unless one of its triangles faces backwards. Nearly all are, which spares a call for each polygon.
+    crosses = cross_rows(points[faces[:, 1]] - points[faces[:, 0]], points[faces[:, 2]] - points[faces[:, 0]])
+    normals = np.add.reduceat(crosses, firsts)
+    along, whole = np.einsum("ij,ij->i", crosses, normals[owners]), np.einsum("ij,ij->i", normals, normals)
+    crossed = 0
+    for i in np.unique(owners[along < -_ROUNDING * whole[owners]]):
+        ring = corners[starts[i] : starts[i] + counts[i] + 2]
+        ears, is_filled = _clip_ears(points[ring], normals[i])
+        faces[firsts[i] : firsts[i] + counts[i]] = ring[ears]
+        crossed += not is_filled
+    return Triangulation(faces, crossed)
