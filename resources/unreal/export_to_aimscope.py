@@ -85,15 +85,48 @@ def box_around(bounds: Json) -> Json:
     return {"box": bounds["extent"], "location": bounds["center"]}
 
 
+def members(text: str, **defaults: float) -> list[float]:
+    """The numbers of a struct's text, which may leave out those that have their default."""
+    given = dict(re.findall(r"\b([XYZW])=([^,)]+)", text))
+    return [float(given.get(name, default)) for name, default in defaults.items()]
+
+
+def cross(a: list[float], b: list[float]) -> list[float]:
+    return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
+
+
+def transformed(point: list[float], transform: str) -> list[float]:
+    """A point under the transform that has that text."""
+    parts = dict(re.findall(r"(\w+)=\(([^()]*)\)", transform))
+    *axis, w = members(parts.get("Rotation", ""), X=0, Y=0, Z=0, W=1)
+    scale = members(parts.get("Scale3D", ""), X=1, Y=1, Z=1)
+    shift = members(parts.get("Translation", ""), X=0, Y=0, Z=0)
+    scaled = [point[i] * scale[i] for i in range(3)]
+    once = cross(axis, scaled)
+    twice = cross(axis, once)
+    return [round(scaled[i] + 2 * (w * once[i] + twice[i]) + shift[i], 4) for i in range(3)]
+
+
 def hull_points(element: unreal.StructBase) -> list[list[float]]:
-    """Python is given a hull's vertices only as text."""
-    listed = re.search(r"VertexData=\(((?:\([^()]*\),?)+)\)", element.export_text())
-    points = [dict(re.findall(r"([XYZ])=([^,)]+)", each)) for each in listed[1].split("),")] if listed else []
-    return [[float(point.get(axis, 0)) for axis in "XYZ"] for point in points]
+    """Python is given a hull's vertices only as text, and so the transform that moving it in the mesh editor sets."""
+    text = element.export_text()
+    listed = re.search(r"VertexData=\(((?:\([^()]*\),?)+)\)", text)
+    transform = re.search(r"\bTransform=\(((?:\w+=\([^()]*\),?)+)\)", text)
+    points = [members(each, X=0, Y=0, Z=0) for each in listed[1].split("),")] if listed else []
+    return [transformed(point, transform[1]) for point in points] if transform else points
+
+
+def is_queried(element: unreal.StructBase) -> bool:
+    try:
+        return properties(element)("collision_enabled") in QUERIED
+    except Exception:  # The API raises nothing narrower for a property that an older editor lacks.
+        return True
 
 
 def simple_collision(setup: unreal.Object) -> list[Json]:
-    elements = properties(properties(setup)("agg_geom"))
+    def elements(kind: str) -> list[unreal.StructBase]:
+        return list(filter(is_queried, properties(properties(setup)("agg_geom"))(kind)))
+
     shapes: list[Json] = []
     for get in map(properties, elements("box_elems")):
         half = [get(axis) / 2 for axis in "xyz"]
@@ -161,13 +194,11 @@ class Export:
         get = properties(part)
         shape: Json
         if isinstance(part, unreal.BoxComponent):
-            extent = vector(get("box_extent"))
-            shape = {"box": extent}
+            shape = {"box": vector(get("box_extent"))}
         elif isinstance(part, unreal.SphereComponent):
-            extent, shape = [get("sphere_radius")] * 3, {"sphere": get("sphere_radius")}
+            shape = {"sphere": get("sphere_radius")}
         elif isinstance(part, unreal.CapsuleComponent):
-            radius, half_height = get("capsule_radius"), get("capsule_half_height")
-            extent, shape = [radius, radius, half_height], {"capsule": [radius, half_height]}
+            shape = {"capsule": [get("capsule_radius"), get("capsule_half_height")]}
         elif isinstance(part, unreal.StaticMeshComponent) and get("static_mesh"):
             if isinstance(part, unreal.InstancedStaticMeshComponent):
                 self.notes.append(f"{name} has instances, which are not exported. One mesh stands in.")
@@ -182,7 +213,7 @@ class Export:
         else:
             self.notes.append(f"{name} is a {type(part).__name__}, whose shape is not exported.")
             return {}
-        return {"collision": [shape], "visual": [], "bounds": {"extent": [e * get("bounds_scale") for e in extent]}}
+        return {"collision": [shape], "visual": []}  # BoundsScale does nothing on these.
 
     def _responses(self, part: unreal.PrimitiveComponent, name: str, actor_collides: bool) -> Json:
         if not actor_collides or part.get_collision_enabled() not in QUERIED:

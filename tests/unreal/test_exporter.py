@@ -15,6 +15,7 @@ import pytest
 from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES
+from aimscope.file_formats import load_scene
 from aimscope.lint import lint
 
 SCRIPT = RESOURCES / "unreal" / "export_to_aimscope.py"
@@ -151,6 +152,29 @@ def test_the_engines_sizes_become_half_sizes(export):
     _, document = export(KINDS["StaticMeshComponent"]("Ball", (150, 0, 0), static_mesh=mesh))
     box, capsule, convex = document["assets"]["/Game/Ball.Ball"]["collision"]
     assert (box["box"], capsule["capsule"], convex["convex"]) == ([1, 2, 3], [5, 15], [[1, 2, 3], [-4, 5, 6]])
+
+
+def test_a_hull_is_where_the_mesh_editor_moved_it(export):
+    turn = "Rotation=(X=0.0,Y=0.0,Z=0.70710678,W=0.70710678)"
+    moved = f"Transform=({turn},Translation=(X=100.0,Y=0.0,Z=5.0),Scale3D=(X=2.0,Z=3.0))"
+    hull = Thing(export_text=f"(VertexData=((X=1.0,Y=2.0,Z=3.0)),ElemBox=(Min=(X=9.0)),{moved},RestOffset=0.0)")
+    _, document = export(KINDS["StaticMeshComponent"]("Ball", (150, 0, 0), static_mesh=mesh_of(convex=[hull])))
+    assert document["assets"]["/Game/Ball.Ball"]["collision"] == [{"convex": [[98, 2, 14]]}]
+
+
+def test_elements_that_queries_pass_through_are_left_out(export):
+    sizes = {"x": 2, "y": 2, "z": 2, "radius": 1, "length": 1, "center": Vector(0, 0, 0), "rotation": UNTURNED}
+    modes = ("NO_COLLISION", "PHYSICS_ONLY", "PROBE_ONLY", "QUERY_AND_PHYSICS")
+    listed = [Thing(collision_enabled=mode, export_text="(VertexData=((X=1.0)))", **sizes) for mode in modes]
+    mesh = mesh_of(box=listed, sphere=listed, sphyl=listed, convex=listed)
+    _, document = export(KINDS["StaticMeshComponent"]("Ball", (150, 0, 0), static_mesh=mesh))
+    shapes = document["assets"]["/Game/Ball.Ball"]["collision"]
+    assert [next(iter(shape)) for shape in shapes] == ["box", "sphere", "capsule", "convex"]
+
+
+def test_bounds_scale_does_nothing_on_a_box(export):
+    path, _ = export(KINDS["BoxComponent"]("Zone", (150, 0, 0), box_extent=Vector(20, 20, 20), bounds_scale=3))
+    assert load_scene(path).actors[0].primitives[0].geometry.bounds.extent == (20, 20, 20)
 
 
 def test_an_answer_that_cannot_be_read_is_an_error(write_scene):

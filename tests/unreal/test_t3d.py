@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from jsonschema import Draft7Validator
+from scipy.spatial import ConvexHull
 
 from aimscope.bundled import RESOURCES
 from aimscope.file_formats import load_scene
@@ -10,7 +11,8 @@ from aimscope.reading.diagnostics import InputError
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
 from aimscope.unreal.importer import import_text
-from builders import ROOT, read, scene
+from builders import ROOT, read, scene, simulate, target
+from writer.mesh_files import box, prism
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "t3d"
 SCHEMA = Draft7Validator(json.loads((RESOURCES / "scene.schema.json").read_text("utf-8")))
@@ -213,3 +215,115 @@ def test_a_mirrored_parent_mirrors_its_childs_turn():
     assert placed("Cup", actor("Cup", [own], header="ParentActor=Table_7"), table) == pytest.approx(
         [0, -10, 0, 0, -1, 0]
     )
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [
+        *("End Location=(X=0,Y=0,Z=300)", "Begin Points(0)=1", "Begin Play Delay=2.0", "End Of Travel=3"),
+        *('Begin Actor Name="A"', "End Actor Count=2", "Begin Object Count=1", 'Begin Level Name="Cellar"'),
+        *("Begin Height (cm)=4", "End Object Is Open?=True", 'Begin Fade Text="End Fade"', "Travel Time=2"),
+    ],
+)
+def test_a_variable_is_no_block(variable):
+    text = CRATE.replace("ActorLabel", f"{variable}\nActorLabel").replace("RelativeL", f"{variable}\nRelativeL")
+    assert import_text(text, "pasted").actors == import_text(CRATE, "pasted").actors
+
+
+def test_a_block_of_another_kind_keeps_its_lines_to_itself():
+    inner = 'Begin Foliage Mesh=Fern\nActorLabel="Fern"\nEnd Foliage\nActorLabel'
+    assert import_text(CRATE.replace("ActorLabel", inner), "pasted").actors[0]["id"] == "Crate"
+
+
+@pytest.mark.parametrize("parent", ['"Drawer"', "StaticMeshComponent'\"/Game/M.M:PersistentLevel.Desk_7.Drawer\"'"])
+def test_a_root_hangs_from_any_component_of_its_parent(parent):
+    drawer = mesh("Drawer", "/Engine/BasicShapes/Cube.Cube", "AttachParent=Root", "RelativeLocation=(Z=80)")
+    desk = actor("Desk", [("Scene", "Root"), drawer])
+    key = actor(
+        "Key", [("Box", "Root", f"AttachParent={parent}", "RelativeLocation=(Z=5)")], header="ParentActor=Desk_7"
+    )
+    assert (placed("Key", key, desk)[2], imported(key, desk).actors[0]["attachTo"]) == (85, "Desk/Drawer")
+    assert import_text(key, "pasted", read(scene(*imported(desk).actors))).actors[0]["attachTo"] == "Desk/Drawer"
+    assert "Desk has no primitive Drawer" in str(imported(key, actor("Desk", [("Scene", "Root")])).gaps)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [],
+        ["ChildActorClass=BlueprintGeneratedClass'/Game/BP_Button.BP_Button_C'"],
+        ["ChildActor=BP_Button_C'\"/Game/M.M:PersistentLevel.Button_7\"'"],
+    ],
+)
+def test_a_child_actor_is_a_gap_unless_it_is_in_the_text(lines):
+    panel = actor("Panel", [("Scene", "Root"), ("ChildActor", "Slot", "AttachParent=Root", *lines)])
+    button = actor("Button", [("Box", "Root", "AttachParent=Slot")], header="ParentActor=Panel_7")
+    button = button.replace("ActorLabel", "ParentComponent=ChildActorComponent'Panel_7.Slot'\nActorLabel")
+    for actors, expected in (([panel], [("Panel", "Slot")]), ([panel, button], [])):
+        assert [gap[1:3] for gap in imported(*actors).gaps if "child actor" in gap.message] == expected
+
+
+def brush(name, solid, *root, operation="Add", kind="Brush"):
+    lines = [f"BrushType=Brush_{operation}" * bool(operation), "Begin Brush Name=Model_1", "Begin PolyList"]
+    for face in solid.faces:
+        corners = (f"Vertex   {','.join(f'{each:+013.6f}' for each in solid.vertices[i])}" for i in face)
+        lines += ["Begin Polygon Item=Side Link=0", "Origin   +00001.0,+00002.0,+00003.0", *corners, "End Polygon"]
+    text = actor(name, [("Brush", "BrushComponent0", *root)], f"/Script/Engine.{kind}")
+    return text.replace("RootComponent", "\n".join([*lines, "End PolyList", "End Brush", "RootComponent"]))
+
+
+WALL = brush("Wall", box((-10, -200, -150), (10, 200, 150)), "RelativeLocation=(X=100,Y=0,Z=150)")
+DOORWAY = brush(
+    "Doorway",
+    box((-25, -30, -105), (25, 30, 105)),
+    *("RelativeLocation=(X=100,Y=0,Z=105)", "RelativeRotation=(Yaw=90)", "RelativeScale3D=(X=2)"),
+    operation="Subtract",
+)
+ELL = prism([(90, -200), (300, -200), (300, -180), (110, -180), (110, 200), (90, 200)], 0, 300)
+
+
+def sees(*actors, at=(0, 161)):
+    """Whether a bell at X = 150 is seen from X = 0, at that Y and Z."""
+    eye = {"location": [0, *at], "rotation": [0, 0, 0]}
+    return simulate(*imported(*actors).actors, target("Bell", [150, *at]), player=eye).refresh().focus is not None
+
+
+def test_a_brush_is_a_solid_that_blocks_visibility():
+    (wall,) = read(scene(*imported(WALL).actors)).actors
+    (shape,) = wall.primitives[0].geometry.collision
+    assert (np.array(shape.mesh.box()) + wall.local.location).tolist() == [[90, -200, 0], [110, 200, 300]]
+    assert (shape.kind.name, sees(WALL), sees(WALL, at=(210, 161))) == ("HULL", False, True)
+    assert not sees(brush("Ell", ELL))
+    assert imported(brush("Ell", ELL)).actors[0]["primitives"][0]["collision"][0].keys() == {"triangles"}
+
+
+def test_a_subtracting_brush_cuts_those_before_it():
+    places = [(0, 161), (45, 20), (55, 161), (-55, 161), (0, 215)]
+    assert [sees(WALL, DOORWAY, at=at) for at in places] == [True, True, False, False, False]
+    hulls = imported(WALL, DOORWAY).actors[0]["primitives"][0]["collision"]
+    assert sum(ConvexHull(each["convex"]).volume for each in hulls) == pytest.approx(20 * (400 * 300 - 100 * 210))
+    assert not sees(DOORWAY, WALL)
+
+
+@pytest.mark.parametrize(
+    ("actors", "said"),
+    [
+        ([DOORWAY, WALL], "cuts no brush"),
+        ([brush("Ell", ELL), DOORWAY], "Doorway is not subtracted"),
+        ([brush("Builder", ELL, operation="")], "builder brush"),
+        ([WALL.replace("BrushType", "PolyFlags=8\nBrushType")], "not fully solid"),
+    ],
+)
+def test_what_a_brush_cannot_do_here_is_a_gap(actors, said):
+    assert [said in gap.message for gap in imported(*actors).gaps if gap.actor] == [True]
+
+
+def test_a_volume_without_its_hulls_has_its_polygons():
+    result = imported(brush("Zone", box((0, 0, 0), (1, 2, 3)), operation="", kind="BlockingVolume"))
+    (zone,) = result.actors[0]["primitives"]
+    assert (len(zone["collision"][0]["convex"]), zone["profile"], result.gaps[:-1]) == (8, "InvisibleWall", [])
+
+
+def test_a_vertex_with_decimal_commas_is_refused():
+    with pytest.raises(InputError, match=r"pasted:\d+: .*Vertex.*decimal mark"):
+        imported(WALL.replace(".000000", ",000000"))

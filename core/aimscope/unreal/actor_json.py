@@ -1,6 +1,6 @@
 """Turns copied text into a scene's JSON. It goes through the same records as a level, so both mean the same."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
@@ -18,6 +18,7 @@ from aimscope.scene.io.write_actors import Json, primitives_json, transform_json
 from aimscope.scene.model import Scene
 from aimscope.unreal.assembly import Assembler, MapPlacement, unique_ids
 from aimscope.unreal.bodies import BodyBuilder
+from aimscope.unreal.brushes import with_brushes
 from aimscope.unreal.classes import read_class
 from aimscope.unreal.collision import CollisionProfiles
 from aimscope.unreal.engine_meshes import ASSUMED_COLLISION, engine_mesh
@@ -70,8 +71,6 @@ def _placed(block: Block, reader: PlacedReader) -> PlacedActor | None:
         return actor._replace(anchor=None, name="", gaps=(*notes, *actor.gaps))
     if not actor.components[0].name:
         notes.append(Gap("assumed", "The text names no root component, so the actor is at the world's origin."))
-    if actor.classes[0] == "Brush":
-        notes.append(Gap("no-collision", "BSP is not read from text. Open the map itself."))
     if actor.instanced_level:
         notes.append(
             Gap("assumed", f"The text does not hold the actors of {actor.instanced_level}. Open the map itself.")
@@ -80,6 +79,36 @@ def _placed(block: Block, reader: PlacedReader) -> PlacedActor | None:
         socket = referent(block.attributes.get("socketname", ""))
         actor = actor._replace(anchor=(actor.anchor or Anchor(parent, socket=socket))._replace(actor=parent))
     return actor._replace(gaps=(*actor.gaps, *notes))
+
+
+def _with_links_checked(blocks: list[Block], actors: list[PlacedActor], in_scene: Iterable[str]) -> list[PlacedActor]:
+    """Takes back the gap of a child actor that is in the text or the scene, and adds one for an unknown anchor."""
+    by_name = {each.name.lower(): each for each in actors}
+    present = cache(lambda: {*by_name, *map(str.lower, in_scene)})
+    makers = {
+        (each.anchor.actor.lower(), referent(block.text("ParentComponent")).rpartition(".")[2].lower())
+        for block, each in zip(blocks, actors, strict=True)
+        if each.anchor
+    }
+
+    def has_child(block: Block, component: str) -> bool:
+        own = block.children.get(component.casefold())
+        child = referent(own.text("ChildActor")).rpartition(".")[2].lower() if own else ""
+        return bool(child and child in present()) or (block.name.lower(), component.lower()) in makers
+
+    checked = []
+    for block, actor in zip(blocks, actors, strict=True):
+        gaps = [gap for gap in actor.gaps if gap.code != "missing-child" or not has_child(block, gap.primitive or "")]
+        if actor.anchor and actor.anchor.component and (parent := by_name.get(actor.anchor.actor.lower())):
+            names = (name.lower() for each in parent.components for name in (each.name, each.object_name))
+            if actor.anchor.component.lower() not in names:
+                gaps.append(_missing_component(parent.label, actor.anchor.component))
+        checked.append(actor if tuple(gaps) == actor.gaps else actor._replace(gaps=tuple(gaps)))
+    return checked
+
+
+def _missing_component(parent: str, component: str) -> Gap:
+    return Gap("missing-parent", f"{parent} has no primitive {component}, so it hangs from that actor's origin.")
 
 
 class PastedActors:
@@ -105,7 +134,8 @@ class PastedActors:
                 self._project.store.class_info if self._project else cache(partial(read_class, find=None))
             )
             pairs = [(block, actor) for block in blocks if (actor := _placed(block, reader))]
-            self._read([block for block, _ in pairs], with_child_labels([actor for _, actor in pairs]))
+            blocks, placed = [block for block, _ in pairs], with_child_labels([actor for _, actor in pairs])
+            self._read(blocks, _with_links_checked(blocks, with_brushes(blocks, placed), scene.roster.object_names))
 
     def _mesh(self, asset: str, physics_asset: str) -> MeshAsset:
         known = self._project.mesh(asset, physics_asset) if self._project else None
@@ -177,12 +207,7 @@ class PastedActors:
         primitive = anchor.component if parent.primitive_index(anchor.component) is not None else None
         gaps = tuple(gap for gap in actor.gaps if gap.code != "missing-parent" or gap.primitive)
         if anchor.component and primitive is None and "root" not in anchor.component.lower():
-            gaps += (
-                Gap(
-                    "missing-parent",
-                    f"{parent.id} has no primitive {anchor.component}, so it hangs from that actor's origin.",
-                ),
-            )
+            gaps += (_missing_component(parent.id, anchor.component),)
         return actor if parent.id == actor.id else actor._replace(attach_to=Name(parent.id, primitive), gaps=gaps)
 
     def _actor_json(self, actor: Actor, placed: PlacedActor) -> Json:

@@ -31,6 +31,7 @@ _SIZE_KEYS = {
     Kind.CAPSULE: ("CapsuleRadius", "CapsuleHalfHeight"),
 }
 _DESCRIBE_IT = 'Describe it under "classes".'
+NO_HULLS = Gap("no-collision", "The text gives no hulls for this brush, so it has no collision.")
 _BARE_ROOT = Component("", Look(Kind.SCENE))
 
 
@@ -139,6 +140,12 @@ class _Components:
                     changes_answers=kind is Kind.UNKNOWN or "bodyinstance" in own,
                 )
             )
+        elif kind is Kind.CHILD_ACTOR and not isinstance(source.layers[0], Export):
+            # Whoever knows the text's other actors takes this back if the child is among them.
+            if (child := own.path("childactorclass") or own.path("childactor")) or len(source.layers) == 1:
+                which = f" {child.rpartition('.')[2]}" if child else ""
+                message = f"The child actor{which} is not in the text, so it is left out."
+                gaps.append(Gap("missing-child", message, "Open the map itself."))
         elif kind is Kind.CHILD_ACTOR and own.ref("childactorclass") and not own.ref("childactor"):
             gaps.append(
                 Gap(
@@ -173,7 +180,7 @@ class _Components:
         if kind in MESH_KINDS and not look.asset and len(source.layers) == 1:
             gaps.append(Gap("missing-mesh", "The text does not name its mesh, so it has no shape."))
         if kind is Kind.BRUSH and not (look.own and look.own.shapes):
-            gaps.append(Gap("no-collision", "The text gives no hulls for this brush, so it has no collision."))
+            gaps.append(NO_HULLS)
 
 
 class PlacedReader:

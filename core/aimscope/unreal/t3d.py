@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TypeVar
 
 from aimscope.reading.diagnostics import InputError, input_error
@@ -14,8 +15,17 @@ T = TypeVar("T")
 
 _OPENING = re.compile(r"^[ \t\ufeff]*Begin[ \t]+(Map|Level|Actor|Object)\b", re.IGNORECASE | re.MULTILINE)
 _EDGE = re.compile(r"(Begin|End)\s++(\w++)(?!\s*+[=(])(.*)", re.IGNORECASE)
+_CLOSING = re.compile(r"^[ \t]*+End[ \t]++(\w++)[ \t]*+$", re.IGNORECASE | re.MULTILINE)
+_VERTEX = re.compile(r"Vertex\s++(.*)", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(\w++)=((?:"[^"]*"|'[^']*'|\S)+)""")
 _PROPERTY = re.compile(r"(\w++(?:\(\d++\))?)\s*=(.*)")
+_BLOCK_ATTRIBUTES: dict[str, list[set[str]]] = {
+    "object": [{"name"}, {"class"}],
+    "actor": [{"name", "class"}],
+    "brush": [{"name"}],
+    **{kind: [] for kind in ("map", "level", "surface", "polylist", "polygon")},
+}
+"""For each kind, the sets of attributes with which it can begin inside an actor."""
 _COPY_AGAIN = "Select the actors in Unreal, press Ctrl+C, and use all of the text."
 
 
@@ -43,6 +53,8 @@ class Block:
     children: dict[str, "Block"] = field(default_factory=dict)
     repeats: dict[str, int] = field(default_factory=dict)
     """The first line of each property that a later line gives another value. It matters only if it is read."""
+    vertices: list[tuple[str, int]] = field(default_factory=list)
+    """The text and the line of each of a polygon's."""
 
     @property
     def name(self) -> str:
@@ -84,6 +96,19 @@ class Block:
                 yield from child.actors()
 
 
+def _is_variable(edge: re.Match[str], inside: Block, closed_kinds: Callable[[], set[str]]) -> bool:
+    """Whether a line such as `Begin Play Delay=2` sets a Blueprint's variable, whose name may hold spaces."""
+    kind, rest = edge[2].casefold(), edge[3]
+    if "=" not in rest or inside.kind not in ("actor", "object"):
+        return False
+    if edge[1].casefold() == "end" or not _ATTRIBUTE.match(rest.lstrip()):
+        return True
+    keys = {key.casefold() for key, _ in _ATTRIBUTE.findall(rest)}
+    if kind in _BLOCK_ATTRIBUTES:
+        return not any(keys >= each for each in _BLOCK_ATTRIBUTES[kind])
+    return kind not in closed_kinds()
+
+
 def _open(parent: Block, kind: str, rest: str, line: int) -> Block:
     attributes: dict[str, str] = {}
     for written, value in _ATTRIBUTE.findall(rest):
@@ -107,9 +132,10 @@ def parse(text: str, source: str) -> Block:
     BLOCKS.check_in(text.casefold().count("begin "), source)
     stack = [(Block("", source, 1), "", 1)]
     lines = re.split(r"\r\n?|\n", text.rstrip())
+    closed_kinds = cache(lambda: {kind.casefold() for kind in _CLOSING.findall("\n".join(lines))})
     for number, raw in enumerate(lines, 1):
         line, (block, _, _) = raw.strip().strip("\ufeff\0"), stack[-1]
-        if edge := _EDGE.fullmatch(line):
+        if (edge := _EDGE.fullmatch(line)) and not _is_variable(edge, block, closed_kinds):
             if edge[1].casefold() == "begin":
                 stack.append((_open(block, edge[2].casefold(), edge[3], number), edge[2], number))
                 NESTING.check_in(len(stack) - 1, source, number)
@@ -123,6 +149,8 @@ def parse(text: str, source: str) -> Block:
             if key in block.properties and block.properties[key][0] != value:
                 block.repeats.setdefault(key, block.properties[key][1])
             block.properties[key] = (value, number, found[1])
+        elif block.kind == "polygon" and (found := _VERTEX.fullmatch(line)):
+            block.vertices.append((found[1], number))
     if len(stack) > 1:
         _, kind, opened = stack[-1]
         message = f'The text is cut short: "Begin {kind}" on line {opened} has no "End {kind}". {_COPY_AGAIN}'

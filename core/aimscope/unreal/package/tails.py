@@ -12,7 +12,7 @@ from aimscope.unreal.objects import ObjectRef, Properties
 from aimscope.unreal.package.bulk_data import read_bulk
 from aimscope.unreal.package.package import Export
 
-_NOT_SOLID = 0x8 | 0x20
+NOT_SOLID = 0x8 | 0x20
 _NODE = np.dtype(
     {"names": ["first", "surface", "corners"], "formats": ["<i4", "<i4", "u1"], "offsets": [16, 20, 54], "itemsize": 64}
 )
@@ -127,7 +127,7 @@ def bsp_of(model: Export) -> Bsp | None:
     used, faces = np.unique(np.ascontiguousarray(corners[:, :4]).view("<i4").ravel()[fans], return_inverse=True)
     if not 0 <= used[0] <= used[-1] < len(points):
         raise cursor.error("a BSP polygon has a corner that is not there")
-    return Bsp(sane(cursor, points.view("<f4")[used]), faces.reshape(-1, 3), bool((surfaces[:, 1] & _NOT_SOLID).any()))
+    return Bsp(sane(cursor, points.view("<f4")[used]), faces.reshape(-1, 3), bool((surfaces[:, 1] & NOT_SOLID).any()))
 
 
 class Bone(NamedTuple):

@@ -1,0 +1,50 @@
+"""Takes one convex solid out of another, and leaves convex pieces."""
+
+import numpy as np
+
+from aimscope.geometry.meshes import Hull, Mesh, convex_hull
+from aimscope.geometry.transforms import Floats, cross_rows
+
+_ON_PLANE_CM = 1e-3
+_AREA_TOLERANCE = 1e-6
+
+
+def _area(mesh: Mesh) -> float:
+    a, b, c = mesh.corners().transpose(1, 0, 2)
+    return float(np.linalg.norm(cross_rows(b - a, c - a), axis=1).sum() / 2)
+
+
+def _volume(mesh: Mesh, apex: Floats) -> float:
+    return abs(float(np.linalg.det(mesh.corners() - apex).sum() / 6))
+
+
+def is_convex(mesh: Mesh, hull: Hull) -> bool:
+    """Whether a mesh is the whole surface of its hull, and no more."""
+    apex = hull.vertices.mean(axis=0)
+    ours, whole = (_area(mesh), _volume(mesh, apex)), (_area(hull), _volume(hull, apex))
+    return bool(np.allclose(ours, whole, rtol=_AREA_TOLERANCE, atol=0))
+
+
+def _behind(solid: Hull, heights: Floats) -> Hull:
+    """The part of it whose height over a plane is 0 or less. It has vertices on both sides."""
+    first, second = solid.faces.ravel(), np.roll(solid.faces, 1, axis=1).ravel()
+    crosses = (heights[first] < -_ON_PLANE_CM) & (heights[second] > _ON_PLANE_CM)
+    first, second, points = first[crosses], second[crosses], solid.vertices
+    shares = (heights[first] / (heights[first] - heights[second]))[:, np.newaxis]
+    cuts = points[first] + shares * (points[second] - points[first])
+    return convex_hull(np.concatenate([points[heights <= _ON_PLANE_CM], cuts]))
+
+
+def carved(solid: Hull, cutter: Hull) -> list[Hull]:
+    """What is left of `solid`: at each face of `cutter` in turn, the part outside that face is split off."""
+    normals = cutter.face_normals()
+    offsets = np.einsum("ij,ij->i", normals, cutter.corners()[:, 0])
+    pieces, inside = [], solid
+    for normal, offset in zip(normals, offsets, strict=True):
+        heights = inside.vertices @ normal - offset
+        if normal.any() and heights.min() >= -_ON_PLANE_CM:
+            return [solid]
+        if heights.max() > _ON_PLANE_CM:
+            pieces.append(_behind(inside, -heights))
+            inside = _behind(inside, heights)
+    return pieces
