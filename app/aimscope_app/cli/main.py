@@ -1,5 +1,6 @@
 """The entry point: picks the subcommand, and turns bad input into a message and exit status 2."""
 
+import errno
 import io
 import sys
 
@@ -42,5 +43,8 @@ def main(arguments: list[str] | None = None) -> None:
         )
         sys.exit(2)
     except OSError as error:  # Such as a name that is too long for the system even to look at.
-        print(input_error(f"{error.strerror}. Check the name and your access.", error.filename or ""), file=sys.stderr)
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = "Free some space." if is_full else "Check the name and your access."
+        place = error.filename or ("standard output" if is_full else "")
+        print(input_error(f"{error.strerror}. {advice}", place), file=sys.stderr)
         sys.exit(2)

@@ -1,13 +1,34 @@
 """Writes a file whole or not at all."""
 
+import errno
 import os
 import shutil
 import stat
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from aimscope.reading.diagnostics import input_error
+from aimscope.reading.diagnostics import InputError, input_error
+from aimscope.reading.drafts import new_draft, remove_abandoned_drafts
+
+_NO_ROOM = "Free some space, or choose another place."
+_NO_ACCESS = "Check your access to its folder, and that no other program holds it."
+_ADVICE = {
+    errno.ENOSPC: _NO_ROOM,
+    errno.EDQUOT: _NO_ROOM,
+    errno.EACCES: _NO_ACCESS,
+    errno.EPERM: _NO_ACCESS,
+    errno.EISDIR: "Name a file in that folder.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+}
+
+
+def _write_error(error: OSError, path: Path) -> InputError:
+    cause, advice = error.strerror, _ADVICE.get(error.errno or 0, "Choose another place.")
+    # Unlike pathlib, os.path takes a path that cannot be looked at as one that is not there.
+    above = next((each for each in path.parents if os.path.lexists(each)), None)
+    if above and not os.path.isdir(above):  # noqa: PTH112
+        cause = f"{above} is not a folder"
+    return input_error(f"Cannot write this file ({cause}). {advice}", path)
 
 
 def is_read_only(path: Path) -> bool:
@@ -42,7 +63,7 @@ def refuse_special_file(path: Path) -> None:
 
 def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Writes beside the file and then renames, so a full disk or a crash leaves the old one as it was."""
-    draft = path.parent / f".aimscope-{uuid.uuid4().hex[:12]}.tmp"
+    draft = new_draft(path.parent)
     try:
         if is_read_only(path):
             raise input_error("This file is read-only. Check it out of source control, or choose another.", path)
@@ -50,6 +71,7 @@ def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
             path.write_bytes(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
+        remove_abandoned_drafts(path.parent)
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
@@ -59,9 +81,7 @@ def write_file(path: Path, data: bytes, *, durable: bool = True) -> None:
             shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
-        raise input_error(
-            f"Cannot write this file ({error.strerror}). Free some space, or choose another place.", path
-        ) from None
+        raise _write_error(error, path) from None
     finally:
         with suppress(OSError):
             draft.unlink()
