@@ -7,6 +7,7 @@ from pathlib import Path
 from aimscope.analysis.audit.suppressions import read_acceptances
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import read_checks
+from aimscope.definitions.capabilities import is_capability_error
 from aimscope.definitions.library import Library, content_files
 from aimscope.definitions.validation import everything_in, findings_of
 from aimscope.file_formats import is_unreal, read_source, scene_text
@@ -14,6 +15,7 @@ from aimscope.reading.diagnostics import Diagnostic, InputError
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import files_below
 from aimscope.scene.io.read_scene import is_scene
+from aimscope.scene.model import Scene
 
 
 def lint_library(library: Library) -> list[Diagnostic]:
@@ -21,6 +23,14 @@ def lint_library(library: Library) -> list[Diagnostic]:
         *library.unreadable,
         *(each for registry, name in everything_in(library) for each in findings_of(registry, name, library)),
     ]
+
+
+def capability_errors(scene: Scene) -> list[Diagnostic]:
+    """The errors in the capabilities that a scene uses. With one, the game would not show what the scene does."""
+    objects = scene.catalog.library.objects
+    placed = dict.fromkeys(actor.definition.id for actor in scene.actors if actor.definition)
+    findings = (*scene.warnings, *(each for name in placed if name in objects for each in objects.findings(name)))
+    return list(dict.fromkeys(filter(is_capability_error, findings)))
 
 
 def _lint_scene(root: Node, path: Path) -> list[Diagnostic]:

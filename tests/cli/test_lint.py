@@ -30,6 +30,14 @@ def holding(quantity=1, item="Nut", **limits):
     return thing(storage={"seedEntries": [{"objectId": f"ObjectDefinition:{item}", "quantity": quantity}], **limits})
 
 
+def sliding(**properties):
+    return thing({"type": "Sliding", "scope": ["body"], "properties": properties})
+
+
+def moved(**transform):
+    return thing(meshes=[BODY | {"transform": transform}])
+
+
 def tree(**node):
     return {"id": "Thing", "startNode": "a", "nodes": {"a": node}}
 
@@ -121,6 +129,52 @@ FAULTS_AND_NEAR_MISSES = [
     ("storage-overflow", "warning", holding(3, maxVolume=8), holding(3, maxVolume=0)),
     ("storage-overflow", "warning", holding(3, maxCells=3), holding(4, maxCells=4)),
     ("storage-overflow", "warning", holding(allowedTags=["Item.Ty"]), holding(allowedTags=["Item.Type"])),
+    ("storage-overflow", "warning", holding(5, gridSize="2,2"), holding(4, gridSize="2,2")),
+    ("storage-overflow", "warning", holding(gridSize="5,1", allowRotation=False), holding(gridSize="5,1")),
+    (
+        "storage-overflow",
+        "warning",
+        holding(7, gridSize={"x": 3, "y": 3}, allowRotation=False),
+        holding(8, gridSize="3,3"),
+    ),
+    (
+        "storage-overflow",
+        "warning",
+        holding(gridSize={"y": 1, "x": 2}, allowRotation=False),
+        holding(gridSize="(Y=2,X=1)", allowRotation=False),
+    ),
+    ("storage-overflow", "warning", holding(100_000, gridSize="300,300"), holding(100_000, gridSize="1e9,1e9")),
+    (
+        "dropped-property",
+        "warning",
+        thing(capability("LootContainer", InteractionLabel="Rummage"), storage={}),
+        thing(capability("LootContainer", SearchTimeSeconds=2), storage={}),
+    ),
+    (
+        "unknown-property",
+        "warning",
+        thing(capability("ActorWatcher", WatchedActorTagg="A")),
+        thing(capability("ActorWatcher", watchedactortag="A"), capability("Audio", Anything=1)),
+    ),
+    *(
+        ("refused-spelling", "warning", sliding(**{name: refused}), sliding(**{name: "x=0, y=4, z=0"}))
+        for name, refused in (("OpenPosition", "(0,4,0)"), ("SlideDirection", [0, 4, 0]), ("SliderAxisLocal", "X = 1"))
+    ),
+    ("refused-spelling", "warning", moved(location=[0, 0, 4]), moved(location="(X=0,Y=0,Z=4)")),
+    ("refused-spelling", "warning", moved(location="X=0 Y=0 Z=4"), scene(definitions=[moved(location=[0, 0, 4])])),
+    ("refused-spelling", "warning", moved(rotation="(Pitch=0,Yaw=9,Roll=0)"), moved(rotation="(P=0 Y=9 R=0)")),
+    ("refused-spelling", "warning", moved(scale=2), moved(scale="(X=2 Y=2 Z=2)")),
+    *(
+        ("not-modelled", "warning", thing(capability(kind, **{name: value})), thing(capability(kind, **{name: plain})))
+        for kind, name, value, plain in (
+            ("Dialogue", "BypassCondition", "State.Hero", ""),
+            ("Dialogue", "AutoStartWatchEventName", "door.opened", "Lock.Access_Denied"),
+            ("Dialogue", "bAutoStartFromWatchEvents", "perhaps", "false"),
+            ("ActorWatcher", "RequiredEventName", "door.opened", "None"),
+            ("ActorWatcher", "RequiredEventTag", "Key.A", "None"),
+            ("ActorWatcher", "WatchedActorNameContains", "Door", ""),
+        )
+    ),
     (
         "lock-bypassed",
         "warning",

@@ -7,19 +7,12 @@ import numpy as np
 import pytest
 
 from aimscope.api import InputError
-from writer.mesh_files import Y_UP, Fbx, Gltf, Solid, binary_stl, box, obj, ply, text_stl
+from writer.mesh_files import Y_UP, Fbx, Gltf, Solid, binary_stl, box, gltf, obj, ply, text_stl
 
 CUBE = box((0, 0, 0), (1, 1, 1))
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
 BOARDS = box((0, 0, 0), (1, 4, 6)) + box((9, 0, 0), (10, 4, 6)) + box((1, 0, 5), (9, 4, 6))
 STACK = box((0, 0, 0), (1, 1, 1)) + box((0, 0, 1), (1, 1, 2)) + box((1, 0, 1), (2, 1, 2))
-
-
-def gltf(nodes):
-    file = Gltf()
-    for name, solid in nodes.items():
-        file.node(file.primitive(solid), name=name)
-    return file
 
 
 WRITERS = {

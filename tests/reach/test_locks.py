@@ -42,6 +42,12 @@ def test_a_key_in_a_locked_container_is_not_got():
     assert needs({"id": "Safe", "definition": "Safe", "location": [-300, 200, 3]}, more=[safe]) is None
 
 
+@pytest.mark.parametrize(("grid", "expected"), [("2,1", ["open:Gate/leaf"]), ("1,1", None)])
+def test_a_key_in_a_container_that_the_game_empties_is_not_got(grid, expected):
+    tin = BOX | {"id": "Tin", "sections": {"storage": {"gridSize": grid, "seedEntries": [{"objectId": "Key"}] * 2}}}
+    assert needs({"id": "Tin", "definition": "Tin", "location": [-300, 200, 3]}, more=[tin]) == expected
+
+
 def test_a_key_in_the_pocket_needs_nothing_more_and_one_in_a_drawer_needs_that_opened():
     assert needs(inventory={"Key": 1}) == ["open:Gate/leaf"]
     drawer = chest()["actors"][2] | {"location": [-200, 200, 0]}

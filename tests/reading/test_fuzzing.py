@@ -37,6 +37,7 @@ from aimscope.unreal.importer import import_file, import_text
 from aimscope.unreal.poses import read_located_pose, read_rotation
 from builders import CASES, ROOT
 from reading.mutating import damaged_bytes, damaged_json
+from writer.mesh_files import Fbx, binary_stl, gltf, ply, prism, text_stl
 
 INPUTS = int(os.environ.get("AIMSCOPE_FUZZ", "120"))
 SEED = os.environ.get("AIMSCOPE_FUZZ_SEED", "0")
@@ -111,9 +112,16 @@ def flattened(value):
     return [] if value is None else [value]
 
 
-def read_obj(data, folder):
-    (folder / "input.obj").write_bytes(data)
-    import_file(folder / "input.obj", read_scene(Node({"actors": []}, ""), folder / "new.scene.json"))
+def mesh_reader(suffix):
+    def read(data, folder):
+        (folder / f"input.{suffix}").write_bytes(data)
+        import_file(folder / f"input.{suffix}", read_scene(Node({"actors": []}, ""), folder / "new.scene.json"))
+
+    return read
+
+
+ELL = prism([(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)], 0, 1)
+NODES = {"A": ELL, "UCX_A": ELL, "UBX_A": ELL}
 
 
 def pictures():
@@ -166,7 +174,11 @@ PARSERS = {
     "T3D": (lambda: files("*.t3d"), damaged_bytes, read_t3d),
     "poses": (lambda: POSES, damaged_bytes, through(read_located_pose, read_rotation)),
     "values": (lambda: WRITTEN, damaged_bytes, through(*CONVERTERS)),
-    "OBJ": (lambda: files("*.obj"), damaged_bytes, read_obj),
+    "OBJ": (lambda: files("*.obj"), damaged_bytes, mesh_reader("obj")),
+    "FBX": (lambda: [Fbx(NODES).text(), Fbx(NODES).binary()], damaged_bytes, mesh_reader("fbx")),
+    "glTF": (lambda: [gltf(NODES).text()], damaged_json, mesh_reader("gltf")),
+    "PLY": (lambda: [ply(ELL), ply(ELL, "binary_big_endian")], damaged_bytes, mesh_reader("ply")),
+    "STL": (lambda: [text_stl(NODES), binary_stl(ELL.fanned())], damaged_bytes, mesh_reader("stl")),
     "saved views": (pictures, damaged_picture, read_picture),
 }
 

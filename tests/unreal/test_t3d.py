@@ -10,6 +10,7 @@ from aimscope.file_formats import load_scene
 from aimscope.reading.diagnostics import InputError
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
+from aimscope.unreal import brushes
 from aimscope.unreal.importer import import_text
 from builders import ROOT, read, scene, simulate, target
 from writer.mesh_files import box, prism
@@ -148,6 +149,15 @@ def test_a_matching_definition_is_offered_and_not_applied():
     assert result.matches == [("A", "Door", [{"type": "Hinged", "scope": ["M1"]}])]
     assert "capabilities" not in result.actors[0]
     assert [gap.actor for gap in result.gaps if gap.kind == "blueprint-defaults"] == ["A"]
+
+
+def test_an_actor_that_names_its_definition_is_one_of_it():
+    doors = [{"id": name, "meshes": [{"id": "door", "asset": "/Game/Plank"}]} for name in ("Barn", "Shed")]
+    text = actor("A", [mesh("M", "/Game/Plank.Plank", 'ComponentTags(0)="DefMeshId=door"')])
+    text = text.replace("ActorLabel", 'ObjectDefinitionId="ObjectDefinition:Shed"\nActorLabel')
+    result = import_text(text, "pasted", read(scene(definitions=doors)))
+    assert (result.actors[0]["definition"], result.actors[0]["primitives"][0]["id"]) == ("Shed", "door")
+    assert result.matches == []
 
 
 def test_text_cut_at_any_point_is_refused():
@@ -327,3 +337,14 @@ def test_a_volume_without_its_hulls_has_its_polygons():
 def test_a_vertex_with_decimal_commas_is_refused():
     with pytest.raises(InputError, match=r"pasted:\d+: .*Vertex.*decimal mark"):
         imported(WALL.replace(".000000", ",000000"))
+
+
+def test_bounds_scale_does_nothing_on_a_box():
+    result = imported(actor("A", [("Box", "Zone", "BoxExtent=(X=20,Y=20,Z=20)", "BoundsScale=3")]))
+    assert read(scene(*result.actors)).actors[0].primitives[0].geometry.bounds.extent == (20, 20, 20)
+
+
+def test_too_much_carving_is_refused(monkeypatch):
+    monkeypatch.setattr(brushes, "BRUSH_CUTS", brushes.BRUSH_CUTS._replace(most=11))
+    with pytest.raises(InputError, match="faces of brushes"):
+        imported(WALL, DOORWAY)

@@ -141,6 +141,13 @@ class Gltf:
         return b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body
 
 
+def gltf(nodes):
+    file = Gltf()
+    for name, solid in nodes.items():
+        file.node(file.primitive(solid), name=name)
+    return file
+
+
 def _properties(values):
     listed = [
         (

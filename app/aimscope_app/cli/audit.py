@@ -97,7 +97,9 @@ def run(
     scope = Scope(ids, None if near is None else Node(near, "--near").read(read_sphere))
     with common.progress_bar("Auditing") as progress:
         result = audit(scene, settings, progress, scope=scope)
-    common.print_diagnostics(result.warnings)
+    refusals = list(filter(None, [common.refusal_by_the_game(scene)]))
+    common.print_diagnostics([*result.warnings, *refusals])
+    result = result._replace(notes=(*result.notes, *(each.message for each in refusals)))
     if as_json:
         print(json.dumps([finding_json(finding) for finding in result.open_findings]))
     else:
@@ -107,7 +109,8 @@ def run(
             common.print_lines(title, *_details(first, scene_argument, scene), *more, indent="    ")
         common.print_lines(*result.notes, result.summary)
     if junit:
-        write_junit(_cases(scene_argument, scene, result), junit)
+        refused = [Case(scene_argument, each.code, 0.0, "error", each.message) for each in refusals]
+        write_junit([*refused, *_cases(scene_argument, scene, result)], junit)
     if report:
         write_page(
             f"the audit of {scene.name}",
@@ -115,5 +118,5 @@ def run(
             _entries(scene_argument, scene, settings, result),
             report / "index.html",
         )
-    if any(finding.severity == "error" for finding in result.open_findings):
+    if refusals or any(finding.severity == "error" for finding in result.open_findings):
         raise typer.Exit(common.FAILED)

@@ -49,6 +49,10 @@ def _run_scene(
     except InputError as error:
         yield Result(file, "the scene can be read", error=error.diagnostic), 1.0
         return
+    if refusal := common.refusal_by_the_game(scene):
+        names = [check.name for check in checks] or ["the game would spawn its actors"]
+        yield from ((Result(file, name, error=refusal), 1 / len(names)) for name in names)
+        return
     common.print_diagnostics([*warnings, *overruled_settings(checks, changes)])
     if not checks:
         return
@@ -108,4 +112,5 @@ def run(
     if report:
         write_page(summary(results), "", list(map(report_entry, results)), report / "index.html")
     if any(result.status != "ok" for result in results):
-        raise typer.Exit(common.BAD_INPUT if any(result.error for result in results) else common.FAILED)
+        is_bad_input = any(result.error and result.error.code != common.NOT_SPAWNED for result in results)
+        raise typer.Exit(common.BAD_INPUT if is_bad_input else common.FAILED)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FAILED = 1
 BAD_INPUT = 2
+NOT_SPAWNED = "not-spawned"
 
 SceneArgument = Annotated[
     str, typer.Argument(metavar="SCENE", help="A scene file, a map, a project, or a bundled scene's name.")
@@ -56,6 +57,18 @@ def load_and_warn(argument: str) -> "Scene":
         scene = load_scene(argument, progress)
     print_diagnostics([*scene.warnings, *scene.gap_warnings()])
     return scene
+
+
+def refusal_by_the_game(scene: "Scene") -> Diagnostic | None:
+    """An error that stands for those in the scene's capabilities. Any that loading did not print are printed."""
+    from aimscope.lint import capability_errors
+
+    if not (errors := capability_errors(scene)):
+        return None
+    printed = set(scene.warnings)
+    print_diagnostics(each for each in errors if each not in printed)
+    message = f"This scene cannot pass while a capability has an error. Mend the one at {errors[0].place}."
+    return Diagnostic("error", NOT_SPAWNED, f"{message} {errors[0].message}", str(scene.path))
 
 
 def content_paths(arguments: list[str]) -> list[Path]:

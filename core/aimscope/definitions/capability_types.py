@@ -1,13 +1,16 @@
 """What each type of capability accepts, and how it takes part in targeting. What it does is in `gameplay`."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from aimscope.geometry.transforms import ZERO
+from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.reading.nodes import match_name
 from aimscope.reading.values import to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
+
+ACCESS_DENIED = "lock.access_denied"
 
 
 class Property(NamedTuple):
@@ -17,6 +20,9 @@ class Property(NamedTuple):
     default: Any = None
     dropped: bool = False
     """Named in the design notes, but refused by the game's current build."""
+    is_vector: bool = False
+    caveat: Callable[[Any], str | None] = lambda value: None
+    """Says what is not modelled here about a value that the game takes."""
 
 
 class Targets(Enum):
@@ -47,9 +53,50 @@ class CapabilityType:
         )
 
 
+_AS_WRITTEN = Property(lambda value: value)
+_VECTOR_AS_WRITTEN = _AS_WRITTEN._replace(is_vector=True)
+
+
 def _unused(names: str) -> dict[str, Property]:
     """Properties that the game accepts and that change nothing here."""
-    return dict.fromkeys(names.split(), Property(lambda value: value))
+    return dict.fromkeys(names.split(), _AS_WRITTEN)
+
+
+def _vector(default: Vec3) -> Property:
+    return Property(to_vector, default, is_vector=True)
+
+
+def name_in(value: Any) -> str:
+    """A property that holds a name, as text. Empty if it is not set, which Unreal also spells None."""
+    return "" if (name := str(value).strip()).casefold() == "none" else name
+
+
+def is_off(value: Any) -> bool:
+    """Whether a switch is set to false."""
+    with suppress(ValueError):
+        return not to_boolean(value)
+    return False
+
+
+def _switch_caveat(value: Any) -> str | None:
+    with suppress(ValueError):
+        to_boolean(value)
+        return None
+    return "is neither true nor false, so it counts as true here."
+
+
+def _event_caveat(value: Any) -> str | None:
+    if name_in(value).casefold() in ("", ACCESS_DENIED):
+        return None
+    return f"names an event that is never raised here, so it starts no dialogue. Only {ACCESS_DENIED} is raised."
+
+
+def _with_caveat(caveat: str) -> Property:
+    return _AS_WRITTEN._replace(caveat=lambda value: caveat if name_in(value) else None)
+
+
+_EVENT_NAME = _AS_WRITTEN._replace(caveat=_event_caveat)
+_NOT_MODELLED = _with_caveat("is not modelled, so it changes nothing here. The game may act otherwise.")
 
 
 def _hinge_fault(properties: Mapping[str, Any]) -> str | None:
@@ -74,9 +121,8 @@ _MOTION = {
     "Speed": Property(to_number, 0.0, dropped=True),
     **_unused("MotionMode ForceChaosMode OpenSound CloseSound Stiffness Damping"),
 }
-_NOT_INTERACTABLE = (
+_WITH_UNKNOWN_PROPERTIES = (
     "Audio",
-    "ActorWatcher",
     "EnvironmentEffect",
     "SkeletalAssembly",
     "MotionMatching",
@@ -89,7 +135,7 @@ _TYPES = (
     CapabilityType(
         "LootContainer",
         {
-            "InteractionLabel": Property(to_text, "Search"),
+            "InteractionLabel": Property(to_text, "Search", dropped=True),
             "SearchTimeSeconds": Property(to_number, 1.0),
             "OneTimeUse": Property(to_boolean, False),
         },
@@ -99,7 +145,8 @@ _TYPES = (
         {
             "OpenAngle": Property(to_number, 90.0),
             **_MOTION,
-            **_unused("HingePivotLocal HingeFrameRotationPYR HingeLimitDeg HingeMotorStrength HingeMotorDamping"),
+            "HingePivotLocal": _VECTOR_AS_WRITTEN,
+            **_unused("HingeFrameRotationPYR HingeLimitDeg HingeMotorStrength HingeMotorDamping"),
             **_unused("HingeMotorMaxForce HingeMotorSleepThreshold"),
         },
         Targets.ITS_SCOPE_OR_FIRST_MESH,
@@ -108,15 +155,17 @@ _TYPES = (
     CapabilityType(
         "Sliding",
         {
-            "ClosedPosition": Property(to_vector, ZERO),
-            "OpenPosition": Property(to_vector, ZERO),
-            "SlideDirection": Property(to_vector, (0.0, 1.0, 0.0)),
+            "ClosedPosition": _vector(ZERO),
+            "OpenPosition": _vector(ZERO),
+            "SlideDirection": _vector((0.0, 1.0, 0.0)),
             "OpenDistance": Property(to_number, 100.0),
             "MinSlideRatio": Property(to_number, 0.0),
             "MaxSlideRatio": Property(to_number, 1.0),
             "OpenOffset": Property(to_vector, dropped=True),
             **_MOTION,
-            **_unused("SliderPivotLocal SliderAxisLocal SliderLimitCm SliderMotorStrength SliderMotorDamping"),
+            "SliderPivotLocal": _VECTOR_AS_WRITTEN,
+            "SliderAxisLocal": _VECTOR_AS_WRITTEN,
+            **_unused("SliderLimitCm SliderMotorStrength SliderMotorDamping"),
             **_unused("SliderMotorMaxForce SliderMotorSleepThreshold"),
         },
         Targets.ITS_SCOPE_OR_FIRST_MESH,
@@ -139,7 +188,9 @@ _TYPES = (
         {
             "DialogueTreeAsset": Property(to_text, ""),
             "InteractPriority": Property(to_integer, 0),
-            **_unused("AutoStartFromWatchEvents AutoStartWatchEventName BypassCondition"),
+            "AutoStartFromWatchEvents": _AS_WRITTEN._replace(caveat=_switch_caveat),
+            "AutoStartWatchEventName": _EVENT_NAME,
+            "BypassCondition": _NOT_MODELLED,
         },
         priority="InteractPriority",
     ),
@@ -154,7 +205,18 @@ _TYPES = (
         Targets.ITS_SCOPE,
         priority="Priority",
     ),
-    *(CapabilityType(name, interactable=False) for name in _NOT_INTERACTABLE),
+    CapabilityType(
+        "ActorWatcher",
+        {
+            "WatchedActorTag": _AS_WRITTEN,
+            "RequiredEventName": _EVENT_NAME,
+            "RequiredEventTag": _with_caveat("is compared with the lock's LockTag here, which is an assumption."),
+            **dict.fromkeys(("WatchedActor", "WatchedActorNameContains", "Trigger"), _NOT_MODELLED),
+            "RequiredEventTextContains": _NOT_MODELLED,
+        },
+        interactable=False,
+    ),
+    *(CapabilityType(name, interactable=False) for name in _WITH_UNKNOWN_PROPERTIES),
 )
 
 CAPABILITY_TYPES = {capability_type.name: capability_type for capability_type in _TYPES}

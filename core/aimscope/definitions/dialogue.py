@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aimscope.definitions.sections import bare_id
-from aimscope.reading.name_match import Names
+from aimscope.definitions.sections import bare_id, has_tag
+from aimscope.reading.name_match import Names, match_name
 from aimscope.reading.nodes import Fields, Node
 from aimscope.reading.values import to_boolean, to_quantity, to_text
 
@@ -37,6 +37,11 @@ class Condition(NamedTuple):
     item: ItemWanted | None
     tag: str | None
     node: Node
+    is_exact: bool = True
+
+    def is_among(self, tags: tuple[str, ...]) -> bool:
+        """Whether its tag is. Unless it is exact, a tag below it will do."""
+        return bool(match_name(self.tag or "", tags)) or (not self.is_exact and has_tag(tags, self.tag or ""))
 
 
 class Option(NamedTuple):
@@ -88,7 +93,7 @@ def _condition(node: Node) -> Condition:
     fields = node.fields("type", "id", "quantity", "exact")
     wanted = fields.require("id")
     if fields.require("type").choice(("inventory", "tag"), "condition type") == "tag":
-        return Condition(None, wanted.text(), wanted)
+        return Condition(None, wanted.text(), wanted, fields.tolerate("exact", to_boolean, True))
     by_prefix = not fields.read("exact", to_boolean, True)
     return Condition(
         ItemWanted(bare_id(wanted.text()), fields.read("quantity", to_quantity, 1), by_prefix), None, wanted

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from aimscope.definitions.capabilities import Capability, CapabilityReader
+from aimscope.definitions.game_spelling import check_transform_part
 from aimscope.definitions.profiles import PROFILES
 from aimscope.definitions.sections import Item, Storage, read_item, read_storage
 from aimscope.geometry.shapes import Shape, ShapeKind
@@ -116,9 +117,13 @@ def read_id(fields: Fields) -> str:
     return name
 
 
-def _nested_transform(fields: Fields) -> Transform:
-    node = fields.get("transform")
-    return read_transform(node.fields("location", "rotation", "scale")) if node else Transform()
+def _nested_transform(fields: Fields, for_the_game: bool = False) -> Transform:
+    if (node := fields.get("transform")) is None:
+        return Transform()
+    transform = read_transform(parts := node.fields(*Transform._fields))
+    for key in parts.among(Transform._fields) if for_the_game else ():
+        check_transform_part(parts.require(key), "PYR" if key == "rotation" else "XYZ", getattr(transform, key))
+    return transform
 
 
 def _profile(node: Node | None, default: str) -> str:
@@ -140,7 +145,7 @@ def _lenient_choice(node: Node | None, names: tuple[str, ...], what: str) -> str
     return chosen
 
 
-def _read_mesh(node: Node, earlier: Names) -> MeshEntry:
+def _read_mesh(node: Node, earlier: Names, for_the_game: bool) -> MeshEntry:
     fields = node.fields(*_MESH_KEYS, "animClass", "bindingAsset", "retargetTag")
     asset = fields.read("asset", to_text, "")
     kind = _lenient_choice(fields.get("kind"), _MESH_KINDS, "mesh kind")
@@ -167,7 +172,7 @@ def _read_mesh(node: Node, earlier: Names) -> MeshEntry:
         id=read_id(fields),
         asset=asset or None,
         parent=None if parent_id is None else earlier[parent_id],
-        transform=_nested_transform(fields),
+        transform=_nested_transform(fields, for_the_game),
         profile=profile,
         kind=kind,
         role=fields.tolerate("role", to_text, ""),
@@ -194,7 +199,7 @@ def _read_trigger(node: Node) -> TriggerEntry:
 def read_definition(node: Node) -> Definition:
     """Raises InputError only if the object cannot be placed; lesser faults go to the node's findings."""
     fields = node.fields(*_TOP_KEYS, "meshes", "triggers", "capabilities", "sections", *_SECTIONS)
-    ids = Names()
+    ids, for_the_game = Names(), not node.path  # The game never reads one that is written inside a scene.
 
     def note_id(name: str, entry: Node) -> None:
         if match_name(name, ids):
@@ -205,7 +210,7 @@ def read_definition(node: Node) -> Definition:
     for listing in filter(None, map(fields.get, ("meshes", "triggers"))):
         listing.within(PRIMITIVES, len(listing.value) if isinstance(listing.value, list) else 0)
     for entry in fields.items("meshes"):
-        meshes.append(_read_mesh(entry, ids))
+        meshes.append(_read_mesh(entry, ids, for_the_game))
         note_id(meshes[-1].id, entry)
     for entry in fields.items("triggers"):
         triggers.append(_read_trigger(entry))
@@ -226,13 +231,14 @@ def read_definition(node: Node) -> Definition:
         actor_tags = tags.tags() if (tags := fields.get("actorTags")) else ()
     with node.tolerating():
         listed = fields.items("capabilities")
+    reader = CapabilityReader(Names(mesh.id for mesh in meshes), lenient=True, for_the_game=for_the_game)
     definition = Definition(
         id=read_id(fields),
         spawn_class=fields.read("spawnClass", to_text, ""),
         actor_scale=fields.read("actorScale", to_scale, ONE),
         meshes=tuple(meshes),
         triggers=tuple(triggers),
-        capabilities=CapabilityReader(Names(mesh.id for mesh in meshes), lenient=True).read_all(listed),
+        capabilities=reader.read_all(listed),
         sections={name: section.value for name, section in sections.items()},
         item=item,
         storage=storage,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.definitions.storage_grid import Size
 from aimscope.reading.nodes import Fields, Node, match_name
 from aimscope.reading.values import show, to_boolean, to_integer, to_number, to_quantity, to_text
 
@@ -38,7 +39,8 @@ class Item:
     weight: float = 0.0
     volume: float = 0.0
     max_stack: int = 1
-    cells: int = 1
+    size: Size = (1, 1)
+    """On a container's grid."""
     tags: tuple[str, ...] = ()
     can_be_dropped: bool = True
     magnitudes: Mapping[str, float] = field(default_factory=dict)
@@ -46,6 +48,10 @@ class Item:
     abilities: tuple[str, ...] = ()
     effects: tuple[str, ...] = ()
     slot: str = ""
+
+    @property
+    def cells(self) -> int:
+        return self.size[0] * self.size[1]
 
     @property
     def consumable(self) -> bool:
@@ -70,6 +76,8 @@ class Storage:
     allowed_tags: tuple[str, ...] = ()
     seeds: tuple[Entry, ...] = ()
     loot_profile: Node | None = None
+    grid: Size = (0, 0)
+    allows_rotation: bool = True
 
 
 @dataclass(frozen=True)
@@ -82,25 +90,25 @@ class LootProfile:
     entries: tuple[Entry, ...]
 
 
-def _to_cells(value: Any) -> int:
+def _to_size(value: Any) -> Size:
     sides = re.findall(r"[^\sxXyY=,()]+", value) if isinstance(value, str) else value
     sides = list(sides.values()) if isinstance(sides, dict) else sides
     if not isinstance(sides, list) or len(sides) != 2:
         raise ValueError(f'Expected a grid size, as in "3,3", found {show(value)}.')
-    return to_integer(sides[0]) * to_integer(sides[1])
+    first, second = (max(to_integer(side), 0) for side in sides)
+    starts_with_y = re.match(r"\W*y", str(value), re.IGNORECASE)
+    return (second, first) if starts_with_y else (first, second)
 
 
 def _section_fields(node: Node, keys: tuple[str, ...]) -> Fields:
     misplaced = []
     for written in node.written_keys():
-        owners = [
-            kind.name for kind in CAPABILITY_TYPES.values() if kind.property_named(written) and kind.name != "Custom"
-        ]
+        kinds = (kind for kind in CAPABILITY_TYPES.values() if kind.interactable and kind.name != "Custom")
+        owners = [(kind.name, kind.properties[name]) for kind in kinds if (name := kind.property_named(written))]
         if owners and not match_name(written, keys):
             misplaced.append(written)
-            node.child(written).note_error(
-                "layer-contract", f'"{written}" is not data for a section. Move it to the properties of {owners[0]}.'
-            )
+            advice = "Remove it." if owners[0][1].dropped else f"Move it to the properties of {owners[0][0]}."
+            node.child(written).note_error("layer-contract", f'"{written}" is not data for a section. {advice}')
     return node.fields(*keys, passing_over=misplaced)
 
 
@@ -133,7 +141,7 @@ def read_item(node: Node) -> Item:
         weight=fields.tolerate("weight", to_number, 0.0),
         volume=fields.tolerate("volume", to_number, 0.0),
         max_stack=max(1, fields.tolerate("maxStack", to_integer, 1)),
-        cells=fields.tolerate("gridSize", _to_cells, 1),
+        size=fields.tolerate("gridSize", _to_size, (1, 1)),
         tags=_tags(fields, "tags"),
         can_be_dropped=fields.tolerate("canBeDropped", to_boolean, True),
         magnitudes=magnitudes,
@@ -146,7 +154,6 @@ def read_item(node: Node) -> Item:
 
 def read_storage(node: Node) -> Storage:
     fields = _section_fields(node, STORAGE_KEYS)
-    fields.tolerate("gridSize", _to_cells, 0)
     return Storage(
         max_weight=fields.tolerate("maxWeight", to_number, 0.0),
         max_volume=fields.tolerate("maxVolume", to_number, 0.0),
@@ -154,6 +161,8 @@ def read_storage(node: Node) -> Storage:
         allowed_tags=_tags(fields, "allowedTags"),
         seeds=_entries(fields, "seedEntries"),
         loot_profile=fields.get("lootProfileId") if bare_id(fields.tolerate("lootProfileId", to_text, "")) else None,
+        grid=fields.tolerate("gridSize", _to_size, (0, 0)),
+        allows_rotation=fields.tolerate("allowRotation", to_boolean, True),
     )
 
 

@@ -10,7 +10,8 @@ from aimscope.definitions.dialogue import DialogueTree, ItemWanted, tree_id
 from aimscope.definitions.library import Library
 from aimscope.definitions.objects import Definition
 from aimscope.definitions.registry import ContentRegistry
-from aimscope.definitions.sections import Entry, LootProfile, Storage, bare_id, has_tag
+from aimscope.definitions.sections import Entry, Item, LootProfile, Storage, bare_id, has_tag
+from aimscope.definitions.storage_grid import Stacks, first_misfit
 from aimscope.reading.diagnostics import Diagnostic
 from aimscope.reading.nodes import Node
 
@@ -43,7 +44,19 @@ def overflow(storage: Storage, entries: Iterable[Entry], library: Library) -> st
     broken = (
         f"they need {total:g}, and {key} is {limit:g}" for key, limit, total in totals if 0 < limit < total - _ROUNDING
     )
-    return next(broken, None)
+    return next(broken, None) or _off_the_grid(storage, held)
+
+
+def _off_the_grid(storage: Storage, held: Iterable[tuple[str, Item, int]]) -> str | None:
+    stacks = [
+        Stacks(name, (max(item.size[0], 1), max(item.size[1], 1)), math.ceil(count / item.max_stack))
+        for name, item, count in held
+    ]
+    if not all(storage.grid) or not (misfit := first_misfit(storage.grid, storage.allows_rotation, stacks)):
+        return None
+    return "a stack of {} takes {} × {} cells, and finds no room on the {} × {} grid".format(
+        misfit.item, *misfit.size, *storage.grid
+    )
 
 
 def _item_reference(item: ItemWanted, node: Node, library: Library) -> Reference:

@@ -3,7 +3,10 @@
 import math
 from typing import NamedTuple
 
+from aimscope.definitions.capabilities import Capability
+from aimscope.definitions.capability_types import ACCESS_DENIED, is_off, name_in
 from aimscope.definitions.dialogue import END, Action, DialogueTree, Line, Option, tree_id
+from aimscope.definitions.sections import has_tag
 from aimscope.gameplay.behaviours import act_on
 from aimscope.gameplay.game import Game
 from aimscope.gameplay.service import ActorEvent
@@ -39,23 +42,54 @@ def unmet_condition(game: Game, option: Option) -> str | None:
         return None
     if item := condition.item:
         return None if game.service.call("inventory.holds", item) else f"{item.quantity} × {item.id}"
-    return None if match_name(condition.tag or "", game.scene.player.tags) else f"the tag {condition.tag}"
+    return None if condition.is_among(game.scene.player.tags) else f"the tag {condition.tag}"
 
 
-def watched_by(world: World, watcher: Actor) -> set[str]:
-    """The actors that one watches: for each of its ActorWatchers, the nearest actor with that tag."""
-    watched = set()
-    for capability in watcher.capabilities:
-        if capability.type.name == "ActorWatcher" and (key := match_name("WatchedActorTag", capability.properties)):
-            tag = str(capability.properties[key])
-            tagged = [
-                each
-                for each in world.present_actors()
-                if match_name(tag, (*each.tags, *(each.definition.actor_tags if each.definition else ())))
-            ]
-            if tagged:
-                watched.add(min(tagged, key=lambda each: math.dist(world.pivot(each.id), world.pivot(watcher.id))).id)
-    return watched
+def dialogue_of(actor: Actor) -> Capability | None:
+    """The Dialogue that speaks for an actor."""
+    offered = (each for each in actor.capabilities if each.type.name == "Dialogue")
+    return max(offered, key=lambda each: each.priority, default=None)
+
+
+def _takes_denial(event_name: object) -> bool:
+    return name_in(event_name).casefold() in ("", ACCESS_DENIED)
+
+
+def _starts_on_denial(actor: Actor) -> bool:
+    if (dialogue := dialogue_of(actor)) is None or is_off(dialogue.properties["AutoStartFromWatchEvents"]):
+        return False
+    return _takes_denial(dialogue.properties["AutoStartWatchEventName"])
+
+
+def _hears_denial(world: World, watcher: Actor, capability: Capability, locked: Actor) -> bool:
+    """Whether one ActorWatcher does. It watches the nearest actor with its tag."""
+    watched_tag, event_tag = (name_in(capability.properties[key]) for key in ("WatchedActorTag", "RequiredEventTag"))
+    lock_tags = tuple(each.properties["LockTag"] for each in locked.capabilities if each.type.name == "Lockable")
+    if not _takes_denial(capability.properties["RequiredEventName"]) or (
+        event_tag and not has_tag(lock_tags, event_tag)
+    ):
+        return False
+    tagged = (
+        each.id
+        for each in world.present_actors()
+        if match_name(watched_tag, (*each.tags, *(each.definition.actor_tags if each.definition else ())))
+    )
+    return locked.id == min(
+        tagged, key=lambda each: math.dist(world.pivot(each), world.pivot(watcher.id)), default=None
+    )
+
+
+def speaker_for_lock(world: World, locked: Actor) -> Actor | None:
+    """Whose dialogue starts when an actor's lock turns the player away: its own, or else a watcher's."""
+    if _starts_on_denial(locked):
+        return locked
+    watchers = (
+        actor
+        for actor in world.present_actors()
+        for each in actor.capabilities
+        if each.type.name == "ActorWatcher" and _starts_on_denial(actor) and _hears_denial(world, actor, each, locked)
+    )
+    return next(watchers, None)
 
 
 class Dialogue:
@@ -72,21 +106,15 @@ class Dialogue:
         world = self._game.world
         if event.name == "dialogue.dismissed":
             return self._end()
-        if event.name not in ("dialogue.requested", "lock.access_denied"):
-            return None
-        if world.actor(event.actor).capability("Dialogue"):
+        if event.name == "dialogue.requested" and dialogue_of(world.actor(event.actor)):
             return self._start(event.actor, event.actor)
-        watchers = (
-            each
-            for each in world.present_actors()
-            if each.capability("Dialogue") and event.actor in watched_by(world, each)
-        )
-        return next((self._start(watcher.id, event.actor) for watcher in watchers), None)
+        if event.name == ACCESS_DENIED and (speaker := speaker_for_lock(world, world.actor(event.actor))):
+            return self._start(speaker.id, event.actor)
+        return None
 
     def _start(self, speaker: str, subject: str) -> str:
         game = self._game
-        offered = (each for each in game.world.actor(speaker).capabilities if each.type.name == "Dialogue")
-        capability = max(offered, key=lambda each: each.priority, default=None)
+        capability = dialogue_of(game.world.actor(speaker))
         if (speaker, "Dialogue") in game.state.engaged:
             return f"{speaker} is speaking already."
         name = tree_id(game.recall(("tree", speaker), capability.properties["DialogueTreeAsset"] if capability else ""))

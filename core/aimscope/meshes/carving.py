@@ -6,7 +6,7 @@ from aimscope.geometry.meshes import Hull, Mesh, convex_hull
 from aimscope.geometry.transforms import Floats, cross_rows
 
 _ON_PLANE_CM = 1e-3
-_AREA_TOLERANCE = 1e-6
+_CONVEX_TOLERANCE = 2e-5
 
 
 def _area(mesh: Mesh) -> float:
@@ -22,7 +22,7 @@ def is_convex(mesh: Mesh, hull: Hull) -> bool:
     """Whether a mesh is the whole surface of its hull, and no more."""
     apex = hull.vertices.mean(axis=0)
     ours, whole = (_area(mesh), _volume(mesh, apex)), (_area(hull), _volume(hull, apex))
-    return bool(np.allclose(ours, whole, rtol=_AREA_TOLERANCE, atol=0))
+    return bool(np.allclose(ours, whole, rtol=_CONVEX_TOLERANCE, atol=0))
 
 
 def _behind(solid: Hull, heights: Floats) -> Hull:

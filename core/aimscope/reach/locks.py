@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from aimscope.definitions.dialogue import END, Action, DialogueTree, ItemWanted, Option, tree_id
 from aimscope.definitions.sections import bare_id
-from aimscope.features.dialogue import watched_by
+from aimscope.definitions.validation import overflow
+from aimscope.features.dialogue import dialogue_of, speaker_for_lock
 from aimscope.gameplay.behaviours import starts_locked
 from aimscope.gameplay.capability_selection import select_capability
-from aimscope.reading.name_match import match_name
 from aimscope.scene.actors import Actor, Name
 from aimscope.scene.world.world import PrimitiveRef, World
 
@@ -42,8 +42,7 @@ class Locks:
         self._lacking: list[str] = []
 
     def _first_tree(self, actor: Actor) -> DialogueTree | None:
-        offered = (each for each in actor.capabilities if each.type.name == "Dialogue")
-        capability = max(offered, key=lambda each: each.priority, default=None)
+        capability = dialogue_of(actor)
         if capability is None or "Dialogue" not in self._world.scene.features:
             return None
         return self._library.trees.get(tree_id(capability.properties["DialogueTreeAsset"]))
@@ -80,7 +79,8 @@ class Locks:
                 )
             elif actor.capability("LootContainer") and (storage := actor.definition and actor.definition.storage):
                 profile = storage.loot_profile and self._library.profiles.get(bare_id(storage.loot_profile.text()))
-                for entry in (*storage.seeds, *(profile.entries if profile else ())):
+                is_emptied = overflow(storage, storage.seeds, self._library)
+                for entry in () if is_emptied else (*storage.seeds, *(profile.entries if profile else ())):
                     found[entry.item.casefold()].append(_Source(actor.id, entry.quantity))
             for action, _ in self._paths(actor, lambda _: ()):
                 if action.verb == "inventory.give" and action.item:
@@ -124,7 +124,7 @@ class Locks:
         if (condition := option.condition) is None:
             return ()
         if (wanted := condition.item) is None:
-            if match_name(condition.tag or "", self._world.scene.player.tags):
+            if condition.is_among(self._world.scene.player.tags):
                 return ()
             self._lacking.append(f"the tag {condition.tag}, which the player lacks")
             return None
@@ -136,21 +136,9 @@ class Locks:
         finally:
             self._asking.remove(wanted)
 
-    def _speakers(self, actor: Actor) -> list[Actor]:
-        """Those whose dialogue starts when that actor's lock turns the player away."""
-        if actor.capability("Dialogue"):
-            return [actor]
-        watchers = (
-            each
-            for each in self._world.present_actors()
-            if each.capability("ActorWatcher") and each.capability("Dialogue")
-        )
-        return [each for each in watchers if actor.id in watched_by(self._world, each)][:1]
-
     def _unlocking(self, part: PrimitiveRef, meets: Callable[[Option], Givers | None]) -> Givers | None:
-        paths = (
-            each for speaker in self._speakers(self._world.actor(part.actor)) for each in self._paths(speaker, meets)
-        )
+        speaker = speaker_for_lock(self._world, self._world.actor(part.actor))
+        paths = self._paths(speaker, meets) if speaker else ()
         return next((givers for action, givers in paths if action.verb == "lock.unlock"), None)
 
     def unlocking(self, part: PrimitiveRef) -> Givers | None:

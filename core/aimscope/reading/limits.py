@@ -48,7 +48,7 @@ FOLDER_ENTRIES = Limit(1_000_000, "files and folders below one folder", _NARROW)
 CONTENT_MEGABYTES = Limit(256, "MB in all definition files", _NARROW)
 CONTENT_VALUES = Limit(10_000_000, "JSON values in all definition files", _NARROW)
 BLOCKS = Limit(1_000_000, "blocks in one T3D text", "Copy fewer actors at a time.")
-BRUSH_CUTS = Limit(200_000, "faces of brushes to cut with in one T3D text", "Open the map itself.")
+BRUSH_CUTS = Limit(50_000, "faces of brushes to cut with in one T3D text", "Open the map itself.")
 VIEWS = Limit(1_000_000, "views in one file", "Split the file.")
 
 PRIMITIVES = Limit(500_000, "primitives in one scene", _SPLIT)

@@ -1,6 +1,7 @@
 """The brushes of copied text as solids. A level saves its finished BSP, but text has only each brush's polygons."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from aimscope.unreal.placed import Look, PlacedActor
 from aimscope.unreal.placed_reader import NO_HULLS
 from aimscope.unreal.t3d import Block
 
+_EVERYWHERE = np.array([[-np.inf] * 3, [np.inf] * 3])
 _OPEN_THE_MAP = "Open the map itself."
 _NO_POLYGONS = Gap("no-collision", "The text gives no polygons for this brush, so it has no collision.", _OPEN_THE_MAP)
 _BUILDER = Gap("no-collision", "This brush neither adds nor subtracts, so it is left out as the builder brush.")
@@ -42,6 +44,18 @@ class _Brush(NamedTuple):
     def in_world(self) -> Floats:
         location, rotation, scale = self.transform
         return np.asarray((self.mesh.vertices * scale) @ rotation_matrix(rotation).T + location)
+
+
+class _Pieces(NamedTuple):
+    """What is left of one brush, in its own space."""
+
+    hulls: list[Hull]
+    boxes: Floats
+    """(n, 2, 3)."""
+
+    @staticmethod
+    def of(hulls: list[Hull]) -> "_Pieces":
+        return _Pieces(hulls, np.reshape([hull.box() for hull in hulls], (-1, 2, 3)))
 
 
 def _vertices(polygon: Block) -> Iterator[Sequence[float]]:
@@ -100,25 +114,36 @@ def _volume(actor: PlacedActor, block: Block) -> PlacedActor:
     return _with_root(actor, look)._replace(gaps=gaps)
 
 
+def _overlaps(boxes: Floats, box: Floats) -> np.ndarray:
+    """Which of `boxes`, as (n, 2, 3), share a volume with `box`."""
+    return np.asarray(((boxes[:, 0] < box[1]) & (boxes[:, 1] > box[0])).all(axis=1))
+
+
 class _Bsp:
     """Adds and subtracts brushes in the order of the text, which is the level's."""
 
     def __init__(self, actors: list[PlacedActor]) -> None:
         self.actors, self._added, self._cuts = actors, list[_Brush](), 0
         self._boxes = np.empty((len(actors), 2, 3))
-        self._left: dict[int, list[Hull]] = {}
+        self._left: dict[int, _Pieces] = {}
 
-    def _show(self, brush: _Brush) -> None:
-        look = Look(Kind.BSP, BodySettings("BlockAll"), own=_shapes(brush.mesh, self._left.get(brush.index)))
-        self.actors[brush.index] = _with_root(self.actors[brush.index], look)
+    def finished(self) -> list[PlacedActor]:
+        for brush in self._added:
+            shapes = _shapes(brush.mesh, self._left[brush.index].hulls if brush.hull else None)
+            look = Look(Kind.BSP, BodySettings("BlockAll"), own=shapes)
+            self.actors[brush.index] = _with_root(self.actors[brush.index], look)
+        return self.actors
+
+    def _box(self, brush: _Brush) -> Floats:
+        """The place of an attached brush is not known yet, so it may meet any other."""
+        points = _EVERYWHERE if self.actors[brush.index].anchor else brush.in_world()
+        return np.array([points.min(axis=0), points.max(axis=0)])
 
     def add(self, brush: _Brush) -> None:
-        points = brush.in_world()
-        self._boxes[len(self._added)] = points.min(axis=0), points.max(axis=0)
+        self._boxes[len(self._added)] = self._box(brush)
         self._added.append(brush)
         if brush.hull:
-            self._left[brush.index] = [brush.hull]
-        self._show(brush)
+            self._left[brush.index] = _Pieces.of([brush.hull])
 
     def _cut(self, solid: _Brush, points: Floats, block: Block) -> bool:
         """False if it cannot be done. `points` are those of a convex brush, in the world."""
@@ -127,24 +152,20 @@ class _Bsp:
             return False
         try:
             cutter = convex_hull((points - location) @ rotation_matrix(rotation) / scale)
-            self._cuts += len(self._left[solid.index]) * cutter.face_count
+            pieces, boxes = self._left[solid.index]
+            met = _overlaps(boxes, np.array(cutter.box()))
+            self._cuts += int(met.sum()) * cutter.face_count
             BRUSH_CUTS.check_in(self._cuts, block.source, block.line)
-            self._left[solid.index] = [piece for each in self._left[solid.index] for piece in carved(each, cutter)]
+            made = _Pieces.of([piece for each in compress(pieces, met) for piece in carved(each, cutter)])
         except RuntimeError:  # Qhull's.
             return False
-        self._show(solid)
+        kept = _Pieces([*compress(pieces, ~met), *made.hulls], np.concatenate([boxes[~met], made.boxes]))
+        self._left[solid.index] = kept
         return True
 
     def subtract(self, brush: _Brush, block: Block) -> None:
-        points, (lows, highs) = brush.in_world(), self._boxes[: len(self._added)].transpose(1, 0, 2)
-        met = ((lows < points.max(axis=0)) & (highs > points.min(axis=0))).all(axis=1)
-        cutter = self.actors[brush.index]
-        # The place of an attached brush is not known yet, so it may meet any other.
-        solids = [
-            each
-            for each, meets in zip(self._added, met, strict=True)
-            if meets or cutter.anchor or self.actors[each.index].anchor
-        ]
+        cutter, points = self.actors[brush.index], brush.in_world()
+        solids = [self._added[i] for i in np.flatnonzero(_overlaps(self._boxes[: len(self._added)], self._box(brush)))]
         for solid in solids:
             actor = self.actors[solid.index]
             if cutter.anchor or actor.anchor or not brush.hull or not self._cut(solid, points, block):
@@ -170,4 +191,4 @@ def with_brushes(blocks: Sequence[Block], actors: Sequence[PlacedActor]) -> list
             if block.read("PolyFlags", to_integer, 0) & NOT_SOLID:
                 bsp.actors[index] = _with_gap(actor, _SOFT)
             bsp.add(_Brush(index, mesh, _hull(mesh), actor.local))
-    return bsp.actors
+    return bsp.finished()
