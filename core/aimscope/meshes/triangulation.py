@@ -25,18 +25,23 @@ def triangle_count(sizes: Ints) -> int:
     return int(np.maximum(sizes - 2, 0).sum())
 
 
-def _clip_ears(outline: Floats, normal: Floats) -> tuple[Ints, bool]:
-    """The triangles of one polygon as rows of `outline`, and whether they have the area that it encloses."""
-    POLYGON_CORNERS.check(len(outline))
-    axis = int(np.abs(normal).argmax())
-    flat = np.ascontiguousarray((outline - outline[0])[:, [(axis + 1) % 3, (axis + 2) % 3]])
+def _planes(normals: Floats) -> Floats:
+    """Two unit axes across each normal, as (n, 3, 2). Seen in them, the normal points at the viewer."""
+    first = cross_rows(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+    axes = np.stack([first, cross_rows(normals, first)], axis=2)
+    return np.asarray(axes / np.linalg.norm(axes, axis=1, keepdims=True))
+
+
+def _clip_ears(flat: Floats, twice_area: float) -> tuple[Ints, bool]:
+    """The triangles of an anticlockwise outline, as its rows; and whether they have the area that it encloses."""
+    POLYGON_CORNERS.check(len(flat))
     found = triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
     first, second = flat[found[:, 1]] - flat[found[:, 0]], flat[found[:, 2]] - flat[found[:, 0]]
     area = float(first[:, 0] @ second[:, 1] - first[:, 1] @ second[:, 0])
     # earcut drops corners that lie on a straight edge. Their triangles have no area.
-    faces = np.zeros((len(outline) - 2, 3), np.int64)
-    faces[: len(found)] = found if area * normal[axis] > 0 else found[:, ::-1]
-    return faces, bool(abs(abs(area) - abs(normal[axis])) <= _AREA_TOLERANCE * abs(area))
+    faces = np.zeros((len(flat) - 2, 3), np.int64)
+    faces[: len(found)] = found if area > 0 else found[:, ::-1]
+    return faces, bool(abs(abs(area) - twice_area) <= _AREA_TOLERANCE * abs(area))
 
 
 def triangulate(points: Floats, corners: Ints, sizes: Ints) -> Triangulation:
@@ -54,9 +59,10 @@ def triangulate(points: Floats, corners: Ints, sizes: Ints) -> Triangulation:
     normals = np.add.reduceat(crosses, firsts)
     along, whole = np.einsum("ij,ij->i", crosses, normals[owners]), np.einsum("ij,ij->i", normals, normals)
     crossed = 0
-    for i in np.unique(owners[along < -_ROUNDING * whole[owners]]):
+    concave = np.unique(owners[along < -_ROUNDING * whole[owners]])
+    for i, plane in zip(concave, _planes(normals[concave]), strict=True):
         ring = corners[starts[i] : starts[i] + counts[i] + 2]
-        ears, is_filled = _clip_ears(points[ring], normals[i])
+        ears, is_filled = _clip_ears((points[ring] - points[ring[0]]) @ plane, whole[i] ** 0.5)
         faces[firsts[i] : firsts[i] + counts[i]] = ring[ears]
         crossed += not is_filled
     return Triangulation(faces, crossed)
