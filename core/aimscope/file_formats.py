@@ -16,6 +16,7 @@ from aimscope.reading.name_match import match_name, suggest
 from aimscope.reading.nodes import Node
 from aimscope.reading.paths import find_path
 from aimscope.reading.source import Source
+from aimscope.reading.windows_files import exists, is_file
 from aimscope.scene.io.document import SceneDocument
 from aimscope.scene.io.missing_files import missing_files
 from aimscope.scene.io.read_scene import SCENE_KEYS, ProjectSource, check_format, project_settings_of, read_scene
@@ -65,9 +66,7 @@ def _named_path(node: Node, folder: Path, what: str) -> Path:
 def _project_settings(root: Path) -> Node:
     file = root / PROJECT_FILE
     return (
-        Node.from_source(Source(read_text(file, may_be_pipe=False), str(file)))
-        if file.exists()
-        else Node({}, str(file))
+        Node.from_source(Source(read_text(file, may_be_pipe=False), str(file))) if exists(file) else Node({}, str(file))
     )
 
 
@@ -172,7 +171,7 @@ def is_project(path: Path) -> bool:
 
 def open_project(path: Path) -> "Project":
     """The Project of a `.uproject`, a `.uplugin` or the folder of one. Raises InputError."""
-    if not path.exists() or (descriptor := find_descriptor(path if path.is_dir() else path.parent)) is None:
+    if not exists(path) or (descriptor := find_descriptor(path if path.is_dir() else path.parent)) is None:
         raise input_error("There is no such project. Check its name.", path, code="missing-file")
     return _project(descriptor.parent, descriptor, _project_settings(descriptor.parent))
 
@@ -216,10 +215,10 @@ def is_unreal(path: Path) -> bool:
 def locate_scene(argument: str | Path) -> Path:
     """A file or a project of that name, else the bundled scene of that name."""
     bundled = bundled_scenes()
-    is_there = os.path.isfile(argument) or is_project_folder(Path(argument))  # noqa: PTH113 (never raises)
+    is_there = is_file(argument) or is_project_folder(Path(argument))
     if not is_there and (name := match_name(str(argument), bundled)):
         return bundled[name]
-    if not os.path.exists(argument):  # noqa: PTH110
+    if not exists(argument):
         message = f"There is no such file, and no bundled scene of that name. {suggest(str(argument), bundled)}"
         raise input_error(message, argument, code="missing-file")
     return Path(argument)

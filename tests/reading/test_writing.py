@@ -4,6 +4,9 @@ import errno
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -59,3 +62,34 @@ def test_only_drafts_that_nobody_writes_are_removed(tmp_path):
         os.utime(file, (0, 0))
     write_file(tmp_path / "a.json", b"")
     assert set(tmp_path.iterdir()) == {tmp_path / "a.json", mine, *under_way}
+
+
+def windows_error(number):
+    error = OSError(errno.EINVAL, "Windows says no")
+    error.winerror = number
+    return error
+
+
+@pytest.mark.parametrize(
+    ("number", "said", "tries"),
+    [(32, "Another program has it open", 7), (5, "any other program", 7), (123, "a name without", 1), (3, "drive", 1)],
+)
+def test_on_windows_the_advice_fits_the_cause_and_a_held_file_is_waited_for(tmp_path, monkeypatch, number, said, tries):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    monkeypatch.setattr(Path, "replace", replace := Mock(side_effect=windows_error(number)))
+    with pytest.raises(InputError, match=said):
+        write_file(tmp_path / "a.json", b"")
+    assert (replace.call_count, list(tmp_path.iterdir())) == (tries, [])
+
+
+def test_a_file_that_is_held_for_a_moment_is_saved(tmp_path, monkeypatch):
+    real, refusals = Path.replace, [windows_error(32)] * 2
+
+    def replace(draft, path):
+        if refusals:
+            raise refusals.pop()
+        real(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    write_file(tmp_path / "a.json", b"saved")
+    assert (tmp_path / "a.json").read_bytes() == b"saved"

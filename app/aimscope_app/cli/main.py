@@ -1,12 +1,12 @@
 """The entry point: picks the subcommand, and turns bad input into a message and exit status 2."""
 
 import errno
-import io
 import sys
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope_app.cli.interrupt import INTERRUPTED, prompt_interrupt
+from aimscope_app.cli.shell import with_wildcards_filled_in, write_utf8
 
 
 def _run(arguments: list[str]) -> None:
@@ -25,12 +25,10 @@ def _run(arguments: list[str]) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Runs `aimscope` with those arguments, or else the command line's."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # A Windows pipe cannot carry every name.
+    write_utf8()
     try:
         with prompt_interrupt():
-            _run(sys.argv[1:] if arguments is None else arguments)
+            _run(with_wildcards_filled_in(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except InputError as error:

@@ -15,6 +15,7 @@ NO_OPENGL = (
 
 def request_core_context() -> None:
     """Asks Qt for shared OpenGL core contexts. Call it before the application exists."""
+    QCoreApplication.setApplicationName("aimscope")  # Qt keeps its shader cache under this name.
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
     surface.setVersion(*_VERSION)

@@ -1,8 +1,27 @@
 """Mouse look: movement without end, from a pointer that has edges."""
 
-from PySide6.QtCore import QPointF
+import ctypes
+import sys
+
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
+
+_CORE_GRAPHICS = "/System/Library/Frameworks/CoreGraphics.framework/CoreGraphics"
+
+
+class _CGPoint(ctypes.Structure):
+    _fields_ = (("x", ctypes.c_double), ("y", ctypes.c_double))
+
+
+def warp(position: QPoint, system: str = sys.platform) -> None:
+    """Moves the pointer. On macOS, Qt would post an event for that, which needs the Accessibility permission."""
+    if system == "darwin":
+        graphics = ctypes.CDLL(_CORE_GRAPHICS)
+        graphics.CGWarpMouseCursorPosition(_CGPoint(position.x(), position.y()))
+        graphics.CGAssociateMouseAndMouseCursorPosition(1)  # Or the mouse is ignored for a quarter of a second.
+    else:
+        QCursor.setPos(position)
 
 
 class Pointer:
@@ -35,9 +54,9 @@ class Pointer:
         room = min(self._view.width(), self._view.height()) / 3
         if self._last is not None and (self._last - QPointF(middle)).manhattanLength() > room:
             self._jumping_to, self._has_jumped = QPointF(middle), True
-            QCursor.setPos(middle)
+            warp(middle)
 
     def end(self) -> None:
         if self._has_jumped:
-            QCursor.setPos(self._origin.toPoint())
+            warp(self._origin.toPoint())
         self.begin(None)

@@ -88,7 +88,7 @@ class _Looks:
         application.setPalette(palette)
         sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
         shades = {name: colors[side] for name, colors in _SHEET_COLORS.items()}
-        application.setStyleSheet(sheet.substitute(shades, icons=(RESOURCES / "icons").as_posix()))
+        application.setStyleSheet(sheet.substitute(shades, font=font_family(), icons=(RESOURCES / "icons").as_posix()))
         for widget in application.allWidgets():
             if isinstance(widget, QTreeWidget):
                 renew_text_colors(widget)

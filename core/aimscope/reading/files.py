@@ -12,10 +12,10 @@ from bs4.dammit import UnicodeDammit
 
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.limits import FILE_MEGABYTES
+from aimscope.reading.windows_files import any_length, open_to_read
 
 _MEGABYTE = 1_000_000
 _PIPE_PATIENCE_S = 2.0
-_NOT_WAITING = getattr(os, "O_NONBLOCK", 0)
 
 
 def decode_text(data: bytes, file: object) -> str:
@@ -45,15 +45,15 @@ def read_bytes(path: Path, *, may_be_pipe: bool = False) -> bytes:
     Only a name that the user typed `may_be_pipe`. One that another file gave must be a plain file.
     """
     try:
-        found = path.stat()
+        found = Path(any_length(path)).stat()
         if stat.S_ISDIR(found.st_mode):
             raise input_error("This is a folder. Name a file in it.", path, code="unreadable")
         is_plain = stat.S_ISREG(found.st_mode)
         if not is_plain and not may_be_pipe:
             raise input_error("This is a pipe or a device. Name a file.", path, code="unreadable")
         FILE_MEGABYTES.check_in(found.st_size / _MEGABYTE, path)
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _NOT_WAITING)) as stream:
-            if _NOT_WAITING and not is_plain:  # A pipe that nobody has opened for writing by then reads as empty.
+        with open_to_read(path) as stream:
+            if os.name == "posix" and not is_plain:  # A pipe that nobody has opened for writing by then reads as empty.
                 select.select([stream], [], [], _PIPE_PATIENCE_S)
                 os.set_blocking(stream.fileno(), True)
             return read_stream(stream, path)

@@ -1,4 +1,4 @@
-"""How much input Aimscope takes. Each limit is far above a real level, and has a row in docs/scenes.md."""
+"""How much input Aimscope takes. Each limit is far above a real level, and has a row in docs/limits.md."""
 
 from typing import NamedTuple
 

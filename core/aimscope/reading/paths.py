@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aimscope.reading.limits import FOLDER_ENTRIES
 from aimscope.reading.name_match import folded
+from aimscope.reading.windows_files import any_length, exists, is_file
 
 SHARES_VARIABLE = "AIMSCOPE_SHARES"
 
@@ -65,12 +66,13 @@ def _walk(folder: Path, written: str) -> Path | None:
     path = Path()
     try:
         for part in (folder / forward_slashes(written)).parts:
-            if not (path / part).exists():
-                part = next(name.name for name in sorted(path.iterdir()) if folded(name.name) == folded(part))
+            if not Path(any_length(path / part)).exists():
+                listed = sorted(Path(any_length(path)).iterdir())
+                part = next(name.name for name in listed if folded(name.name) == folded(part))
             path /= part
     except (OSError, ValueError, StopIteration):
         return None
-    return path if os.path.exists(path) else None  # noqa: PTH110 (never raises, even for links in a circle)
+    return path if exists(path) else None
 
 
 def files_below(folder: Path, suffix: str) -> Iterator[Path]:
@@ -84,4 +86,4 @@ def files_below(folder: Path, suffix: str) -> Iterator[Path]:
         FOLDER_ENTRIES.check_in(entries := entries + len(folders) + len(names), folder)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (Path(current, name) for name in sorted(names) if name.casefold().endswith(suffix))
-        yield from filter(os.path.isfile, paths)
+        yield from filter(is_file, paths)

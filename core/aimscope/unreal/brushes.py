@@ -36,7 +36,7 @@ _CUTS_NOTHING = Gap(
 class _Brush(NamedTuple):
     """One BSP brush, by the place of its actor. Only a convex one has a `hull`."""
 
-    index: int
+    number: int
     mesh: Mesh
     hull: Hull | None
     transform: Transform
@@ -129,21 +129,21 @@ class _Bsp:
 
     def finished(self) -> list[PlacedActor]:
         for brush in self._added:
-            shapes = _shapes(brush.mesh, self._left[brush.index].hulls if brush.hull else None)
+            shapes = _shapes(brush.mesh, self._left[brush.number].hulls if brush.hull else None)
             look = Look(Kind.BSP, BodySettings("BlockAll"), own=shapes)
-            self.actors[brush.index] = _with_root(self.actors[brush.index], look)
+            self.actors[brush.number] = _with_root(self.actors[brush.number], look)
         return self.actors
 
     def _box(self, brush: _Brush) -> Floats:
         """The place of an attached brush is not known yet, so it may meet any other."""
-        points = _EVERYWHERE if self.actors[brush.index].anchor else brush.in_world()
+        points = _EVERYWHERE if self.actors[brush.number].anchor else brush.in_world()
         return np.array([points.min(axis=0), points.max(axis=0)])
 
     def add(self, brush: _Brush) -> None:
         self._boxes[len(self._added)] = self._box(brush)
         self._added.append(brush)
         if brush.hull:
-            self._left[brush.index] = _Pieces.of([brush.hull])
+            self._left[brush.number] = _Pieces.of([brush.hull])
 
     def _cut(self, solid: _Brush, points: Floats, block: Block) -> bool:
         """False if it cannot be done. `points` are those of a convex brush, in the world."""
@@ -152,7 +152,7 @@ class _Bsp:
             return False
         try:
             cutter = convex_hull((points - location) @ rotation_matrix(rotation) / scale)
-            pieces, boxes = self._left[solid.index]
+            pieces, boxes = self._left[solid.number]
             met = _overlaps(boxes, np.array(cutter.box()))
             self._cuts += int(met.sum()) * cutter.face_count
             BRUSH_CUTS.check_in(self._cuts, block.source, block.line)
@@ -160,19 +160,19 @@ class _Bsp:
         except RuntimeError:  # Qhull's.
             return False
         kept = _Pieces([*compress(pieces, ~met), *made.hulls], np.concatenate([boxes[~met], made.boxes]))
-        self._left[solid.index] = kept
+        self._left[solid.number] = kept
         return True
 
     def subtract(self, brush: _Brush, block: Block) -> None:
-        cutter, points = self.actors[brush.index], brush.in_world()
+        cutter, points = self.actors[brush.number], brush.in_world()
         solids = [self._added[i] for i in np.flatnonzero(_overlaps(self._boxes[: len(self._added)], self._box(brush)))]
         for solid in solids:
-            actor = self.actors[solid.index]
+            actor = self.actors[solid.number]
             if cutter.anchor or actor.anchor or not brush.hull or not self._cut(solid, points, block):
                 message = f"The brush {cutter.label} is not subtracted from it: one of the two is concave or attached."
-                self.actors[solid.index] = _with_gap(actor, Gap("approximate-collision", message, _OPEN_THE_MAP))
+                self.actors[solid.number] = _with_gap(actor, Gap("approximate-collision", message, _OPEN_THE_MAP))
         if not solids:
-            self.actors[brush.index] = _with_gap(cutter, _CUTS_NOTHING)
+            self.actors[brush.number] = _with_gap(cutter, _CUTS_NOTHING)
 
 
 def with_brushes(blocks: Sequence[Block], actors: Sequence[PlacedActor]) -> list[PlacedActor]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.limits import LEVEL_ACTORS
+from aimscope.reading.windows_files import is_folder
 from aimscope.scene.gaps import Gap
 from aimscope.unreal.classes import file_gap
 from aimscope.unreal.maps import read_actors
@@ -57,8 +58,8 @@ class ExternalActors:
 
     def files_in_folder(self, folder: Path) -> list[str]:
         """Those that are in it now; or, if it has gone, those that were."""
-        if folder.is_dir():
-            return [entry.path for entry in files_in(folder, ".uasset")]
+        if is_folder(folder):
+            return [path for path, _ in files_in(folder, ".uasset")]
         return [file for file in self.files if file.startswith(f"{folder}{os.sep}")]
 
     def note_blueprints_changed(self) -> None:
@@ -101,11 +102,11 @@ class ExternalActors:
 
     def _scan(self, progress: Progress) -> None:
         stamps: dict[str, Stamp] = {}
-        for entry in files_in(self.folder, ".uasset"):
+        for path, entry in files_in(self.folder, ".uasset"):
             if not len(stamps) % _FILES_BETWEEN_REPORTS:
                 progress(0.0)
             # Windows lists a folder with its files' stamps, so asking the entry costs nothing there.
-            stamps[entry.path] = stamp_of(entry)
+            stamps[path] = stamp_of(entry)
         LEVEL_ACTORS.check_in(len(stamps), self.folder)
         current = {
             each for each in set(map(attrgetter("sources"), self.files.values())) if self._store.are_current(each)

@@ -11,6 +11,7 @@ from aimscope.geometry.transforms import ZERO, Rotator, Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import Diagnostic, input_error
 from aimscope.reading.limits import LOG_MEGABYTES, LOG_SPOTS
+from aimscope.reading.windows_files import open_to_read
 from aimscope.unreal.poses import read_pose
 
 LOG_SUFFIXES = (".log", ".txt")
@@ -66,7 +67,7 @@ class LogReader:
                 )
             size = self.path.stat().st_size
             LOG_MEGABYTES.check_in(size / 1e6, self.path)
-            with self.path.open("rb") as stream:
+            with open_to_read(self.path) as stream:
                 head = stream.read(_HEAD_BYTES)
                 if size < self._offset or len(self._head) < 4 or not head.startswith(self._head):
                     self._start_over(head)

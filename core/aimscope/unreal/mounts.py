@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from aimscope.reading.limits import FOLDER_ENTRIES
 from aimscope.reading.paths import find_path
+from aimscope.reading.windows_files import any_length, is_file
 
 PACKAGE_SUFFIXES = (".uasset", ".umap")
 PROJECT_SUFFIXES = (".uproject", ".uplugin")
@@ -22,7 +23,7 @@ def stamp_of(file: "str | Path | os.DirEntry[str] | None") -> Stamp:
     if file is None:
         return None
     try:
-        found = file.stat() if isinstance(file, os.DirEntry) else os.stat(file)  # noqa: PTH116 (a Path costs as much)
+        found = file.stat() if isinstance(file, os.DirEntry) else os.stat(any_length(file))  # noqa: PTH116
     except (OSError, ValueError):
         return None
     return (found.st_mtime_ns, found.st_size, found.st_ctime_ns)
@@ -30,14 +31,16 @@ def stamp_of(file: "str | Path | os.DirEntry[str] | None") -> Stamp:
 
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
     try:
-        with os.scandir(folder) as entries:
+        with os.scandir(any_length(folder)) as entries:
             return list(entries)
     except (OSError, ValueError):
         return []
 
 
 def _descriptors(folder: Path, suffix: str) -> list[Path]:
-    return sorted(Path(each.path) for each in _entries(folder) if each.name.lower().endswith(suffix) and each.is_file())
+    return sorted(
+        folder / each.name for each in _entries(folder) if each.name.lower().endswith(suffix) and each.is_file()
+    )
 
 
 def find_descriptor(folder: Path) -> Path | None:
@@ -57,29 +60,30 @@ def _plugins(folder: Path, depth: int = 0) -> Iterator[Path]:
     elif depth < _DEEPEST_PLUGIN:
         for entry in sorted(_entries(folder), key=lambda each: each.name):
             if entry.is_dir() and not entry.name.startswith("."):
-                yield from _plugins(Path(entry.path), depth + 1)
+                yield from _plugins(folder / entry.name, depth + 1)
 
 
 def _child(folder: Path, name: str) -> Path:
     return find_path(folder, name) or folder / name
 
 
-def files_in(folder: str | Path, suffix: str, *, skipping: str = "\0") -> Iterator[os.DirEntry[str]]:
-    """At any depth and in no order, but for folders whose names start with `skipping` or a dot."""
-    waiting, links, entries = [str(folder)], {os.path.realpath(folder)}, 0
+def files_in(folder: str | Path, suffix: str, *, skipping: str = "\0") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each with its path. At any depth and in no order, but for folders whose names start with `skipping` or a dot."""
+    waiting, links, entries = [str(folder)], set[str](), 0
     while waiting:
-        listed = _entries(waiting.pop())
+        listed = _entries(current := waiting.pop())
         FOLDER_ENTRIES.check_in(entries := entries + len(listed), folder)
         for entry in listed:
+            path = f"{current}{os.sep}{entry.name}"  # The entry's own may be spelled for its length.
             if entry.name.lower().endswith(suffix):
                 if entry.is_file():
-                    yield entry
+                    yield path, entry
             elif entry.is_dir() and not entry.name.startswith((".", skipping)):
                 if entry.is_symlink():
-                    if (real := os.path.realpath(entry.path)) in links:
+                    if (real := os.path.realpath(path)) in links or real == os.path.realpath(folder):
                         continue
                     links.add(real)
-                waiting.append(entry.path)
+                waiting.append(path)
 
 
 class Mounts:
@@ -115,9 +119,9 @@ class Mounts:
         folder, inner = self._split(package)
         if folder is None:
             return None
-        exact = (path for suffix in PACKAGE_SUFFIXES if os.path.isfile(path := folder / f"{inner}{suffix}"))  # noqa: PTH113
+        exact = (path for suffix in PACKAGE_SUFFIXES if is_file(path := folder / f"{inner}{suffix}"))
         loose = filter(None, (find_path(folder, f"{inner}{suffix}") for suffix in PACKAGE_SUFFIXES))
-        return next(exact, None) or next(filter(Path.is_file, loose), None)
+        return next(exact, None) or next(filter(is_file, loose), None)
 
     def external_actors_of(self, package: str) -> Path | None:
         """The folder of a map's World Partition actors, which need not exist."""
@@ -138,6 +142,6 @@ class Mounts:
     def content_files(self, suffix: str) -> list[Path]:
         """Those of all content folders, outside the folders of external actors."""
         found = (
-            each.path for folder in self.folders.values() for each in files_in(folder, suffix, skipping="__External")
+            path for folder in self.folders.values() for path, _ in files_in(folder, suffix, skipping="__External")
         )
         return list(map(Path, sorted(found)))

@@ -219,11 +219,11 @@ class Project:
             if stamp_of(file) != stamp
         }
         for folder, read in known:
-            for entry in files_in(folder, ".uasset"):
+            for path, entry in files_in(folder, ".uasset"):
                 if is_cancelled():
                     return set()
-                if (file := read.pop(entry.path, None)) is None or file.stamp != stamp_of(entry):
-                    found.add(Path(entry.path))
+                if (file := read.pop(path, None)) is None or file.stamp != stamp_of(entry):
+                    found.add(Path(path))
             found.update(map(Path, read))
         return found
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from aimscope.reading.binary import BinaryError, Cursor
 from aimscope.reading.limits import NESTING, PACKAGE_MEGABYTES
+from aimscope.reading.windows_files import open_to_read
 from aimscope.unreal.objects import ObjectRef, UObject
 from aimscope.unreal.package.faults import PackageError
 from aimscope.unreal.package.summary import NEWEST_VERSION, Offsets, newer_version, read_offsets, read_summary
@@ -105,11 +106,11 @@ class Package:
     @staticmethod
     def from_file(file: str, path: str) -> "Package":
         try:
-            with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 (a level has tens of thousands)
+            with open_to_read(file) as stream:
                 if stream.seek(0, 2) > PACKAGE_MEGABYTES.most * 1_000_000:
                     raise PackageError("too-large", f"is too large. {PACKAGE_MEGABYTES.message.removesuffix('.')}")
                 stream.seek(0)
-                data = stream.readall()
+                data = stream.read()
         except FileNotFoundError:
             raise PackageError("missing-file", "is not on disk") from None
         except OSError as error:
