@@ -16,6 +16,7 @@ from aimscope.reading.diagnostics import InputError
 from aimscope.reading.files import read_text
 from aimscope.unreal.game_log import LOG_SUFFIXES
 from aimscope.unreal.importer import IMPORTABLE_SUFFIXES
+from aimscope.unreal.mounts import find_descriptor
 from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.folders import folder_warnings
 from aimscope_app.model.jobs import Cancelled, Job
@@ -97,6 +98,8 @@ class Documents(QObject):
         elif path.suffix.casefold() in LOG_SUFFIXES:
             self._workspace.bring_forward(self._workspace.panels.spots)
             self._workspace.panels.game_log.open(path)
+            if not self._session.is_open and (project := find_descriptor(path.parent)):
+                self.pick_map(project)
         elif path.suffix.casefold() == ".png":
             try:
                 self.screenshots.return_to(path, self._open_scene)

@@ -9,6 +9,8 @@ from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
 
+from aimscope_app.window.run_log import LOG
+
 _QUIET_S = 5.0
 """A fault that has stayed away this long is news again."""
 
@@ -45,7 +47,7 @@ class ExceptHook(QObject):
         before, self._last_seen[place] = self._last_seen.get(place), time.monotonic()
         if before is None or self._last_seen[place] - before > _QUIET_S:
             details = describe(error)
-            print(details, file=sys.stderr)
+            LOG.error(details)
             summary = traceback.format_exception_only(error)[0].partition("\n")[0]
             advice = "Your scene is still open. Please report it: Copy gives the details."
             self._caught.emit(f"Aimscope met a fault of its own. {advice}\n{summary}", details)

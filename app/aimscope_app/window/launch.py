@@ -3,14 +3,17 @@
 import gc
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aimscope.bundled import DEFAULT_SCENE
+from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.gc_pause import gc_paused
 from aimscope_app.render.platform import has_display, match_opengl_to_qt
+from aimscope_app.window.crash_watch import crash_watch
 from aimscope_app.window.preload import preload
+from aimscope_app.window.run_log import LOG, start_log, where_it_is
 
 if TYPE_CHECKING:
     from aimscope_app.window.main_window import MainWindow
@@ -27,17 +30,18 @@ def _stand_apart_from_python() -> None:
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Aimscope.Aimscope")
 
 
-def _refuse(message: str, details: str = "") -> int:
-    from PySide6.QtCore import Qt
-    from PySide6.QtWidgets import QMessageBox
+def _refuse(message: str, log: Path | None, details: str = "") -> int:
+    from aimscope_app.window.notice import show_notice
 
-    print(message, details, sep="\n", file=sys.stderr)
-    box = QMessageBox(QMessageBox.Icon.Critical, "Aimscope", message)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    box.setDetailedText(details)
-    box.exec()
+    LOG.error("%s\n%s", message, details)
+    show_notice("Aimscope cannot start", message + where_it_is(log), details)
     return 2
+
+
+def _log_what_qt_says() -> None:
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+
+    qInstallMessageHandler(lambda kind, _, text: LOG.warning("%s%s", "Fatal: " * (kind == QtMsgType.QtFatalMsg), text))
 
 
 def _report_to_the_console(window: "MainWindow") -> None:
@@ -59,7 +63,7 @@ def _report_to_the_console(window: "MainWindow") -> None:
     window.documents.failed.connect(fail, Qt.ConnectionType.QueuedConnection)
 
 
-def launch(source: Path | str, *, from_a_console: bool = False) -> int:
+def launch(source: Path | str, *, from_a_console: bool = False, log: Path | None = None) -> int:
     """Shows the window, and then reads the scene. Gives the exit status."""
     match_opengl_to_qt()
     _stand_apart_from_python()
@@ -71,6 +75,8 @@ def launch(source: Path | str, *, from_a_console: bool = False) -> int:
     from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
     from aimscope_app.window.excepthook import ExceptHook, describe
 
+    if log:
+        _log_what_qt_says()
     request_core_context()
     application = QApplication(["Aimscope"])
     try:
@@ -80,12 +86,12 @@ def launch(source: Path | str, *, from_a_console: bool = False) -> int:
         preferences = Preferences()
         apply_theme(preferences.choice(THEME_KEY, THEMES, DEFAULT_THEME))
         if not is_usable(QOpenGLContext.globalShareContext()):
-            return _refuse(NO_OPENGL)
+            return _refuse(NO_OPENGL, log)
         from aimscope_app.window.main_window import MainWindow
 
         window = MainWindow(preferences)
     except Exception as error:  # There may be no console to show it.
-        return _refuse("Aimscope could not start. Install it again, or report the details below.", describe(error))
+        return _refuse("Aimscope could not start. Install it again, or report the details below.", log, describe(error))
 
     faults = ExceptHook(window)
     faults.met.connect(window.show_fault)
@@ -119,4 +125,11 @@ def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
 
 def main() -> None:
     """`aimscope-gui [SCENE]`, which opens no console on Windows and so reports everything in the window."""
-    sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_SCENE))
+    argument, log = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_SCENE, start_log()
+    try:
+        with crash_watch(log) if has_display() else nullcontext():
+            status = launch(argument if argument in bundled_scenes() else Path(argument), log=log)
+    except Exception as error:
+        LOG.exception("Fatal: %s", error)
+        status = 2
+    sys.exit(status)
