@@ -4,6 +4,7 @@ python dev.py run [ARGUMENTS]    the window, or any aimscope command
 python dev.py test [ARGUMENTS]   the tests; arguments go to pytest
 python dev.py lint               ruff, mypy and import-linter
 python dev.py bench [NAMES]      the benchmarks, or those of benchmarks/bench_NAME.py
+python dev.py package            the download for Windows, tried under Wine; on Debian or Ubuntu
 python dev.py setup              only the set-up
 """
 
@@ -31,6 +32,7 @@ WINDOW_PACKAGES = """
 # For Qt's plugins that follow the desktop: its file dialogs, printing and networking. A desktop has them already.
 DESKTOP_PACKAGES = "libgtk-3-0 libcups2 libgssapi-krb5-2"
 TEST_PACKAGES = "xvfb xdotool"
+PACKAGING_PACKAGES = "wine wine64 gcc-mingw-w64-x86-64-win32"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""
 WARM_UPS = (
@@ -146,10 +148,18 @@ def bench(names: list[str]) -> None:
             call(PYTHON, script)
 
 
+def package(_: list[str]) -> None:
+    if sys.platform != "linux":
+        sys.exit("The download for Windows is built on Debian or Ubuntu.")
+    install_system_packages(PACKAGING_PACKAGES.split(), needed=True)
+    setup([])
+    call(PYTHON, "-m", "portable")
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file is the first that an old Python meets)
         sys.exit("Aimscope needs Python 3.11 or newer. Install it from python.org, and run this again.")
-    commands = {"run": run, "test": test, "lint": lint, "bench": bench, "setup": setup}
+    commands = {"run": run, "test": test, "lint": lint, "bench": bench, "package": package, "setup": setup}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         say(__doc__)
         sys.exit(2)

@@ -21,7 +21,7 @@ def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
 
 
 def report(measure: str, ours: str, against: str, ratio: float, *, at_least: float = 0, at_most: float = 0) -> None:
-    """A row of the table in docs/performance.md."""
+    """A row for docs/performance.md, and then what was aimed at."""
     goal = f"at least {at_least:g}" if at_least else f"at most {at_most:g}" if at_most else ""
     missed = ratio < at_least or 0 < at_most < ratio
     print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal}{', missed' * missed} |", flush=True)

@@ -11,6 +11,8 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 
 SCENES = _DATA / "scenes"
 RESOURCES = _DATA / "resources"
+SHIPPED_CODE = _DATA / "compiled"
+"""Machine code for any processor. Only the download for Windows has it."""
 
 
 def bundled_scenes() -> dict[str, Path]:

@@ -3,12 +3,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import dev
 import PySide6
 import pytest
+from bs4 import BeautifulSoup
+from packaging.requirements import Requirement
+from portable.papers import write_manual
 
 from builders import ROOT
 
@@ -63,3 +67,31 @@ def test_the_system_packages_cover_what_qts_plugins_link_to():
     files = output("dpkg-query", "-L", *re.findall(r"^\w\S+$", closure, re.MULTILINE))
     assert len(needed) > 30
     assert needed - {Path(file).name for file in files.splitlines()} == set()
+
+
+def requirements(**platform):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    return [each for each in map(Requirement, listed) if not each.marker or each.marker.evaluate(platform)]
+
+
+def test_the_download_pins_every_dependency():
+    lines = (ROOT / "portable" / "wheels.txt").read_text("utf-8").splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    wanted = requirements(sys_platform="win32")
+    assert [each.name for each in wanted if pins.get(each.name.lower(), "0") not in each.specifier] == []
+
+
+@pytest.mark.parametrize(("machine", "is_allowed"), [("x86_64", False), ("arm64", True)])
+def test_only_an_intel_mac_is_kept_from_an_llvmlite_that_has_no_wheel_for_it(machine, is_allowed):
+    wanted = [each for each in requirements(sys_platform="darwin", platform_machine=machine) if each.name == "llvmlite"]
+    assert [all(version in each.specifier for each in wanted) for version in ("0.45.1", "0.46")] == [True, is_allowed]
+
+
+def test_the_downloads_manual_has_every_page_and_no_dead_link(tmp_path):
+    write_manual(folder := tmp_path / "manual")
+    pages = {file.name: BeautifulSoup(file.read_text("utf-8"), "html.parser") for file in folder.glob("*.html")}
+    assert len(pages) == len(list(ROOT.glob("docs/*.md"))) + 1
+    for name, page in pages.items():
+        for file, _, anchor in ((tag.get("href") or tag["src"]).partition("#") for tag in page.select("a, img")):
+            assert "://" in file or (folder / (file or name)).is_file(), (name, file)
+            assert not anchor or pages[file or name].find(id=anchor), (name, anchor)

@@ -103,3 +103,13 @@ def test_with_a_full_disk_it_answers_without_the_cache(start, tmp_path, monkeypa
 def test_without_a_cache_folder_it_answers(start, tmp_path):
     (tmp_path / "cache").write_text("in the way")
     assert [start(), start()] == [(42, False), (42, False)]
+
+
+def test_shipped_code_is_taken_from_wherever_it_lies_and_is_never_written(start, tmp_path, monkeypatch):
+    start(21)
+    shipped = tmp_path / "moved" / "cache"
+    shutil.move(tmp_path / "cache", shipped)
+    monkeypatch.setattr(jit, "SHIPPED_CODE", shipped.parent)
+    before = sorted(shipped.rglob("*"))
+    assert [start(21), start(0.25), start(0.25)] == [(42, True), (0.5, False), (0.5, True)]
+    assert sorted(shipped.rglob("*")) == before

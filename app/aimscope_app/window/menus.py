@@ -1,11 +1,13 @@
 """The menus."""
 
 import math
+import sys
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
@@ -22,6 +24,8 @@ from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, THEMES, apply_th
 from aimscope_app.window.workspace import Workspace
 
 _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
+MANUAL = Path(sys.prefix).parent / "manual" / "index.html"
+"""Where the download for Windows has it."""
 _GRIDS_CM = {f"{step} cm": float(step) for step in (1, 5, 10, 50, 100)}
 _FOR_THE_SELECTION = (
     ("Inspect", "Frame selection", "Bring the player to the selection"),
@@ -56,6 +60,8 @@ class Menus:
             self._add(scenes, name.replace("-", " ").capitalize(), partial(documents.open, bundled_scenes()[name]))
         help_menu = window.menuBar().addMenu("&Help")
         self._add(help_menu, "&Controls", self._show_controls, "F1")
+        if MANUAL.is_file():
+            self._add(help_menu, "&Manual", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(MANUAL)))
         self._add(help_menu, "&About Aimscope", self._show_about)
         self._context_menu()
         always = (
@@ -64,6 +70,7 @@ class Menus:
             "Open a content folder",
             "Quit",
             "Controls",
+            "Manual",
             "About Aimscope",
             *THEMES,
             *(action.iconText() for action in scenes.actions()),

@@ -7,6 +7,7 @@ from aimscope.analysis.focus_map import map_focus
 from aimscope.analysis.reasons import Question
 from aimscope.analysis.why import why
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
+from aimscope.editing.placing import on_the_floor
 from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import UP, ZERO
@@ -35,9 +36,10 @@ def compile_aiming() -> None:
 
 
 def compile_walking() -> None:
-    """Play's moves, and the routes."""
+    """Play's moves, the routes, and dropping to the floor."""
     simulation = _simulation()
     Walker(simulation.world).warm_up()
     routes, goal = Routes(simulation.world, simulation.scene.settings), goal_for(simulation.world, _SUBJECT)
     routes.way_to(goal)
     routes.off_route(goal)
+    on_the_floor(simulation.world, _SUBJECT.actor)

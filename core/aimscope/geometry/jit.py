@@ -1,6 +1,7 @@
 """The JIT compiler's decorators and cache. Compiled code cannot allocate, which spares it reference counting."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import platformdirs
 
+from aimscope.bundled import SHIPPED_CODE
 from aimscope.geometry.jit_cache import CompileCache
 from aimscope.geometry.jit_pipeline import LinkOnlyCompiler
 
@@ -24,6 +26,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 CACHE = platformdirs.user_cache_path("aimscope", appauthor=False)
 _ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from aimscope\.([\w.]+) import", re.MULTILINE)
+
+if SHIPPED_CODE.is_dir():
+    os.environ.setdefault("NUMBA_CPU_NAME", "generic")
+    numba.config.reload_config()
 
 
 @cache
@@ -58,10 +64,11 @@ def _compile(function: _Function, **options: object) -> _Function:
 
 def compiled(function: _Function) -> _Function:
     """Compiles a function that Python may call, and keeps its machine code in the cache."""
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder(function.__module__.partition(".")[2]))
+    folder = _cache_folder(function.__module__.partition(".")[2])
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         dispatcher: Any = _compile(function)
-        dispatcher._cache = CompileCache(function)
+        dispatcher._cache = CompileCache(function, SHIPPED_CODE / folder.name)
     finally:
         numba.config.CACHE_DIR = previous
     return cast(_Function, dispatcher)

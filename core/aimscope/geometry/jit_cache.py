@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile, UserProvidedCacheLocator
 
 _CHECKSUM_BYTES = 4
@@ -29,6 +30,9 @@ def _is_sound(path: str) -> bool:
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
     """Files that end in a checksum, which pickle passes over. LLVM would abort the process on damaged code."""
 
+    shipped: "_CheckedFiles | None" = None
+    """Those that are tried first, and never written."""
+
     @contextmanager
     def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
         yield (content := io.BytesIO())
@@ -45,6 +49,8 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
         super().save(key, (key, data))
 
     def load(self, key: object) -> Any:
+        if self.shipped and (data := self.shipped.load(key)):
+            return data
         # A new index numbers its files from 1 again, so one may still hold the code for other arguments.
         saved_key, data = super().load(key) or (None, None)
         return data if saved_key == key else None
@@ -57,6 +63,11 @@ class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
     def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
         return cls(function, file)
 
+    @classmethod
+    def get_suitable_cache_subpath(cls, file: str) -> str:
+        """Not by where the source lies, or the code would not hold once that has moved."""
+        return f"numba-{numba.__version__}"
+
 
 class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
@@ -67,10 +78,13 @@ class CompileCache(FunctionCache):  # type: ignore[misc]
 
     _impl_class = _Storage
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], shipped: Path) -> None:
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        self._cache_file.shipped = _CheckedFiles(
+            str(shipped / Path(self.cache_path).name), self._impl.filename_base, stamp
+        )
 
     def save_overload(self, signature: object, result: object) -> None:
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """Why a package cannot be read."""
 
+from aimscope.bundled import SHIPPED_CODE
 from aimscope.reading.binary import BinaryError
 from aimscope.unreal.objects import UnknownValueError
 
@@ -12,7 +13,11 @@ _REMEDIES = {
     "damaged-file": "Save it again in Unreal, or get it again from version control.",
     "unreadable": "Check your access to it.",
     "too-large": "",
-    "no-oodle": 'Install the extra "oodle": pip install pyooz',
+    "no-oodle": (
+        "Double-click add-oodle.cmd in Aimscope's folder, and start Aimscope again."
+        if SHIPPED_CODE.is_dir()
+        else 'Install the extra "oodle": pip install pyooz'
+    ),
 }
 
 

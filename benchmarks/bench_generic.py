@@ -1,0 +1,53 @@
+"""The code that the download ships, which is for any 64-bit processor, against code for this one. Both run natively."""
+
+import json
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from furnished import furnished_level
+from levels import views, write_level
+from measuring import best_seconds, in_a_new_process, report
+
+PRIMITIVES, EYES, MAPS = 1000, 20_000, 16
+MEASURES = (f"{EYES:,} resolves", f"{MAPS} focus maps", "the audit")
+
+
+def seconds(path: str) -> list[float]:
+    from aimscope.analysis.audit.run import audit
+    from aimscope.analysis.focus_map import map_focus
+    from aimscope.file_formats import load_scene
+    from aimscope.scene.world.world import World
+    from aimscope.search.sweeps import sweep_views
+    from aimscope.targeting.scores import Parameters, ResolveContext
+
+    scene, poses = load_scene(path), views(PRIMITIVES, EYES)
+    eyes, forwards = np.array([pose.location for pose in poses]), np.array([pose.forward for pose in poses])
+    world, picks = World(scene), np.empty(EYES, np.int64)
+    return best_seconds(
+        partial(sweep_views, ResolveContext.of(world), eyes, forwards, -1, Parameters.of(scene.settings), picks),
+        lambda: [map_focus(world, pose, scene.settings, cores=1) for pose in poses[:MAPS]],
+        partial(audit, scene, scene.settings),
+        rounds=3,
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_level(PRIMITIVES, Path(folder), furnished_level)
+        rounds = [
+            [in_a_new_process(__file__, path, **each) for each in ({"NUMBA_CPU_NAME": "generic"}, {})] for _ in range(2)
+        ]
+    for measure, generic, native in zip(MEASURES, *np.min(rounds, axis=0), strict=True):
+        report(
+            f"{measure}, generic code",
+            f"{generic * 1000:,.0f} ms",
+            f"{native * 1000:,.0f} ms, native",
+            generic / native,
+        )
+
+
+if __name__ == "__main__":
+    print(json.dumps(seconds(sys.argv[1]))) if sys.argv[1:] else main()
