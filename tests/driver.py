@@ -40,6 +40,8 @@ class Driver:
     def open(self, scene):
         self.window.documents.open(scene)
         self.until(lambda: not self.window.status.is_busy)
+        for _ in range(3):  # The side panels take their sizes in steps.
+            QApplication.processEvents()
         return self
 
     def _at(self, widget, point=None):

@@ -1,8 +1,9 @@
 """Seeded random flights."""
 
-from aimscope.checks.steps import REFRESH, Change, Command, Press, Release
+from aimscope.checks.steps import REFRESH, Change, Command, Move, Press, Release
 from aimscope.features.inventory import bag_of
 from aimscope.geometry.transforms import Pose, Stance
+from aimscope.scene.pose_override import PoseOverride
 from aimscope.timeline.recording import camera_step
 
 CHANGES = [
@@ -42,3 +43,10 @@ def fly(recording, chance, ticks, each_moment=lambda: None):
         for step in random_input(chance, recording.simulation):
             recording.apply(step)
         each_moment()
+
+
+def waver_between_the_cigarettes(apply, wait):
+    """A shaky hand, under which today's hysteresis lets the focus flicker."""
+    for y in (8, -6, 6, -6, 6, -6):
+        apply(Move(PoseOverride(look_at=(60, y / 2, 110))))
+        wait(18)

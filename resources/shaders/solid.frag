@@ -29,7 +29,9 @@ vec3 with_sphere(vec3 color, vec4 sphere, vec3 tint) {
     float beyond = distance(v_offset, sphere.xyz) - sphere.w;
     float pixels = abs(beyond) / max(fwidth(beyond), 1e-4) / pixel_ratio;
     float inside = step(beyond, 0.0) * (0.05 + 0.13 * smoothstep(-0.15 * sphere.w, 0.0, beyond));
-    return mix(color, tint, max(inside, clamp(1.5 - pixels, 0.0, 1.0)));
+    // Fainter on a face that is seen edge-on, where drivers would disagree on the pixels of a sliver.
+    float strength = mix(0.3, 0.85, smoothstep(0.2, 0.6, abs(dot(normalize(v_normal), normalize(v_offset)))));
+    return mix(color, tint, max(inside, strength * clamp(1.5 - pixels, 0.0, 1.0)));
 }
 
 void main() {

@@ -50,7 +50,7 @@ def test_each_expectation_can_fail_and_shows_the_table(aimscope, write_scene, ke
     status, out, _ = aimscope("check", write_scene(checked({"view": {}}, {"expect": {key: WRONG[key]}})))
     assert (status, out.splitlines()[-1]) == (1, "0 passed, 1 failed")
     assert f"{key}: expected {json.dumps(WRONG[key])}, found " in out
-    assert "Box/body" in out
+    assert "1st  Box " in out
     assert "aim-rejected" in out
 
 

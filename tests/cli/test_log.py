@@ -14,7 +14,11 @@ STAMP = "[2026.01.02-10.11.12:345][ 17]"
 LEFT = {**target("Tür", [150, -60, 161]), "name": "Lamp"}
 RIGHT = {**target("Lamp", [150, 60, 161]), "name": "Tür"}
 ROOM = scene(scenery("Floor", [0, 0, -10], {"box": [900, 900, 10]}), LEFT, RIGHT, format=2, player={})
-AT_LEFT, AT_RIGHT, AWAY = "0 -60 88 0 0 0", "0.000000 60.000000 88.000000 360.000000 0.000000 0.000000", "0 0 88 0 180 0"
+AT_LEFT, AT_RIGHT, AWAY = (
+    "0 -60 88 0 0 0",
+    "0.000000 60.000000 88.000000 360.000000 0.000000 0.000000",
+    "0 0 88 0 180 0",
+)
 
 
 def resolved(winner):
@@ -84,7 +88,9 @@ def test_a_line_that_is_half_written_is_no_spot(spots, last, count):
 
 
 def test_a_crouched_pawn_is_known_by_its_height(aimscope, write_scene):
-    out = aimscope("log", write_scene(ROOM), write_scene(text_of(resolved("None"), bug_it("0 60 62 10 0 0")), "a.log"))[1]
+    out = aimscope("log", write_scene(ROOM), write_scene(text_of(resolved("None"), bug_it("0 60 62 10 0 0")), "a.log"))[
+        1
+    ]
     assert "--at=23,60,135 --rot=10,0,0 --stance=crouched" in out
 
 

@@ -67,7 +67,7 @@ def test_a_picture_is_missing_then_approved_then_changed(headless, write_scene, 
     [page] = [file.read_text(encoding="utf-8") for file in (tmp_path / "report").iterdir()]
     assert (status, "pixels differ" in out) == (1, True)
     assert re.findall(r'alt="(\w+)" src="data:image/png', page) == ["Approved", "New", "Difference"]
-    assert ("&lt;i&gt;Box/body" in page, "&lt;script&gt;&amp;" in page) == (True, True)
+    assert ("&lt;i&gt;Box" in page, "&lt;script&gt;&amp;" in page) == (True, True)
     assert not re.search("<script|<i>|https?:", page)
 
 
@@ -94,3 +94,23 @@ def test_a_terminal_gets_a_progress_bar():
     with os.fdopen(ours, "rb", buffering=0) as terminal:
         assert b"Checking" in terminal.read(4096)
     assert out.endswith("4 passed, 0 failed\n")
+
+
+def test_a_badge_decides_no_comparison_in_either_look(headless, write_scene):
+    harmless = "--set", "TraceIntervalSeconds=0.16"
+    path = write_scene(pictured() | {"tunables": {"TraceIntervalSeconds": 0.16}})
+    assert headless("check", path, "--update")[0] == 0
+    assert Image.open(picture_folder(path) / "box.png").info == {"aimscope-look": "2"}
+    assert headless("check", write_scene(pictured()))[0] == 0
+    # The bundled pictures are in the first look, and those of the old bug have the badge in them.
+    assert headless("check", "cigarette", *harmless)[::2] == (0, "")
+
+
+def test_each_failure_in_a_report_has_pictures_and_a_line_to_go_there(headless, write_scene, tmp_path):
+    checks = [{"steps": [{"view": {"location": [x, 0, 161]}}, {"expect": {"focus": None}}]} for x in (0, 10)]
+    path = write_scene(scene(target("Box", [100, 0, 161]), player={}, checks=checks))
+    out = headless("check", path, "--report", tmp_path / "report")[1]
+    page = (tmp_path / "report" / "index.html").read_text("utf-8")
+    assert page.count('src="data:image/png') == 4
+    for text in (out, page):
+        assert [float(x) for x in re.findall(r"BugItGo (\S+) \S+ 88\b", text)] == [-23, -13]

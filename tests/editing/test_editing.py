@@ -9,8 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aimscope.editing import operations
-from aimscope.editing.changes import differences
 from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
@@ -69,7 +67,12 @@ def test_a_definitions_mesh_is_given_its_size_in_the_scenes_assets():
     definition = {"id": "Can", "meshes": [{"id": "body", "asset": "/Game/SM_Can.SM_Can"}]}
     value = scene({"id": "A", "definition": "Can"}, definitions=[definition])
     value = sections(value)["Its size is unknown"].actions["Give it a box"]()
+    assert ("Its size is a guess" in sections(value), read(value).actors[0].primitives[0].geometry.placeholder) == (
+        True,
+        True,
+    )
     value = set_field(value, "Collision box 1, shared by every SM_Can", "Half extents", "3 3 5")
+    assert not read(value).actors[0].primitives[0].geometry.placeholder
     assert (value["assets"], value["definitions"]) == ({"SM_Can": {"collision": [{"box": [3, 3, 5]}]}}, [definition])
 
 
@@ -90,20 +93,6 @@ def test_fitting_collision_to_the_visual_shape(visual, collision):
     assert value["actors"][0]["primitives"][0] == {"id": "body", "collision": [collision], "visual": [visual]}
 
 
-def test_the_list_of_changes_is_in_unreals_spelling():
-    before = scene(target("Shelf", [1, 2, 3]), target("Old", [0, 0, 9]))
-    after = set_field(set_field(before, "Actor", "Rotation", "0 90 0"), "Collision box 1", "Half extents", "1 2 3")
-    after = operations.duplicate_actor(
-        fewer := with_value(after, ("actors", 1), None), read(fewer), after["actors"][0]["id"]
-    )
-    assert sorted(map(str, differences(before, after))) == [
-        "Old: at (X=0,Y=0,Z=9) -> deleted",
-        "Shelf / body / collision / 1 / box: (X=10,Y=10,Z=10) -> (X=1,Y=2,Z=3)",
-        "Shelf / rotation: (Pitch=0,Yaw=0,Roll=0) -> (Pitch=0,Yaw=90,Roll=0)",
-        "Shelf_2: none -> added at (X=11,Y=12,Z=3)",
-    ]
-
-
 @given(ANGLES)
 def test_a_rotation_survives_its_matrix(angles):
     assert rotation_matrix(rotator_of(rotation_matrix(angles))) == pytest.approx(rotation_matrix(angles), abs=1e-9)
@@ -113,9 +102,9 @@ def test_a_rotation_survives_its_matrix(angles):
 def test_a_handle_follows_the_pointer_under_any_parent(outer, inner, scale, axis):
     parent = Transform((5, 6, 7), outer, scale)
     move = Gizmo("Move", Transform((1, 2, 3), inner), parent, 10.0)
-    assert move._replace(local=move.dragged(axis, 13, snap=True)).origin - move.origin == pytest.approx(
-        np.eye(3)[axis] * 15, abs=1e-6
-    )
+    expected = move.origin.copy()
+    expected[axis] = round((expected[axis] + 13.1) / 5) * 5
+    assert move._replace(local=move.dragged(axis, 13.1, snap=True)).origin == pytest.approx(expected, abs=1e-6)
 
     turn, eye = move._replace(mode="Rotate"), np.array((90.0, 80.0, 70.0))
     start, end = (

@@ -20,7 +20,7 @@ INERT = {"definitions": [{"id": "Gas", "triggers": [{"id": "volume"}]}]}
         (
             [target("A", [0, 100, 0])],
             {},
-            "Nothing has the focus: the nearest miss, A, is 58.2° outside the aim cone.",
+            "Nothing has the focus: the nearest miss, A, is 58° outside the cone.",
         ),
         (
             [target("A", [150, 0, 0]), scenery("Wall", [90, 0, 0])],
@@ -59,7 +59,10 @@ def test_the_sentence(actors, keys, sentence):
 def test_hysteresis_gives_both_numbers_and_the_threshold():
     simulation = Simulation(load_scene(CASES / "targeting" / "hysteresis-distance.scene.json"))
     trace = decide(simulation.resolver, simulation.state.view, simulation.state.settings, "Close").trace
-    assert hysteresis_sentence(trace) == "Incumbent Close: 108.0 cm. Challenger Near: 100.0 cm. Threshold: 110.0 cm."
+    assert (
+        hysteresis_sentence(trace, simulation.world)
+        == "Near ranks first at 100.0 cm, so Close may keep the focus up to 110.0 cm. It is at 108.0 cm."
+    )
 
 
 def test_a_row_opens_to_the_test_that_each_other_primitive_lost():
@@ -80,7 +83,7 @@ def test_draw_shows_just_the_games_rays(draw, colors):
     simulation.refresh()
     overlay = build_overlay(simulation.state, simulation.world, marks.Layers(draw=draw))
     assert [line.stroke.color for line in overlay.lines] == [ball.color for ball in overlay.balls] == colors
-    assert bool(overlay.rings) == bool(draw)
+    assert bool(overlay.spheres) == bool(draw)
 
 
 def test_a_miss_is_a_red_ray_of_full_length():

@@ -14,8 +14,10 @@ from PIL import Image
 from aimscope.api import InputError, open_scene
 from aimscope.checks.pictures import compare_picture
 from aimscope.checks.read_checks import read_checks
+from aimscope.checks.steps import Screenshot
 from aimscope.definitions import library
 from aimscope.file_formats import load_scene
+from aimscope.overlay.marks import Layers
 from aimscope.reading import files, limits, nodes, paths
 from aimscope.reading.nodes import Node
 from aimscope.reading.source import Source
@@ -193,13 +195,16 @@ def test_a_level_of_100_000_primitives_stays_within_a_quarter_of_each_limit():
 
 
 def test_the_manual_has_each_limit():
-    page = (ROOT / "docs" / "scenes.md").read_text("utf-8")
+    page = (ROOT / "docs" / "limits.md").read_text("utf-8")
     assert [name for name, limit in LIMITS.items() if f"| {limit.most:,} | {limit.what}" not in page] == []
+
+
+SMALL_PICTURE = Screenshot("a", "player", (16, 16), Layers()), lambda step: Image.new("RGB", step.size)
 
 
 def test_a_huge_approved_picture_is_not_unpacked(tmp_path):
     Image.new("1", (5000, 16)).save(tmp_path / "a.png")
-    fault = compare_picture(tmp_path / "a.png", Image.new("RGB", (16, 16)))
+    fault = compare_picture(tmp_path / "a.png", *SMALL_PICTURE)
     assert (fault.reason, fault.approved) == ("the approved picture is 5000x16, which is too large", None)
 
 
@@ -257,7 +262,7 @@ def test_a_pipe_or_a_device_is_not_opened(aimscope, write_scene, tmp_path, make)
     assert load_scene(write_scene(scene(definitions=".", meshFolders="."))).warnings == ()
     assert "pipe or a device" in aimscope("import", tmp_path / "odd.obj", "-o", tmp_path / "out.json")[2]
     assert "pipe or a device" in aimscope("definitions", tmp_path / "odd.json")[2]
-    assert "cannot be read" in compare_picture(tmp_path / "odd.png", Image.new("RGB", (16, 16))).reason
+    assert "cannot be read" in compare_picture(tmp_path / "odd.png", *SMALL_PICTURE).reason
 
 
 @needs_pipes

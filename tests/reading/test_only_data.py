@@ -154,12 +154,12 @@ def test_a_report_follows_no_link(aimscope, write_scene, tmp_path):
         assert (status, "a link to one" in errors) == (2, True)
 
 
-def test_markup_in_a_name_shows_as_text(aimscope, write_scene, tmp_path):
+def test_markup_in_a_name_shows_as_text(headless, write_scene, tmp_path):
     markup = "<img src=x onerror=\"a('$body')\">]]>&amp;"
     checks = [{"name": markup, "steps": [{"view": {}}, {"expect": {"focus": None}}]}]
     write_scene(scene(target(markup, [100, 0, 0]), checks=checks), "a&b.scene.json")
     write_scene(scene({"id": "A", "definition": markup}), "broken.scene.json")
-    assert aimscope("check", tmp_path, "--report", tmp_path, "--junit", tmp_path / "junit.xml")[0] == 2
+    assert headless("check", tmp_path, "--report", tmp_path, "--junit", tmp_path / "junit.xml")[0] == 2
     page = (tmp_path / "index.html").read_text("utf-8")
     assert ("<img src=x" in page, html.unescape(page).count(markup) >= 3) == (False, True)
     failed, broken = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")

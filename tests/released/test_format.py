@@ -10,6 +10,8 @@ from jsonschema import Draft7Validator
 from aimscope.bundled import RESOURCES, bundled_scenes
 from aimscope.checks.read_checks import read_checks
 from aimscope.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.editing.changes import pending_changes
+from aimscope.editing.questions import open_questions
 from aimscope.file_formats import load_scene
 from aimscope.reading.nodes import Node
 from builders import CASES
@@ -18,6 +20,7 @@ EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
 THE_REST = EVERY_KEY.with_name("format-1-analysis.scene.json")
 FORMAT_2 = EVERY_KEY.with_name("format-2.scene.json")
 ROUTES = EVERY_KEY.with_name("format-2-routes.scene.json")
+REPRO = EVERY_KEY.with_name("format-2-repro.scene.json")
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -47,6 +50,16 @@ def test_the_keys_for_the_pawn_pass_and_so_does_a_script_that_uses_the_analyses(
     runpy.run_path(str(ROUTES.with_name("routes_api.py")))
 
 
+def test_a_repro_passes_with_the_picture_inside_it_and_keeps_its_changes_questions_and_gaps(headless):
+    assert headless("check", REPRO)[1].endswith("1 passed, 0 failed\n")
+    loaded = load_scene(REPRO)
+    assert list(map(str, pending_changes(loaded.written, loaded))) == [
+        "Cup: Transform > Location: (X=90,Y=0,Z=110) to (X=120,Y=0,Z=110)",
+        "Books / body: Trace Responses > Visibility: Ignore to Block",
+    ]
+    assert (len(open_questions(loaded.written, loaded)), len(loaded.gap_groups)) == (3, 2)
+
+
 def keys_in(value):
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return {*(value if isinstance(value, dict) else ()), *(key for each in inner for key in keys_in(each))}
@@ -61,7 +74,7 @@ def keys_offered(schema):
 
 
 def test_between_them_the_scenes_use_every_key():
-    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2, ROUTES)])
+    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO)])
     assert keys_offered(SCHEMA) - used == set()
 
 
@@ -122,7 +135,7 @@ def test_the_schema_has_each_capabilitys_properties():
 
 @pytest.mark.parametrize(
     "path",
-    [EVERY_KEY, THE_REST, FORMAT_2, ROUTES, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
+    [EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
     ids=lambda path: path.name,
 )
 def test_the_schema_accepts_sound_scenes(path):

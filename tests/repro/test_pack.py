@@ -26,30 +26,25 @@ SOURCES = [
 ]
 
 
-def rounded(value):
-    if isinstance(value, dict | list):
-        return [rounded(each) for each in (sorted(value.items()) if isinstance(value, dict) else value)]
-    return pytest.approx(value, abs=1e-3) if isinstance(value, float) else rounded(list(value)) if isinstance(value, tuple) else value
-
-
-def plain(value):
-    if isinstance(value, dict | list | tuple):
-        return [plain(each) for each in (sorted(value.items()) if isinstance(value, dict) else value)]
-    return value
+def leaves(value):
+    inner = sorted(value.items()) if isinstance(value, dict) else value if isinstance(value, list | tuple) else None
+    return [value] if inner is None else [leaf for each in inner for leaf in leaves(each)]
 
 
 def assert_same_answers(source, packed, views):
     here, there = open_scene(source), open_scene(packed)
     for view in views:
         first, second = (each.resolve(location=view.location, rotation=view.rotation) for each in (here, there))
-        assert plain(second) == rounded(first)
+        assert leaves(second) == pytest.approx(leaves(first), abs=1e-3)
 
 
 def views_around(pose, count):
     chance = random.Random(4)
     for _ in range(count):
         location = tuple(each + chance.uniform(-40, 40) for each in pose.location)
-        yield Pose(location, (pose.rotation[0] + chance.uniform(-30, 30), pose.rotation[1] + chance.uniform(-50, 50), 0))
+        yield Pose(
+            location, (pose.rotation[0] + chance.uniform(-30, 30), pose.rotation[1] + chance.uniform(-50, 50), 0)
+        )
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.name)
@@ -83,15 +78,16 @@ def test_its_pictures_are_inside_it_and_still_guard(aimscope, headless, tmp_path
 
 def test_of_a_level_it_takes_the_surroundings_and_keeps_saying_what_is_not_known(project, aimscope, tmp_path):
     level = project.map("Hall")
-    level.static("Near", project.cube, location=(120, 0, 161))
-    level.static("Unread", "/Game/Meshes/SM_Gone", location=(60, 90, 161))
-    level.static("Far", project.mesh("SM_Far", [cube(30)]), location=(5000, 0, 0))
+    level.mesh("Floor", project.mesh("SM_Floor", [cube(200)]), (0, 0, -200))
+    level.mesh("Near", project.cube, (120, 0, 161))
+    level.mesh("Unread", "/Game/Meshes/SM_Gone.SM_Gone", (60, 90, 161))
+    level.mesh("Far", project.mesh("SM_Far", [cube(30)]), (5000, 0, 0))
     project.save()
     output = tmp_path / "elsewhere" / "repro.scene.json"
     assert aimscope("pack", level.file, "-o", output, "--at", "0,0,161", "--rot", "0,0,0")[0] == 0
     source = json.loads(aimscope("resolve", level.file, "--at", "0,0,161", "--rot", "0,0,0", "--json")[1])
     shutil.rmtree(project.root)
-    assert [actor.id for actor in load_scene(output).actors] == ["Near", "Unread"]
+    assert [actor.id for actor in load_scene(output).actors] == ["Floor", "Near", "Unread"]
     assert json.loads(aimscope("resolve", output, "--json")[1]) == source
     assert source["gaps"]
 
@@ -114,6 +110,11 @@ def test_another_opening_view_leaves_the_checks_as_they_were(aimscope, write_sce
     assert aimscope("pack", source, "-o", source)[0] == 2
 
 
-@pytest.mark.parametrize("case", sorted((SHARED / "cases" / "projects").glob("*.json"))[:2], ids=lambda path: path.stem)
-def test_sample_levels(case, write_scene):
-    pass
+@pytest.mark.parametrize("source", sorted((SHARED / "cases" / "projects").glob("*.scene.json")), ids=lambda p: p.name)
+def test_a_sample_level_answers_alike_at_the_views_of_its_checks(source, write_scene):
+    listed = json.loads(source.with_name(source.name.replace(".scene", ".views")).read_text("utf-8"))[:6]
+    views = [{"view": {key: each[key] for key in ("location", "rotation")}} for each in listed]
+    check = {"steps": [*views, {"expect": {"broadcasts": 0}}]}
+    result = pack(load_scene(source), radius_cm=400, more_checks=[check])
+    assert result.warnings == []
+    assert_same_answers(source, write_scene(result.text), [Pose(*map(tuple, each["view"].values())) for each in views])

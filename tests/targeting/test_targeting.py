@@ -99,12 +99,12 @@ def test_tunables_are_clamped_as_the_game_clamps_them():
 
 def test_the_log_line_is_in_the_games_layout():
     hidden = target("Can", [150, 50, 0], capabilities=[capability(Priority=3)])
-    trace = simulate(target("Bottle", [155, 0, 0]), hidden, scenery("Wall", [70, 22, 0])).refresh().trace
-    assert log_line(trace) == (
+    room, empty = simulate(target("Bottle", [155, 0, 0]), hidden, scenery("Wall", [70, 22, 0])), simulate()
+    assert log_line(room.refresh().trace, room.world) == (
         "[InteractionTargeting] overlaps=3 candidates=2 aimRejected=0 losRejected=1"
         " winner=Bottle hitKind=Collision rayHitDist=145.0 aim=1.000 distance=145.0 priority=0"
     )
-    assert log_line(simulate().refresh().trace).endswith(
+    assert log_line(empty.refresh().trace, empty.world).endswith(
         "winner=None hitKind=None rayHitDist=340282346638528859811704183484516925440.0"
         " aim=-1.000 distance=0.0 priority=0"
     )

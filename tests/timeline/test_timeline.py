@@ -144,7 +144,7 @@ def test_a_flight_becomes_a_few_readable_steps():
         {"press": True},
         {"expect": {"server": "handled", "executed": ["Dresser/drawer_r2:Sliding"]}},
         {"release": True},
-        {"expect": {"focus": "Dresser/drawer_r2", "prompt": "[E] Open"}},
+        {"expect": {"focus": "Dresser/drawer_r2", "prompt": "[E] Open", "flickers": 0}},
     ]
     assert failures_of(written, recording) == []
     assert failures_of(written, recording, server="re-resolve")

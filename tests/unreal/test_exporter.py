@@ -204,3 +204,13 @@ def test_it_type_checks_against_the_engines_stub(tmp_path):
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     errors = [line for line in out.splitlines() if ": error:" in line]
     assert [(line.partition(":")[0], "get_actor_lable" in line) for line in errors] == [("faulty.py", True)], out
+
+
+def test_the_script_for_changes_type_checks_too(tmp_path):
+    script = (RESOURCES / "unreal" / "apply_changes.py").read_text("utf-8")
+    (tmp_path / "unreal.pyi").write_text("# mypy: ignore-errors\n" + stub_for(script), "utf-8")
+    (tmp_path / "sound.py").write_text(script, "utf-8")
+    done = subprocess.run(
+        [sys.executable, "-m", "mypy", "--strict", "sound.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout

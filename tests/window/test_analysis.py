@@ -176,7 +176,7 @@ def test_the_window_runs_on_behind_long_work_which_can_be_cancelled(app):
     )
 
 
-def test_the_tutorials_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
+def test_the_manuals_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
     QGuiApplication.clipboard().setText((ROOT / "docs" / "shelf.t3d").read_text("utf-8"))
     app.menu("Paste actors or a pose")
     assert (app.session.display.selection, app.state.view.location[2]) == (None, 161)
@@ -184,6 +184,5 @@ def test_the_tutorials_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
     assert app.panels.why.reason.text().startswith("Medkit is hidden by Shelf_Blocker")
     app.click(remedies(app)[-1])
     assert app.focus.startswith("Medkit")
-    changes = app.show(app.panels.changes).text.toPlainText().split("\n\n")
-    assert [line.split(" / ")[0] for line in changes] == ["Medkit", "Shelf_Blocker"]
-    assert changes[1].endswith("blocksVisibility: none -> false")
+    [change] = app.show(app.panels.changes).changes
+    assert (change.actor, change.text) == ("Shelf_Blocker", "Trace Responses > Visibility: Block to Ignore")

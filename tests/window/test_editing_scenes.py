@@ -87,10 +87,24 @@ def test_paste_mark_drag_undo_redo_save_and_reopen(launch, path):
     app.key(Key.Key_Z, modifier=CONTROL)
     assert (location_of(app, "Crate"), app.focus) == ((100, 60, 0), "Vase/body")
     app.key(Key.Key_Y, modifier=CONTROL)
-    assert "Crate / location: (X=100,Y=60,Z=0) -> (X=100,Y=0,Z=0)" in app.show(app.panels.changes).text.toPlainText()
     app.key(Key.Key_S, modifier=CONTROL)
     assert not app.window.isWindowModified()
     assert app.open("dresser").open(path).focus.startswith("Crate/")
+    moved = "Crate: Transform > Location: (X=100,Y=60,Z=0) to (X=100,Y=0,Z=0)"
+    assert list(map(str, app.show(app.panels.changes).changes)) == [moved]
+    paste(app, CRATE.replace("Y=60", "Y=0"))
+    assert app.show(app.panels.changes).changes == []
+
+
+def test_an_open_question_is_saved_until_it_is_dismissed(launch, path):
+    app = launch(path)
+    paste(app, CRATE)
+    app.key(Key.Key_S, modifier=CONTROL)
+    imports = app.open("dresser").open(path).show(app.panels.imports)
+    assert "Make interactable" in [button.text() for button in imports.buttons]
+    imports.buttons[-1].click()
+    QApplication.processEvents()
+    assert (imports.buttons, "openQuestions" in app.panels.editor.value) == ([], False)
 
 
 @pytest.mark.parametrize("text", [CRATE[:200], "Dear diary", ""])
@@ -119,11 +133,20 @@ def test_text_dropped_on_a_bundled_scene_starts_a_new_one_that_faces_it(app, wri
 
 
 def test_a_pose_is_pasted_and_copied(app):
+    def copied(command):
+        app.menu(command)
+        return [float(word) for word in QApplication.clipboard().text().split()[1:4]]
+
     paste(app, "LogCheatManager: BugItGo 10 20 88 350 90 0")
-    assert app.state.view.location == (10, 20, 88)
+    assert app.state.view.location == pytest.approx((10, 43, 161))
+    assert (copied("Copy the view as BugItGo"), copied("Copy the camera for the editor")) == (
+        [10, 20, 88],
+        [10, 43, 161],
+    )
     app.click(app.panels.banner.offer)
-    app.menu("Copy the view as BugItGo")
-    assert [float(word) for word in QApplication.clipboard().text().split()[1:4]] == [10, 43, 161]
+    assert app.state.view.location == (10, 20, 88)
+    paste(app, "BugItGo 10 20 300 0 0 0")
+    assert app.state.view.location == (10, 20, 300)
 
 
 def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):

@@ -1,11 +1,14 @@
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from aimscope.scene.names import Name
+from aimscope_app.viewport.bindings import CONTROLS
 from aimscope_app.window.controls_sheet import ControlsSheet
-from builders import scene, target
+from builders import ROOT, scene, target
 from driver import Key
 
 
@@ -96,7 +99,7 @@ def test_debug_logs_each_resolve(app):
     app.click(app.panels.draw.debug)
     app.session.playback.advance(27)
     assert app.panels.log.isVisible()
-    assert app.panels.log.toPlainText().count("winner=Dresser hitKind=Collision") >= 3
+    assert int(re.search(r"winner=Dresser hitKind=Collision .*\((\d+) times", app.panels.log.toPlainText())[1]) >= 3
 
 
 def test_markup_in_names_stays_text(launch, write_scene):
@@ -114,3 +117,10 @@ def test_f1_lists_the_controls(app):
     sheet = app.window.findChild(ControlsSheet)
     assert sheet.isVisible()
     assert {"W A S D", "F8", "Frame selection"} <= {each.text() for each in sheet.findChildren(QLabel)}
+
+
+def test_the_manual_lists_every_key_binding(app):
+    rows = re.findall(r"^\| (.*?) \|", (ROOT / "docs" / "controls.md").read_text("utf-8"), re.MULTILINE)
+    listed = {*rows, *(re.sub(r"^`+ ?(.) ?`+$", r"\1", key) for row in rows for key in row.split(", "))}
+    shortcuts = {action.shortcut().toString() for action in app.window.menus.actions.values()} - {""}
+    assert {*shortcuts, *(keys for keys, _ in CONTROLS)} - listed == set()

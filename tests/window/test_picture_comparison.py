@@ -1,11 +1,13 @@
 """The comparison, on real renderings with one thing wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 from scipy import ndimage
 
-from aimscope.checks.pictures import changed_pixels
+from aimscope.checks.pictures import _badge_in, changed_pixels
 from aimscope.checks.steps import Screenshot
 from aimscope.file_formats import load_scene
 from aimscope.gameplay.simulation import Simulation
@@ -74,3 +76,12 @@ def test_a_driver_without_antialiasing_is_forgiven(take, monkeypatch):
     jagged = take()
     assert (np.abs(np.asarray(jagged, dtype=int) - np.asarray(approved)) > 24).sum() > 300
     assert not changed_pixels(approved, jagged).any()
+
+
+@pytest.mark.parametrize("changes", [{"server": "re-resolve"}, {"MinAimDot": 0.8, "hysteresis": "ratio"}])
+def test_a_badge_in_an_old_picture_is_found_to_the_pixel(offscreen, changes):
+    simulation = Simulation(load_scene("dresser"))
+    simulation.change(changes)
+    step = Screenshot("", "player", (720, 480), marks.Layers(draw=0), look=1)
+    old, bare = offscreen(simulation, step), offscreen(simulation, replace(step, badge=None))
+    assert (_badge_in(old), _badge_in(bare)) == (ImageChops.difference(old, bare).getbbox(), None)

@@ -12,6 +12,15 @@ from writer.solids import box, extruded, frustum
 
 FOLDER = SCENES / "cottage"
 DRAWERS = {"drawer_top": 88, "drawer_middle": 56, "drawer_bottom": 24}
+_LOG = (
+    "This example was written by a script, in the game's layout. No game has run.\n"
+    "LogInteraction: Verbose: [InteractionTargeting] overlaps=12 candidates=2 aimRejected=0 losRejected=1 "
+    "winner=InteractableActor_16 hitKind=Collision rayHitDist=91.9 aim=1.000 distance=91.9 priority=0\n"
+    "LogCheatManager: BugItGo 247.000000 27.000000 88.000000 321.000000 10.000000 0.000000\n"
+    "LogInteraction: Verbose: [InteractionTargeting] overlaps=13 candidates=2 aimRejected=1 losRejected=0 "
+    "winner=InteractableActor_16 hitKind=Collision rayHitDist=53.4 aim=1.000 distance=53.4 priority=0\n"
+    "LogCheatManager: BugItGo 431.300000 -5.000000 73.000000 296.000000 180.000000 0.000000\n"
+)
 _INI = """[/Script/EngineSettings.GameMapsSettings]
 EditorStartupMap=/Game/Maps/Cottage.Cottage
 
@@ -179,6 +188,7 @@ def cottage(root):
     _house(level, meshes, blueprints)
     level.level_instance("Stack", stack, (-250, -280, -15), (0, 90, 0))
     project.texts["Config/DefaultEngine.ini"] = _INI
+    project.texts["Saved/Logs/Cottage.log"] = _LOG
     project.texts["aimscope.json"] = format_json(
         {"classes": {"BP_Door": {"capabilities": [{"type": "Hinged", "scope": ["Door"]}]}}}
     )

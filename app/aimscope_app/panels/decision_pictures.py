@@ -40,7 +40,7 @@ class _Picture(QWidget):
 
     def _write(self, painter: QPainter, box: QRectF, text: str, color: TextColor) -> None:
         painter.setPen(color.color)
-        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()) + 1)
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, int(box.width()) + 1)
         painter.drawText(box, _LEFT | Qt.TextFlag.TextSingleLine, shown)
 
     def _begin(self, heading: str) -> QPainter:
@@ -121,7 +121,10 @@ class GaugePicture(_Picture):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         found = self.gauge
-        painter = self._begin(f"Hysteresis: {self.text}" if found else "Hysteresis")
+        heading = f"Hysteresis: {self.text}" if found else "Hysteresis"
+        if self.fontMetrics().horizontalAdvance(heading) > self.width():
+            heading = self.text
+        painter = self._begin(heading)
         middle, width = (self.height() + _HEADING) / 2, self.width()
         if found is None:
             self._write(painter, QRectF(5, _HEADING, width - 5, 18), self.text, TextColor.PLAIN)

@@ -63,7 +63,8 @@ class SaveCheckDialog(QDialog):
         self.this_view, self.whole_range = QRadioButton("Just this view"), QRadioButton("The flight from")
         earlier = max(self._now - _DEFAULT_STRETCH_TICKS, self._recording.first_tick)
         self.first, self.last = map(self._time_box, chosen or (earlier, self._now))
-        (self.whole_range if chosen else self.this_view).setChecked(True)
+        # A second lane is about the flight, and one view would guard nothing of it.
+        (self.whole_range if chosen or session.playback.what_if else self.this_view).setChecked(True)
         self.with_picture, self.camera = QCheckBox("End with a screenshot from the"), QComboBox()
         self.camera.addItems(CAMERAS)
         self.follows = QCheckBox()

@@ -1,5 +1,6 @@
 """The tool bar: the commands used most, and whether the rules are today's."""
 
+import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -24,7 +25,8 @@ _ICONS = {
     "Observer follows player": "follow",
     "Top view": "top",
 }
-_ROOM_FOR_MODES, _ROOM_FOR_ALL = 950, 1450
+_ROOM_FOR_TEXT = (math.inf, 950, 1400, 1750)
+"""The width from which each group has its words beside its icons."""
 
 
 class ToolBar(QToolBar):
@@ -62,11 +64,9 @@ class ToolBar(QToolBar):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         style = Qt.ToolButtonStyle
-        for name in (name for group in _GROUPS for name in group):
+        for name, room in ((name, room) for group, room in zip(_GROUPS, _ROOM_FOR_TEXT, strict=True) for name in group):
             if isinstance(button := self.widgetForAction(self._actions[name]), QToolButton):
-                has_text = name not in _GROUPS[0] and self.width() >= (
-                    _ROOM_FOR_MODES if name in MODES else _ROOM_FOR_ALL
-                )
+                has_text = self.width() >= room
                 button.setToolButtonStyle(style.ToolButtonTextBesideIcon if has_text else style.ToolButtonIconOnly)
         super().resizeEvent(event)
 

@@ -46,7 +46,7 @@ class Tolerances(NamedTuple):
 
 TOLERANCES = Tolerances()
 _LOOK_CHUNK = "aimscope-look"
-_BADGE_MARGIN, _BADGE_HEIGHT, _BADGE_CORNER = 8, 20, 4
+_BADGE_MARGIN, _BADGE_HEIGHT, _BADGE_CORNER = 8, 20, 5
 
 
 def picture_folder(scene: Path) -> Path:
@@ -99,7 +99,7 @@ def _badge_in(picture: Image.Image) -> Box | None:
     bottom, start = picture.height - _BADGE_MARGIN, _BADGE_MARGIN + _BADGE_CORNER
     edge = np.asarray(picture, dtype=np.int16)[bottom - 1, start:]
     length = int(np.argmin(np.append((np.abs(edge - np.multiply(NOT_TODAY[:3], 255)) <= 6).all(axis=1), False)))
-    right = start + length + _BADGE_CORNER - 1
+    right = start + length + _BADGE_CORNER
     return (_BADGE_MARGIN, bottom - _BADGE_HEIGHT, right, bottom) if length >= _BADGE_HEIGHT else None
 
 

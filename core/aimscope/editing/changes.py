@@ -7,6 +7,7 @@ is nothing to compare with, so each edit notes under `pendingChanges` what Unrea
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from aimscope.definitions.objects import asset_key, asset_name
 from aimscope.editing import unreal_settings as unreal
 from aimscope.editing.unreal_settings import ABSENT, PRESENT, UNKNOWN, Values, is_same, mesh_values, values_of
 from aimscope.editing.values import Json, as_list, value_at, with_value
@@ -160,7 +161,11 @@ def _of_overrides(value: Json, scene: Scene) -> Iterator[Change]:
 
 
 def _of_meshes(value: Json, scene: Scene) -> Iterator[Change]:
-    for asset in value_at(value, ("assets",)) or ():
+    written = list(value_at(value, ("assets",)) or ())
+    if short := {asset_key(name) for name in written if "/" not in name}:
+        used = {each.geometry.asset for actor in level_roster_of(scene).actors for each in actor.primitives}
+        written += sorted(asset for asset in used if asset and asset_name(asset) in short)
+    for asset in written:
         if scene.project and (saved := scene.project.geometry(asset)) and not saved.gaps:
             before, after = mesh_values(saved), mesh_values(scene.catalog.assets.find(asset, None))
             for setting, old in before.items():

@@ -46,4 +46,4 @@ def editor_script(changes: Sequence[Change], scene: Scene) -> str:
         row = (str(change), name, labels.get(change.actor, change.actor), change.primitive, value)
         rows.append(f"    ({function}, {ascii(row)[1:]},\n")
     script = (RESOURCES / "unreal" / "apply_changes.py").read_text(encoding="utf-8")
-    return script.replace("CHANGES = []", f"CHANGES = [\n{''.join(rows)}]")
+    return script.replace("list[Any] = []", f"list[Any] = [\n{''.join(rows)}]")

@@ -10,6 +10,8 @@ from aimscope.scene.world.world import World
 from aimscope.targeting.resolver import verdict_of
 from aimscope.targeting.trace import Candidate, DecidedBy, HitKind, Hysteresis, Score, Trace, Verdict
 
+_TOUCHING_CM = 0.01
+
 
 def _contact(score: Score) -> str:
     if score.hit_kind is HitKind.NONE:
@@ -54,6 +56,17 @@ def _why_it_won(trace: Trace, winner: Candidate, world: World) -> str:
             f"{_contact(winner.score)}, and {name_of(nearest.score.part, world)} is {rejection(nearest, trace, world)}"
         )
     return _contact(winner.score)
+
+
+def _behind_a_wall(trace: Trace, pick: Candidate, world: World) -> str:
+    """A clause for one that only the short circuit has let through."""
+    seen, score = trace.under_crosshair, pick.score
+    if not (seen and pick.sight_skipped) or seen.part.actor == pick.actor or score.hit_kind is HitKind.NONE:
+        return ""
+    if math.dist(trace.view.location, seen.point) > score.distance_cm - _TOUCHING_CM:
+        return ""
+    near_cm = trace.settings.tunable("ShortCircuitRadius")
+    return f"; {name_of(seen.part, world)} is in front of it, but within {near_cm:g} cm the game does not test sight"
 
 
 def _why_nothing(trace: Trace, world: World) -> str:
@@ -104,6 +117,7 @@ def focus_sentence(decision: Decision, world: World) -> str:
             f"{name_of(trace.winner.score.part, world)} ranks first, but hysteresis keeps the focus where it is up to"
             f" {measured(limit, limit.value)}, and it is at {measured(limit, limit.of(trace.pick.score))}"
         )
+    why += _behind_a_wall(trace, trace.pick, world)
     if server.refusal:
         return f"{who} ({why}), but the server would refuse E: {_refusal(server)}."
     if server.own_trace and server.target != focus.part:

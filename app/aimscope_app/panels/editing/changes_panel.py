@@ -2,20 +2,22 @@
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem
 
 from aimscope.editing.changes import Change, pending_changes, without_noted
 from aimscope.editing.editor_script import editor_script
+from aimscope.editing.settled import settled_edits, without_settled_edits
 from aimscope.scene.actors import Name
 from aimscope_app.model.editor import Editor
-from aimscope_app.panels.widgets import WrappingTree, label
+from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label
 
 _MOST_ROWS = 500
 _NOTHING = "Unreal has everything that this scene has. Each edit that you make here adds a row."
+_SETTLED = "The level now has some of these edits. While the scene has them too, its checks cannot see them undone."
 _HINT = "To set in Unreal. A row leaves once the saved level has it, or you paste its actor again."
 
 
-class ChangesPanel(QWidget):
+class ChangesPanel(ScrollingPanel):
     """The Changes tab: a row for each value to set in Unreal, and ways to copy them."""
 
     copied = Signal(str)
@@ -37,11 +39,21 @@ class ChangesPanel(QWidget):
         self.copy_value.setToolTip("In Unreal, right-click the field and choose Paste.")
         self.copy_script.setToolTip("A script for Unreal's Output Log, with Python chosen beside its command line.")
         self.done.setToolTip("Takes the row off the list. A row about a level's actor leaves by itself.")
-        grid = QGridLayout(self)
+        grid = QGridLayout()
+        self.column.addLayout(grid)
         grid.addWidget(self.hint, 0, 0, 1, 2)
         grid.addWidget(self.tree, 1, 0, 1, 2)
         for number, button in enumerate(buttons):
             grid.addWidget(button, 2 + number // 2, number % 2)
+        self.settled = label(_SETTLED, "caveat", wrap=True)
+        self.remove_settled = QPushButton("Remove them from the scene")
+        grid.addWidget(self.settled, 5, 0, 1, 2)
+        grid.addWidget(self.remove_settled, 6, 0, 1, 2)
+        self.remove_settled.clicked.connect(
+            lambda: editor.edit(
+                "Removing what the level has", without_settled_edits(editor.value, editor.session.world.scene)
+            )
+        )
         self.copy_row.clicked.connect(lambda: self._copy("\n".join(map(str, self._chosen())), "the row"))
         self.copy_value.clicked.connect(lambda: self._copy(self._chosen()[0].after, "the value"))
         self.copy_all.clicked.connect(lambda: self._copy("\n".join(map(str, self.changes)), "the list"))
@@ -88,4 +100,7 @@ class ChangesPanel(QWidget):
             QTreeWidgetItem(self.tree, [f"{change.subject}\n{change.text}"])
         more = f" The first {_MOST_ROWS} of {len(self.changes):,} are shown." * (len(self.changes) > _MOST_ROWS)
         self.hint.setText(_HINT + more if self.changes else _NOTHING)
+        has_settled = any(settled_edits(self._editor.value, self._editor.session.world.scene))
+        self.settled.setVisible(has_settled)
+        self.remove_settled.setVisible(has_settled)
         self._enable_buttons()
