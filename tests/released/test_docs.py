@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 
 import aimscope.api
+from aimscope.api import open_scene
+from aimscope.targeting.trace import Verdict
 from builders import ROOT, capability, scene, target
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -76,13 +78,28 @@ def test_the_accepted_finding_passes_the_audit(aimscope, write_scene):
     assert (status, out.split(". ")[-1], err) == (0, "Accepted: 1.\n", "")
 
 
-COMMANDS = sorted(
-    {line for page in PAGES for line in re.findall(r"^    aimscope (\w+ \w.*)", page.read_text("utf-8"), re.MULTILINE)}
-)
+def test_the_whole_check_passes_and_the_whole_definition_lints_clean(aimscope, write_scene):
+    check = json.loads(blocks("checks.md", "json")[0])
+    assert open_scene("dresser").play(check["steps"]) == []
+    assert aimscope("lint", write_scene(blocks("definitions.md", "json")[0], "Matches.json"), "--json")[1] == "[]\n"
 
 
-@pytest.mark.parametrize("line", COMMANDS)
-def test_each_command_runs_and_writes_what_it_names(line, aimscope, headless, monkeypatch, tmp_path):
+def test_each_verdict_and_each_audit_code_has_its_fix():
+    codes = re.findall(r"^\| `([a-z-]+)` \| (?:error|warning)", (ROOT / "docs/analysis.md").read_text("utf-8"), re.M)
+    page = (ROOT / "docs" / "cannot-pick-up.md").read_text("utf-8")
+    assert set(codes) == {each["code"] for each in open_scene("faults").audit()}
+    assert [each for each in (*codes, *Verdict) if f"\n| `{each}`" not in page] == []
+
+
+OUTPUTS = {
+    line: output
+    for page in PAGES
+    for line, output in re.findall(r"(?m)^    aimscope (\w+ \w.*)(?:\n\n```text\n([^`]*))?", page.read_text("utf-8"))
+}
+
+
+@pytest.mark.parametrize("line", sorted(OUTPUTS))
+def test_each_command_runs_and_prints_and_writes_what_the_page_says(line, aimscope, headless, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "scenes", "scenes")
     shutil.copy(ROOT / "docs" / "shelf.t3d", ".")
@@ -90,7 +107,9 @@ def test_each_command_runs_and_writes_what_it_names(line, aimscope, headless, mo
         Path(folder).mkdir(parents=True)
     words = shlex.split(line, comments=True)
     draws = words[0] in ("check", "render") or "--report" in words or words[-1].endswith(".png") or "--size" in words
-    assert (headless if draws else aimscope)(*words)[0] == (1 if "# exit status 1" in line else 0)
+    status, out, _ = (headless if draws else aimscope)(*words)
+    assert status == (1 if "# exit status 1" in line else 0)
+    assert re.fullmatch(".*".join(map(re.escape, (OUTPUTS[line] or "...\n").split("...\n"))), out, re.DOTALL), out
     assert [
         name for option, name in pairwise(words) if option in ("-o", "--junit", "--report") and not Path(name).exists()
     ] == []
