@@ -122,3 +122,10 @@ def test_the_line_for_each_finding_gives_the_game_that_findings_view(aimscope, w
     assert len(found) > 7
     wanted = {tuple(round(each, 3) for each in finding["view"]["location"]) for finding in findings}
     assert {tuple(round(each, 3) for each in spot["view"]["location"]) for spot in found} <= wanted
+
+
+@pytest.mark.parametrize("end", ["\r", "\x1b[0m\n"])
+def test_other_line_ends_colours_and_the_command_line_change_nothing(spots, end):
+    lines = ('LogInit: Command Line: -ExecCmds="BugItGo 1 2 3 0 0 0"', resolved("Lamp"), bug_it(AT_LEFT))
+    status, found, err = spots("".join(line + end for line in lines))
+    assert (status, [(each["line"], each["agrees"]) for each in found], err) == (0, [(3, True)], "")

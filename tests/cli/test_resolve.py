@@ -112,3 +112,10 @@ def test_resolving_imports_no_qt_and_no_mesh_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True, errors="replace")
     assert "numba" in done.stderr
     assert [name for name in ("PySide6", "OpenGL", "trimesh") if name in done.stderr] == []
+
+
+def test_an_error_shows_control_characters_escaped(aimscope, write_scene):
+    status, _, err = aimscope(
+        "resolve", write_scene({"format": 1, "actors": [{"id": "A\x1b[2J\n"}, {"id": "A\x1b[2J\n"}]})
+    )
+    assert (status, "\x1b" in err, err.count("\n")) == (2, False, 1)

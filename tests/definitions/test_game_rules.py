@@ -137,3 +137,7 @@ def test_a_placed_actors_scale_replaces_its_definitions(keys, scale):
 def test_a_ragdoll_blocks_sight(write_scene):
     document = scene(scenery("Body", [50, 0, 0], profile="Ragdoll"), target("Key", [100, 0, 0]))
     assert plays(write_scene, document, {"view": {}}, {"expect": {"verdicts": {"Key": "los-rejected"}}})
+
+
+def test_an_actor_scale_of_zero_is_a_warning(aimscope, write_scene):
+    assert "zero-scale" in aimscope("lint", write_scene({"id": "Flat", "actorScale": 0, "meshes": []}, "Flat.json"))[1]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from aimscope.api import InputError
+from aimscope.meshes.mesh_files import load_mesh_file
 from writer.mesh_files import Y_UP, Fbx, Gltf, Solid, binary_stl, box, gltf, obj, ply, text_stl
 
 CUBE = box((0, 0, 0), (1, 1, 1))
@@ -214,3 +215,41 @@ def test_text_as_people_save_it_reads_alike(read_mesh, name):
     clean = read_mesh(name, text.encode()).mesh.corners().tolist()
     assert len(clean) == 12
     assert [read_mesh(name, data).mesh.corners().tolist() == clean for data in saved] == [True] * 6
+
+
+@pytest.mark.parametrize(
+    ("headings", "kept"),
+    [
+        (["o Table", "o Lamp_LOD1"], [0, 1]),
+        (["o Crate", "o Crate_LOD1"], [0]),
+        (["o Body_LOD0", "o Merged_LOD1"], [0]),
+        (["g Crate_LOD0 parent", "g Crate_LOD1 parent"], [0]),
+        (["o Crate_LOD0\ng Crate_LOD0_Wood", "o Crate_LOD1\ng Crate_LOD1_Wood"], [0]),
+        (["o Crate_LOD1.001", "o Crate_LOD0.001"], [1]),
+    ],
+)
+def test_a_level_of_detail_goes_only_where_there_is_a_finer_one(write_scene, headings, kept):
+    text = "".join(f"{each}\nv {x} 0 0\nv {x} 1 0\nv {x} 0 1\nf -3 -2 -1\n" for x, each in enumerate(headings))
+    assert [part.mesh.vertices[0, 0] for part in load_mesh_file(write_scene(text, "a.obj"), 1, "z").parts] == kept
+
+
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+FACET = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
+PLY_HEADER = "ply\nformat ascii 1.0\nelement vertex 3\n" + "".join(f"property float {each}\n" for each in "xyzw")
+PLY_HEADER += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "parts", "codes"),
+    [
+        ("maya.obj", f"g kit:A\n{TRIANGLE}g kit:UCX_A_01\n{TRIANGLE}", ["A", "UCX_A_01"], []),
+        ("blender.obj", f"o A_Cube\n{TRIANGLE}o UCX_A_01_Cube.001\n{TRIANGLE}", ["A_Cube", "UCX_A_01_Cube.001"], []),
+        ("bow tie.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 3 4\n", [""], ["crossed-polygon"]),
+        ("named.stl", f"solid vertex test\n{FACET}endsolid vertex test\n", [""], []),
+        ("normals.ply", f"{PLY_HEADER}0 0 0 -nan(ind)\n1 0 0 -1.#IND\n0 1 0 1.#QNAN0\n3 0 1 2\n", [""], []),
+    ],
+    ids=lambda each: each if isinstance(each, str) and len(each) < 15 else "",
+)
+def test_what_artists_tools_write(write_scene, name, text, parts, codes):
+    found = load_mesh_file(write_scene(text, name), 1, "z")
+    assert ([part.name for part in found.parts], [code for code, _ in found.warnings]) == (parts, codes)

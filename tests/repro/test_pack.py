@@ -14,7 +14,7 @@ from aimscope.file_formats import load_scene
 from aimscope.geometry.transforms import Pose
 from aimscope.repro.pack import pack
 from aimscope.timeline.guarding import passes
-from builders import CASES, ROOT, Simulation, scene, scenery, target
+from builders import CASES, ROOT, Simulation, capability, scene, scenery, target
 from writer.solids import cube
 
 SHARED = ROOT.parent / "shared"
@@ -118,3 +118,11 @@ def test_a_sample_level_answers_alike_at_the_views_of_its_checks(source, write_s
     result = pack(load_scene(source), radius_cm=400, more_checks=[check])
     assert result.warnings == []
     assert_same_answers(source, write_scene(result.text), [Pose(*map(tuple, each["view"].values())) for each in views])
+
+
+def test_it_does_not_hide_an_error_in_a_capability_or_an_empty_result(aimscope, write_scene, tmp_path):
+    door, output = target("Door", [900, 0, 0], capabilities=[capability("Hinged", OpenAngel=5)]), tmp_path / "out.json"
+    status, _, err = aimscope("pack", write_scene(scene(door)), "-o", output)
+    assert (status, "Mend this before packing" in err, output.exists()) == (2, True, False)
+    far = write_scene(scene(target("Far", [900, 0, 0])))
+    assert "Nothing interactable" in aimscope("pack", far, "-o", output, "--radius", "300")[2]

@@ -323,7 +323,10 @@ def test_the_actors_command_and_a_projects_default_map(project, aimscope):
     second.mesh("Barrel", project.cube)
     project.save()
     status, _, err = aimscope("actors", project.descriptor)
-    assert (status, "First.umap" in err, "Second.umap" in err) == (2, True, True)
+    assert (status, [line.rpartition("Maps")[2][1:] for line in err.splitlines()[1:]]) == (
+        2,
+        ["First.umap", "Second.umap"],
+    )
     project.texts["Config/DefaultEngine.ini"] = (
         "[/Script/EngineSettings.GameMapsSettings]\nGameDefaultMap=/Game/Maps/First.First"
     )

@@ -4,6 +4,7 @@ import errno
 import sys
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
+from aimscope.reading.control_characters import escaped_error
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope_app.cli.interrupt import INTERRUPTED, prompt_interrupt
 from aimscope_app.cli.shell import with_wildcards_filled_in, write_utf8
@@ -32,7 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(escaped_error(error), file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         print(
@@ -44,5 +45,5 @@ def main(arguments: list[str] | None = None) -> None:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         advice = "Free some space." if is_full else "Check the name and your access."
         place = error.filename or ("standard output" if is_full else "")
-        print(input_error(f"{error.strerror}. {advice}", place), file=sys.stderr)
+        print(escaped_error(input_error(f"{error.strerror}. {advice}", place)), file=sys.stderr)
         sys.exit(2)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
+from aimscope.reading.control_characters import escaped, escaped_error
 from aimscope.reading.diagnostics import input_error
 from aimscope.reading.gc_pause import gc_paused
 from aimscope_app.render.platform import has_display, match_opengl_to_qt
@@ -51,11 +52,11 @@ def _report_to_the_console(window: "MainWindow") -> None:
 
     def print_warnings() -> None:
         for warning in window.session.world.scene.warnings:
-            print(warning, file=sys.stderr)
+            print(escaped(warning), file=sys.stderr)
 
     def fail(message: str) -> None:
         if not window.session.is_open:
-            print(message, file=sys.stderr)
+            print(escaped_error(message), file=sys.stderr)
             window.close()
             QApplication.exit(2)
 

@@ -93,11 +93,11 @@ def asset_name(asset: str) -> str:
     return asset_key(asset).rpartition("/")[2]
 
 
-def read_scale(fields: Fields, default: Vec3) -> Vec3:
-    """The `scale` among those fields. A 0 in it is a warning."""
-    scale = fields.read("scale", to_scale, default)
+def read_scale(fields: Fields, default: Vec3, key: str = "scale") -> Vec3:
+    """The scale among those fields. A 0 in it is a warning."""
+    scale = fields.read(key, to_scale, default)
     if scale is not default and 0 in scale:
-        fields.require("scale").warn("zero-scale", "A scale of 0 leaves nothing to see or to hit. Use another number.")
+        fields.require(key).warn("zero-scale", "A scale of 0 leaves nothing to see or to hit. Use another number.")
     return scale
 
 
@@ -235,7 +235,7 @@ def read_definition(node: Node) -> Definition:
     definition = Definition(
         id=read_id(fields),
         spawn_class=fields.read("spawnClass", to_text, ""),
-        actor_scale=fields.read("actorScale", to_scale, ONE),
+        actor_scale=read_scale(fields, ONE, "actorScale"),
         meshes=tuple(meshes),
         triggers=tuple(triggers),
         capabilities=reader.read_all(listed),

@@ -7,7 +7,7 @@ import numpy as np
 
 from aimscope.geometry.transforms import Floats, Ints
 from aimscope.meshes.gltf_data import GltfData, refuse_compression
-from aimscope.meshes.source import COLLISION_NAME, MeshError, MeshSource, Polygons, triangles
+from aimscope.meshes.source import COLLISION_NAME, LEVEL_NAME, MeshError, MeshSource, Polygons, triangles
 from aimscope.reading.limits import FILE_PARTS, FILE_TRIANGLES, NESTING
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -50,7 +50,10 @@ def _scene(header: Any) -> list[_Placed]:
         node = header["nodes"][number]
         # Packing tools move a node's mesh to a child with no name.
         name = str(node.get("name") or above)
-        name = above if COLLISION_NAME.match(above) and not COLLISION_NAME.match(name) else name
+        if not COLLISION_NAME.match(name) and (
+            COLLISION_NAME.match(above) or (LEVEL_NAME.search(above) and not LEVEL_NAME.search(name))
+        ):
+            name = above
         placed.append(_Placed(number, name, frame @ _matrix(node)))
         waiting += [(child, name, placed[-1].matrix, depth + 1) for child in reversed(node.get("children", ()))]
         NESTING.check(depth)

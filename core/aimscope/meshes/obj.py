@@ -35,6 +35,11 @@ def _corners(words: list[str], vertices: int) -> list[int]:
     return [number - 1 if number > 0 else vertices + number for number in numbers]
 
 
+def _without_namespace(name: str) -> str:
+    """Maya's, as in `kit:Shelf`."""
+    return name.rpartition(":")[2] or name
+
+
 def _part_name(object_name: str, groups: list[str]) -> str:
     """A collision object is not split into its groups. A face may be in several groups, as Maya writes its parents."""
     return next(filter(COLLISION_NAME.match, (object_name, *groups)), " ".join(groups) or object_name)
@@ -58,9 +63,10 @@ def read_obj(source: MeshSource) -> Iterator[Polygons]:
                 part[0].extend(_corners(words, len(coordinates) // 3))
                 part[1].append(len(words))
             elif key == "o":
-                object_line, object_name, name = line, " ".join(words), " ".join(words)
+                object_line, name = line, " ".join(map(_without_namespace, words))
+                object_name = name
             elif key == "g":
-                name = _part_name(object_name, words)
+                name = _part_name(object_name, list(map(_without_namespace, words)))
             elif key == "surf":
                 source.passed_over.append("a curved surface")
         except (ValueError, OverflowError):

@@ -27,6 +27,7 @@ _TYPE_NAMES = {
 }
 _CODES = {name: code for code, names in _TYPE_NAMES.items() for name in names.split()}
 _BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">"}
+_WINDOWS_NAN = re.compile(r"nan\(ind\)|1\.#[A-Z]+\d*")
 _HEADER_END = re.compile(r"^[ \t]*end_header\b", re.MULTILINE)
 _BINARY_HEADER_END = re.compile(rb"(\r\n|\n|\r)[ \t]*end_header[ \t]*(?:\1|\r?\n)")
 
@@ -83,7 +84,7 @@ def _text_body(text: str, start: int) -> bytes:
     if (comma := text.find(",", start)) >= 0:
         raise decimal_comma(line_at(text, comma))
     try:
-        return numbers_in(text[start:]).tobytes()
+        return numbers_in(_WINDOWS_NAN.sub("nan", text[start:])).tobytes()
     except ValueError:
         raise MeshError("something after its header is not a number") from None
 

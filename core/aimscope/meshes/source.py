@@ -12,6 +12,8 @@ import numpy as np
 from aimscope.geometry.transforms import Floats, Ints
 
 COLLISION_NAME = re.compile(r"(UBX|USP|UCP|UCX)_", re.IGNORECASE)
+LEVEL_NAME = re.compile(r"_LOD(\d{1,9})(?:\.\d{3})?$", re.IGNORECASE)
+"""Blender numbers a copy as in `.001`."""
 
 
 class MeshError(ValueError):

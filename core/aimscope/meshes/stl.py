@@ -10,7 +10,9 @@ from aimscope.reading.limits import FILE_TRIANGLES
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
-_STATEMENT = re.compile(r"\b(solid|end ?solid|vertex|endloop)\b((?:(?!\b(?:vertex|endloop)\b).)*)", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"\b(solid|end ?solid|vertex(?=\s+(?:[-+.\d]|nan|inf))|endloop)\b((?:(?!\b(?:vertex|endloop)\b).)*)", re.IGNORECASE
+)
 _SOLID = re.compile(r"\s*solid\b", re.IGNORECASE)
 
 

@@ -58,7 +58,9 @@ def triangulate(points: Floats, corners: Ints, sizes: Ints) -> Triangulation:
     crosses = cross_rows(points[faces[:, 1]] - points[faces[:, 0]], points[faces[:, 2]] - points[faces[:, 0]])
     normals = np.add.reduceat(crosses, firsts)
     along, whole = np.einsum("ij,ij->i", crosses, normals[owners]), np.einsum("ij,ij->i", normals, normals)
-    crossed = 0
+    # The halves of an even bow tie cancel out, which leaves it no plane to be split in.
+    spread = np.add.reduceat(np.linalg.norm(crosses, axis=1), firsts)
+    crossed = int(((whole == 0) & (spread > 0)).sum())
     concave = np.unique(owners[along < -_ROUNDING * whole[owners]])
     for i, plane in zip(concave, _planes(normals[concave]), strict=True):
         ring = corners[starts[i] : starts[i] + counts[i] + 2]

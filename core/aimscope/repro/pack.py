@@ -18,6 +18,7 @@ from aimscope.file_formats import SceneText
 from aimscope.gameplay.decision import decide
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
+from aimscope.lint import capability_errors
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.diagnostics import InputError, input_error
 from aimscope.reading.files import read_bytes
@@ -130,6 +131,8 @@ def pack(
     progress: Progress = no_progress,
 ) -> Packed:
     """A level, or any scene for which a radius is given, is cut down to its views' surroundings. Raises InputError."""
+    if errors := capability_errors(scene):
+        raise InputError(replace(errors[0], message=f"Mend this before packing. {errors[0].message}"))
     if more_checks:
         scene = replace(scene, checks=Node([*as_list(scene.checks and scene.checks.value), *more_checks], scene.name))
     checks, start, source, warnings = read_checks(scene), scene.player.pose, Simulation(scene), []
@@ -149,6 +152,8 @@ def pack(
         around = Surroundings(list(dict.fromkeys(points)), radius)
         actors = actors_around(source.world, around, named)
         starts = [each for each in starts if around.holds(each)]
+        if not any(actor.interactable for actor in actors):
+            warnings.append("Nothing interactable lies around its views. Choose another view, or a larger radius.")
     progress(0.3)
 
     has_pictures = not scene.project and len(actors) == len(scene.actors)

@@ -1,6 +1,7 @@
 """Reads the spots that `BugIt` has left in a game's log, which may be huge and still growing."""
 
 import codecs
+import io
 import json
 import re
 from pathlib import Path
@@ -17,7 +18,8 @@ from aimscope.unreal.poses import read_pose
 LOG_SUFFIXES = (".log", ".txt")
 HOW_TO_LOG = 'In the game, type "log LogInteraction Verbose" and "alis.Interaction.Debug 1", and then "BugIt".'
 _CHUNK_BYTES, _HEAD_BYTES, _LONGEST_LINE = 1 << 20, 256, 1 << 16
-_SPOT = re.compile(r"BugItGo[ \t]+[-+.\d]")
+_SPOT = re.compile(r'BugItGo(?<!Cmds="BugItGo)[ \t]+[-+.\d]')
+_COLOR = re.compile("\x1b\\[[\\d;]*m")
 _TYPED = re.compile(r"\bCmd:")
 _FIELD = re.compile(r"(\w+)=(.*?)(?=\s+\w+=|\s*$)")
 _MAP = re.compile(r"Bringing World \S*/(?:UEDPIE_\d+_)?([^./\s]+)")
@@ -54,7 +56,9 @@ class LogReader:
         self.spots: list[Spot] = []
         self.warnings: list[Diagnostic] = []
         self._head, self._offset, self._lines, self._rest = head, 0, 0, ""
-        self._decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("replace")
+        self._decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(json.detect_encoding(head))("replace"), translate=True
+        )
         self._resolve: str | None = None
         self._map = ""
 
@@ -96,7 +100,7 @@ class LogReader:
         if not self._offset and "\0" in text[:_HEAD_BYTES]:
             raise input_error("This is not text. Name a log from the project's Saved/Logs.", self.path, line=1)
         whole, newline, rest = (self._rest + text).rpartition("\n")
-        whole, self._rest, done = whole + newline, rest[-_LONGEST_LINE:], 0
+        whole, self._rest, done = _COLOR.sub("", whole + newline), rest[-_LONGEST_LINE:], 0
         for found in _SPOT.finditer(whole):
             if found.start() >= done:
                 start, end = whole.rfind("\n", 0, found.start()) + 1, whole.index("\n", found.start()) + 1
