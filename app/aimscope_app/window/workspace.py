@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from aimscope.scene.names import Name
 from aimscope_app.model.session import Session
 from aimscope_app.panels.analysis.compare_dialog import CompareDialog
 from aimscope_app.window import keyboard_focus
@@ -110,6 +111,7 @@ class Workspace:
         self.timeline_dock.hide()
         self.timeline_dock.toggleViewAction().triggered.connect(self._make_room_for_timeline)
         self.edit_dock.toggleViewAction().triggered.connect(self._give_back_room)
+        self.edit_dock.toggleViewAction().triggered.connect(self._select_the_focus)
         for dock in (*self.docks, self.edit_dock, self.timeline_dock):
             # This comes before the dock is shown, which would stretch the window beyond the screen.
             dock.toggleViewAction().toggled.connect(partial(self._make_room_for, dock))
@@ -194,6 +196,11 @@ class Workspace:
         elif self._window.width() < _ROOMY_WIDTH and dock in (*side, self.edit_dock):
             for rival in side if dock is self.edit_dock else [self.edit_dock]:
                 rival.hide()
+
+    def _select_the_focus(self, editing: bool) -> None:
+        session = self.panels.editor.session
+        if editing and session.display.selection is None and session.state.focus:
+            session.display.select(Name(session.state.focus.part.actor))
 
     def _give_back_room(self, editing: bool) -> None:
         if not editing and self._window.width() < _ROOMY_WIDTH:

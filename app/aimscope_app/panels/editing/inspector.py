@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPushButton, QWidget
 
 from aimscope.editing.inspector_fields import Field, Inspection, Section
@@ -14,6 +14,18 @@ from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label
 
 _MOST_SECTIONS = 60
+
+
+class _ValueField(QLineEdit):
+    """A field that leaves Undo and Redo to the scene, unless it has typing of its own to take back."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            is_history = event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+            if is_history and not (self.isUndoAvailable() or self.isRedoAvailable()):
+                event.ignore()
+                return True
+        return super().event(event)
 
 
 class Inspector(ScrollingPanel):
@@ -109,7 +121,7 @@ class Inspector(ScrollingPanel):
             control.activated.connect(lambda index: commit(field.choices[index]))
             WheelGuard(control)
         else:
-            control = line = QLineEdit(field.text, placeholderText=field.hint, readOnly=field.edit is None)
+            control = line = _ValueField(field.text, placeholderText=field.hint, readOnly=field.edit is None)
             line.setCursorPosition(0)
             line.setAcceptDrops(False)
             line.editingFinished.connect(lambda: commit(line.text()))
