@@ -1,5 +1,6 @@
 """The list of changes for Unreal, and the script that makes them."""
 
+import json
 import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from aimscope.editing.editor_script import editor_script
 from aimscope.editing.settled import settled_edits, without_settled_edits
 from aimscope.editing.values import with_value
 from aimscope.file_formats import load_scene
+from aimscope.repro.pack import pack
 from aimscope.scene.delta import SceneDelta
 from builders import read, scene, target
 from writer.assets import profile
@@ -93,6 +95,14 @@ def test_a_row_leaves_once_the_level_has_it(over_a_level):
     assert "SM_Cube: Collision > Primitives: Box of (X=20,Y=20,Z=20) to Sphere of radius 4" in before
     move(actors["Vase"], (100, 30.001, 0))
     assert before - set(map(str, listed()[0])) == {"Vase: Transform > Location: (X=100,Y=0,Z=0) to (X=100,Y=30,Z=0)"}
+
+
+def test_a_repro_lists_the_same_changes(over_a_level):
+    own = edited(TWO, ((*SHELF, "location"), [5, 5, 5]), ((*SHELF, "id"), "Rack"), (("actors", 1), None))
+    for source in (over_a_level[1]()[1], read(own)):
+        wanted = sorted(map(str, pending_changes(source.written, source)))
+        assert len(wanted) >= 3
+        assert rows(json.loads(pack(source).text)) == wanted
 
 
 def test_what_the_level_has_caught_up_with_can_be_removed_from_the_scene(over_a_level):

@@ -186,3 +186,21 @@ def test_the_manuals_shelf_goes_from_a_paste_to_a_change_to_take_back(app):
     assert app.focus.startswith("Medkit")
     [change] = app.show(app.panels.changes).changes
     assert (change.actor, change.text) == ("Shelf_Blocker", "Trace Responses > Visibility: Block to Ignore")
+
+
+def test_an_edit_leaves_the_player_and_the_chosen_finding_where_they_are(launch):
+    app = launch("faults")
+    app.key(Key.Key_F7)
+    panel, editor = app.panels.audit, app.panels.editor
+    app.until(lambda: app.panels.audit_model.result)
+    for row in (1, 4, 10):
+        click_finding(app, row)
+        before = (app.state.view, app.session.display.selection)
+        assert editor.edit("Renaming", editor.value | {"name": f"Faults {row}"})
+        assert (app.state.view, app.session.display.selection) == before
+        assert panel.tree.selectedItems() == [panel.tree.topLevelItem(row)]
+    click_finding(app, 4)
+    view, old = app.state.view, app.panels.audit_model.result
+    app.click(panel.run)
+    app.until(lambda: app.panels.audit_model.result is not old)
+    assert app.state.view == view

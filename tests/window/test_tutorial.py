@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from aimscope.api import open_scene
 from aimscope_app.window.save_check import SaveCheckDialog
 from builders import ROOT
 from driver import Key
@@ -25,6 +26,8 @@ def retype_location(app, old, new):
 def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeypatch, tmp_path):
     root = shutil.copytree(ROOT / "scenes" / "cottage", tmp_path / "cottage")
     app, path = launch(root / "Content" / "Maps" / "Cottage.umap"), tmp_path / "mine.scene.json"
+    app.panels.scene.level.classes["BP_Lantern_C"].setCheckState(0, Qt.CheckState.Checked)
+    app.until(lambda: app.focus == "Lantern/Lantern")
     app.key(Key.Key_F7)
     app.until(lambda: app.panels.audit_model.result)
     tree = app.panels.audit.tree
@@ -35,9 +38,10 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     assert (row.text(0), app.focus) == ("warning: through-wall", "Dresser/drawer_top")
 
     app.key(Key.Key_E, modifier=CONTROL)
-    retype_location(app, "X=364", "X=329")
-    app.until(lambda: app.focus is None)
-    assert app.state.view == view
+    retype_location(app, "X=364", "X=319")
+    app.until(lambda: app.panels.audit_model.is_stale)
+    app.qtbot.wait(50)
+    assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     app.key(Key.Key_K, modifier=CONTROL)
@@ -48,7 +52,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
 
     with app.qtbot.waitActive(app.window):
         app.window.activateWindow()
-    retype_location(app, "X=329", "X=364")
+    retype_location(app, "X=319", "X=364")
     app.until(lambda: app.focus)
     app.menu("Save")
     assert aimscope("check", path)[0] == 1
@@ -56,4 +60,13 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     app.key(Key.Key_Z, modifier=CONTROL)
     app.until(lambda: app.focus is None)
     app.click(app.show(app.panels.changes).copy_all)
-    assert "Dresser" in QApplication.clipboard().text() and "329" in QApplication.clipboard().text()
+    assert "Dresser" in QApplication.clipboard().text() and "319" in QApplication.clipboard().text()
+
+
+def test_the_advised_move_leaves_no_aim_that_reaches_through_the_wall(aimscope, write_scene):
+    level = ROOT / "scenes" / "cottage" / "Content" / "Maps" / "Cottage.umap"
+    assert "Move Dresser 45 cm along -X." in aimscope("audit", level)[1]
+    moved = write_scene({"format": 2, "level": str(level), "overrides": {"Dresser": {"location": [319, 40, 0]}}})
+    fixed, crouched_at_the_wall = open_scene(moved), (408.3, -5, 118)
+    aims = ((pitch, yaw, 0) for pitch in range(-20, 0) for yaw in (180, 181.2, 182))
+    assert {fixed.resolve(location=crouched_at_the_wall, rotation=aim)["winner"] for aim in aims} == {None}

@@ -159,7 +159,7 @@ def _house(level, meshes, blueprints):
     level.blueprint("InnerDoor", blueprints["Door"], (0, 0, 0))
     dresser = level.definition("Dresser", "Dresser", (364, 40, 0))
     attach(level.definition("Key", "CottageKey", (0, 10, 2), (0, 30, 0)), dresser.components["drawer_top"])
-    level.blueprint("Lantern", blueprints["Lantern"], (366, 72, 120))
+    attach(level.blueprint("Lantern", blueprints["Lantern"], (2, 32, 120)), root_of(dresser))
     level.blueprint("Chest", blueprints["Chest"], (355, -110, 0))
     table = level.mesh("Table", meshes["SM_Table"], (-220, 130, 0))
     attach(level.blueprint("TableLantern", blueprints["Lantern"], (20, 0, 77)), root_of(table))

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QPushButton,
-    QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
@@ -19,7 +18,7 @@ from aimscope.checks.read_checks import Check
 from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import label, tooltip
+from aimscope_app.panels.widgets import WrappingTree, label, tooltip
 
 _THUMBNAIL_WIDTH = 420
 
@@ -70,7 +69,8 @@ class ChecksPanel(QWidget):
     def __init__(self, session: Session, checks_model: ChecksModel) -> None:
         super().__init__()
         self._session, self._checks_model = session, checks_model
-        self.tree = QTreeWidget(columnCount=2)
+        self.tree = WrappingTree()
+        self.tree.setColumnCount(2)
         self.tree.setHeaderHidden(True)
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.setAccessibleName("Checks")

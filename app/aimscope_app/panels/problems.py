@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSplitter,
     QTextEdit,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -22,7 +21,7 @@ from aimscope.scene.names import Name
 from aimscope_app.model.content import Content
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import fixed_font, label, set_up_list, tooltip
+from aimscope_app.panels.widgets import Tree, fixed_font, label, set_up_list, tooltip
 
 _MOST_ROWS = 2000
 _LINES_AROUND = 40
@@ -37,7 +36,7 @@ class ProblemsPanel(QSplitter):
         super().__init__()
         self._session, self._content = session, content
         self._shown: list[Diagnostic] = []
-        self.tree = QTreeWidget()
+        self.tree = Tree()
         set_up_list(self.tree, "Problems", {"Problem": 220, "Place": 190, "What to do": 0})
         self.source = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.source.setFont(fixed_font())

@@ -107,6 +107,11 @@ def set_up_list(tree: QTreeWidget, name: str, widths: Mapping[str, int]) -> None
 class Tree(QTreeWidget):
     """A list that leaves letters to the views."""
 
+    def clear(self) -> None:
+        # PySide takes the rows out one by one, and Qt would select each next one as if it had been clicked.
+        self.selectionModel().clear()
+        super().clear()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_for_the_views(event):
             event.ignore()

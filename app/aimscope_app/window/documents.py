@@ -255,7 +255,7 @@ class Documents(QObject):
     def _name_the_file(self) -> None:
         path = self._session.loaded.path
         level = self._session.world.scene.level if self._editor.text_on_disk is None else None
-        self._window.setWindowTitle(f"{(level.path if level else path).name}[*] - Aimscope")
+        self._window.setWindowTitle(f"{f'New scene on {level.path.name}' if level else path.name}[*] - Aimscope")
         self._window.setWindowModified(self._editor.is_modified)
         if path.parent != SCENES and self._editor.text_on_disk is not None:
             self._preferences.note_recent_file(path)

@@ -4,7 +4,7 @@ An override is compared with its level, so it leaves the list once the level has
 is nothing to compare with, so each edit notes under `pendingChanges` what Unreal still has.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from aimscope.definitions.objects import asset_key, asset_name
@@ -194,6 +194,21 @@ def _of_noted(value: Json, scene: Scene) -> Iterator[Change]:
         now = values_of(actor) if actor else {}
         before = {key: text for key, text in (now | was).items() if text != ABSENT}
         yield from _changes(name, before, actor, is_noted=True)
+
+
+def as_notes(changes: Iterable[Change], actors: Sequence[Actor]) -> list[Json]:
+    """Those changes as the `pendingChanges` of a scene that lists those actors itself. Its tunables need no note."""
+    users = {
+        _mesh_name(each.geometry.asset).casefold(): (actor.id, each.id) for actor in actors for each in actor.primitives
+    }
+    ids, noted = {actor.id for actor in actors}, dict[str, Values]()
+    for change in changes:
+        actor, primitive = (
+            (change.actor, change.primitive) if change.actor else users.get(change.owner.casefold(), ("", ""))
+        )
+        if actor in ids or (change.setting, change.after) == (unreal.ACTOR, ABSENT):
+            noted.setdefault(actor, {})[primitive, change.setting] = change.before
+    return as_list(_with_noted({}, noted).get(KEY))
 
 
 def pending_changes(value: Json, scene: Scene) -> list[Change]:

@@ -12,6 +12,7 @@ from aimscope.checks.read_checks import Check, read_checks
 from aimscope.checks.steps import Expect, Move, Screenshot
 from aimscope.definitions.sections import bare_id
 from aimscope.definitions.validation import everything_in, needed_by, trees_of
+from aimscope.editing.changes import as_notes, pending_changes
 from aimscope.editing.values import Json, as_list, value_at, with_value
 from aimscope.explain.as_json import decision_json
 from aimscope.file_formats import SceneText
@@ -194,6 +195,7 @@ def pack(
         "gaps": gaps_json(scene.gaps),
         "acceptedFindings": accepted,
         "engineAnswers": None if is_cut else scene.engine_answers and scene.engine_answers.value,
+        "pendingChanges": as_notes(pending_changes(scene.written, scene), actors),
         "checks": kept_checks,
         "actors": list(map(writer.write, actors)),
         "definitions": _content(scene, actors, words, writer),

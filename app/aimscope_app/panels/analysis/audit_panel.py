@@ -32,7 +32,7 @@ class AuditPanel(QWidget):
     def __init__(self, audit_model: AuditModel) -> None:
         super().__init__()
         self._audit_model = audit_model
-        self._listed: Audit | None = None
+        self._listed: list[Finding] | None = None
         self._rows: list[Finding] = []
         self.tree = WrappingTree()
         self.tree.setAccessibleName("Audit")
@@ -116,9 +116,7 @@ class AuditPanel(QWidget):
         return item
 
     def _fill(self, result: Audit | None) -> None:
-        self._listed = None
         self.tree.clear()
-        self._listed = result
         findings, self._rows = result.findings if result else [], []
         for group in by_cause(findings[:_MOST_ROWS]):
             item = self._add_row(self.tree, group[0])
@@ -137,7 +135,9 @@ class AuditPanel(QWidget):
 
     def _show_state(self) -> None:
         audit_model, is_busy = self._audit_model, self._audit_model.job.is_busy
-        if audit_model.result is not self._listed:
+        # Each edit gives a new result, mostly with the same findings, and the chosen row should stay.
+        if (findings := audit_model.result.findings if audit_model.result else None) != self._listed:
+            self._listed = findings
             self._fill(audit_model.result)
         self.run.setText("Cancel" if is_busy else "Run it again" if audit_model.result else "Run the audit")
         self.progress.setMaximum(0)

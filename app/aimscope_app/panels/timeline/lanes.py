@@ -32,8 +32,8 @@ _LANE_HEIGHT, _BAND_HEIGHT = 38, 19
 
 
 def _band_color(primitive: int) -> QColor:
-    # The golden angle keeps neighbours in the scene, such as two drawers, far apart in hue.
-    return QColor.fromHsl(round(primitive * 137.5) % 360, 115, 84 if is_dark() else 196)
+    # A golden-ratio step keeps neighbours, such as two drawers, far apart in hue. Red is left to the differences.
+    return QColor.fromHsl(40 + primitive * 107 % 280, 115, 84 if is_dark() else 196)
 
 
 class Lanes(QWidget):

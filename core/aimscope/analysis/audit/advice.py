@@ -10,7 +10,7 @@ from aimscope.analysis.audit.candidate_findings import inspect
 from aimscope.analysis.audit.context import Layout
 from aimscope.analysis.audit.findings import NOT_GOT, Code
 from aimscope.analysis.audit.verify import Fault
-from aimscope.analysis.nudges import AXES, least_move, move_words
+from aimscope.analysis.nudges import AXES, least_move, move_words, nudged
 from aimscope.analysis.surroundings import actors_in, copy_part
 from aimscope.definitions.profiles import GATHERED_TYPES, PROFILES
 from aimscope.explain.phrases import name_of
@@ -24,6 +24,8 @@ from aimscope.scene.world.world import PrimitiveRef, World
 
 _FAR_MOVES_CM = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048)
 _CLEARING_MOVES_CM = (4, 16, 64)
+_SPARE_CM = 10
+"""The least move clears only the aims that were tried. A player can find one a little nearer."""
 
 
 def _fitted(geometry: Geometry) -> Geometry:
@@ -149,9 +151,18 @@ class Adviser:
             return None
         axis = int(np.abs(offset[:2]).argmax())
         level = as_vec3(np.eye(3)[axis] * math.copysign(1, offset[axis]))
-        ways = (along(ZERO, level, -1), AXES[0], AXES[-1]) if code is Code.THROUGH_WALL else (AXES[0], level)
         layout, aimer = Layout(copy, self._settings), Aimer(copy, self._settings)
-        return least_move(copy, actor, lambda: self._is_got(aimer) and self._is_cured(layout), ways, _CLEARING_MOVES_CM)
+
+        def works() -> bool:
+            return self._is_got(aimer) and self._is_cured(layout)
+
+        if code is Code.HARD_TO_AIM:
+            return least_move(copy, actor, works, (AXES[0], level), _CLEARING_MOVES_CM)
+        away = along(ZERO, level, -1)
+        if (least := least_move(copy, actor, works, (away,), _CLEARING_MOVES_CM)) is None:
+            return least_move(copy, actor, works, (AXES[0], AXES[-1]), _CLEARING_MOVES_CM)
+        with nudged(copy, actor, ample := along(least, away, _SPARE_CM)):
+            return ample if works() else least
 
     def advice(self, view: Pose) -> str:
         """`view` is on a route."""
