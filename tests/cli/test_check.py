@@ -49,7 +49,7 @@ def test_the_apartment_is_furnished():
 def test_each_expectation_can_fail_and_shows_the_table(aimscope, write_scene, key):
     status, out, _ = aimscope("check", write_scene(checked({"view": {}}, {"expect": {key: WRONG[key]}})))
     assert (status, out.splitlines()[-1]) == (1, "0 passed, 1 failed")
-    assert f"{key}: expected {json.dumps(WRONG[key])}, found " in out
+    assert f"{key}: expected {'nothing' if WRONG[key] is None else json.dumps(WRONG[key])}, found " in out
     assert "1st  Box " in out
     assert "aim-rejected" in out
 
@@ -100,7 +100,7 @@ def test_junit_holds_every_result_and_keeps_text_as_text(aimscope, write_scene, 
     root = ElementTree.parse(tmp_path / "out" / "junit.xml").getroot()
     assert (status, root.get("tests"), root.get("failures"), root.get("errors")) == (2, "3", "1", "1")
     assert root.find(".//testcase").get("name") == "<b>&\ufffd"
-    assert root.find(".//failure").get("message") == 'focus: expected null, found "Box/body"'
+    assert root.find(".//failure").get("message") == 'focus: expected nothing, found "Box/body"'
 
 
 def test_nothing_can_be_expected_of_a_resolve_that_never_ran(aimscope, write_scene):

@@ -147,7 +147,7 @@ def test_the_checks_panel_runs_them_and_plays_one_to_its_failing_step(launch, wr
     app.click(panel.play)
     app.until(lambda: not app.panels.checks_model.is_busy)
     assert (app.state.view.rotation, app.state.tick, app.focus) == ((0, 90, 0), 12, None)
-    assert panel.tree.currentItem().text(1) == 'focus: expected "Box", found null'
+    assert panel.tree.currentItem().text(1) == 'focus: expected "Box", found nothing'
     app.key(Key.Key_L)
     assert (app.focus, app.state.broadcasts) == ("Box/body", 1)
 

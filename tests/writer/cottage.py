@@ -158,7 +158,7 @@ def _house(level, meshes, blueprints):
     level.definition("FrontDoor", "FrontDoor", (-400, -49, 0))
     level.blueprint("InnerDoor", blueprints["Door"], (0, 0, 0))
     dresser = level.definition("Dresser", "Dresser", (364, 40, 0))
-    attach(level.definition("Key", "CottageKey", (0, 10, 2), (0, 30, 0)), dresser.components["drawer_top"])
+    attach(level.definition("Key", "CottageKey", (11, 10, 2), (0, 30, 0)), dresser.components["drawer_top"])
     attach(level.blueprint("Lantern", blueprints["Lantern"], (2, 32, 120)), root_of(dresser))
     level.blueprint("Chest", blueprints["Chest"], (355, -110, 0))
     table = level.mesh("Table", meshes["SM_Table"], (-220, 130, 0))

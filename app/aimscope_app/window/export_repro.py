@@ -25,6 +25,7 @@ from aimscope.timeline.guarding import guard_from
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled
 from aimscope_app.panels.widgets import label
+from aimscope_app.window.keyboard_focus import take_keys_back_after
 from aimscope_app.window.save_scene import ask_for_destination, belongs_to_aimscope
 from aimscope_app.window.workspace import Workspace
 
@@ -122,4 +123,5 @@ def ask_to_export(window: QMainWindow, workspace: Workspace) -> None:
     panels.editor.session.scene_shown.connect(dialog.reject)
     if was_live:
         dialog.finished.connect(playback.go_live)
+    take_keys_back_after(dialog)
     dialog.open()

@@ -34,6 +34,7 @@ from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled, Job
 from aimscope_app.panels.widgets import caption, fixed_font, label, set_role
+from aimscope_app.window.keyboard_focus import take_keys_back_after
 from aimscope_app.window.save_scene import choose_destination, save_scene
 from aimscope_app.window.workspace import Workspace
 
@@ -200,4 +201,5 @@ def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
     dialog.saved.connect(lambda: workspace.bring_forward(workspace.panels.checks))
     if was_live:
         dialog.finished.connect(playback.go_live)
+    take_keys_back_after(dialog)
     dialog.open()

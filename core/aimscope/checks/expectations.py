@@ -38,7 +38,10 @@ class Mismatch(NamedTuple):
     found: Any
 
     def __str__(self) -> str:
-        expected, found = (json.dumps(value, ensure_ascii=False) for value in (self.expected, self.found))
+        expected, found = (
+            "nothing" if value is None else json.dumps(value, ensure_ascii=False)
+            for value in (self.expected, self.found)
+        )
         return f"{self.key}: expected {expected}, found {found}"
 
 
