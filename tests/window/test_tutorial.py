@@ -17,6 +17,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 def retype_location(app, old, new):
     app.until(lambda: ("Actor", "Location") in app.panels.inspector.controls)
     app.click(field := app.panels.inspector.controls["Actor", "Location"])
+    assert field.hasFocus()
     assert old in field.text() and f"`{old}`" in (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     field.setSelection(field.text().index(old), len(old))
     QTest.keyClicks(field, new)
@@ -46,12 +47,13 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     app.key(Key.Key_K, modifier=CONTROL)
     name = app.window.findChild(SaveCheckDialog).name
+    name.activateWindow()  # There is no window manager to do it.
+    app.until(name.hasFocus)
     QTest.keyClicks(name, "not through the wall")
     QTest.keyClick(name, Key.Key_Return)
     assert aimscope("check", path)[0] == 0
 
-    with app.qtbot.waitActive(app.window):
-        app.window.activateWindow()
+    app.until(lambda: QApplication.activeWindow() is app.window and app.panels.checks_model.results)
     retype_location(app, "X=319", "X=364")
     app.until(lambda: app.focus)
     app.menu("Save")
