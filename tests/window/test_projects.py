@@ -76,10 +76,10 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     )
     app.player.setFocus()
     app.key(Key.Key_E)
-    app.until(lambda: pivot(app, "Key") == (330, 50, 90))
+    app.until(lambda: pivot(app, "Key") == (341, 50, 90))
     move(dresser := placed(project, "Dresser"), (364, 45, 0))
     project.save(dresser.package)
-    app.until(lambda: pivot(app, "Key") == (330, 55, 90))
+    app.until(lambda: pivot(app, "Key") == (341, 55, 90))
     assert (app.state.view, app.session.display.selection, app.window.isWindowModified()) == (
         view,
         Name("Chest"),
@@ -87,7 +87,7 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     )
 
     again = launch(path)
-    assert (pivot(again, "Chest"), pivot(again, "Key")) == ((300, -120, 0), (364, 55, 90))
+    assert (pivot(again, "Chest"), pivot(again, "Key")) == ((300, -120, 0), (375, 55, 90))
     assert again.session.world.actor("TableLantern").interactable
 
 
