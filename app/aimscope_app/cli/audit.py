@@ -27,7 +27,7 @@ def _details(finding: "Finding", argument: str, scene: "Scene") -> list[str]:
         finding.message,
         *(f"Caveat {caveat}: {text}" for caveat, text in finding.caveats),
         *accepted,
-        f'Explain it: aimscope resolve "{argument}" {common.view_options(finding.view)}',
+        common.explain_it(argument, finding.view),
         common.go_there(scene, finding.view),
     ]
 

@@ -133,6 +133,11 @@ def view_options(view: "Pose") -> str:
     return f"--at={at} --rot={rot}" + " --stance=crouched" * view.is_crouched
 
 
+def explain_it(scene_argument: str, view: "Pose") -> str:
+    """The line with the command that explains a view."""
+    return f'Explain it: aimscope resolve "{scene_argument}" {view_options(view)}'
+
+
 def go_there(scene: "Scene", view: "Pose") -> str:
     """The line that takes the game, or the window, to a view."""
     from aimscope.unreal.poses import bug_it_go_for_the_game

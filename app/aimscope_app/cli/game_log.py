@@ -24,7 +24,7 @@ def _lines(each: "Comparison", argument: str, world: "World") -> list[str]:
     lines += [f"Caveat {caveat}: {text}" for caveat, text in caveat_lines(each.decision.trace)]
     if each.agrees is False:
         lines += [f"{name}: {game} in the game, {ours} here" for name, game, ours in each.numbers() if game != ours]
-        lines.append(f'Explain it: aimscope resolve "{argument}" {common.view_options(each.decision.trace.view)}')
+        lines.append(common.explain_it(argument, each.decision.trace.view))
     return lines
 
 

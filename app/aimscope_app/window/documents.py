@@ -96,8 +96,7 @@ class Documents(QObject):
         elif path.suffix.casefold() in IMPORTABLE_SUFFIXES:
             self.editing.import_file(path)
         elif path.suffix.casefold() in LOG_SUFFIXES:
-            self._workspace.bring_forward(self._workspace.panels.spots)
-            self._workspace.panels.game_log.open(path)
+            self._open_log(path)
             if not self._session.is_open and (project := find_descriptor(path.parent)):
                 self.pick_map(project)
         elif path.suffix.casefold() == ".png":
@@ -133,13 +132,14 @@ class Documents(QObject):
             self.open(Path(file))
 
     def ask_for_log(self) -> None:
-        project = self._session.world.scene.project if self._session.is_open else None
-        folder = str(project.root / "Saved" / "Logs") if project else ""
-        if file := QFileDialog.getOpenFileName(self._window, "Open a log", folder, "Logs (*.log *.txt);;All files (*)")[
-            0
-        ]:
-            self._workspace.bring_forward(self._workspace.panels.spots)
-            self._workspace.panels.game_log.open(Path(file))
+        project, kinds = self._workspace.panels.game_log.project, "Logs (*.log *.txt);;All files (*)"
+        folder = str(project / "Saved" / "Logs") if project else ""
+        if file := QFileDialog.getOpenFileName(self._window, "Open a log", folder, kinds)[0]:
+            self._open_log(Path(file))
+
+    def _open_log(self, path: Path) -> None:
+        self._workspace.bring_forward(self._workspace.panels.spots)
+        self._workspace.panels.game_log.open(path)
 
     def ask_for_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Browse a content folder"):

@@ -25,7 +25,7 @@ from aimscope.timeline.guarding import guard_from
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled
 from aimscope_app.panels.widgets import label
-from aimscope_app.window.keyboard_focus import take_keys_back_after
+from aimscope_app.window.paused_dialog import open_paused
 from aimscope_app.window.save_scene import ask_for_destination, belongs_to_aimscope
 from aimscope_app.window.workspace import Workspace
 
@@ -111,9 +111,7 @@ class ExportDialog(QDialog):
 def ask_to_export(window: QMainWindow, workspace: Workspace) -> None:
     """The game is paused while the dialog is up."""
     panels, playback = workspace.panels, workspace.panels.editor.session.playback
-    was_live = playback.is_live
-    playback.set_paused(True)
-    dialog = ExportDialog(panels.editor, panels.timeline.ruler.range, window)
+    dialog = open_paused(window, playback, lambda: ExportDialog(panels.editor, panels.timeline.ruler.range, window))
 
     def tell(path: Path, warnings: list[str]) -> None:
         news = f"Exported {path}. It needs no other file."
@@ -121,7 +119,3 @@ def ask_to_export(window: QMainWindow, workspace: Workspace) -> None:
 
     dialog.exported.connect(tell)
     panels.editor.session.scene_shown.connect(dialog.reject)
-    if was_live:
-        dialog.finished.connect(playback.go_live)
-    take_keys_back_after(dialog)
-    dialog.open()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QMenuBar, QScrollArea, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMenuBar, QScrollArea, QTabBar, QWidget
 from shiboken6 import isValid
 
 from aimscope_app.panels.text_colors import TextColor
@@ -41,12 +41,6 @@ def go_round(areas: list[QWidget], step: int) -> None:
     for distance in range(1, len(areas) + 1):
         if enter(areas[(here + step * distance) % len(areas)]):
             return
-
-
-def take_keys_back_after(dialog: QDialog) -> None:
-    """For one that closes right after a dialog of its own: some window managers then leave no window active."""
-    if window := dialog.parentWidget():
-        dialog.accepted.connect(lambda: QTimer.singleShot(0, window, window.activateWindow))
 
 
 class FocusFallback(QObject):

@@ -34,7 +34,7 @@ from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Cancelled, Job
 from aimscope_app.panels.widgets import caption, fixed_font, label, set_role
-from aimscope_app.window.keyboard_focus import take_keys_back_after
+from aimscope_app.window.paused_dialog import open_paused
 from aimscope_app.window.save_scene import choose_destination, save_scene
 from aimscope_app.window.workspace import Workspace
 
@@ -186,20 +186,16 @@ class SaveCheckDialog(QDialog):
 
 def ask_to_save_check(window: QMainWindow, workspace: Workspace) -> None:
     """The game is paused while the dialog is up."""
-    playback = workspace.panels.editor.session.playback
+    panels, playback = workspace.panels, workspace.panels.editor.session.playback
     if playback.is_rerunning:
         window.statusBar().showMessage("The flight is still being run again. Try once more in a moment.", 4000)
         return
-    was_live = playback.is_live
-    playback.set_paused(True)
-    dialog = SaveCheckDialog(
-        workspace.panels.editor, workspace.panels.checks_model, workspace.panels.timeline.ruler.range, window
+    dialog = open_paused(
+        window,
+        playback,
+        lambda: SaveCheckDialog(panels.editor, panels.checks_model, panels.timeline.ruler.range, window),
     )
     dialog.saved.connect(
-        lambda path: workspace.panels.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
+        lambda path: panels.banner.tell("news", f'Saved the check in {path}. "aimscope check" runs it.')
     )
-    dialog.saved.connect(lambda: workspace.bring_forward(workspace.panels.checks))
-    if was_live:
-        dialog.finished.connect(playback.go_live)
-    take_keys_back_after(dialog)
-    dialog.open()
+    dialog.saved.connect(lambda: workspace.bring_forward(panels.checks))

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aimscope.analysis.focus_map import MAP_SIZE, map_focus
-from aimscope.checks.expectations import mismatches
+from aimscope.checks.expectations import first_mismatch
 from aimscope.checks.read_checks import Check
-from aimscope.checks.steps import Expect
 from aimscope.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
 from aimscope.overlay.focus_map import NOBODY, FocusMap
@@ -75,14 +74,11 @@ def compare_maps(
 
 
 def _first_failure(simulation: Simulation, check: Check, settings: Settings) -> str | None:
-    """Pictures are left out: any changed setting is written on them."""
+    """Pictures are left out."""
     simulation.restart()
     simulation.state.settings = settings
-    for number, step in enumerate(check.steps, 1):
-        step.run(simulation)
-        if isinstance(step, Expect) and (faults := mismatches(step.expected, simulation)):
-            return f"step {number}, {faults[0]}"
-    return None
+    found = first_mismatch(check.steps, simulation)
+    return f"step {found[0]}, {found[1]}" if found else None
 
 
 def compare_checks(

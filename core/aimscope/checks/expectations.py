@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from aimscope.checks.steps import Expect, Step
 from aimscope.definitions.capability_types import CAPABILITY_TYPES
 from aimscope.features.inventory import bag_of, open_container
 from aimscope.gameplay.server import Outcome
@@ -183,3 +184,12 @@ def mismatches(expected: Mapping[str, Any], simulation: Simulation) -> list[Mism
     """The expectations that the simulation does not meet now."""
     compared = (Mismatch(key, value, KEYS[key].observe(simulation, value)) for key, value in expected.items())
     return [each for each in compared if each.expected != each.found]
+
+
+def first_mismatch(steps: Iterable[Step], simulation: Simulation) -> tuple[int, Mismatch] | None:
+    """Runs steps until an expectation fails, and gives that step's number from 1. No pictures are taken."""
+    for number, step in enumerate(steps, 1):
+        step.run(simulation)
+        if isinstance(step, Expect) and (faults := mismatches(step.expected, simulation)):
+            return number, faults[0]
+    return None

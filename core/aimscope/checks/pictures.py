@@ -1,7 +1,6 @@
 """Approved pictures, and the comparison that forgives a driver but not a changed decision."""
 
 import base64
-import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -27,6 +26,7 @@ from aimscope.reading.nodes import Node, match_name
 from aimscope.reading.png_files import opened_png
 from aimscope.reading.png_files import png_bytes as png_bytes
 from aimscope.reading.values import to_text
+from aimscope.reading.windows_files import exists
 from aimscope.scene.model import Scene
 
 Painter = Callable[[Simulation, Screenshot], Image.Image]
@@ -115,8 +115,10 @@ def compare_picture(
     path: Path, step: Screenshot, paint: Callable[[Screenshot], Image.Image], packed: bytes | None = None
 ) -> PictureFault | None:
     """Compares in the look that the picture was approved in. `packed` stands in where there is no such file."""
-    step, packed = replace(step, badge=None), None if os.path.exists(path) else packed  # noqa: PTH110 (never raises)
-    if packed is None and not os.path.exists(path):  # noqa: PTH110
+    step = replace(step, badge=None)
+    if exists(path):
+        packed = None
+    elif packed is None:
         return PictureFault(path, f"there is no approved picture at {path}", paint(step))
     try:
         with opened_png(path, packed) as file:

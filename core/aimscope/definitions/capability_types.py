@@ -85,8 +85,13 @@ def _switch_caveat(value: Any) -> str | None:
     return "is neither true nor false, so it counts as true here."
 
 
+def takes_denial(event_name: object) -> bool:
+    """Whether a property that names an event lets a lock's denial through."""
+    return name_in(event_name).casefold() in ("", ACCESS_DENIED)
+
+
 def _event_caveat(value: Any) -> str | None:
-    if name_in(value).casefold() in ("", ACCESS_DENIED):
+    if takes_denial(value):
         return None
     return f"names an event that is never raised here, so it starts no dialogue. Only {ACCESS_DENIED} is raised."
 

@@ -19,7 +19,6 @@ from aimscope.scene.settings import TUNABLES
 
 KEY = "pendingChanges"
 _EXISTENCE = (unreal.ACTOR, unreal.COMPONENT)
-_RESPONSES = (unreal.OBJECT_TYPE, unreal.VISIBILITY, unreal.PAWN)
 
 
 class Change(NamedTuple):
@@ -119,7 +118,7 @@ def without_noted(value: Json, actors: Collection[str] = (), changes: Iterable[C
 
 
 def _covered_by(change: Change) -> tuple[str, ...]:
-    return (unreal.PRESET, *_RESPONSES) if change.setting == unreal.PRESET else (change.setting,)
+    return (unreal.PRESET, *unreal.RESPONSES) if change.setting == unreal.PRESET else (change.setting,)
 
 
 def _changes(name: str, before: Values, actor: Actor | None, *, is_noted: bool = False) -> Iterator[Change]:
@@ -131,7 +130,7 @@ def _changes(name: str, before: Values, actor: Actor | None, *, is_noted: bool =
         # A preset sets all the responses, and a response that is set makes the preset Custom.
         if (
             UNKNOWN in (old, new)
-            or (setting in _RESPONSES and preset != "Custom")
+            or (setting in unreal.RESPONSES and preset != "Custom")
             or (setting, new) == (unreal.PRESET, "Custom")
         ):
             continue

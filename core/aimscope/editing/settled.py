@@ -10,14 +10,13 @@ from aimscope.reading.source import ValuePath
 from aimscope.scene.io.read_scene import level_roster_of
 from aimscope.scene.model import Scene
 
-_RESPONSES = (unreal.OBJECT_TYPE, unreal.VISIBILITY, unreal.PAWN)
 _PLACING = (unreal.ATTACHMENT, unreal.LOCATION, unreal.ROTATION, unreal.SCALE)
 _SETTINGS_OF_KEYS = {
     "location": (unreal.ATTACHMENT, unreal.LOCATION),
     "rotation": (unreal.ATTACHMENT, unreal.ROTATION),
     "scale": (unreal.ATTACHMENT, unreal.SCALE),
     "attachTo": _PLACING,
-    **dict.fromkeys(("profile", "objectType", "blocksVisibility", "blocksPawn"), _RESPONSES),
+    **dict.fromkeys(("profile", "objectType", "blocksVisibility", "blocksPawn"), unreal.RESPONSES),
 }
 """What the level must have for a key to go."""
 

@@ -16,6 +16,8 @@ LOCATION, ROTATION, SCALE = (f"Transform > {name}" for name in ("Location", "Rot
 ACTOR, COMPONENT, LABEL, ATTACHMENT = "Actor", "Component", "Label", "Attach To"
 MESH, PRESET, OBJECT_TYPE = "Static Mesh", "Collision Presets", "Object Type"
 VISIBILITY, PAWN = "Trace Responses > Visibility", "Object Responses > Pawn"
+RESPONSES = (OBJECT_TYPE, VISIBILITY, PAWN)
+"""What a preset sets."""
 SHAPES, BOUNDS = "Collision > Primitives", "Bounds"
 PRESENT, ABSENT, UNKNOWN = "there", "not there", "unknown"
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from aimscope.definitions.capabilities import Capability
-from aimscope.definitions.capability_types import ACCESS_DENIED, is_off, name_in
+from aimscope.definitions.capability_types import ACCESS_DENIED, is_off, name_in, takes_denial
 from aimscope.definitions.dialogue import END, Action, DialogueTree, Line, Option, tree_id
 from aimscope.definitions.sections import has_tag
 from aimscope.gameplay.behaviours import act_on
@@ -51,21 +51,17 @@ def dialogue_of(actor: Actor) -> Capability | None:
     return max(offered, key=lambda each: each.priority, default=None)
 
 
-def _takes_denial(event_name: object) -> bool:
-    return name_in(event_name).casefold() in ("", ACCESS_DENIED)
-
-
 def _starts_on_denial(actor: Actor) -> bool:
     if (dialogue := dialogue_of(actor)) is None or is_off(dialogue.properties["AutoStartFromWatchEvents"]):
         return False
-    return _takes_denial(dialogue.properties["AutoStartWatchEventName"])
+    return takes_denial(dialogue.properties["AutoStartWatchEventName"])
 
 
 def _hears_denial(world: World, watcher: Actor, capability: Capability, locked: Actor) -> bool:
     """Whether one ActorWatcher does. It watches the nearest actor with its tag."""
     watched_tag, event_tag = (name_in(capability.properties[key]) for key in ("WatchedActorTag", "RequiredEventTag"))
     lock_tags = tuple(each.properties["LockTag"] for each in locked.capabilities if each.type.name == "Lockable")
-    if not _takes_denial(capability.properties["RequiredEventName"]) or (
+    if not takes_denial(capability.properties["RequiredEventName"]) or (
         event_tag and not has_tag(lock_tags, event_tag)
     ):
         return False

@@ -170,6 +170,11 @@ def rotator_of_quaternion(x: float, y: float, z: float, w: float) -> Rotator:
     return rotator_of(np.array([forward, right, up]).T / (x * x + y * y + z * z + w * w or 1.0))
 
 
+def transform_points(points: Floats, transform: Transform) -> Floats:
+    """Points of a transform's own space, as (n, 3), in its parent's."""
+    return np.asarray((points * transform.scale) @ rotation_matrix(transform.rotation).T + transform.location)
+
+
 def _mirrored(rotation: Floats, scale: Vec3) -> Floats:
     """G R G, where G holds the signs of a parent's scale. Doing it twice undoes it."""
     signs = np.where(np.less(scale, 0), -1.0, 1.0)

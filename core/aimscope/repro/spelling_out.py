@@ -14,6 +14,7 @@ from aimscope.reading.name_match import Names
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.gaps import Gap
 from aimscope.scene.io.assets import PLACEHOLDER
+from aimscope.scene.io.read_gaps import GAP_KEYS
 from aimscope.scene.io.read_player import PAWN_LENGTHS
 from aimscope.scene.io.write_actors import color_json, profile_json, shape_json, transform_json
 from aimscope.scene.model import Player, Scene
@@ -26,8 +27,7 @@ def without_empty(keys: Json) -> Json:
 
 def gaps_json(gaps: Iterable[Gap]) -> list[Json]:
     """Gaps as a scene file writes them."""
-    keys = ("code", "message", "remedy", "primitive", "changesAnswers")
-    return [without_empty(dict(zip(keys, gap, strict=True))) for gap in gaps]
+    return [without_empty(dict(zip(GAP_KEYS, gap, strict=True))) for gap in gaps]
 
 
 def pose_json(pose: Pose) -> Json:

@@ -9,7 +9,7 @@ import numpy as np
 from aimscope.analysis.surroundings import actors_in
 from aimscope.geometry.meshes import Mesh
 from aimscope.geometry.shapes import Instances, Shape, ShapeKind
-from aimscope.geometry.transforms import Floats, Transform, Vec3, rotation_matrix
+from aimscope.geometry.transforms import Floats, Transform, Vec3, transform_points
 from aimscope.navigation.start import BACKDROP_CM
 from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.hierarchy import ancestors
@@ -37,15 +37,13 @@ class Surroundings(NamedTuple):
         return bool(self.meet(np.array([point]), np.array([point]))[0])
 
 
-def _in_world(points: Floats, placed: Transform) -> Floats:
-    return np.asarray((points * placed.scale) @ rotation_matrix(placed.rotation).T + placed.location)
-
-
 def _clipped(shape: Shape, placed: Transform, around: Surroundings) -> Shape | None:
     if shape.kind is not ShapeKind.TRIANGLES or shape.mesh is None or shape.mesh.face_count < _FEWEST_CLIPPED:
         return shape
     vertices, faces = shape.mesh.vertices, shape.mesh.faces
-    corners = _in_world(_in_world(vertices, Transform(shape.location, shape.rotation, shape.size)), placed)[faces]
+    corners = transform_points(
+        transform_points(vertices, Transform(shape.location, shape.rotation, shape.size)), placed
+    )[faces]
     near = around.meet(corners.min(axis=1), corners.max(axis=1))
     if near.all():
         return shape
@@ -57,7 +55,7 @@ def _near_instances(geometry: Geometry, instances: Instances, placed: Transform,
     table, own = instances.transforms, np.linalg.norm(np.abs(geometry.bounds.center) + geometry.bounds.extent)
     # Twice, since collision may stick out of the bounds.
     reach = 2 * own * np.abs(table["scale"]).max(axis=1, keepdims=True) * np.abs(placed.scale).max()
-    centers = _in_world(table["location"], placed)
+    centers = transform_points(table["location"], placed)
     near = around.meet(centers - reach, centers + reach)
     return replace(geometry, instances=Instances(table[near])) if near.any() else Geometry(profile=geometry.profile)
 

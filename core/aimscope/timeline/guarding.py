@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from aimscope.checks.expectations import mismatches
+from aimscope.checks.expectations import first_mismatch
 from aimscope.checks.read_checks import read_checks
-from aimscope.checks.steps import Expect, Screenshot
+from aimscope.checks.steps import Screenshot
 from aimscope.gameplay.simulation import Simulation
 from aimscope.progress import Progress, no_progress
 from aimscope.reading.nodes import Node
@@ -36,11 +36,8 @@ def tuned(flown: Settings, scene: Settings) -> Changes:
 def passes(check: dict[str, Any], simulation: Simulation) -> bool:
     """Whether a written check's expectations hold. Its pictures are not taken."""
     simulation.restart()
-    for step in read_checks(replace(simulation.scene, checks=Node([check], "")))[0].steps:
-        step.run(simulation)
-        if isinstance(step, Expect) and mismatches(step.expected, simulation):
-            return False
-    return True
+    steps = read_checks(replace(simulation.scene, checks=Node([check], "")))[0].steps
+    return first_mismatch(steps, simulation) is None
 
 
 def guard_from(

@@ -6,7 +6,7 @@ import numpy as np
 
 from aimscope.geometry.meshes import convex_hull
 from aimscope.geometry.shapes import Shape, ShapeKind
-from aimscope.geometry.transforms import IDENTITY, Rotator, rotation_matrix
+from aimscope.geometry.transforms import IDENTITY, Rotator, transform_points
 from aimscope.reading.limits import LARGEST_NUMBER
 from aimscope.unreal.objects import Properties, UnknownValueError
 
@@ -49,7 +49,7 @@ def _hull(element: Properties) -> Shape | None:
     if not len(points := element.points("vertexdata")):
         return None
     if (moved := element.transform("transform")) != IDENTITY:
-        points = (points * moved.scale) @ rotation_matrix(moved.rotation).T + moved.location
+        points = transform_points(points, moved)
     if np.abs(points).max() > LARGEST_NUMBER:
         raise UnknownValueError("vertexdata")
     try:

@@ -8,7 +8,7 @@ import numpy as np
 
 from aimscope.geometry.meshes import Hull, Mesh, convex_hull
 from aimscope.geometry.shapes import Shape, ShapeKind
-from aimscope.geometry.transforms import Floats, Transform, rotation_matrix
+from aimscope.geometry.transforms import Floats, Transform, rotation_matrix, transform_points
 from aimscope.meshes.carving import carved, is_convex
 from aimscope.meshes.triangulation import triangulate
 from aimscope.reading.diagnostics import input_error
@@ -42,8 +42,7 @@ class _Brush(NamedTuple):
     transform: Transform
 
     def in_world(self) -> Floats:
-        location, rotation, scale = self.transform
-        return np.asarray((self.mesh.vertices * scale) @ rotation_matrix(rotation).T + location)
+        return transform_points(self.mesh.vertices, self.transform)
 
 
 class _Pieces(NamedTuple):

@@ -4,10 +4,13 @@ from aimscope.reading.nodes import Fields
 from aimscope.reading.values import to_boolean, to_text
 from aimscope.scene.gaps import Gap
 
+GAP_KEYS = ("code", "message", "remedy", "primitive", "changesAnswers")
+"""In the order of Gap's fields."""
+
 
 def read_gaps(owner: Fields) -> tuple[Gap, ...]:
     """Those of a scene or of one actor."""
-    listed = (each.fields("code", "message", "remedy", "primitive", "changesAnswers") for each in owner.items("gaps"))
+    listed = (each.fields(*GAP_KEYS) for each in owner.items("gaps"))
     return tuple(
         Gap(
             fields.require("code").text(),
