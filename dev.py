@@ -2,6 +2,7 @@
 
 python dev.py run [ARGUMENTS]    the window, or any aimscope command
 python dev.py test [ARGUMENTS]   the tests; arguments go to pytest
+python dev.py test --quick       a subset of them that takes about two minutes
 python dev.py lint               ruff, mypy and import-linter
 python dev.py bench [NAMES]      the benchmarks, or those of benchmarks/bench_NAME.py
 python dev.py package            the download for Windows, tried under Wine; on Debian or Ubuntu
@@ -41,24 +42,52 @@ WARM_UPS = (
 )
 """They run side by side."""
 LAST_WARM_UP = "from aimscope_app.model.loader import prepare; prepare('dresser')"
+QUICK_TESTS = (
+    # The game's rules.
+    "tests/game/gameplay",
+    "tests/game/routes/test_locks.py",
+    "tests/game/targeting/test_targeting.py",
+    "tests/game/explain/test_explanations.py",
+    # Scenes.
+    "tests/scene",
+    "tests/released/test_format.py",
+    # Reading Unreal's files.
+    "tests/unreal/actors",
+    "tests/unreal/project/test_levels.py",
+    "tests/unreal/t3d/test_t3d.py",
+    # The commands.
+    "tests/cli/test_check.py",
+    "tests/cli/test_lint.py",
+    "tests/cli/test_resolve.py",
+    # The window.
+    "tests/model/test_operations.py",
+    "tests/window/test_opening.py",
+)
+"""What `test --quick` runs."""
 
 
 def say(text: str) -> None:
+    """Prints a line to standard error at once."""
     print(text, file=sys.stderr, flush=True)
 
 
 def call(*command: object, folder: Path | None = ROOT, setting_up: bool = False) -> None:
-    """Ends with the command's status if it fails. Set-up keeps off standard output, which may be read as JSON."""
+    """Runs a command, and exits with its status if it fails.
+
+    With `setting_up` its output goes to standard error, since standard output may be read as JSON.
+    """
     status = subprocess.call([str(word) for word in command], cwd=folder, stdout=sys.stderr if setting_up else None)
     if status:
         sys.exit(status)
 
 
 def has_display() -> bool:
+    """Says whether a window can open. Only Linux can lack a display."""
     return not sys.platform.startswith("linux") or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def missing_packages(wanted: list[str]) -> list[str]:
+    """Returns the wanted Debian packages that are not installed. On a system without apt, returns none."""
     if not (shutil.which("dpkg-query") and shutil.which("apt-get")):
         return []
     listing = subprocess.check_output(["dpkg-query", "-W", "-f", "${db:Status-Status} ${Package}\n"], text=True)
@@ -68,6 +97,7 @@ def missing_packages(wanted: list[str]) -> list[str]:
 
 
 def way_to_root() -> list[str] | None:
+    """Returns the words to put before a command to run it as root, or None if there is no way. sudo may prompt."""
     if sys.platform != "win32" and os.geteuid() == 0:
         return []
     if shutil.which("sudo") and subprocess.call(["sudo", "-v" if sys.stdin.isatty() else "-nv"]) == 0:
@@ -76,12 +106,19 @@ def way_to_root() -> list[str] | None:
 
 
 def install_system_packages(wanted: list[str], *, needed: bool) -> None:
+    """Installs the wanted Debian packages that are missing, or prints the command if it lacks the rights.
+
+    If they cannot be installed and are `needed`, exits.
+    """
     if not (PYTHON.exists() or importlib.util.find_spec("ensurepip")):
-        wanted, needed = [*wanted, f"python3.{sys.version_info.minor}-venv"], True
-    if not (missing := missing_packages(wanted)):
+        wanted = [*wanted, f"python3.{sys.version_info.minor}-venv"]
+        needed = True
+    missing = missing_packages(wanted)
+    if not missing:
         return
     say(f"Installing system packages: {' '.join(missing)}")
-    if (prefix := way_to_root()) is None:
+    prefix = way_to_root()
+    if prefix is None:
         command = f"sudo apt-get update && sudo apt-get install -y {' '.join(missing)}"
         say(f"That needs root. Run this once:\n\n    {command}\n")
         if needed:
@@ -95,6 +132,7 @@ def install_system_packages(wanted: list[str], *, needed: bool) -> None:
 
 
 def install_python_packages(*, for_development: bool) -> None:
+    """Creates the virtual environment, installs Aimscope in it and compiles its code, unless all is up to date."""
     stamp = ENVIRONMENT / "aimscope-installed.txt"
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     target = ".[dev]" if for_development else ".[oodle]"
@@ -113,7 +151,11 @@ def install_python_packages(*, for_development: bool) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    install_system_packages(f"{WINDOW_PACKAGES} {DESKTOP_PACKAGES * has_display()}".split(), needed=has_display())
+    """Sets up, and runs `aimscope` with the arguments. With none and no display, explains the dresser in text."""
+    wanted = WINDOW_PACKAGES.split()
+    if has_display():
+        wanted += DESKTOP_PACKAGES.split()
+    install_system_packages(wanted, needed=has_display())
     install_python_packages(for_development=False)
     if not arguments and not has_display():
         say("There is no display, so no window can open. Here is the dresser, explained in text.")
@@ -125,22 +167,33 @@ def run(arguments: list[str]) -> None:
 
 
 def setup(_: list[str]) -> None:
+    """Installs all that the window, the tests and the linters need."""
     install_system_packages(f"{WINDOW_PACKAGES} {DESKTOP_PACKAGES} {TEST_PACKAGES}".split(), needed=True)
     install_python_packages(for_development=True)
 
 
+def pytest_arguments(arguments: list[str]) -> list[str]:
+    """Returns the arguments of `test` as pytest takes them, with the quick tests in place of `--quick`."""
+    if "--quick" not in arguments:
+        return arguments
+    return [*QUICK_TESTS, *(argument for argument in arguments if argument != "--quick")]
+
+
 def test(arguments: list[str]) -> None:
+    """Sets up, and runs the tests: all, or the quick ones with `--quick`. Other arguments go to pytest."""
     setup([])
-    call(PYTHON, "-m", "pytest", *arguments)
+    call(PYTHON, "-m", "pytest", *pytest_arguments(arguments))
 
 
 def lint(_: list[str]) -> None:
+    """Sets up, and runs ruff, mypy and import-linter. Exits at the first that fails."""
     setup([])
     for program, *arguments in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
         call(PROGRAMS / program, *arguments)
 
 
 def bench(names: list[str]) -> None:
+    """Sets up, and runs the named benchmarks, or all if none is named."""
     setup([])
     call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *PEERS, setting_up=True)
     for script in sorted((ROOT / "benchmarks").glob("bench_*.py")):
@@ -149,6 +202,7 @@ def bench(names: list[str]) -> None:
 
 
 def package(_: list[str]) -> None:
+    """Sets up, builds the download for Windows, and tries it under Wine."""
     if sys.platform != "linux":
         sys.exit("The download for Windows is built on Debian or Ubuntu.")
     install_system_packages(PACKAGING_PACKAGES.split(), needed=True)
@@ -157,6 +211,7 @@ def package(_: list[str]) -> None:
 
 
 def main() -> None:
+    """Runs the command that the first argument names, or prints the usage."""
     if sys.version_info < (3, 11):  # noqa: UP036 (this file is the first that an old Python meets)
         sys.exit("Aimscope needs Python 3.11 or newer. Install it from python.org, and run this again.")
     commands = {"run": run, "test": test, "lint": lint, "bench": bench, "package": package, "setup": setup}

@@ -1,4 +1,4 @@
-"""The audit's time and memory at ten times the size. Each size runs in a process of its own."""
+"""The audit's time and memory at ten times the size or the doors. Each size runs in a process of its own."""
 
 import json
 import subprocess
@@ -8,17 +8,22 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from levels import SIZES, write_level
+from levels import SIZES, level_of_doors, write_level
 from measuring import peak_megabytes, report
+
+_DOORS = (50, 500)
 
 
 def measure(path: str) -> None:
+    """Audits a scene, and prints JSON: the best seconds, the MB added, the peak MB and the count of targets."""
     from aimscope.analysis.audit.run import audit
-    from aimscope.file_formats import load_scene
+    from aimscope.editing.opening import load_scene
 
     warm_up = load_scene("faults")
     audit(warm_up, warm_up.settings)
-    before, scene, seconds = peak_megabytes(), load_scene(path), []
+    before = peak_megabytes()
+    scene = load_scene(path)
+    seconds = []
     while sum(seconds) < 3:
         started = time.perf_counter()
         result = audit(scene, scene.settings)
@@ -26,7 +31,17 @@ def measure(path: str) -> None:
     print(json.dumps([min(seconds), peak_megabytes() - before, peak_megabytes(), len(result.targets)]))
 
 
+def report_doors() -> None:
+    """Reports the audit's time for a level of cupboards, against one with a tenth of the doors."""
+    with tempfile.TemporaryDirectory() as folder:
+        commands = ([sys.executable, __file__, write_level(doors, Path(folder), level_of_doors)] for doors in _DOORS)
+        few, many = (json.loads(subprocess.check_output(command))[0] for command in commands)
+    title = f"the audit of {_DOORS[1]} doors, each with an item behind it"
+    report(title, f"{many:.1f} s", f"{few:.2f} s for a tenth", many / few, at_most=12)
+
+
 def main() -> None:
+    """Reports the audit's time and memory for each size of level, against the size before."""
     with tempfile.TemporaryDirectory() as folder:
         commands = ([sys.executable, __file__, write_level(size, Path(folder))] for size in SIZES)
         rows = [json.loads(subprocess.check_output(command)) for command in commands]
@@ -57,4 +72,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    measure(sys.argv[1]) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        measure(sys.argv[1])
+    else:
+        main()
+        report_doors()

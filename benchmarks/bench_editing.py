@@ -14,7 +14,7 @@ CHANGES = ("moving an actor", "adding an actor", "undoing that", "deleting an ac
 
 
 def in_the_window(path: Path) -> list[float]:
-    """The seconds of each of CHANGES, then the peak in MB. All happen in front of the player."""
+    """Edits a level in front of the player, and returns the best seconds for each of CHANGES, then the peak MB."""
     from windows import open_window, seconds_to_show, start_application, wait
 
     from aimscope.editing.operations import add_actor, delete_actors
@@ -22,7 +22,9 @@ def in_the_window(path: Path) -> list[float]:
 
     start_application()
     window, _, _ = open_window(path, path.parent)
-    editor, session, rounds = window.workspace.panels.editor, window.session, []
+    editor = window.model.editor
+    session = window.model.session
+    rounds = []
     x, y, z = session.world.scene.player.pose.ahead(90)
     actors = editor.value["actors"]
     near = sorted(
@@ -32,22 +34,27 @@ def in_the_window(path: Path) -> list[float]:
     crate = {"id": "Crate", "location": [x, y, z], "primitives": [{"id": "body", "collision": [{"box": [9, 9, 9]}]}]}
 
     def move() -> None:
-        place = ("actors", session.world.scene.actor_numbers[first], "location")
+        place = ("actors", session.world.scene.actor_indices[first], "location")
         editor.edit("Move", with_value(editor.value, place, [x, y + len(rounds), z]))
 
     changes = (
         move,
         lambda: editor.edit("Add", add_actor(editor.value, session.world.scene, crate), select_last=True),
-        editor.history.undo,
+        lambda: editor.operations.submit(editor.undo()),
         lambda: editor.edit("Delete", delete_actors(editor.value, session.world, doomed[len(rounds)])),
     )
     for _ in range(ROUNDS):
-        rounds.append([wait(0.7) or seconds_to_show(window, change)[1] for change in changes])
+        seconds = []
+        for change in changes:
+            wait(0.7)
+            seconds.append(seconds_to_show(window, change)[1])
+        rounds.append(seconds)
     wait(6)  # So that the copy that guards against a crash has been written.
     return [*map(min, zip(*rounds, strict=True)), peak_megabytes()]
 
 
 def main(folder: Path) -> None:
+    """Reports each kind of edit in the largest level against the smallest, and the window's memory."""
     for what, make in (("boxes", level), ("furnished primitives", furnished_level)):
         small, large = (in_a_new_process(__file__, write_level(size, folder, make)) for size in (SIZES[0], SIZES[-1]))
         for change, ours, theirs in zip(CHANGES, large, small, strict=False):

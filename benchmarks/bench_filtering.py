@@ -18,7 +18,7 @@ TYPED = "crate_12"
 
 
 def keystroke_ms(field: QLineEdit) -> float:
-    """The slowest keystroke's median, painting included."""
+    """Types into a field several times, and returns the slowest keystroke's median in ms, with its painting."""
     rounds = []
     for _ in range(9):
         rounds.append([])
@@ -31,6 +31,7 @@ def keystroke_ms(field: QLineEdit) -> float:
 
 
 def main() -> None:
+    """Prints the slowest keystroke in the Definitions browser, and in a list that Qt filters."""
     application = QApplication(["benchmark", "-platform", "offscreen"])
     session = Session()
     content = Content(session)
@@ -58,7 +59,7 @@ def main() -> None:
     field.textChanged.connect(proxy.setFilterFixedString)
     peer = keystroke_ms(field)
     print(
-        f"filtering {COUNT:,} definitions: {ours:.1f} ms, QSortFilterProxyModel {peer:.1f} ms, ratio {ours / peer:.2f}"
+        f"filtering {COUNT:,} definitions: {ours:.1f} ms, QSortFilterProxyModel {peer:.1f} ms, ratio {peer / ours:.2f}"
     )
 
 

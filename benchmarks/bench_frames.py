@@ -15,7 +15,7 @@ import pyqtgraph
 from OpenGL import GL
 from pyqtgraph.opengl import GLMeshItem, GLViewWidget, MeshData
 
-from aimscope.gameplay.capability_selection import Slot
+from aimscope.game.gameplay.capability_selection import CapabilityRef
 from aimscope_app.render.models import BOX
 from aimscope_app.viewport.view import View
 from aimscope_app.window.main_window import MainWindow
@@ -25,7 +25,7 @@ TICKS = 30
 
 
 def item_for_each(view: View) -> GLViewWidget:
-    """The same boxes, from the same camera, in a widget of the same size."""
+    """Shows and returns a pyqtgraph widget with the view's size and camera, and a mesh item for each of its boxes."""
     render_scene, camera, peer = view.session.loaded.render_scene, view.camera(), GLViewWidget()
     mirror = np.diag([1.0, -1.0, 1.0, 1.0])  # pyqtgraph's space is right-handed.
     box = MeshData(vertexes=BOX.mesh.corners())
@@ -44,12 +44,14 @@ def item_for_each(view: View) -> GLViewWidget:
 
 
 def paint(widget: GLViewWidget, draw: Callable[[], None]) -> None:
+    """Calls `draw` in the widget's OpenGL context, and waits until the frame is finished."""
     widget.makeCurrent()
     draw()
     GL.glFinish()
 
 
 def against_items(window: MainWindow) -> None:
+    """Reports a draft and a fine frame of the player's view, against a pyqtgraph item for each primitive."""
     view = window.workspace.panels.views.player
     peer = item_for_each(view)
     draft, fine, theirs = best_seconds(
@@ -66,8 +68,9 @@ def against_items(window: MainWindow) -> None:
 
 
 def move_a_drawer(window: MainWindow) -> None:
-    simulation, render_scene = window.session.simulation, window.session.loaded.render_scene
-    simulation.movers.toggle(Slot("Dresser_0_3", 0))
+    """Toggles a drawer and runs TICKS ticks, with the render scene following each."""
+    simulation, render_scene = window.model.session.simulation, window.model.session.loaded.render_scene
+    simulation.movers.toggle(CapabilityRef("Dresser_0_3", 0))
     revision = simulation.world.revision
     for _ in range(TICKS):
         simulation.tick()
@@ -76,37 +79,42 @@ def move_a_drawer(window: MainWindow) -> None:
 
 
 def compare(measure: str, works: list[Callable[[], None]], count: int, at_most: float, rounds: int) -> None:
+    """Times `works`, the small level's and the large one's, and reports the time for one of `count` repeats."""
     small, large = (seconds / count * 1000 for seconds in best_seconds(*works, rounds=rounds))
     against = f"{small:.3g} ms, {SMALL:,} primitives"
     report(f"{measure}, {LARGE:,} primitives", f"{large:.3g} ms", against, large / small, at_most=at_most)
 
 
 def at_rest(window: MainWindow) -> None:
+    """Prints how many frames an untouched window draws in two seconds. The goal is none."""
     views = (window.workspace.panels.views.player, window.workspace.panels.views.observer)
     wait(1.5)
-    before, ticks = sum(view.frames_drawn for view in views), window.session.state.tick
+    before = sum(view.frames_drawn for view in views)
+    first_tick = window.model.session.state.tick
     wait(2)
-    frames, ticks = sum(view.frames_drawn for view in views) - before, window.session.state.tick - ticks
-    print(f"| an untouched window, 2 s | {frames} frames | {ticks} ticks | | none{', missed' * bool(frames)} |")
+    frames = sum(view.frames_drawn for view in views) - before
+    ticks = window.model.session.state.tick - first_tick
+    goal = "none, missed" if frames else "none"
+    print(f"| an untouched window, 2 s | {frames} frames | {ticks} ticks | | {goal} |")
 
 
 def main(folder: Path) -> None:
+    """Reports frames against pyqtgraph, the stall in opening, a window at rest, flight, and a moving drawer."""
     start_application()
     small, _, _ = open_window(write_level(SMALL, folder), folder)
-    small.session.clock.stop()
+    small.model.session.clock.stop()
     against_items(small)
     large, opening, stall = open_window(write_level(LARGE, folder), folder)
     report(f"the longest stall in opening {LARGE:,} primitives", f"{stall:.2f} s", f"{opening:.1f} s", stall / opening)
     at_rest(large)
-    large.session.clock.stop()
+    large.model.session.clock.stop()
     windows = (small, large)
+    metres = large.model.session.display.draw_distance_cm / 100
     for drafts in (True, False):
-        measure = (
-            f"a {'draft' if drafts else 'fine'} frame in flight, to {large.session.display.draw_distance_cm / 100:g} m"
-        )
-        compare(measure, [partial(fly, each, drafts) for each in windows], FRAMES_IN_A_FLIGHT, 4, 3)
+        measure = f"a {'draft' if drafts else 'fine'} frame in flight, to {metres:g} m"
+        compare(measure, [partial(fly, window, drafts) for window in windows], FRAMES_IN_A_FLIGHT, 4, 3)
     # Last, since it ticks past the recording.
-    compare("a tick that moves a drawer", [partial(move_a_drawer, each) for each in windows], TICKS, 2, 20)
+    compare("a tick that moves a drawer", [partial(move_a_drawer, window) for window in windows], TICKS, 2, 20)
 
 
 if __name__ == "__main__":

@@ -16,12 +16,13 @@ MEASURES = (f"{EYES:,} resolves", f"{MAPS} focus maps", "the audit")
 
 
 def seconds(path: str) -> list[float]:
+    """Returns the best seconds for each of MEASURES in the scene at `path`."""
     from aimscope.analysis.audit.run import audit
     from aimscope.analysis.focus_map import map_focus
-    from aimscope.file_formats import load_scene
+    from aimscope.editing.opening import load_scene
+    from aimscope.game.targeting.scores import Parameters, ResolveContext
+    from aimscope.game.targeting.sweeps import sweep_views
     from aimscope.scene.world.world import World
-    from aimscope.search.sweeps import sweep_views
-    from aimscope.targeting.scores import Parameters, ResolveContext
 
     scene, poses = load_scene(path), views(PRIMITIVES, EYES)
     eyes, forwards = np.array([pose.location for pose in poses]), np.array([pose.forward for pose in poses])
@@ -35,11 +36,14 @@ def seconds(path: str) -> list[float]:
 
 
 def main() -> None:
+    """Reports each of MEASURES in code for any processor, against code for this one."""
     with tempfile.TemporaryDirectory() as folder:
         path = write_level(PRIMITIVES, Path(folder), furnished_level)
-        rounds = [
-            [in_a_new_process(__file__, path, **each) for each in ({"NUMBA_CPU_NAME": "generic"}, {})] for _ in range(2)
-        ]
+        rounds = []
+        for _ in range(2):
+            generic = in_a_new_process(__file__, path, NUMBA_CPU_NAME="generic")
+            native = in_a_new_process(__file__, path)
+            rounds.append([generic, native])
     for measure, generic, native in zip(MEASURES, *np.min(rounds, axis=0), strict=True):
         report(
             f"{measure}, generic code",
@@ -50,4 +54,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    print(json.dumps(seconds(sys.argv[1]))) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        print(json.dumps(seconds(sys.argv[1])))
+    else:
+        main()

@@ -39,7 +39,7 @@ def preload_and_watch():  # Only now, so that Qt is imported when it would be an
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
     run = QApplication.exec
     def watch(*_):
-        views = [each for each in QApplication.allWidgets() if hasattr(each, "frames_drawn")]
+        views = [widget for widget in QApplication.allWidgets() if hasattr(widget, "frames_drawn")]
         views[0].frameSwapped.connect(lambda: all(view.frames_drawn for view in views) and done())
         return run()
     QApplication.exec = watch
@@ -50,6 +50,7 @@ main([])
 
 
 def seconds_to_paint(program: str, settings: str) -> float:
+    """Runs Python source in a new process, and returns the seconds until it says that it has painted."""
     # An installed program has its bytecode.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     command, started = [sys.executable, "-c", DONE + program, settings], time.perf_counter()
@@ -60,6 +61,7 @@ def seconds_to_paint(program: str, settings: str) -> float:
 
 
 def main() -> None:
+    """Reports the best launch of Aimscope against that of an empty pyqtgraph window."""
     ensure_display()
     with tempfile.TemporaryDirectory() as settings:
         rounds = [[seconds_to_paint(program, settings) for program in (EMPTY, AIMSCOPE)] for _ in range(ROUNDS)]

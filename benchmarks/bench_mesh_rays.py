@@ -13,6 +13,7 @@ RINGS, SIDES, RAYS = 200, 250, 200_000
 
 
 def lumpy_torus() -> Mesh:
+    """Returns a closed mesh of 100,000 triangles, about 200 cm across."""
     ring, side = np.indices((RINGS, SIDES)).reshape(2, -1)
     u, v = 2 * np.pi * ring / RINGS, 2 * np.pi * side / SIDES
     tube = 30 + 4 * np.sin(9 * u) * np.cos(7 * v)
@@ -25,6 +26,7 @@ def lumpy_torus() -> Mesh:
 
 @numba.njit(_nrt=False)
 def cast(tables, origins, directions, reaches):
+    """Casts each ray at the first mesh in `tables`, and writes the distance of its hit into `reaches`."""
     for i in range(len(reaches)):
         origin, direction = origins[i], directions[i]
         start, onward = (origin[0], origin[1], origin[2]), (direction[0], direction[1], direction[2])
@@ -32,6 +34,7 @@ def cast(tables, origins, directions, reaches):
 
 
 def main() -> None:
+    """Checks that Embree finds the same hits, and reports the time for one ray against Embree's."""
     mesh, chance = lumpy_torus(), np.random.default_rng(1)
     origins = chance.normal(size=(RAYS, 3))
     origins *= 200 / np.linalg.norm(origins, axis=1, keepdims=True)
@@ -48,8 +51,8 @@ def main() -> None:
         raise SystemExit("That is too few: it is not doing the same work.")
 
     seconds = best_seconds(lambda: cast(tables, origins, directions, reaches), lambda: scene.run(*singles))
-    ours, theirs = (f"{each / RAYS * 1e9:.0f} ns" for each in seconds)
-    report("a ray against 100,000 triangles", ours, f"{theirs}, Embree", seconds[0] / seconds[1], at_most=3)
+    ours, theirs = (f"{elapsed / RAYS * 1e9:.0f} ns" for elapsed in seconds)
+    report("a ray against 100,000 triangles", ours, f"{theirs}, Embree", seconds[1] / seconds[0], at_least=1 / 3)
 
 
 if __name__ == "__main__":

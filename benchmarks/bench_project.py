@@ -12,13 +12,14 @@ from city import city, saved_again
 from measuring import best_seconds, in_a_new_process, peak_megabytes, report
 
 from aimscope.api import open_scene
-from aimscope.unreal.disk_cache import FOLDER_VARIABLE
+from aimscope.unreal.project.disk_cache import FOLDER_VARIABLE
 
 ACTORS = 30_000
 ROUNDS = 3
 
 
 def read_every_file(folder: Path) -> None:
+    """Reads the bytes of every file under the folder, and discards them."""
     for parent, _, names in os.walk(folder):
         for name in names:
             with open(f"{parent}/{name}", "rb") as stream:  # noqa: PTH123 (a Path would slow the peer down)
@@ -26,43 +27,51 @@ def read_every_file(folder: Path) -> None:
 
 
 def opening(level: str) -> list[float]:
-    """The seconds to read the project's bytes, and those to its first answer."""
+    """Returns the seconds to read the project's bytes, and the seconds from opening its map to the first answer."""
     open_scene("cottage").resolve()
     [reading] = best_seconds(partial(read_every_file, Path(level).parents[2]), rounds=3)
     return [reading, *best_seconds(lambda: open_scene(level).resolve(), rounds=1)]
 
 
 def in_the_window(level: str, actor_file: str, *versions: str) -> list[float]:
-    """Seconds to open, to show a saved actor, for a draft frame and for a fine one; then the peak in MB."""
+    """Opens a map in the window, saves each version over one actor's file, flies, and returns six figures.
+
+    They are the seconds to open, to read a saved actor, to draw it, for a draft frame and for a fine one, and then the
+    peak in MB.
+    """
     from windows import FRAMES_IN_A_FLIGHT, fly, open_window, seconds_to_show, start_application, wait
 
     start_application()
     window, opened, _ = open_window(Path(level), Path(actor_file).parents[7])
-    while not window.documents.watcher.project.is_watching.is_set():
+    while not window.model.watcher.project.is_watching.is_set():
         wait(0.1)
     saves = []
     for version in versions:
         wait(1.5)
         saves.append(seconds_to_show(window, partial(shutil.copyfile, version, actor_file)))
-    window.session.clock.stop()
+    window.model.session.clock.stop()
     flights = best_seconds(*(partial(fly, window, drafts) for drafts in (True, False)), rounds=2)
     window.close()
     return [
         opened,
         *map(min, zip(*saves, strict=True)),
-        *(each / FRAMES_IN_A_FLIGHT for each in flights),
+        *(seconds / FRAMES_IN_A_FLIGHT for seconds in flights),
         peak_megabytes(),
     ]
 
 
 def measure(mode: str, project, cache: Path, *more: Path) -> list[float]:
+    """Returns the figures of `opening` (mode "open") or `in_the_window` ("window"), run in a new process."""
     return in_a_new_process(__file__, mode, project.level.file, *more, **{FOLDER_VARIABLE: str(cache)})
 
 
 def report_openings(large, small, folder: Path) -> None:
+    """Reports the large project's first opening against its bytes and the small project, and its second opening."""
     rounds = []
     for number in range(ROUNDS):
-        first, second, tenth = (measure("open", each, folder / f"cache{number}") for each in (large, large, small))
+        first, second, tenth = (
+            measure("open", project, folder / f"cache{number}") for project in (large, large, small)
+        )
         rounds.append([*first, second[1], tenth[1]])
     reading, first, second, tenth = map(min, zip(*rounds, strict=True))
     title = f"a first opening of {ACTORS:,} actor files"
@@ -74,6 +83,7 @@ def report_openings(large, small, folder: Path) -> None:
 
 
 def window_figures(project, folder: Path) -> list[float]:
+    """Returns the figures of `in_the_window` for a project whose crate is saved in five places in turn."""
     versions = [folder / f"version{number}" for number in range(5)]
     for number, file in enumerate(versions, 1):
         file.write_bytes(saved_again(project.crate, (1300, 1000 + 10 * number, 0)))
@@ -81,6 +91,7 @@ def window_figures(project, folder: Path) -> list[float]:
 
 
 def main(folder: Path) -> None:
+    """Generates the cities, and reports their openings, a saved actor, flight and memory."""
     large, small = city(folder / "large", ACTORS), city(folder / "small", ACTORS // 10)
     report_openings(large, small, folder)
     tenth = window_figures(small, folder)

@@ -5,15 +5,16 @@ import math
 import tracemalloc
 
 from aimscope.checks.steps import Press, Release
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.clock import to_ticks
-from aimscope.gameplay.simulation import Simulation
+from aimscope.checks.timeline.recording import Recording, camera_step
+from aimscope.editing.opening import load_scene
+from aimscope.game.gameplay.clock import to_ticks
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
-from aimscope.timeline.recording import Recording, camera_step
 
 
 def megabytes_after(recording: Recording, minutes: int) -> float:
-    while (tick := recording.last_tick) < to_ticks(60 * minutes):
+    """Flies on until the recording reaches `minutes`, pressing E every 10 s, and returns the traced MB."""
+    for tick in range(recording.last_tick, to_ticks(60 * minutes)):
         recording.tick()
         recording.apply(
             camera_step(Pose((240.0, -190 + 60 * math.sin(tick / 97), 161.0), (-35.0, 30 * math.sin(tick / 41), 0.0)))
@@ -26,6 +27,7 @@ def megabytes_after(recording: Recording, minutes: int) -> float:
 
 
 def main() -> None:
+    """Prints the memory of a recording after an hour, against that after 12 minutes."""
     simulation = Simulation(load_scene("apartment"))
     simulation.refresh()
     tracemalloc.start()

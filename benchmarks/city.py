@@ -22,7 +22,7 @@ _DERIVED_DATA_KEY = "STATICMESH_" + "0123456789ABCDEF" * 30
 
 
 def _mesh(project: ProjectWriter, number: int, chance: random.Random) -> Ref:
-    """From 100 to 1,000 triangles. Most collide by a hull and a box, and every fourth by its triangles."""
+    """Adds a mesh of 100 to 1,000 triangles. Most collide by a hull and a box, and every fourth by its triangles."""
     rings, radius = chance.randrange(2, 14), chance.uniform(20, 70)
     solids = [frustum((0, 0, 12 * i), 12, radius * chance.uniform(0.7, 1), radius * 0.8, 20) for i in range(rings)]
     collision = [
@@ -33,13 +33,16 @@ def _mesh(project: ProjectWriter, number: int, chance: random.Random) -> Ref:
 
 
 def saved_again(actor, location: tuple[float, float, float]) -> bytes:
-    """Its file, once it has been moved there."""
+    """Moves an actor of the project to `location`, and returns the bytes of its file. Nothing is written."""
     move(actor, location)
     return actor.package.to_bytes()
 
 
 def city(root: Path, actors: int, *, landscape: bool = False) -> ProjectWriter:
-    """`level` of the result is its map, and `crate` an actor in front of the player."""
+    """Writes a project with about `actors` actor files under `root`, and returns its writer.
+
+    The writer's `level` is the map, and its `crate` is an actor in front of the player.
+    """
     project, chance, blocks = ProjectWriter(root), random.Random(1), actors // ACTORS_IN_A_BLOCK
     meshes = [_mesh(project, number, chance) for number in range(blocks // BLOCKS_FOR_A_MESH - 2)]
     floor = project.mesh("SM_Floor", [box((0, 0, -20), (BLOCK_CM, BLOCK_CM, 0))])
@@ -58,7 +61,7 @@ def city(root: Path, actors: int, *, landscape: bool = False) -> ProjectWriter:
         return (x + chance.uniform(0, BLOCK_CM), y + chance.uniform(0, BLOCK_CM), 0.0)
 
     for block in range(blocks):
-        x, y = ((each - across // 2) * BLOCK_CM for each in divmod(block, across))
+        x, y = ((cell - across // 2) * BLOCK_CM for cell in divmod(block, across))
         level.mesh(f"Floor{block}", floor, (x, y, 0))
         rubble = [instance(spot(0, 0), chance.uniform(0.1, 0.4)) for _ in range(INSTANCES_IN_A_BLOCK)]
         level.instances(f"Rubble{block}", chance.choice(meshes), rubble, (x, y, 0), **profile("BlockAll"))
@@ -80,7 +83,7 @@ def city(root: Path, actors: int, *, landscape: bool = False) -> ProjectWriter:
     project.crate = level.mesh("Crate", meshes[1], (1300, 1000, 0))
     level.player_start((1000, 1000, 92))
     for tile in range(TILES_ACROSS**2 if landscape else 0):
-        x, y = ((each - TILES_ACROSS // 2) * TILE_QUADS for each in divmod(tile, TILES_ACROSS))
+        x, y = ((cell - TILES_ACROSS // 2) * TILE_QUADS for cell in divmod(tile, TILES_ACROSS))
         v, u = np.indices((TILE_QUADS + 1,) * 2)
         heights = 32768 + 60 * np.sin((u + x) / 9) * np.cos((v + y) / 7)
         level.landscape(f"Land{tile}", {(0, 0): heights}, (100 * x, 100 * y, -30), None, (100, 100, 100))

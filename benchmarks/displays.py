@@ -7,7 +7,10 @@ from aimscope_app.render.platform import has_display, match_opengl_to_qt
 
 
 def ensure_display() -> None:
-    """Call it before Qt is imported. A private X server ends by itself, soon after its last client."""
+    """Starts a private X server if there is no display, and matches OpenGL to Qt.
+
+    Call it before Qt is imported. The server ends by itself, soon after its last client.
+    """
     if not has_display():
         reading, writing = os.pipe()
         options = ["-screen", "0", "1600x1000x24", "-terminate", "10", "-nolisten", "tcp"]

@@ -13,13 +13,13 @@ _PICKUP = [{"type": "Pickup", "scope": ["actor"]}]
 
 
 def _rock(points: int, chance: random.Random) -> list[list[float]]:
-    """Points on the unit sphere, so that every one is a corner of their hull."""
+    """Returns random points on the unit sphere, so that every one is a corner of their hull."""
     directions = np.array([[chance.gauss(0, 1) for _ in range(3)] for _ in range(points)])
     return (directions / np.linalg.norm(directions, axis=1, keepdims=True)).round(5).tolist()
 
 
 def _triangle_boxes(boxes: list[tuple]) -> dict:
-    """One mesh of all those (centre, half extents)."""
+    """Returns the JSON of one triangle mesh that holds the boxes, each given as (centre, half extents)."""
     vertices = [(np.multiply(corner, half) + center).tolist() for center, half in boxes for corner in _CUBE]
     faces = [
         [8 * box + corner for corner in face]
@@ -31,22 +31,25 @@ def _triangle_boxes(boxes: list[tuple]) -> dict:
 
 
 def _dresser(drawn: dict) -> tuple[dict, dict]:
-    """The box level's dresser as a definition, and the chamfered hulls that it is made of."""
+    """Returns the box level's dresser as a definition, and the chamfered hulls that it is made of as assets."""
     meshes, assets = [], {}
-    for part in drawn["primitives"]:
-        asset, half = f"/Game/SM_{part['id'].rstrip('0123456789')}", part["collision"][0]["box"]
+    for primitive in drawn["primitives"]:
+        asset, half = f"/Game/SM_{primitive['id'].rstrip('0123456789')}", primitive["collision"][0]["box"]
         corners = [
             np.multiply(corner, half) - np.multiply(corner, bevel) for corner in _CUBE for bevel in 1 - np.eye(3)
         ]
         assets[asset] = {"collision": [{"convex": np.array(corners).tolist()}]}
-        meshes.append({"id": part["id"], "asset": asset, "transform": {"location": part["location"]}})
+        meshes.append({"id": primitive["id"], "asset": asset, "transform": {"location": primitive["location"]}})
     return {"id": "Dresser", "meshes": meshes, "capabilities": drawn["capabilities"]}, assets
 
 
 def furnished_level(primitives: int) -> dict:
-    """The rooms of `levels.level`. Floors, walls and tables are triangles, and all else is hulls."""
+    """Returns the JSON of the rooms of `levels.level`, with triangles for floors, walls and tables.
+
+    All else is hulls.
+    """
     scene, chance = level(primitives), random.Random(3)
-    dresser, assets = _dresser(next(each for each in scene["actors"] if each["id"].startswith("Dresser")))
+    dresser, assets = _dresser(next(actor for actor in scene["actors"] if actor["id"].startswith("Dresser")))
     assets["/Game/SM_Slab"] = {"collision": [_triangle_boxes([((0, 0, 0), (1, 1, 1))])]}
     definitions, kinds = [dresser], 12
     for kind in range(kinds):
@@ -67,12 +70,12 @@ def furnished_level(primitives: int) -> dict:
         else:
             slabs = [
                 {
-                    "id": each["id"],
+                    "id": primitive["id"],
                     "asset": "/Game/SM_Slab",
-                    "location": each.get("location", [0, 0, 0]),
-                    "scale": each["collision"][0]["box"],
+                    "location": primitive.get("location", [0, 0, 0]),
+                    "scale": primitive["collision"][0]["box"],
                 }
-                for each in actor["primitives"]
+                for primitive in actor["primitives"]
             ]
             actors.append(place | {"primitives": slabs})
     return scene | {"definitions": definitions, "assets": assets, "actors": actors}
@@ -83,7 +86,7 @@ def _item(name: str, location: list[float], **geometry) -> dict:
 
 
 def storeyed_level(storeys: int) -> dict:
-    """A tower that is one triangle mesh. Each storey has four walls, a counter, eight items and a start."""
+    """Returns the JSON of a tower that is one triangle mesh, with a counter, five items and a start on each storey."""
     boxes, items = [], []
     for storey in range(storeys):
         z = storey * STOREY_CM
@@ -91,18 +94,18 @@ def storeyed_level(storeys: int) -> dict:
         for side in (-400, 400):
             boxes += [((side, 0, z + 140), (10, 400, 140)), ((0, side, z + 140), (400, 10, 140))]
         items += [
-            _item(f"Item_{storey}_{i}", [240, 60 * i - 210, z + 96], collision=[{"box": [6, 6, 6]}]) for i in range(8)
+            _item(f"Item_{storey}_{i}", [240, 60 * i - 120, z + 96], collision=[{"box": [6, 6, 6]}]) for i in range(5)
         ]
     tower = {"id": "Tower", "primitives": [{"id": "body", "collision": [_triangle_boxes(boxes)]}]}
     return {
         "format": 2,
         "actors": [tower, *items],
-        "starts": [[0, 0, each * STOREY_CM + 100] for each in range(storeys)],
+        "starts": [[0, 0, storey * STOREY_CM + 100] for storey in range(storeys)],
     }
 
 
 def hull_level(points: int) -> dict:
-    """A floor with a ring of boulders to pick up, each a turned and scaled hull of that many points."""
+    """Returns the JSON of a ring of boulders to pick up, each a turned and scaled hull of `points` points."""
     chance, actors = random.Random(4), []
     for i in range(24):
         location = [round(400 * math.cos(i * math.pi / 12)), round(400 * math.sin(i * math.pi / 12)), 40]

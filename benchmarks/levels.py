@@ -14,6 +14,7 @@ from aimscope.geometry.transforms import Pose, look_at
 SIZES = (1_000, 10_000, 100_000)
 PRIMITIVES_IN_A_ROOM = 50
 ROOM_CM = 600
+_CUPBOARDS_APART_CM = 400
 
 
 def _box(name: str, half: list[float], location: list[float] | None = None) -> dict:
@@ -21,6 +22,7 @@ def _box(name: str, half: list[float], location: list[float] | None = None) -> d
 
 
 def _room(number: int, x: float, y: float, chance: random.Random) -> list[dict]:
+    """Returns the JSON of the actors of one room, whose centre is at (x, y)."""
     actors = []
 
     def add(kind: str, at: tuple[float, float, float], primitives: list[dict], yaw: float = 0, **keys) -> None:
@@ -45,10 +47,10 @@ def _room(number: int, x: float, y: float, chance: random.Random) -> list[dict]:
     slides = [
         {
             "type": "Sliding",
-            "scope": [each["id"]],
-            "properties": {"ClosedPosition": each["location"], "OpenPosition": [-33, *each["location"][1:]]},
+            "scope": [drawer["id"]],
+            "properties": {"ClosedPosition": drawer["location"], "OpenPosition": [-33, *drawer["location"][1:]]},
         }
-        for each in drawers
+        for drawer in drawers
     ]
     add("Dresser", (260, 0, 0), [_box("body", [22, 63, 52], [0, 0, 52]), *drawers], capabilities=slides)
     for table_x, table_y in ((-140, -140), (60, 180)):
@@ -69,7 +71,10 @@ def _room_centers(primitives: int) -> list[tuple[int, int]]:
 
 
 def level(primitives: int) -> dict:
-    """The player starts in the middle room, looking at a drawer."""
+    """Returns the JSON of a scene of rooms with `primitives` boxes in all.
+
+    The player starts in the middle room, looking at a drawer.
+    """
     chance, centers = random.Random(1), _room_centers(primitives)
     actors = [actor for number, center in enumerate(centers) for actor in _room(number, *center, chance)]
     middle = [sum(axis) / len(centers) for axis in zip(*centers, strict=True)]
@@ -78,14 +83,45 @@ def level(primitives: int) -> dict:
     return {"format": 1, "name": f"{primitives:,} primitives", "player": player, "actors": actors}
 
 
+def _cupboard(index: int, x: float, y: float) -> list[dict]:
+    """Returns the JSON of a cupboard with a hinged door and a drawer, and of an item behind each."""
+    sides = [{"box": [25, 1, 80], "location": [0, side, 80]} for side in (-30, 30)]
+    boards = [{"box": [25, 30, 1], "location": [0, 0, height]} for height in (60, 95, 160)]
+    body = {"id": "body", "collision": [*sides, *boards, {"box": [1, 30, 80], "location": [25, 0, 80]}]}
+    leaf = {"id": "leaf", "location": [-26, -30, 128], "collision": [{"box": [1, 30, 32], "location": [0, 30, 0]}]}
+    tray = [{"box": [24, 28, 1], "location": [0, 0, 63]}, {"box": [1, 30, 18], "location": [-26, 0, 78]}]
+    slide = {"SlideDirection": "[-1, 0, 0]", "OpenDistance": "40"}
+    movers = [{"type": "Hinged", "scope": ["leaf"]}, {"type": "Sliding", "scope": ["drawer"], "properties": slide}]
+    name = f"Cupboard_{index}"
+    primitives = [body, leaf, {"id": "drawer", "collision": tray}]
+    item = {"primitives": [_box("body", [4, 4, 4])], "capabilities": [{"type": "Pickup", "scope": ["actor"]}]}
+    return [
+        {"id": name, "location": [x, y, 0], "primitives": primitives, "capabilities": movers},
+        {"id": f"Jar_{index}", "location": [x, y, 100], **item},
+        {"id": f"Coin_{index}", "location": [0, 0, 68], "attachTo": f"{name}/drawer", **item},
+    ]
+
+
+def level_of_doors(doors: int) -> dict:
+    """Returns the JSON of a floor with rows of cupboards, which have `doors` doors and drawers in all."""
+    across = math.ceil(math.sqrt(doors / 2))
+    half = across * _CUPBOARDS_APART_CM / 2
+    actors = [{"id": "Floor", "primitives": [_box("body", [half, half, 5], [half, half, -5])]}]
+    for index in range(doors // 2):
+        row, column = divmod(index, across)
+        actors += _cupboard(index, (column + 0.5) * _CUPBOARDS_APART_CM, (row + 0.5) * _CUPBOARDS_APART_CM)
+    return {"format": 2, "name": f"{doors:,} doors", "player": {"location": [60, 60, 161]}, "actors": actors}
+
+
 def write_level(size: int, folder: Path, make: Callable[[int], dict] = level) -> Path:
+    """Writes the scene `make(size)` into the folder, and returns the file's path."""
     path = folder / f"{make.__name__}-{size}.scene.json"
     path.write_text(json.dumps(make(size)))
     return path
 
 
 def views(primitives: int, count: int) -> list[Pose]:
-    """From standing height all over the level, each looking towards a table or the dresser nearby."""
+    """Returns `count` standing poses all over a level of the given size, each looking towards a table or a dresser."""
     chance, centers = random.Random(2), _room_centers(primitives)
     poses = []
     for _ in range(count):

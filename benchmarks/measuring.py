@@ -10,31 +10,39 @@ from pathlib import Path
 
 
 def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
-    """The fastest round of each. They take turns, so that a busy moment of the machine hits all alike."""
+    """Runs each work `rounds` times, and returns the seconds of each one's fastest round.
+
+    They take turns, so that a busy moment of the machine hits all alike.
+    """
     best = [float("inf")] * len(works)
     for _ in range(rounds):
-        for number, work in enumerate(works):
+        for index, work in enumerate(works):
             started = time.perf_counter()
             work()
-            best[number] = min(best[number], time.perf_counter() - started)
+            best[index] = min(best[index], time.perf_counter() - started)
     return best
 
 
 def report(measure: str, ours: str, against: str, ratio: float, *, at_least: float = 0, at_most: float = 0) -> None:
-    """A row for docs/performance.md, and then what was aimed at."""
-    goal = f"at least {at_least:g}" if at_least else f"at most {at_most:g}" if at_most else ""
-    missed = ratio < at_least or 0 < at_most < ratio
-    print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal}{', missed' * missed} |", flush=True)
+    """Prints a Markdown row for docs/performance.md, with the ratio's goal and whether it was missed."""
+    goal = ""
+    if at_least:
+        goal = f"at least {at_least:.3g}"
+    elif at_most:
+        goal = f"at most {at_most:.3g}"
+    if ratio < at_least or 0 < at_most < ratio:
+        goal += ", missed"
+    print(f"| {measure} | {ours} | {against} | {ratio:.3g} | {goal} |", flush=True)
 
 
 def in_a_new_process(script: str, *arguments: object, **variables: str) -> list:
-    """What that script prints as JSON on its last line."""
+    """Runs a Python script with extra environment variables, and returns the JSON on its last line of output."""
     command = [sys.executable, "-X", "faulthandler", script, *map(str, arguments)]
     return json.loads(subprocess.check_output(command, env=os.environ | variables).splitlines()[-1])
 
 
 def peak_megabytes() -> float:
-    """0 on Windows, where the standard library cannot tell."""
+    """Returns this process's peak resident memory in MB, or 0 on Windows, where the standard library cannot tell."""
     if sys.platform == "win32":
         return 0.0
     if sys.platform == "linux":  # There, getrusage starts from the peak of the parent process.

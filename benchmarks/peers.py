@@ -19,54 +19,66 @@ RADIUS, SHORT_CIRCUIT, MIN_AIM_DOT = 200.0, 60.0, 0.85
 
 
 def _first_of_each(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Where the cost is lowest in each run of equal `groups`."""
+    """Returns the index of the lowest cost in each run of equal `groups`, the first where they tie."""
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     lowest = np.flatnonzero(costs == np.repeat(np.minimum.reduceat(costs, starts), np.diff(starts, append=len(costs))))
     return lowest[np.diff(groups[lowest], prepend=-1) != 0]
 
 
 class Peer:
-    """For a level in which each primitive is one shape that blocks sight. Only scenery may be triangles."""
+    """The game's resolve on top of another library's geometric queries, which a subclass provides.
+
+    Each primitive of the level must be one shape that blocks sight, and only scenery may be triangles.
+    """
 
     name: str
 
     def __init__(self, world: World) -> None:
         bodies = world.space.bodies[: len(world.primitives)]
         shapes = world.space.shapes[bodies["first_shape"]]
-        self.kind, self.meshes = shapes["kind"], [each.geometry.collision[0].mesh for each in world.primitives]
+        self.kind, self.meshes = (
+            shapes["kind"],
+            [primitive.geometry.collision[0].mesh for primitive in world.primitives],
+        )
         self.owner, self.count = bodies["owner"].copy(), len(bodies)
         self.interactable, self.target_mesh = (bodies["flags"] & flag != 0 for flag in (INTERACTABLE, TARGET_MESH))
         self.low, self.high = (bodies["bounds_center"] + side * bodies["bounds_extent"] for side in (-1, 1))
         self.center, self.half, self.turn = shapes["center"], shapes["size"], shapes["world_from_shape"]
 
-    def solid(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """The vertices of a primitive, from its centre along the world's axes, and its faces."""
-        mesh = self.meshes[number]
-        vertices = mesh.vertices if mesh else unit_box().vertices * self.half[number]
-        return vertices @ self.turn[number].T, (mesh or unit_box()).faces
+    def solid(self, slot: int) -> tuple[np.ndarray, np.ndarray]:
+        """Returns a primitive's vertices, measured from its centre along the world's axes, and its faces."""
+        mesh = self.meshes[slot]
+        vertices = mesh.vertices if mesh else unit_box().vertices * self.half[slot]
+        return vertices @ self.turn[slot].T, (mesh or unit_box()).faces
 
     def gather(self, eyes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Pairs of an eye and an interactable primitive in its sphere, in order, and the closest point of each."""
+        """Finds the interactable primitives in reach of each eye, sorted by eye and then by slot.
+
+        Returns three arrays with an entry for each pair: the eye's index, the primitive's slot and its closest point.
+        """
         raise NotImplementedError
 
     def hits(self, origins: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every ray, interactable primitive and distance at which the two meet."""
+        """Returns three arrays with an entry for each hit on an interactable primitive: ray, slot and distance."""
         raise NotImplementedError
 
     def first_hits(self, origins: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The first primitive on each segment, or -1."""
+        """Returns the slot of the first primitive on each segment, or -1."""
         raise NotImplementedError
 
     def from_many_eyes(self, eyes: np.ndarray, forwards: np.ndarray) -> np.ndarray:
+        """Returns the slot of the winning primitive for each eye and its direction, or -1."""
         return self._winners(eyes, forwards, *self.gather(eyes))
 
     def from_one_eye(self, eye: np.ndarray, forwards: np.ndarray) -> np.ndarray:
+        """Returns the slot of the winning primitive for each direction from one eye, or -1."""
         _, primitives, closest = self.gather(eye[np.newaxis])
         count = len(forwards)
         pairs = np.repeat(np.arange(count), len(primitives)), np.tile(primitives, count), np.tile(closest, (count, 1))
         return self._winners(np.tile(eye, (count, 1)), forwards, *pairs)
 
     def _winners(self, eyes, forwards, view, primitive, closest) -> np.ndarray:
+        """Returns each view's winning slot, or -1, from the pairs of a view and a primitive that were gathered."""
         winners = np.full(len(eyes), -1)
         if not len(view):
             return winners
@@ -105,6 +117,8 @@ class Peer:
 
 
 class Bullet(Peer):
+    """The peer that asks PyBullet, with a static body for each primitive."""
+
     name = "PyBullet"
     _INTERACTABLE_GROUP = 4
 
@@ -112,15 +126,15 @@ class Bullet(Peer):
         super().__init__(world)
         self._client = client = pybullet.connect(pybullet.DIRECT)
         self._ball = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=0.001, physicsClientId=client)
-        for number, (center, interactable) in enumerate(zip(self.center, self.interactable, strict=True)):
+        for slot, (center, interactable) in enumerate(zip(self.center, self.interactable, strict=True)):
             turn = (0, 0, 0, 1)
-            if self.kind[number] == ShapeKind.BOX:
-                form = {"shapeType": pybullet.GEOM_BOX, "halfExtents": self.half[number]}
-                turn = Rotation.from_matrix(self.turn[number]).as_quat()
+            if self.kind[slot] == ShapeKind.BOX:
+                form = {"shapeType": pybullet.GEOM_BOX, "halfExtents": self.half[slot]}
+                turn = Rotation.from_matrix(self.turn[slot]).as_quat()
             else:
-                vertices, faces = self.solid(number)
+                vertices, faces = self.solid(slot)
                 form = {"shapeType": pybullet.GEOM_MESH, "vertices": vertices.tolist()}
-                form |= {"indices": faces.ravel().tolist()} if self.kind[number] == ShapeKind.TRIANGLES else {}
+                form |= {"indices": faces.ravel().tolist()} if self.kind[slot] == ShapeKind.TRIANGLES else {}
             shape = pybullet.createCollisionShape(**form, physicsClientId=client)
             body = pybullet.createMultiBody(
                 0, shape, -1, center, turn, useMaximalCoordinates=True, physicsClientId=client
@@ -129,9 +143,10 @@ class Bullet(Peer):
                 pybullet.setCollisionFilterGroupMask(body, -1, self._INTERACTABLE_GROUP, -1, physicsClientId=client)
 
     def gather(self, eyes):
+        """Returns the eye, slot and closest point of each pair in reach, by PyBullet's overlap and distance queries."""
         rows, wanted, client = [], self.interactable.tolist(), self._client
-        for number, eye in enumerate(eyes.tolist()):
-            low, high = [each - RADIUS for each in eye], [each + RADIUS for each in eye]
+        for view, eye in enumerate(eyes.tolist()):
+            low, high = [value - RADIUS for value in eye], [value + RADIUS for value in eye]
             for body, _ in sorted(pybullet.getOverlappingObjects(low, high, client) or ()):
                 if wanted[body] and (
                     points := pybullet.getClosestPoints(
@@ -143,11 +158,12 @@ class Bullet(Peer):
                         physicsClientId=client,
                     )
                 ):
-                    rows.append((number, body, *points[0][6]))
+                    rows.append((view, body, *points[0][6]))
         table = np.reshape(rows, (-1, 5))
         return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:]
 
     def _cast(self, origins, ends, **options):
+        """Returns the slot that each segment hits, or -1, and the share of its length at which it does."""
         found, most = [], pybullet.MAX_RAY_INTERSECTION_BATCH_SIZE - 1
         for first in range(0, len(origins), most):
             batch = origins[first : first + most].tolist(), ends[first : first + most].tolist()
@@ -155,6 +171,7 @@ class Bullet(Peer):
         return np.array([hit[0] for hit in found]), np.array([hit[2] for hit in found])
 
     def hits(self, origins, directions):
+        """Returns the ray, slot and distance of each interactable hit, asking for one more hit a ray in each batch."""
         found, rays = [], np.arange(len(origins))
         while len(rays):
             ends = origins[rays] + directions[rays] * RADIUS
@@ -166,10 +183,13 @@ class Bullet(Peer):
         return tuple(map(np.concatenate, zip(*found, strict=True)))
 
     def first_hits(self, origins, ends):
+        """Returns the slot of the first primitive on each segment, or -1."""
         return self._cast(origins, ends)[0]
 
 
 class TrimeshEmbree(Peer):
+    """The peer that asks trimesh, with the level as one mesh that Embree casts rays at."""
+
     name = "trimesh with Embree"
 
     def __init__(self, world: World) -> None:
@@ -181,33 +201,37 @@ class TrimeshEmbree(Peer):
         self._triangles = np.array(self._of_targets.mesh.triangles)
         self._face_counts = np.bincount(self._target_of_face)[self._targets]
 
-    def _mesh(self, numbers: np.ndarray):
-        """Those primitives as one mesh, and the primitive of each face."""
-        vertices, faces = zip(*map(self.solid, numbers), strict=True)
+    def _mesh(self, slots: np.ndarray):
+        """Returns a ray intersector for the primitives as one mesh, and the slot of each face's primitive."""
+        vertices, faces = zip(*map(self.solid, slots), strict=True)
         firsts, counts = starts_of(np.array(list(map(len, vertices)))), list(map(len, faces))
-        placed = np.concatenate([own + center for own, center in zip(vertices, self.center[numbers], strict=True)])
+        placed = np.concatenate([own + center for own, center in zip(vertices, self.center[slots], strict=True)])
         mesh = trimesh.Trimesh(placed, np.concatenate(faces) + firsts.repeat(counts)[:, None], process=False)
-        return trimesh.ray.ray_pyembree.RayMeshIntersector(mesh, scale_to_box=False), numbers.repeat(counts)
+        return trimesh.ray.ray_pyembree.RayMeshIntersector(mesh, scale_to_box=False), slots.repeat(counts)
 
     def gather(self, eyes):
+        """Returns the eye, slot and closest point of each pair in reach, by an R-tree and then the triangles."""
         near, counts = self._tree.intersection_v(eyes - RADIUS, eyes + RADIUS)
         view = np.repeat(np.arange(len(eyes)), counts.astype(int))
         near = near[np.lexsort((near, view))]
         sizes = self._face_counts[near]
-        faces, each = concatenated_ranges(starts_of(self._face_counts)[near], sizes), eyes[view].repeat(sizes, axis=0)
-        points = trimesh.triangles.closest_point(self._triangles[faces], each)
-        gaps = np.linalg.norm(points - each, axis=1)
+        faces = concatenated_ranges(starts_of(self._face_counts)[near], sizes)
+        eye_of_face = eyes[view].repeat(sizes, axis=0)
+        points = trimesh.triangles.closest_point(self._triangles[faces], eye_of_face)
+        gaps = np.linalg.norm(points - eye_of_face, axis=1)
         best = _first_of_each(np.arange(len(near)).repeat(sizes), gaps)
         inside = gaps[best] <= RADIUS
         return view[inside], self._targets[near[inside]], points[best[inside]]
 
     def hits(self, origins, directions):
+        """Returns the ray, slot and distance of each hit on an interactable primitive."""
         points, rays, faces = self._of_targets.intersects_location(origins, directions, multiple_hits=True)
         return rays, self._target_of_face[faces], np.linalg.norm(points - origins[rays], axis=1)
 
     def first_hits(self, origins, ends):
+        """Returns the slot of the first primitive on each segment, or -1."""
         faces, mesh = self._everything.intersects_first(origins, ends - origins), self._everything.mesh
         corners = mesh.vertices.view(np.ndarray)[mesh.faces.view(np.ndarray)[faces]]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        start, end = (np.einsum("ij,ij->i", normals, each - corners[:, 0]) for each in (origins, ends))
+        start, end = (np.einsum("ij,ij->i", normals, points - corners[:, 0]) for points in (origins, ends))
         return np.where((faces >= 0) & (start * end < 0), self._owner_of_face[faces], -1)

@@ -27,6 +27,7 @@ FRAMES_IN_A_FLIGHT = 24
 
 
 def start_application() -> QApplication:
+    """Creates and returns the QApplication, set up as Aimscope sets it up at launch."""
     request_core_context()
     application = QApplication(["Aimscope"])
     application.setQuitOnLastWindowClosed(False)
@@ -36,13 +37,17 @@ def start_application() -> QApplication:
 
 
 def wait(seconds: float) -> None:
+    """Runs Qt's event loop for the given time."""
     loop = QEventLoop()
     QTimer.singleShot(round(seconds * 1000), loop.quit)
     loop.exec()
 
 
 def open_window(path: Path, folder: Path) -> tuple[MainWindow, float, float]:
-    """Also the seconds that opening took, and the longest of them without a turn of the event loop."""
+    """Opens `path` in a new window, and returns the window, the seconds that it took, and the longest stall.
+
+    A stall is the seconds between two turns of the event loop. The window's settings are kept in `folder`.
+    """
     window = MainWindow(Preferences(QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)))
     window.show()
     window.documents.open("dresser")
@@ -53,34 +58,37 @@ def open_window(path: Path, folder: Path) -> tuple[MainWindow, float, float]:
     pulse.timeout.connect(lambda: turns.append(time.perf_counter()))
     pulse.start()
     window.documents.open(path)
-    while window.status.is_busy:
+    while not window.model.operations.is_idle:
         wait(0.05)
     wait(0.05)
     return window, turns[-1] - turns[0], float(np.diff(turns).max())
 
 
 def seconds_to_show(window: MainWindow, change: Callable[[], object]) -> tuple[float, float]:
-    """Until the World has the change, and until the player's view has drawn it."""
-    view, scene, started = window.workspace.panels.views.player, window.session.world.scene, time.perf_counter()
+    """Calls `change`, and returns the seconds until the World has it and until the player's view has drawn it."""
+    view, scene, started = window.workspace.panels.views.player, window.model.session.world.scene, time.perf_counter()
     moments = []
 
     def note() -> None:
         moments.append((time.perf_counter() - started, view.frames_drawn))
 
-    window.session.scene_changed.connect(note)
+    window.model.session.scene_changed.connect(note)
     change()
-    while window.session.world.scene is scene or view.frames_drawn == moments[0][1]:
+    while window.model.session.world.scene is scene or view.frames_drawn == moments[0][1]:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     view.makeCurrent()
     GL.glFinish()
     shown = time.perf_counter() - started
-    window.session.scene_changed.disconnect(note)
+    window.model.session.scene_changed.disconnect(note)
     return moments[0][0], shown
 
 
 def fly(window: MainWindow, drafts: bool) -> None:
-    """Once round the room, looking to the horizon: ticks, panels and both views, through Qt's own painting."""
-    session, views = window.session, (window.workspace.panels.views.player, window.workspace.panels.views.observer)
+    """Flies the player once round the room, drawing the panels and both views for each of FRAMES_IN_A_FLIGHT ticks."""
+    session, views = (
+        window.model.session,
+        (window.workspace.panels.views.player, window.workspace.panels.views.observer),
+    )
     start = session.world.scene.player.pose
     for view in views:
         view.drafts_in_motion = drafts

@@ -1,4 +1,4 @@
-"""`python dev.py package`"""
+"""Builds the download for Windows and runs its trial. `python dev.py package` starts this."""
 
 import shutil
 import subprocess
@@ -18,6 +18,7 @@ LARGEST_ZIP_MB = 170
 
 
 def build() -> None:
+    """Builds the download's folder from nothing, and zips it. Exits if a library is missing or the zip is too large."""
     say("Fetching Python and the packages for Windows.")
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
@@ -35,7 +36,8 @@ def build() -> None:
     with zipfile.ZipFile(ZIP, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in sorted(FOLDER.rglob("*")):
             archive.write(path, path.relative_to(BUILD))
-    say(f"Wrote {ZIP}, of {(megabytes := ZIP.stat().st_size / 1e6):.0f} MB.")
+    megabytes = ZIP.stat().st_size / 1e6
+    say(f"Wrote {ZIP}, of {megabytes:.0f} MB.")
     if megabytes > LARGEST_ZIP_MB:
         raise SystemExit(f"That is over the limit of {LARGEST_ZIP_MB} MB.")
 

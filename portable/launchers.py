@@ -13,6 +13,7 @@ _PROGRAMS = {"aimscope-gui.exe": ("Aimscope", "-mwindows", "-DWINDOWED"), "aimsc
 
 
 def build_launchers() -> None:
+    """Compiles the window's launcher and the commands' launcher into the download's folder."""
     reader = QImageReader(str(ROOT / "resources" / "icons" / "aimscope.svg"))
     reader.setScaledSize(QSize(256, 256))
     reader.read().save(str(BUILD / "aimscope.png"))

@@ -17,12 +17,14 @@ _RARELY_LOADED = r"[\\/](pip|pygments[\\/]lexers|f2py|cuda)[\\/]"
 
 
 def precompile(wine: Wine) -> None:
+    """Adds numba's machine code and Python's bytecode to the download, compiled by its own Python under Wine."""
     _SHIPPED.mkdir()  # With this folder there, the code is made for any processor.
     shutil.rmtree(_COPY, ignore_errors=True)
     shutil.copytree(FOLDER, _COPY, copy_function=os.link)
     adapt_to_wine(_COPY)
 
     def python(*arguments: object) -> str:
+        """Runs the download's Python, and returns its standard output. If it fails, ends the build."""
         elsewhere = {"WIN_PD_OVERRIDE_LOCAL_APPDATA": windows_path(_CACHE)}
         status, out, err = wine.run(_COPY / "runtime" / "python.exe", *arguments, folder=BUILD, **elsewhere)
         if status:
@@ -32,7 +34,8 @@ def precompile(wine: Wine) -> None:
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda program: python("-c", program), WARM_UPS))
     for name in python(FILES / "warm_up.py").split():
-        if (folder := _CACHE / "aimscope" / "Cache" / "compiled" / name).is_dir():
+        folder = _CACHE / "aimscope" / "Cache" / "compiled" / name
+        if folder.is_dir():
             shutil.copytree(folder, _SHIPPED / name)
     # Unchecked, since unzipping changes the times by which Python would judge them.
     options = ("-q", "-j", "2", "--invalidation-mode", "unchecked-hash", "-x", _RARELY_LOADED, "-s", RUNTIME)

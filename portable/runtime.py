@@ -20,8 +20,8 @@ _UNUSED = """
 _UNUSED_IN_PACKAGES = """
     **/tests *.data *.whl *-info/RECORD pip/_vendor/distlib/*.exe shiboken6/vcamp* shiboken6/vccorlib*
     numba/np/ufunc/tbbpool* OpenGL/DLLS OpenGL/GLES* pyqtgraph/examples PIL/_avif* PIL/_imagingtk*
-    scipy/cluster scipy/datasets scipy/differentiate scipy/fft scipy/fftpack scipy/integrate scipy/interpolate scipy/io
-    scipy/odr scipy/optimize scipy/signal scipy/stats
+    scipy/cluster scipy/datasets scipy/differentiate scipy/fftpack scipy/integrate scipy/interpolate scipy/io
+    scipy/odr scipy/signal scipy/stats
 """
 _QT = re.compile(
     r"Qt6?(Core|Gui|Widgets|OpenGL|OpenGLWidgets|Svg)\.(dll|pyd)|pyside6\.abi3\.dll|(msvcp|vcruntime).*|\w+\.py"
@@ -36,6 +36,7 @@ _OF_WINDOWS = re.compile(
 
 
 def fetch() -> None:
+    """Downloads the pinned Python and wheels for Windows into the build folder, in place of any earlier ones."""
     if not shutil.which("micromamba"):
         raise SystemExit("The download's Python comes from conda-forge. Install micromamba, and run this again.")
     for folder in (CONDA, WHEELS):
@@ -47,20 +48,38 @@ def fetch() -> None:
 
 
 def _remove(folder: Path, patterns: Iterable[str]) -> None:
+    """Deletes the files and folders under `folder` that match any of the glob patterns."""
     for pattern in patterns:
         for path in list(folder.glob(pattern)):
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def _copy(folder: Path, patterns: Iterable[str], destination: Path) -> None:
+    """Copies the files in `folder` that match any of the glob patterns into `destination`."""
+    for pattern in patterns:
+        for file in folder.glob(pattern):
+            shutil.copy(file, destination)
+
+
+def _trim_qt() -> None:
+    """Deletes the parts of PySide6 that Aimscope never loads, and the folders that are then empty."""
+    qt = SITE / "PySide6"
+    for path in sorted(qt.rglob("*"), reverse=True):
+        if path.is_file() and not _QT.fullmatch(path.relative_to(qt).as_posix()):
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
 
 
 def lay_out() -> None:
+    """Fills the download's runtime folder with the fetched Python and packages, and with Aimscope itself."""
     shutil.copytree(CONDA / "Lib", RUNTIME / "Lib", ignore=shutil.ignore_patterns("site-packages"))
     shutil.copytree(CONDA / "DLLs", RUNTIME / "DLLs")
-    for source, patterns, place in (
-        (CONDA, _BESIDE_PYTHON, RUNTIME),
-        (CONDA / "Library" / "bin", _BESIDE_ITS_MODULES, RUNTIME / "DLLs"),
-    ):
-        for file in (file for pattern in patterns for file in source.glob(pattern)):
-            shutil.copy(file, place)
+    _copy(CONDA, _BESIDE_PYTHON, RUNTIME)
+    _copy(CONDA / "Library" / "bin", _BESIDE_ITS_MODULES, RUNTIME / "DLLs")
     # With this file Python ignores the registry and the environment, and so any other Python on the machine.
     (RUNTIME / "python312._pth").write_text("Lib\nDLLs\nLib/site-packages\nimport site\n")
     for file in WHEELS.glob("*.whl"):
@@ -69,23 +88,21 @@ def lay_out() -> None:
     shutil.copy(FILES / "startup.py", SITE / "sitecustomize.py")
     _remove(RUNTIME, _UNUSED.split())
     _remove(SITE, _UNUSED_IN_PACKAGES.split())
-    qt = SITE / "PySide6"
-    for path in sorted(qt.rglob("*"), reverse=True):
-        if path.is_file() and not _QT.fullmatch(path.relative_to(qt).as_posix()):
-            path.unlink()
-        elif path.is_dir() and not any(path.iterdir()):
-            path.rmdir()
+    _trim_qt()
     tool(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", BUILD)
     zipfile.ZipFile(BUILD / f"aimscope-{VERSION}-py3-none-any.whl").extractall(SITE)
 
 
 def unmet_imports(folder: Path) -> list[str]:
-    """The libraries that something in it links to, and that neither it nor Windows has. Wine would hide their lack."""
+    """Returns a line for each library that a binary in `folder` links to, and that neither it nor Windows has.
+
+    Wine would hide their lack.
+    """
     binaries = [path for path in folder.rglob("*") if path.suffix in (".dll", ".pyd", ".exe")]
     present = {path.name.lower() for path in binaries}
-    return [
-        f"{path.relative_to(folder)} needs {name}"
-        for path in binaries
-        for name in re.findall(r"DLL Name: (\S+)", mingw("objdump", "-p", path))
-        if name.lower() not in present and not _OF_WINDOWS.fullmatch(name.lower())
-    ]
+    unmet = []
+    for path in binaries:
+        for name in re.findall(r"DLL Name: (\S+)", mingw("objdump", "-p", path)):
+            if name.lower() not in present and not _OF_WINDOWS.fullmatch(name.lower()):
+                unmet.append(f"{path.relative_to(folder)} needs {name}")
+    return unmet

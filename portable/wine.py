@@ -17,17 +17,22 @@ _PATIENCE_S = 1800
 
 
 def windows_path(path: Path) -> str:
+    """Returns a path of this machine as a program under Wine sees it, on drive Z."""
     return str(PureWindowsPath("Z:", path))
 
 
 def adapt_to_wine(folder: Path) -> None:
-    """Changes a copy of the download: Wine's C library lacks what numpy needs, and its WMI what Python asks."""
+    """Changes a copy of the download so that it runs under Wine.
+
+    Wine's C library lacks what numpy needs, and its WMI what Python asks.
+    """
     for place in (folder, folder / "runtime"):
         shutil.copy(CONDA / "ucrtbase.dll", place)
     (folder / "runtime" / "DLLs" / "_wmi.pyd").unlink()
 
 
 def _add_stand_ins() -> None:
+    """Compiles stubs, into Wine's system folder, for the libraries of Windows that Wine lacks."""
     core = mingw("objdump", "-p", SITE / "PySide6" / "Qt6Core.dll")
     idle = {
         "icuuc": set(re.findall(r"\b(?:ucnv|UCNV)_\w+", core)) - {"ucnv_open"},
@@ -50,28 +55,34 @@ class Wine:
 
     @property
     def user_data(self) -> Path:
-        """Aimscope's folder in %LOCALAPPDATA%."""
+        """Returns the path of Aimscope's folder in Wine's %LOCALAPPDATA%."""
         return next(PREFIX.glob("drive_c/users/*/AppData/Local")) / "aimscope"
 
     def start(self, *command: object, folder: Path = BUILD, **variables: str) -> "subprocess.Popen[bytes]":
-        words = [windows_path(each) if isinstance(each, Path) else str(each) for each in command]
-        pipe, environment = subprocess.PIPE, self.environment | variables
+        """Starts a Windows program with extra environment variables, and returns its process without waiting."""
+        words = [windows_path(word) if isinstance(word, Path) else str(word) for word in command]
+        pipe = subprocess.PIPE
+        environment = self.environment | variables
         return subprocess.Popen([_LOADER, *words], cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
 
     def run(self, *command: object, folder: Path = BUILD, **variables: str) -> tuple[int, str, str]:
-        """The exit status, and both streams as UTF-8."""
+        """Runs a Windows program to its end, and returns its exit status, standard output and standard error."""
         process = self.start(*command, folder=folder, **variables)
         out, err = process.communicate(timeout=_PATIENCE_S)
         return process.returncode, out.decode("utf-8", "replace"), err.decode("utf-8", "replace")
 
     def quietly(self, *command: str, check: bool = True) -> None:
-        """For whatever leaves Wine's services running, which would hold a pipe open for ever."""
+        """Runs a command of this machine in Wine's environment, and discards its output.
+
+        It is for whatever leaves Wine's services running, which would hold a pipe open for ever.
+        """
         nowhere = subprocess.DEVNULL
         subprocess.run(command, env=self.environment, stdout=nowhere, stderr=nowhere, timeout=_PATIENCE_S, check=check)
 
 
 @contextmanager
 def started_wine() -> Iterator[Wine]:
+    """Starts a private X server and a Wine on it, yields that Wine, and stops both afterwards."""
     reading, writing = os.pipe()
     options = ("-displayfd", str(writing), "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset")
     screen = subprocess.Popen(["Xvfb", *options], pass_fds=[writing], stderr=subprocess.DEVNULL)

@@ -3,12 +3,13 @@
 import json
 from pathlib import Path
 
-from aimscope.explain.actor_list import actor_json
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.simulation import Simulation
-from aimscope.reading.nodes import Node
-from aimscope.reading.source import Source
-from aimscope.scene.io.read_scene import read_scene
+from aimscope.editing.loader import load
+from aimscope.editing.opening import load_scene
+from aimscope.files.nodes import Node
+from aimscope.files.source import Source
+from aimscope.game.explain.actor_list import actor_json
+from aimscope.game.gameplay.simulation import Simulation
+from aimscope.scene.json.read_scene import read_scene
 from aimscope.scene.world.world import World
 
 ROOT = Path(__file__).parents[1]
@@ -33,9 +34,18 @@ def scene(*actors, **keys):
     return {"format": 1, "player": AT_ORIGIN, "actors": list(actors), **keys}
 
 
-def read(document):
+def _root(document):
     source = Source(json.dumps(document, indent=1), "test.scene.json")
-    return read_scene(Node(source.value, source), Path("test.scene.json"))
+    return Node(source.value, source)
+
+
+def read(document):
+    return read_scene(_root(document), Path("test.scene.json"))
+
+
+def reading_of(document):
+    """As `read`, for what needs the scene's JSON too."""
+    return load(_root(document), Path("test.scene.json"))
 
 
 def simulate(*actors, **keys):

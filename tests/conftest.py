@@ -3,12 +3,24 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["window_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Ends a run that lacks the folder of real Unreal files by saying so, since it passes all the same."""
+    if not SHARED.is_dir():
+        message = f"The tests on real Unreal files were skipped: there is no folder {SHARED}."
+        terminalreporter.write_line(message, yellow=True)
 
 
 @pytest.fixture(autouse=True)

@@ -23,7 +23,8 @@ def count_color(pixels, color, within=24):
 class Driver:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.session, self.workspace, self.panels = window.session, window.workspace, window.workspace.panels
+        self.model, self.session = window.model, window.model.session
+        self.workspace, self.panels = window.workspace, window.workspace.panels
         self.player, self.observer = self.panels.views.player, self.panels.views.observer
 
     @property
@@ -37,9 +38,20 @@ class Driver:
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
 
+    def settle(self):
+        """Waits until every operation has ended."""
+        self.until(lambda: self.model.operations.is_idle)
+
+    def edit(self, title, value):
+        """Gives whether it was applied."""
+        outcomes = []
+        self.model.editor.edit(title, value, when_done=outcomes.append)
+        self.until(lambda: outcomes)
+        return outcomes[0]
+
     def open(self, scene):
         self.window.documents.open(scene)
-        self.until(lambda: not self.window.status.is_busy)
+        self.settle()
         for _ in range(3):  # The side panels take their sizes in steps.
             QApplication.processEvents()
         return self
@@ -66,8 +78,8 @@ class Driver:
         send = {None: QTest.keyClick, True: QTest.keyPress, False: QTest.keyRelease}[down]
         send(self.window.windowHandle(), key, modifier)
 
-    def menu(self, text):
-        self.window.menus.actions[text].trigger()
+    def menu(self, key):
+        self.window.menus.actions[key].trigger()
 
     def show(self, panel):
         self.workspace.bring_forward(panel)
@@ -84,7 +96,7 @@ class Driver:
             event = kind(self._at(widget).toPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window.windowHandle(), event)
             assert event.isAccepted(), kind
-        self.until(lambda: not self.window.status.is_busy)
+        self.settle()
 
     def pixels(self, view):
         self.until(lambda: view.is_settled)

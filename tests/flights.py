@@ -1,10 +1,10 @@
 """Seeded random flights."""
 
-from aimscope.checks.steps import REFRESH, Change, Command, Move, Press, Release
-from aimscope.features.inventory import bag_of
+from aimscope.checks.steps import REFRESH, ChangeSettings, Command, Move, Press, Release
+from aimscope.checks.timeline.recording import camera_step
+from aimscope.game.gameplay.features.inventory import bag_of
 from aimscope.geometry.transforms import Pose, Stance
 from aimscope.scene.pose_override import PoseOverride
-from aimscope.timeline.recording import camera_step
 
 CHANGES = [
     {"server": "re-resolve"},
@@ -15,23 +15,26 @@ CHANGES = [
 ]
 
 
+def _drifted(chance, values, home, spreads):
+    return tuple(
+        now + (start - now) * 0.01 + chance.gauss(0, spread)
+        for now, start, spread in zip(values, home, spreads, strict=True)
+    )
+
+
 def random_input(chance, simulation):
     """For one tick: mostly a drifting camera that stays near the opening view, and now and then a key or a setting."""
     view, home = simulation.state.view, simulation.scene.player.pose
     steps = []
     if chance.random() < 0.7:
-        drift = [
-            tuple(
-                now + (start - now) * 0.01 + chance.gauss(0, spread) for now, start, spread in zip(*each, strict=True)
-            )
-            for each in zip(view[:2], home[:2], [(2, 2, 0.3), (1.5, 2.5, 0)], strict=True)
-        ]
-        steps.append(camera_step(Pose(*drift, chance.choice([view.stance] * 30 + list(Stance)))))
+        location = _drifted(chance, view.location, home.location, (2, 2, 0.3))
+        rotation = _drifted(chance, view.rotation, home.rotation, (1.5, 2.5, 0))
+        steps.append(camera_step(Pose(location, rotation, chance.choice([view.stance] * 30 + list(Stance)))))
     roll = chance.random()
     if roll < 0.035:
         steps.append(Press() if roll < 0.015 else Release())
     elif roll < 0.039:
-        steps += [Change(chance.choice(CHANGES)), REFRESH]
+        steps += [ChangeSettings(chance.choice(CHANGES)), REFRESH]
     elif roll < 0.06 and (carried := list(bag_of(simulation).totals())):
         steps.append(Command(chance.choice(["drop", "drop", "use"]), chance.choice(carried)))
     return steps

@@ -50,11 +50,15 @@ def hall(*actors, floors=((-500, 600, 0),), thing=None, **keys):
     walls = [block(x, WIDE, (-400, 600)) for x in ((-520, -500), (600, 620))]
     walls += [block((-520, 620), y, (-400, 600)) for y in ((-320, -300), (300, 320))]
     top = floors[-1][2]
-    goal = (
+    mounted = (
         [thing] if thing else [solid("Post", block((440, 460), (-10, 10), (top, top + 100))), item(450, 0, top + 105)]
     )
     ground = solid("Floor", *(block((start, end), WIDE, (-400, z)) for start, end, z in floors))
-    return {"player": {"location": [-400, 0, 161]}, "actors": [ground, solid("Walls", *walls), *actors, *goal], **keys}
+    return {
+        "player": {"location": [-400, 0, 161]},
+        "actors": [ground, solid("Walls", *walls), *actors, *mounted],
+        **keys,
+    }
 
 
 def divider(width, height, y=0):
@@ -122,6 +126,41 @@ def slot(z):
     return hall(solid("Slot", *walls), thing=item(585, 0, z - 3))
 
 
+def duct(height):
+    """A duct that runs on past the edge of a terrace, and is the only way down to Item."""
+    roof = solid("Roof", block((-150, 100), WIDE, (height, 600)))
+    return terrace(-200, roof)
+
+
+def under_a_shelf(height):
+    """Item lies on a shelf that is barred from the front. The pawn fits under it, and its camera comes out above."""
+    shelf = solid("Shelf", block((0, 600), WIDE, (height, height + 3)), block((0, 2), WIDE, (height, 600)))
+    return hall(shelf, thing=item(500, 0, height + 8))
+
+
+def stepping_stone(y):
+    """A chasm that is too wide, with one small pillar in it."""
+    pillar = solid("Pillar", block((-40, 0), (y, y + 40), (-400, 0)))
+    return hall(pillar, floors=((-500, -330, 0), (300, 600, 0)))
+
+
+def cupboard(*shutters):
+    """Item lies in a niche, behind one sliding shutter for each (name, x) of `shutters`."""
+    across, up = (-30, 30), (130, 190)
+    walls = [block((470, 600), WIDE, z) for z in ((0, up[0]), (up[1], 600))]
+    walls += [block((470, 600), y, up) for y in ((-300, across[0]), (across[1], 300))]
+    doors = [
+        {
+            "id": name,
+            "location": [x, 0, 0],
+            "primitives": [{"id": "leaf", "collision": [block((-2, 2), across, up)]}],
+            "capabilities": [capability("Sliding", "leaf", SlideDirection=[0, 1, 0], OpenDistance=70)],
+        }
+        for name, x in shutters
+    ]
+    return hall(solid("Niche", *walls), *doors, thing=item(560, 0, up[0] + 5))
+
+
 # Each takes a number from 0 to 1 that resizes it within its margins, and has the needs or the code that it must give.
 HALLS = {
     "doorway": (lambda t: hall(divider(58 + 60 * t, 180 + 40 * t, 170 * t - 80)), []),
@@ -130,15 +169,20 @@ HALLS = {
     "crawlway too low": (lambda t: hall(divider(90, 70 + 47 * t)), "cut-off"),
     "step": (lambda t: terrace(5 + 39 * t), []),
     "ledge": (lambda t: terrace(47 + 42 * t), ["jump"]),
-    "ledge too high": (lambda t: terrace(93 + 100 * t), "cut-off"),
+    "ledge too high": (lambda t: terrace(116 + 100 * t), "cut-off"),
+    "ledge for a round foot": (lambda t: terrace(93 + 17 * t), "undecided"),
     "ledge by a crate": (
         lambda t: terrace(140, solid("Crate", block((-50 - 40 * t, 0), (100, 150 + 40 * t), (0, 70)))),
         ["jump"],
     ),
     "ledge by a lift": (lambda t: terrace(200 + 100 * t, starts=[[150, 150, 460]]), []),
     "drop": (lambda t: terrace(-60 - 250 * t), []),
-    "chasm": (lambda t: hall(floors=((-500, -60 - 75 * t, 0), (0, 600, 0))), ["jump"]),
-    "chasm too wide": (lambda t: hall(floors=((-500, -155 - 100 * t, 0), (0, 600, 0))), "cut-off"),
+    "chasm for a sprint": (lambda t: hall(floors=((-500, -250, 0), (190 + 140 * t, 600, 0))), "undecided"),
+    "chasm": (lambda t: hall(floors=((-500, -60 - 290 * t, 0), (0, 600, 0))), ["jump"]),
+    "chasm too wide": (lambda t: hall(floors=((-500, -330, 0), (275 + 100 * t, 600, 0))), "cut-off"),
+    "stepping stone": (lambda t: stepping_stone(300 * t - 170), ["jump"]),
+    "duct with a drop": (lambda t: duct(125 + 30 * t), "cut-off"),
+    "under a shelf": (lambda t: under_a_shelf(122 + 4 * t), ["crouch"]),
     "ramp": (lambda t: ramp(30 + 14 * t), []),
     "ramp too steep": (lambda t: ramp(47 + 25 * t), "cut-off"),
     "narrow stairs": (lambda t: stairs(20 + 12 * t), []),
@@ -148,6 +192,10 @@ HALLS = {
     "no key": (lambda _: locked(None), "locked-away"),
     "rides in a drawer": (lambda _: chest(attachTo="Chest/tray"), ["open:Chest/tray"]),
     "loose in a drawer": (lambda _: chest(), "left-behind"),
+    "behind two shutters": (
+        lambda t: cupboard(("Outer", 474), ("Inner", 490 + 20 * t)),
+        ["open:Inner/leaf", "open:Outer/leaf"],
+    ),
     "slot": (lambda t: slot(131 + 4 * t), ["crouch"]),
     "high shelf": (
         lambda t: hall(

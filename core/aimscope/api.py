@@ -5,21 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
+from aimscope.analysis.queries import SceneQueries
 from aimscope.checks.read_checks import read_checks
-from aimscope.checks.runner import Runner
-from aimscope.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Property, Targets
-from aimscope.explain.as_json import decision_json
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.behaviours import BEHAVIOURS, Behaviour, Offer
-from aimscope.gameplay.decision import decide
-from aimscope.gameplay.registry import register_feature
-from aimscope.gameplay.service import ActorEvent, FocusChanged, Interaction, PromptChanged
-from aimscope.gameplay.simulation import Simulation
+from aimscope.editing.loader import SceneReading
+from aimscope.editing.opening import load_reading
+from aimscope.files.diagnostics import InputError, input_error
+from aimscope.files.nodes import Node
+from aimscope.files.values import to_boolean, to_integer, to_number, to_text
+from aimscope.game.explain.as_json import decision_json
+from aimscope.game.gameplay.behaviours import BEHAVIOURS, Behaviour, Offer
+from aimscope.game.gameplay.registry import register_feature
+from aimscope.game.gameplay.service import ActorEvent, FocusChanged, Interaction, PromptChanged
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
-from aimscope.reading.diagnostics import InputError, input_error
-from aimscope.reading.nodes import Node
-from aimscope.reading.values import to_boolean, to_integer, to_number, to_text
-from aimscope.scene.names import Name, read_name
+from aimscope.scene.actors import Name
+from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES, CapabilityType, Property, Targets
+from aimscope.scene.names import read_name
 from aimscope.scene.pose_override import read_pose_override
 from aimscope.scene.settings import Settings, read_setting
 
@@ -39,14 +40,20 @@ __all__ = [
 
 
 class OpenScene:
-    """A loaded scene, from `open_scene`. Use it from one thread at a time."""
+    """A loaded scene, from `open_scene`. Use it from one thread at a time.
 
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+    Each method starts from the scene as it was loaded, and raises InputError for a bad argument.
+    """
+
+    def __init__(self, reading: SceneReading) -> None:
+        self._scene = reading.scene
+        # The simulation is made at once, because a feature is promised its start when the scene is opened.
+        self._queries = SceneQueries(reading, Simulation(reading.scene))
 
     @property
     def warnings(self) -> list[str]:
-        return [str(warning) for warning in (*self._simulation.scene.warnings, *self._simulation.scene.gap_warnings())]
+        """Returns the text of each warning from loading the scene, with one for each cause of its level's gaps."""
+        return [str(warning) for warning in self._queries.warnings()]
 
     def resolve(
         self,
@@ -57,33 +64,13 @@ class OpenScene:
         focus: str | None = None,
         settings: Mapping[str, float | str] | None = None,
     ) -> dict[str, Any]:
-        """What `aimscope resolve --json` prints. Whatever is left out comes from the scene."""
-        view, applied, incumbent = self._begin(location, rotation, stance, focus, settings)
-        return decision_json(decide(self._simulation.resolver, view, applied, incumbent))
+        """Returns who gets the focus from one view, and why, as `aimscope resolve --json` prints it.
 
-    def _settings(self, settings: Mapping[str, float | str] | None) -> Settings:
-        applied = self._simulation.scene.settings
-        for name, value in Node(dict(settings or {}), "settings").entries():
-            applied = applied.changed(read_setting(name, value))
-        return applied
-
-    def _name(self, written: str, argument: str = "actor") -> Name:
-        return read_name(Node(written, argument), self._simulation.scene, dropped_too=argument == "focus")
-
-    def _begin(
-        self,
-        location: object,
-        rotation: object,
-        stance: str | None,
-        focus: str | None,
-        settings: Mapping[str, float | str] | None,
-    ) -> tuple[Pose, Settings, str | None]:
-        """Puts the scene back as it was loaded. Gives the view, the settings and the incumbent."""
-        player, given = self._simulation.scene.player, {"location": location, "rotation": rotation, "stance": stance}
-        view = read_pose_override(Node(given, "resolve()").fields(*given)).applied_to(player.pose, player.pawn)
-        applied, incumbent = self._settings(settings), None if focus is None else self._name(focus, "focus").actor
-        self._simulation.restart()
-        return view, applied, incumbent
+        `focus` is the actor that had the focus before. The rest comes from the scene where it is left out.
+        """
+        view = self._read_view(location, rotation, stance)
+        decision = self._queries.resolve(view, self._read_settings(settings), self._read_incumbent(focus))
+        return decision_json(decision)
 
     def why(
         self,
@@ -95,14 +82,15 @@ class OpenScene:
         focus: str | None = None,
         settings: Mapping[str, float | str] | None = None,
     ) -> dict[str, Any]:
-        """What `aimscope why --json` prints."""
-        from aimscope.analysis.reasons import Question  # Each analysis is slow to import.
-        from aimscope.analysis.why import why, why_json
+        """Returns why an actor has the focus or lacks it, and what to change, as `aimscope why --json` prints it.
 
-        question = Question(
-            self._simulation.resolver, self._name(actor), *self._begin(location, rotation, stance, focus, settings)
-        )
-        return why_json(why(question, self._simulation.scene.written))
+        The keyword arguments are those of `resolve`.
+        """
+        from aimscope.analysis.why.answer import why_json  # Each analysis is slow to import.
+
+        name = self._read_name(actor)
+        view = self._read_view(location, rotation, stance)
+        return why_json(self._queries.why(name, view, self._read_settings(settings), self._read_incumbent(focus)))
 
     def audit(
         self,
@@ -110,43 +98,72 @@ class OpenScene:
         actors: Sequence[str] = (),
         near: Sequence[float] | None = None,
         settings: Mapping[str, float | str] | None = None,
+        with_edits: bool = False,
     ) -> list[dict[str, Any]]:
-        """What `aimscope audit --json` prints. `near` is X, Y, Z and a radius."""
-        from aimscope.analysis.audit.findings import finding_json
-        from aimscope.analysis.audit.run import Scope, audit, read_sphere
+        """Audits the scene, and returns the findings that are not accepted, as `aimscope audit --json` prints them.
 
-        ids = tuple(self._name(each).actor for each in ([actors] if isinstance(actors, str) else actors))
-        scope = Scope(ids, None if near is None else Node(list(near), "near").read(read_sphere))
-        return list(
-            map(finding_json, audit(self._simulation.scene, self._settings(settings), scope=scope).open_findings)
-        )
+        `actors` and `near`, which is X, Y, Z and a radius, narrow it. With no target and no error to report, it raises
+        InputError, since an empty list would say that all is well.
+        """
+        from aimscope.analysis.audit.findings import finding_json
+        from aimscope.analysis.audit.scope import read_sphere
+
+        self._refuse_bad_capabilities()
+        names = [actors] if isinstance(actors, str) else actors
+        ids = [self._read_name(name).actor for name in names]
+        sphere = None if near is None else Node(list(near), "near").read(read_sphere)
+        result = self._queries.audit(self._read_settings(settings), ids=ids, near=sphere, with_edits=with_edits)
+        if result.no_target and not result.counted("error"):
+            raise input_error(result.no_target, "audit()", code="no-target")
+        return [finding_json(finding) for finding in result.open_findings]
 
     def reach(self, actor: str, *, settings: Mapping[str, float | str] | None = None) -> dict[str, Any]:
-        """What `aimscope reach --json` prints."""
-        from aimscope.reach.goals import goal_for
-        from aimscope.reach.reach_map import reach_json, reach_of
-        from aimscope.reach.routes import Routes
+        """Returns from where the player can get an actor, and how, as `aimscope reach --json` prints it."""
+        from aimscope.game.explain.reach import reach_json
 
-        name, applied, world = self._name(actor), self._settings(settings), self._simulation.world
-        self._simulation.restart()
-        return reach_json(reach_of(Routes(world, applied), goal_for(world, name)))
+        return reach_json(self._queries.reach(self._read_name(actor), self._read_settings(settings)))
 
     def actors(self, *names: str) -> list[dict[str, Any]]:
-        """What `aimscope actors --json` prints: those actors, or with no names all."""
-        from aimscope.explain.actor_list import actor_json
+        """Returns what was read of the named actors, as `aimscope actors --json` prints it. With no names, of all."""
+        return self._queries.actors([self._read_name(name).actor for name in names])
 
-        self._simulation.restart()
-        world = self._simulation.world
-        return [
-            actor_json(world, each)
-            for each in [world.actor(self._name(name).actor) for name in names] or world.scene.actors
-        ]
+    def play(self, steps: Sequence[Mapping[str, Any]], *, with_edits: bool = False) -> list[str]:
+        """Runs the steps of one check, and returns the text of each failure. A `screenshot` step raises InputError.
 
-    def play(self, steps: Sequence[Mapping[str, Any]]) -> list[str]:
-        """Runs a check's steps, other than `screenshot`, from the scene as loaded. Gives the text of each failure."""
-        scene = replace(self._simulation.scene, checks=Node([{"steps": list(steps)}], "play()"))
-        failures = Runner(self._simulation, _no_pictures, Path()).run(read_checks(scene)[0])
-        return [str(failure) for failure in failures]
+        Unless `with_edits`, the steps must also pass without the edits that Unreal lacks.
+        """
+        self._refuse_bad_capabilities()
+        judge = self._queries.judge(_no_pictures, with_edits=with_edits)
+        checks = Node([{"steps": list(steps)}], "play()")
+        [check] = read_checks(replace(self._scene, checks=checks))
+        return [str(failure) for failure in judge.run(check).failures]
+
+    def _refuse_bad_capabilities(self) -> None:
+        """Raises InputError if the game would refuse one of the scene's capabilities, since nothing may pass then."""
+        from aimscope.analysis.lint import capability_errors, refusal_for
+
+        errors = capability_errors(self._scene)
+        if errors:
+            raise InputError(refusal_for(self._scene, errors))
+
+    def _read_name(self, actor: str) -> Name:
+        return read_name(Node(actor, "actor"), self._scene, dropped_too=False)
+
+    def _read_incumbent(self, focus: str | None) -> str | None:
+        return None if focus is None else read_name(Node(focus, "focus"), self._scene).actor
+
+    def _read_view(self, location: object, rotation: object, stance: str | None) -> Pose:
+        """Returns the player's pose in the scene, with each argument that is not None in place of its own value."""
+        given = {"location": location, "rotation": rotation, "stance": stance}
+        override = read_pose_override(Node(given, "resolve()").fields(*given))
+        return override.applied_to(self._scene.player.pose, self._scene.player.pawn)
+
+    def _read_settings(self, changes: Mapping[str, float | str] | None) -> Settings:
+        """Returns the scene's settings, with the named tunables and rules changed."""
+        settings = self._scene.settings
+        for name, value in Node(dict(changes or {}), "settings").entries():
+            settings = settings.changed(read_setting(name, value))
+        return settings
 
 
 def _no_pictures(*_: object) -> NoReturn:
@@ -156,7 +173,10 @@ def _no_pictures(*_: object) -> NoReturn:
 def register_capability(
     name: str, behaviour: Behaviour, *, properties: Mapping[str, bool | float | str] | None = None, priority: int = 0
 ) -> None:
-    """Adds an interactable type whose target mesh is its scope. Each property is read as the type of its default."""
+    """Adds a capability type for the scenes that are opened from now on. Its target mesh is its scope.
+
+    `properties` holds the default of each property, and a scene's value is read as the type of that default.
+    """
     readers = {bool: to_boolean, int: to_integer, float: to_number, str: to_text}
     accepted = {key: Property(readers[type(default)], default) for key, default in (properties or {}).items()}
     CAPABILITY_TYPES[name] = CapabilityType(name, accepted, Targets.ITS_SCOPE, priority)
@@ -165,4 +185,4 @@ def register_capability(
 
 def open_scene(scene: str | Path) -> OpenScene:
     """Loads a scene file, a map, a project's default map, or a bundled scene by its name. Raises InputError."""
-    return OpenScene(Simulation(load_scene(scene)))
+    return OpenScene(load_reading(scene))

@@ -16,5 +16,5 @@ SHIPPED_CODE = _DATA / "compiled"
 
 
 def bundled_scenes() -> dict[str, Path]:
-    """The file of each scene that comes with Aimscope, by its name."""
+    """Returns the file of each scene that comes with Aimscope, by the scene's name, in alphabetical order."""
     return {path.name.removesuffix(SCENE_SUFFIX): path for path in sorted(SCENES.glob(f"*{SCENE_SUFFIX}"))}

@@ -11,34 +11,35 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 Progress: TypeAlias = Callable[[float], None]
-"""Is told the share that is done. It stops the work by raising."""
+"""A callback that is told the share of the work that is done, from 0 to 1. It stops the work by raising."""
 
 
 def no_progress(_: float) -> None:
-    """The Progress that nobody watches."""
+    """Does nothing. It is the Progress for work that nobody watches."""
 
 
 def subrange(progress: Progress, start: float, end: float) -> Progress:
-    """The Progress of one stage of a longer work, which runs from `start` to `end` of it."""
+    """Returns a Progress for one stage of a longer work: its 0 to 1 is told to `progress` as `start` to `end`."""
     return lambda share: progress(start + share * (end - start))
 
 
 @cache
 def core_count() -> int:
-    """The cores that this process may use."""
+    """Returns the number of processor cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache
-def _helpers() -> ThreadPoolExecutor:
-    """Kept between calls, since starting a thread takes as long as a small map."""
+def _thread_pool() -> ThreadPoolExecutor:
+    """Returns the shared threads. They are kept between calls, since starting one takes as long as a small map."""
     return ThreadPoolExecutor(core_count(), "aimscope")
 
 
 def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress, cores: int | None = None) -> list[R]:
-    """The results of `work` for each item, in order. Compiled code frees the interpreter, so threads are enough.
+    """Calls `work` on each item, on up to `cores` threads (by default all), and returns the results in order.
 
-    The calling thread works too, and it alone tells `progress`.
+    Compiled code frees the interpreter, so threads are enough. The calling thread works too, and it alone tells
+    `progress`. An error in any thread stops the others, and is raised here.
     """
     results: dict[int, R] = {}
     waiting = deque(enumerate(items))
@@ -47,20 +48,21 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress,
         try:
             while waiting:
                 try:
-                    number, item = waiting.popleft()
+                    index, item = waiting.popleft()
                 except IndexError:  # Another thread took the last.
                     return
-                results[number] = work(item)
+                results[index] = work(item)
                 tell(len(results) / len(items))
         finally:
             waiting.clear()  # After an error, the others stop too.
 
-    helpers = [_helpers().submit(take_items, no_progress) for _ in range(min(cores or core_count(), len(items)) - 1)]
+    thread_count = min(cores or core_count(), len(items))
+    futures = [_thread_pool().submit(take_items, no_progress) for _ in range(thread_count - 1)]
     try:
         take_items(progress)
     finally:
-        begun = [each for each in helpers if not each.cancel()]
+        begun = [future for future in futures if not future.cancel()]
         wait(begun)
-    for each in begun:
-        each.result()
-    return [results[number] for number in range(len(items))]
+    for future in begun:
+        future.result()
+    return [results[index] for index in range(len(items))]

@@ -66,7 +66,7 @@ def test_it_holds_what_it_should(folder, aimscope):
     assert {"Aimscope/manual/index.html", "Aimscope/licences/Inter.txt"} <= set(names)
     for program in (folder / "aimscope.exe", folder / "aimscope-gui.exe"):
         data = program.read_bytes()
-        assert [each in data for each in (b"PerMonitorV2", VERSION.encode("utf-16-le"), b"\x89PNG")] == [True] * 3
+        assert [mark in data for mark in (b"PerMonitorV2", VERSION.encode("utf-16-le"), b"\x89PNG")] == [True] * 3
     assert aimscope("--version")[:2] == (0, f"aimscope {VERSION}\r\n")
 
 
@@ -77,7 +77,7 @@ def test_a_launcher_by_itself_says_to_extract_the_zip(wine, folder, tmp_path):
 
 def test_the_bundled_checks_pass_with_their_pictures(aimscope, folder):
     status, out, err = aimscope("check", scenes_in(folder) / "*.scene.json")
-    checks = sum(len(json.loads(each.read_bytes()).get("checks", ())) for each in ROOT.glob("scenes/*.scene.json"))
+    checks = sum(len(json.loads(file.read_bytes()).get("checks", ())) for file in ROOT.glob("scenes/*.scene.json"))
     assert (status, out.splitlines()[-1]) == (0, f"{checks} passed, 0 failed"), out + err
     assert "Мои игры ゲーム" in out
 
@@ -102,7 +102,7 @@ def test_a_project_with_long_paths_opens_and_oodle_can_be_added(wine, folder, ai
         "Rock", project.mesh("SM_Rock", [frustum((0, 0, 0), 40, 20, 1)], [cube(5)], by_triangles=True, oodle=True)
     )
     project.save()
-    assert max(len(windows_path(each)) for each in project.root.rglob("*.uasset")) > 300
+    assert max(len(windows_path(file)) for file in project.root.rglob("*.uasset")) > 300
 
     def rock():
         return json.loads(aimscope("actors", project.descriptor, "--json")[1])[0]
@@ -122,6 +122,24 @@ def test_an_fbx_file_is_imported(aimscope, tmp_path):
     assert (actor["id"], actor["bounds"]) == ("Шкаф", {"min": [0, -20, 0], "max": [10, 0, 30]})
 
 
+FIT_TO_AN_STL = """
+import trimesh
+from aimscope.files.meshes.fitting import FITTED_KINDS, fitted_collision
+from aimscope.geometry.meshes import convex_hull
+from aimscope.geometry.shapes import Shape, ShapeKind
+crate = trimesh.creation.box((10, 20, 60))
+crate.export("crate.stl")
+visual = Shape(ShapeKind.HULL, mesh=convex_hull(crate.vertices))
+print(*(fitted_collision([visual], kind)[0].kind.name for kind in FITTED_KINDS))
+"""
+
+
+def test_trimesh_has_what_it_needs_to_fit_collision_and_to_read_stl(wine, folder, aimscope, tmp_path):
+    _, out, err = wine.run(folder / "runtime" / "python.exe", "-c", FIT_TO_AN_STL, folder=tmp_path)
+    assert out.strip() == "BOX SPHERE CAPSULE HULL", err
+    assert aimscope("import", "crate.stl", "-o", "new.scene.json")[0] == 0
+
+
 @pytest.mark.parametrize(("name", "said"), [("a|b.json", "Choose a name without"), ("Q:/a.json", "drive")])
 def test_a_save_that_cannot_be_names_its_cause(aimscope, name, said):
     status, _, err = aimscope("pack", "dresser", "-o", name)
@@ -130,8 +148,8 @@ def test_a_save_that_cannot_be_names_its_cause(aimscope, name, said):
 
 HELD_OPEN = """
 import pathlib, threading
-from aimscope.reading.atomic_write import write_file
-from aimscope.reading.windows_files import open_to_read
+from aimscope.files.atomic_write import write_file
+from aimscope.files.windows_files import open_to_read
 path = pathlib.Path("held.json")
 threading.Timer(0.3, path.open("w").close).start()
 write_file(path, b"saved")

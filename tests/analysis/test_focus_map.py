@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from aimscope.analysis.focus_map import map_focus, map_json
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.decision import decide
-from aimscope.gameplay.simulation import Simulation
+from aimscope.editing.opening import load_scene
+from aimscope.game.gameplay.decision import decide
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, axes, look_at
 from aimscope.scene.settings import Settings
 from builders import read, scene, target
@@ -96,8 +96,8 @@ def test_the_picture_has_each_targets_colour_where_it_wins(headless, tmp_path):
     simulation = Simulation(load_scene("dresser"))
     made = map_focus(simulation.world, simulation.scene.player.pose, Settings(), (480, 270))
     pixels = np.asarray(Image.open(tmp_path / "map.png"), dtype=float)
-    for place, color in enumerate(made.colors):
-        if (solid := (made.cells == place) & (made.hits == 2)).sum() > 300:
+    for index, color in enumerate(made.colors):
+        if (solid := (made.cells == index) & (made.hits == 2)).sum() > 300:
             # It is 62% opaque, over a dimmed room.
             gaps = np.linalg.norm(
                 np.array(made.colors)[:, :3] * 255 * 0.62 + 28 - np.median(pixels[solid], axis=0), axis=1
@@ -109,15 +109,15 @@ def test_compare_names_the_checks_that_flip_and_who_takes_from_whom(aimscope):
     status, out, _ = aimscope("compare", "backpack", "--set", "ranking=merged-hits", "--json")
     found = json.loads(out)
     assert (status, found["set"]) == (0, {"ranking": "merged-hits"})
-    assert [(each["name"], each["before"], each["after"]) for each in found["checks"]] == [
+    assert [(check["name"], check["before"], check["after"]) for check in found["checks"]] == [
         ("the bottle under the crosshair wins", "passed", "failed")
     ]
     maps = [
         json.loads(aimscope("map", "backpack", "--json", *more)[1]) for more in ([], ["--set", "ranking=merged-hits"])
     ]
-    before, after = (np.array([*each["targets"], None])[each["cells"]] for each in maps)
+    before, after = (np.array([*written["targets"], None])[written["cells"]] for written in maps)
     moved = Counter(zip(before[before != after], after[before != after], strict=True))
-    assert {(each["from"], each["to"]): round(each["share"] * before.size) for each in found["map"]["pairs"]} == moved
+    assert {(pair["from"], pair["to"]): round(pair["share"] * before.size) for pair in found["map"]["pairs"]} == moved
     assert moved["WaterBottle/body", "Backpack/body"] > 0
     assert found["map"]["changed"] == pytest.approx(moved.total() / before.size)
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from aimscope.file_formats import load_scene
-from aimscope.reading import windows_files
-from aimscope.reading.windows_files import extended
+from aimscope.editing.opening import load_scene
+from aimscope.files import windows_files
+from aimscope.files.windows_files import extended
 from builders import listing, scene, target
 from writer.cottage import cottage
 
@@ -48,7 +48,7 @@ def test_reading_a_project_leaves_no_file_open(tmp_path):
     project = cottage(tmp_path / "Cottage")
     project.save()
     loaded = load_scene(project.level.file)
-    held = [os.path.realpath(each) for each in Path("/proc/self/fd").iterdir()]
+    held = [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]
     assert loaded.actors
     assert str(project.root) not in "".join(held) + Path("/proc/self/maps").read_text()
 

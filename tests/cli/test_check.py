@@ -3,10 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from aimscope.api import InputError, open_scene
 from aimscope.bundled import bundled_scenes
 from aimscope.checks.old_bugs import find_old_bugs
 from aimscope.checks.read_checks import read_checks
-from aimscope.file_formats import load_scene
+from aimscope.editing.opening import load_scene
 from builders import CASES, ROOT, scene, target
 
 WRONG = {
@@ -110,3 +111,17 @@ def test_nothing_can_be_expected_of_a_resolve_that_never_ran(aimscope, write_sce
 
 def test_a_name_too_long_for_the_system_is_bad_input(aimscope):
     assert aimscope("check", "a" * 300)[0] == 2
+
+
+@pytest.mark.parametrize("command", ["check", "audit"])
+def test_a_capability_that_the_game_would_refuse_fails_the_level(aimscope, write_scene, tmp_path, command):
+    meshes = [{"id": "leaf", "asset": "/Engine/BasicShapes/Cube"}]
+    write_scene({"id": "Door", "meshes": meshes, "capabilities": [{"type": "Hinge", "scope": ["leaf"]}]}, "Door.json")
+    document = checked({"view": {}}, {"expect": {"focus": "Box"}}) | {"definitions": ["Door.json"]}
+    document["actors"].append({"id": "Gate", "definition": "Door", "location": [-300, 0, 0]})
+    status, _, err = aimscope(command, write_scene(document), "--junit", tmp_path / "junit.xml")
+    assert (status, "cannot pass while a capability has an error" in err) == (1, True)
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
+    opened = open_scene(write_scene(document))
+    with pytest.raises(InputError, match="cannot pass while a capability has an error"):
+        opened.audit() if command == "audit" else opened.play([{"view": {}}])

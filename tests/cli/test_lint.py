@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from aimscope.definitions.assembly import implications, start_order
-from aimscope.definitions.objects import read_definition
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.simulation import Simulation
-from aimscope.reading.nodes import Node
+from aimscope.editing.opening import load_scene
+from aimscope.files.nodes import Node
+from aimscope.game.gameplay.simulation import Simulation
+from aimscope.scene.definitions.assembly import implications, start_order
+from aimscope.scene.definitions.objects import read_definition
 from builders import ROOT, capability, scene, target
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "definitions"
@@ -194,7 +194,7 @@ FAULTS_AND_NEAR_MISSES = [
 @pytest.mark.parametrize(
     ("code", "severity", "faulty", "near_miss"),
     FAULTS_AND_NEAR_MISSES,
-    ids=[each[0] for each in FAULTS_AND_NEAR_MISSES],
+    ids=[case[0] for case in FAULTS_AND_NEAR_MISSES],
 )
 def test_each_code_is_raised_and_its_near_miss_is_not(
     aimscope, write_scene, tmp_path, code, severity, faulty, near_miss
@@ -226,7 +226,7 @@ def test_a_scene_is_linted_with_its_checks_and_all_its_content(aimscope, write_s
     write_scene(thing(capability("Hinge")), "content/thing.json")
     path = write_scene(scene(definitions=["content"], checks=[{"steps": []}], nmae=""))
     status, out, _ = aimscope("lint", path, path.parent, "--json")
-    assert (status, sorted(each["code"] for each in json.loads(out))) == (
+    assert (status, sorted(finding["code"] for finding in json.loads(out))) == (
         1,
         ["empty-check", "unknown-capability", "unknown-key"],
     )
@@ -257,11 +257,11 @@ def test_each_filter(aimscope, write_scene, tmp_path, name, ids):
     files = {"1.json": axe, "2.json": thing(id="Chest", storage={}), "3.json": thing(capability("Lockable"), id="Door")}
     for file, content in (NEIGHBOURS | files).items():
         write_scene(content, file)
-    rows = json.loads(aimscope("definitions", tmp_path, "--filter", name, "--json")[1])
-    assert [row["id"] for row in rows] == ids.split()
+    entries = json.loads(aimscope("definitions", tmp_path, "--filter", name, "--json")[1])
+    assert [entry["id"] for entry in entries] == ids.split()
     if name == "consumables":
         tags = ["ALIS.Section.Item", "ALIS.ItemTag.Item.Type.Consumable.Nut"]
-        assert rows == [{"id": "Nut", "file": str(tmp_path / "nut.json"), "tags": tags}]
+        assert entries == [{"id": "Nut", "file": str(tmp_path / "nut.json"), "tags": tags}]
 
 
 def test_the_assembly_starts_first_and_meshes_with_a_role_wait_for_it():
@@ -283,8 +283,8 @@ def test_the_assembly_starts_first_and_meshes_with_a_role_wait_for_it():
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the game's own files are kept outside this repository")
 def test_the_games_own_files_have_no_errors_and_can_all_be_placed(aimscope, write_scene):
     status, out, _ = aimscope("lint", SAMPLES, "--json")
-    assert (status, {each["code"] for each in json.loads(out)}) == (0, {"missing-reference"})
-    ids = [row["id"] for row in json.loads(aimscope("definitions", SAMPLES, "--json")[1])]
+    assert (status, {finding["code"] for finding in json.loads(out)}) == (0, {"missing-reference"})
+    ids = [entry["id"] for entry in json.loads(aimscope("definitions", SAMPLES, "--json")[1])]
     assert len(ids) == sum(
         '"meshes"' in text or '"triggers"' in text for text in (file.read_text("utf-8") for file in SAMPLES.iterdir())
     )

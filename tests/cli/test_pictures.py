@@ -1,17 +1,25 @@
+import base64
+import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from aimscope.bundled import bundled_scenes
-from aimscope.checks.pictures import picture_folder
+from aimscope.checks.pictures import DRAWING_VERSION, compare_picture, picture_folder
 from aimscope.checks.saved_views import read_saved_view
+from aimscope.checks.steps import Screenshot
+from aimscope.files.png_files import png_bytes
+from aimscope.game.explain.overlay.marks import Layers
 from builders import ROOT, scene, target
 
+RELEASED = ROOT / "tests" / "released"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it sets up Linux's OpenGL or terminal")
 
 
@@ -96,14 +104,65 @@ def test_a_terminal_gets_a_progress_bar():
     assert out.endswith("4 passed, 0 failed\n")
 
 
-def test_a_badge_decides_no_comparison_in_either_look(headless, write_scene):
-    harmless = "--set", "TraceIntervalSeconds=0.16"
+def test_the_badge_decides_no_comparison(headless, write_scene):
     path = write_scene(pictured() | {"tunables": {"TraceIntervalSeconds": 0.16}})
     assert headless("check", path, "--update")[0] == 0
-    assert Image.open(picture_folder(path) / "box.png").info == {"aimscope-look": "2"}
     assert headless("check", write_scene(pictured()))[0] == 0
-    # The bundled pictures are in the first look, and those of the old bug have the badge in them.
-    assert headless("check", "cigarette", *harmless)[::2] == (0, "")
+    assert headless("check", path, "--set", "TraceIntervalSeconds=0.17")[::2] == (0, "")
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-analysis"])
+def test_a_released_picture_without_a_version_fails_until_it_is_approved_again(headless, tmp_path, name):
+    path = shutil.copytree(RELEASED, tmp_path / "released") / f"{name}.scene.json"
+    [picture] = picture_folder(path).iterdir()
+    status, out, err = headless("check", path)
+    assert (status, err, out.count("FAIL")) == (1, "", 1)
+    assert f"{picture.name} records no version of the drawing" in out
+    assert "aimscope check --update" in out
+
+    assert headless("check", path, "--update")[::2] == (0, "")
+    with Image.open(picture) as approved:
+        assert approved.info == {"aimscope-look": str(DRAWING_VERSION)}
+    assert headless("check", path)[::2] == (0, "")
+
+
+def test_a_picture_inside_a_repro_is_approved_again_beside_it(headless, write_scene):
+    repro = json.loads((RELEASED / "format-2-repro.scene.json").read_text("utf-8"))
+    [(name, packed)] = repro["pictures"].items()
+    without_version = png_bytes(Image.open(io.BytesIO(base64.b64decode(packed))))
+    path = write_scene(repro | {"pictures": {name: base64.b64encode(without_version).decode()}})
+    written = path.read_bytes()
+    status, out, _ = headless("check", path)
+    assert status == 1
+    assert "the picture inside the scene's file records no version of the drawing" in out
+
+    assert headless("check", path, "--update")[0] == 0
+    assert (path.read_bytes(), [file.stem for file in picture_folder(path).iterdir()]) == (written, [name])
+    assert headless("check", path)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("version", "said"),
+    [
+        (str(DRAWING_VERSION - 1), f"is from version {DRAWING_VERSION - 1} of the drawing"),
+        (str(DRAWING_VERSION + 1), f"is from version {DRAWING_VERSION + 1} of the drawing"),
+        ("two\nlines", "records no version of the drawing"),
+    ],
+)
+def test_a_picture_of_another_version_fails_although_its_pixels_match(tmp_path, version, said):
+    path = tmp_path / "a.png"
+    step = Screenshot("a", "player", (16, 16), Layers())
+    black = Image.new("RGB", step.size)
+    chunks = PngInfo()
+    chunks.add_text("aimscope-look", version)
+    black.save(path, pnginfo=chunks)
+    fault = compare_picture(path, step, lambda _: black)
+    assert str(fault) == (
+        f'screenshot "a": {path} {said}, and this Aimscope draws version {DRAWING_VERSION}.'
+        ' Approve it again with "aimscope check --update".'
+    )
+    fault.approve()
+    assert compare_picture(path, step, lambda _: black) is None
 
 
 def test_each_failure_in_a_report_has_pictures_and_a_line_to_go_there(headless, write_scene, tmp_path):

@@ -78,10 +78,10 @@ def test_warnings_keep_off_standard_output(aimscope, write_scene):
 @pytest.mark.parametrize("command", [["resolve"], ["check"], []])
 @pytest.mark.parametrize("fault", BROKEN_SCENES)
 def test_a_broken_scene_names_the_place(aimscope, write_scene, command, fault):
-    text, parts = BROKEN_SCENES[fault]
+    text, words = BROKEN_SCENES[fault]
     status, _, err = aimscope(*command, write_scene(text))
     assert status == 2
-    assert [part for part in ["test.scene.json", *parts] if part not in err] == []
+    assert [word for word in ["test.scene.json", *words] if word not in err] == []
 
 
 @pytest.mark.parametrize(
@@ -107,11 +107,24 @@ def test_help_and_version(aimscope):
     assert "resolve" in aimscope("--help")[1]
 
 
-def test_resolving_imports_no_qt_and_no_mesh_library():
-    command = [sys.executable, "-X", "importtime", "-m", "aimscope_app", "resolve", "dresser"]
+def modules_imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "aimscope_app", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=True, errors="replace")
-    assert "numba" in done.stderr
-    assert [name for name in ("PySide6", "OpenGL", "trimesh") if name in done.stderr] == []
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_resolving_imports_no_qt_no_mesh_library_and_no_analysis():
+    imported = modules_imported_by("resolve", "dresser")
+    assert "numba" in imported
+    libraries = {"PySide6", "OpenGL", "trimesh"}
+    analyses = {"aimscope.analysis.audit", "aimscope.analysis.why", "aimscope.checks", "aimscope.game.routes"}
+    assert imported & (libraries | analyses) == set()
+
+
+def test_the_help_imports_nothing_that_computes():
+    imported = modules_imported_by("--help")
+    assert "typer" in imported
+    assert imported & {"numpy", "numba", "PIL", "PySide6", "aimscope.scene"} == set()
 
 
 def test_an_error_shows_control_characters_escaped(aimscope, write_scene):

@@ -1,6 +1,7 @@
 """The list of changes for Unreal, and the script that makes them."""
 
 import json
+import struct
 import sys
 from contextlib import nullcontext
 from types import SimpleNamespace
@@ -8,17 +9,17 @@ from unittest.mock import MagicMock
 
 import pytest
 
+from aimscope.analysis.repro.pack import pack
 from aimscope.editing import operations
 from aimscope.editing.changes import note_edit, pending_changes, without_noted
 from aimscope.editing.editor_script import editor_script
+from aimscope.editing.opening import load_reading
 from aimscope.editing.settled import settled_edits, without_settled_edits
 from aimscope.editing.values import with_value
-from aimscope.file_formats import load_scene
-from aimscope.repro.pack import pack
 from aimscope.scene.delta import SceneDelta
-from builders import read, scene, target
+from builders import read, reading_of, scene, target
 from writer.assets import profile
-from writer.project import move, root_of
+from writer.project import attach, move, root_of
 
 
 def edited(value, *edits):
@@ -54,7 +55,7 @@ def test_they_are_in_unreals_words():
         "Shelf / body: Collision > Primitives: Box of (X=20,Y=20,Z=20) to Box of (X=2,Y=4,Z=6)",
         "Shelf / body: Trace Responses > Visibility: Block to Ignore",
         "Shelf: Transform > Rotation: (Pitch=0,Yaw=0,Roll=0) to (Pitch=0,Yaw=90,Roll=0)",
-        "Shelf_2: Add this actor at (X=7,Y=8,Z=9)",
+        "Shelf_2: Add this actor at (X=7,Y=8,Z=9), with the rotation (Pitch=0,Yaw=90,Roll=0)",
         "The player's InteractionComponent: FocusSwitchHysteresis: 0.1 to 0.35",
     ]
 
@@ -83,8 +84,8 @@ def over_a_level(project, write_scene):
 
     def listed():
         project.save()
-        loaded = load_scene(write_scene(value))
-        return pending_changes(value, loaded), loaded
+        loaded = load_reading(write_scene(value))
+        return pending_changes(value, loaded.scene), loaded
 
     return actors, listed
 
@@ -99,8 +100,8 @@ def test_a_row_leaves_once_the_level_has_it(over_a_level):
 
 def test_a_repro_lists_the_same_changes(over_a_level):
     own = edited(TWO, ((*SHELF, "location"), [5, 5, 5]), ((*SHELF, "id"), "Rack"), (("actors", 1), None))
-    for source in (over_a_level[1]()[1], read(own)):
-        wanted = sorted(map(str, pending_changes(source.written, source)))
+    for source in (over_a_level[1]()[1], reading_of(own)):
+        wanted = sorted(map(str, pending_changes(source.value, source.scene)))
         assert len(wanted) >= 3
         assert rows(json.loads(pack(source).text)) == wanted
 
@@ -108,31 +109,144 @@ def test_a_repro_lists_the_same_changes(over_a_level):
 def test_what_the_level_has_caught_up_with_can_be_removed_from_the_scene(over_a_level):
     actors, listed = over_a_level
     loaded = listed()[1]
-    assert list(settled_edits(loaded.written, loaded)) == []
+    assert list(settled_edits(loaded.value, loaded.scene)) == []
     move(actors["Vase"], (100, 30, 0))
     root_of(actors["Books"]).properties |= profile("InvisibleWall") | {"bUseDefaultCollision": False}
     loaded = listed()[1]
-    assert without_settled_edits(loaded.written, loaded)["overrides"] == {"Vase": {"rotation": [1, 2, 3]}, "Lamp": None}
+    assert without_settled_edits(loaded.value, loaded.scene)["overrides"] == {
+        "Vase": {"rotation": [1, 2, 3]},
+        "Lamp": None,
+    }
 
 
-def test_the_script_sets_what_it_can_and_lists_the_rest(over_a_level, monkeypatch):
+def in_the_editor(actor, level):
+    """What Unreal's Python gives for an actor that the tests' writer has placed."""
+    fake, guid = MagicMock(), actor.properties["ActorGuid"].values[0]
+    fake.get_name.return_value, fake.get_actor_label.return_value = actor.name, actor.properties["ActorLabel"]
+    fake.get_path_name.return_value = f"{level}.{level.rpartition('/')[2]}:PersistentLevel.{actor.name}"
+    fake.actor_guid.to_string.return_value = "".join(f"{word:08X}" for word in struct.unpack("<4I", guid))
+    return fake
+
+
+@pytest.fixture
+def run_script(monkeypatch):
+    """Runs the script for a scene among those actors. Gives the stand-in for the module `unreal`."""
+
+    def run(loaded, *fakes):
+        unreal = MagicMock(ScopedEditorTransaction=nullcontext, Vector=lambda *values: values, Rotator=SimpleNamespace)
+        unreal.Object = unreal.PrimitiveComponent = unreal.StaticMeshComponent = MagicMock
+        unreal.get_editor_subsystem().get_all_level_actors.return_value = fakes
+        monkeypatch.setitem(sys.modules, "unreal", unreal)
+        exec(editor_script(pending_changes(loaded.value, loaded.scene), loaded.scene), {})
+        unreal.left = [call.args[0] for call in unreal.log_warning.call_args_list]
+        unreal.destroyed = [call.args[0] for call in unreal.get_editor_subsystem().destroy_actor.call_args_list]
+        return unreal
+
+    return run
+
+
+def test_the_script_sets_what_it_can_and_lists_the_rest(over_a_level, run_script):
     actors, listed = over_a_level
-    fakes, mesh = {label: MagicMock() for label in actors}, MagicMock(get_name=lambda: "StaticMeshComponent0")
-    for label, fake in fakes.items():
-        fake.get_name.return_value, fake.get_components_by_class.return_value = actors[label].name, [mesh]
-    unreal = MagicMock(ScopedEditorTransaction=nullcontext, Vector=lambda *each: each, Rotator=SimpleNamespace)
-    unreal.Object = unreal.PrimitiveComponent = unreal.StaticMeshComponent = MagicMock
-    editor = unreal.get_editor_subsystem()
-    editor.get_all_level_actors.return_value = list(fakes.values())
-    monkeypatch.setitem(sys.modules, "unreal", unreal)
-    exec(editor_script(*listed()), {})
+    fakes = {label: in_the_editor(actor, "/Game/Maps/Hall") for label, actor in actors.items()}
+    mesh = MagicMock(get_name=lambda: "StaticMeshComponent0")
+    fakes["Books"].get_components_by_class.return_value = [mesh]
+    fakes["Vase"].get_actor_label.return_value = "Renamed since"
+    unreal = run_script(listed()[1], *fakes.values())
     fakes["Vase"].set_actor_location.assert_called_once_with((100, 30, 0), False, True)
     fakes["Vase"].set_actor_rotation.assert_called_once_with(SimpleNamespace(pitch=1, yaw=2, roll=3), True)
-    editor.destroy_actor.assert_called_once_with(fakes["Lamp"])
+    assert unreal.destroyed == [fakes["Lamp"]]
     mesh.set_collision_response_to_channel.assert_called_once_with(
         unreal.CollisionChannel.ECC_VISIBILITY, unreal.CollisionResponseType.ECR_IGNORE
     )
-    assert {call.args[0].split(": ")[1] for call in unreal.log_warning.call_args_list} == {"SM_Cube"}
+    assert {line.split(": ")[1] for line in unreal.left} == {"SM_Cube"}
+
+
+def test_the_script_leaves_alone_an_actor_that_only_has_the_same_name(over_a_level, run_script):
+    actors, listed = over_a_level
+    namesake = in_the_editor(actors["Lamp"], "/Game/Maps/Hall")
+    namesake.actor_guid.to_string.return_value = "0" * 32
+    in_a_copy = in_the_editor(actors["Lamp"], "/Game/Maps/Hall_Copy")
+    unreal = run_script(listed()[1], namesake, in_a_copy)
+    assert unreal.destroyed == []
+    assert any("Lamp: Delete this actor" in line for line in unreal.left)
+
+
+def test_the_script_does_not_change_every_instance_for_the_sake_of_one(project, write_scene, run_script):
+    room, level = project.map("Room"), project.map("Main")
+    wall = room.mesh("Wall", project.cube)
+    for label in ("RoomA", "RoomB"):
+        level.level_instance(label, room)
+    project.save()
+    loaded = load_reading(write_scene({"format": 2, "level": str(level.file), "overrides": {"Wall_2": None}}))
+    unreal = run_script(loaded, in_the_editor(wall, "/Game/Maps/Room"))
+    assert unreal.destroyed == []
+    assert ["RoomB.Wall" in line and "/Game/Maps/Room" in line for line in unreal.left] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "is_moved"), [("A_1", "Shelf", True), ("A_1", "B", False), ("", "Shelf", False)]
+)
+def test_the_script_knows_a_pasted_actor_by_its_object_name_and_its_label(run_script, name, label, is_moved):
+    value = edited(scene(target("Shelf", [0, 0, 0]) | {"name": name}), ((*SHELF, "location"), [1, 1, 1]))
+    fake = MagicMock(get_name=lambda: name or "A_1", get_actor_label=lambda: label)
+    unreal = run_script(reading_of(value), fake)
+    assert (fake.set_actor_location.called, bool(unreal.left)) == (is_moved, not is_moved)
+
+
+@pytest.fixture
+def with_a_chest(project, write_scene):
+    """Gives the rows of a scene over a level that has a locked chest."""
+    lid = {"id": "lid", "asset": project.cube}
+    capabilities = [{"type": kind, "scope": ["lid"]} for kind in ("Hinged", "Lockable")]
+    project.definition({"id": "Chest", "meshes": [lid], "capabilities": capabilities})
+    level = project.map("Hall")
+    chest = level.definition("Chest", "Chest", (300, 0, 0))
+
+    def listed(**keys):
+        project.save()
+        listed.reading = load_reading(write_scene({"level": str(level.file), **keys}))
+        return list(map(str, pending_changes(listed.reading.value, listed.reading.scene)))
+
+    listed.level, listed.chest = level, chest
+    return listed
+
+
+def test_an_added_actor_names_what_it_is_attached_to_until_the_level_has_it(with_a_chest, project, run_script):
+    key = {"id": "Key", "attachTo": "Chest/lid", "location": [1, 2, 3], "rotation": [0, 30, 0]}
+    keys = {"actors": [key | {"primitives": [{"id": "body", "asset": project.cube}]}]}
+    row = (
+        "Key: Add this actor at (X=1,Y=2,Z=3), with the rotation (Pitch=0,Yaw=30,Roll=0), "
+        "attached to the component lid of Chest and relative to it"
+    )
+    assert with_a_chest(**keys) == [row]
+    assert [row in line for line in run_script(with_a_chest.reading).left] == [True]
+    placed = with_a_chest.level.mesh("Key", project.cube, (301, 2, 3), (0, 30, 0))
+    assert with_a_chest(**keys) == [row]
+    move(placed, (1, 2, 3))
+    attach(placed, with_a_chest.chest.components["lid"])
+    assert with_a_chest(**keys) == []
+
+
+def test_an_actor_that_the_level_lacks_cannot_be_ticked_off(with_a_chest):
+    assert with_a_chest(actors=[{"id": "Ramp"}], pendingChanges=[]) == ["Ramp: Add this actor at (X=0,Y=0,Z=0)"]
+    loaded = with_a_chest.reading
+    assert [change.is_noted for change in pending_changes(loaded.value, loaded.scene)] == [False]
+
+
+def test_a_capability_that_is_taken_from_a_definitions_actor_or_added_to_it_is_a_row(with_a_chest):
+    hinge, pickup = {"type": "Hinged", "scope": ["lid"]}, {"type": "Pickup", "scope": ["actor"]}
+    assert with_a_chest(overrides={"Chest": {"capabilities": [hinge, pickup]}}) == [
+        "Chest: Delete the capability Lockable on lid",
+        "Chest: Add the capability Pickup on actor",
+    ]
+    assert len(with_a_chest(overrides={"Chest": {"interactable": False}})) == 2
+
+
+def test_a_mesh_file_that_replaces_one_of_the_project_is_a_row(with_a_chest, tmp_path):
+    (tmp_path / "new").mkdir()
+    points = "".join(f"v {x} {y} {z}\n" for x, y, z in ((0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    (tmp_path / "new" / "SM_Cube.obj").write_text(f"{points}f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+    assert any(row.startswith("SM_Cube: Collision > Primitives") for row in with_a_chest(meshFolders=["new"]))
 
 
 def test_a_name_stays_text_in_the_script(monkeypatch):
@@ -140,4 +254,4 @@ def test_a_name_stays_text_in_the_script(monkeypatch):
     value = edited(scene(target(name, [0, 0, 0])), ((*SHELF, "location"), [1, 1, 1]))
     monkeypatch.setitem(sys.modules, "unreal", MagicMock(Object=object))
     exec(editor_script(pending_changes(value, loaded := read(value)), loaded), found := {})
-    assert found["CHANGES"][0][3] == loaded.actors[0].id
+    assert found["CHANGES"][0][1].startswith(f"{loaded.actors[0].id}: ")

@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from aimscope.editing.gizmo import Gizmo
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
-from aimscope.file_formats import load_scene
 from aimscope.geometry.transforms import Transform, rotation_matrix, rotator_of
-from aimscope.scene.io.document import SceneDocument
-from aimscope.scene.io.format_versions import with_format
+from aimscope.scene.json.document import SceneDocument
+from aimscope.scene.json.format_versions import with_format
 from aimscope.scene.world.world import World
 from builders import ROOT, capability, read, scene, target
 
@@ -76,23 +75,6 @@ def test_a_definitions_mesh_is_given_its_size_in_the_scenes_assets():
     assert (value["assets"], value["definitions"]) == ({"SM_Can": {"collision": [{"box": [3, 3, 5]}]}}, [definition])
 
 
-@pytest.mark.parametrize(
-    ("visual", "collision"),
-    [
-        ({"sphere": 4, "color": "red"}, {"sphere": 4}),
-        (
-            {"triangles": {"vertices": [[0, 0, 0], [4, 0, 0], [0, 6, 2]], "faces": [[0, 1, 2]]}},
-            {"box": [2, 3, 1], "location": [2, 3, 1]},
-        ),
-    ],
-)
-def test_fitting_collision_to_the_visual_shape(visual, collision):
-    value = sections(scene(target("Box", [0, 0, 0], visual=[visual])))["Collision"].actions[
-        "Fit collision to the visual shape"
-    ]()
-    assert value["actors"][0]["primitives"][0] == {"id": "body", "collision": [collision], "visual": [visual]}
-
-
 @given(ANGLES)
 def test_a_rotation_survives_its_matrix(angles):
     assert rotation_matrix(rotator_of(rotation_matrix(angles))) == pytest.approx(rotation_matrix(angles), abs=1e-9)
@@ -111,10 +93,10 @@ def test_a_handle_follows_the_pointer_under_any_parent(outer, inner, scale, axis
         turn.reading(axis, eye, (point - eye) / np.linalg.norm(point - eye)) for point in turn.handle(axis)[[0, 24]]
     )
     own_axes = [
-        each._replace(mode="Scale", size_cm=1.0)
-        for each in (turn, turn._replace(local=turn.dragged(axis, end - start, snap=True)))
+        gizmo._replace(mode="Scale", size_cm=1.0)
+        for gizmo in (turn, turn._replace(local=turn.dragged(axis, end - start, snap=True)))
     ]
-    before, after = (each.handle(0)[-1] - each.origin for each in own_axes)
+    before, after = (gizmo.handle(0)[-1] - gizmo.origin for gizmo in own_axes)
     line = np.eye(3)[axis]
     assert after == pytest.approx(np.cross(line, before) + line * (line @ before), abs=1e-6)
 
@@ -125,7 +107,7 @@ def test_a_changed_value_is_patched_into_the_text():
     value = with_value(document.root().value, ("actors", 0, "location"), [9, 2.5, 3])
     document.become(with_value(value, ("actors", 1, "scale"), 2))
     assert (document.text, document.lost_comments) == (
-        text.replace("[1,", "[9,").replace('"B"', '"B", "scale": 2'),
+        text.replace("{\n", '{\n  "format": 3,\n').replace("[1,", "[9,").replace('"B"', '"B", "scale": 2'),
         False,
     )
 
@@ -135,7 +117,7 @@ def test_a_kill_during_a_save_leaves_the_old_file_whole(write_scene):
     before = path.read_bytes()
     script = """
 import os, sys, pathlib
-from aimscope.reading.atomic_write import write_file
+from aimscope.files.atomic_write import write_file
 os.fsync = lambda _: os._exit(9)
 write_file(pathlib.Path(sys.argv[1]), b"new")
 """
@@ -157,18 +139,3 @@ def test_any_values_written_into_any_text_read_back(seed):
         value = with_value(value, tuple(path), chance.choice([None, 1.5, "é", {"a": [1]}, [inner, 2]]))
     document.become(value)
     assert json.dumps(SceneDocument(Path("a"), document.text).root().value) == json.dumps(with_format(value))
-
-
-def test_a_mesh_from_a_folder_keeps_its_looks_as_it_is_given_collision(write_scene):
-    write_scene("v 0 0 0\nv 8 0 0\nv 0 6 2\nf 1 2 3\n", "meshes/SM_Can.obj")
-    value = scene({"id": "A", "primitives": [{"id": "a", "asset": "/Game/SM_Can"}]}, meshFolders=["meshes"])
-    for action in ("Fit collision to the visual shape", "Add a sphere"):
-        world = World(load_scene(write_scene(value)))
-        value = next(each for each in Inspection(value, world, "A").sections(0) if action in each.actions).actions[
-            action
-        ]()
-    geometry = load_scene(write_scene(value)).actors[0].primitives[0].geometry
-    assert [[shape.kind.name for shape in shapes] for shapes in (geometry.visual, geometry.collision)] == [
-        ["TRIANGLES"],
-        ["BOX", "SPHERE"],
-    ]

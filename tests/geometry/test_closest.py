@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from aimscope.file_formats import load_scene
+from aimscope.editing.opening import load_scene
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import rotation_matrix
 from aimscope.scene.world.world import World

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from aimscope.geometry import jit
+from aimscope.geometry.jit import decorators as jit
 
 CORE = jit._ROOT
 MODULES = {".".join(file.relative_to(CORE).with_suffix("").parts): file for file in CORE.rglob("*.py")}
@@ -42,7 +42,7 @@ def test_a_changed_constant_in_another_package_gives_another_cache_folder(tmp_pa
     monkeypatch.setattr(jit, "_source", jit._source.__wrapped__)
 
     def folders():
-        return [jit._cache_folder.__wrapped__(each) for each in ("search.survey", "geometry.raycast")]
+        return [jit._cache_folder.__wrapped__(each) for each in ("analysis.audit.survey", "geometry.raycast")]
 
     before = folders()
     with (copy / "scene" / "world" / "flags.py").open("a") as stream:

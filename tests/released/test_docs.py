@@ -13,10 +13,10 @@ import pytest
 
 import aimscope.api
 from aimscope.api import open_scene
-from aimscope.targeting.trace import Verdict
+from aimscope.game.targeting.trace import Verdict
 from builders import ROOT, capability, scene, target
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -87,8 +87,8 @@ def test_the_whole_check_passes_and_the_whole_definition_lints_clean(aimscope, w
 def test_each_verdict_and_each_audit_code_has_its_fix():
     codes = re.findall(r"^\| `([a-z-]+)` \| (?:error|warning)", (ROOT / "docs/analysis.md").read_text("utf-8"), re.M)
     page = (ROOT / "docs" / "cannot-pick-up.md").read_text("utf-8")
-    assert set(codes) == {each["code"] for each in open_scene("faults").audit()}
-    assert [each for each in (*codes, *Verdict) if f"\n| `{each}`" not in page] == []
+    assert set(codes) == {finding["code"] for finding in open_scene("faults").audit()}
+    assert [code for code in (*codes, *Verdict) if f"\n| `{code}`" not in page] == []
 
 
 OUTPUTS = {
@@ -123,3 +123,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_files_that_the_contributors_page_names_exist():
+    page = (ROOT / "CONTRIBUTING.md").read_text("utf-8")
+    paths = re.findall(r"`((?:core|app|tests|docs|scenes)/[^`]+)`", page)
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,11 @@ from jsonschema import Draft7Validator
 
 from aimscope.bundled import RESOURCES, bundled_scenes
 from aimscope.checks.read_checks import read_checks
-from aimscope.definitions.capability_types import CAPABILITY_TYPES
 from aimscope.editing.changes import pending_changes
-from aimscope.editing.questions import open_questions
-from aimscope.file_formats import load_scene
-from aimscope.reading.nodes import Node
+from aimscope.editing.open_gaps import open_gaps_in
+from aimscope.editing.opening import load_reading, load_scene
+from aimscope.files.nodes import Node
+from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES
 from builders import CASES
 
 EVERY_KEY = Path(__file__).with_name("format-1.scene.json")
@@ -21,21 +22,41 @@ THE_REST = EVERY_KEY.with_name("format-1-analysis.scene.json")
 FORMAT_2 = EVERY_KEY.with_name("format-2.scene.json")
 ROUTES = EVERY_KEY.with_name("format-2-routes.scene.json")
 REPRO = EVERY_KEY.with_name("format-2-repro.scene.json")
+FORMAT_3 = EVERY_KEY.with_name("format-3.scene.json")
+PLAYED = EVERY_KEY.with_name("format-3-played.scene.json")
+RELEASED = (EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED)
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
-def test_a_scene_with_every_key_passes_with_its_approved_picture(headless):
-    status, out, err = headless("check", EVERY_KEY)
-    assert (status, out.splitlines()[-1], err) == (0, "2 passed, 0 failed", "")
+@pytest.fixture
+def check_after_approving(headless, tmp_path):
+    """Checks a copy of a scene whose picture is older than the drawing: as it is, and after the advised step."""
+
+    def check(scene):
+        copy = shutil.copytree(scene.parent, tmp_path / "released") / scene.name
+        status, out, err = headless("check", copy)
+        assert (status, out.splitlines()[-1].endswith(", 1 failed"), err) == (1, True, "")
+        assert "records no version of the drawing" in out
+        assert "check --update" in out
+        headless("check", copy, "--update")
+        status, out, err = headless("check", copy)
+        return status, out.splitlines()[-1], err
+
+    return check
 
 
-def test_the_other_keys_pass_with_their_picture_and_their_accepted_finding(headless, aimscope):
-    assert headless("check", THE_REST)[::2] == (0, "")
+def test_a_scene_with_every_key_passes_once_its_picture_is_approved_again(check_after_approving):
+    assert check_after_approving(EVERY_KEY) == (0, "2 passed, 0 failed", "")
+
+
+def test_the_other_keys_pass_with_a_new_picture_and_their_accepted_finding(check_after_approving, aimscope):
+    assert check_after_approving(THE_REST) == (0, "1 passed, 0 failed", "")
     assert aimscope("audit", THE_REST, "--json") == (0, "[]\n", "")
 
 
 def test_the_keys_of_format_2_pass_over_their_level(aimscope):
-    status, out, err = aimscope("check", FORMAT_2)
+    assert aimscope("check", FORMAT_2)[0] == 1  # It needs its edits, so it takes the changelog's step.
+    status, out, err = aimscope("check", FORMAT_2, "--with-edits")
     assert (status, out.splitlines()[-1], err) == (0, "1 passed, 0 failed", "")
     loaded = load_scene(FORMAT_2)
     assert ([actor.id for actor in loaded.actors], loaded.settings.radius_cm) == (
@@ -52,17 +73,27 @@ def test_the_keys_for_the_pawn_pass_and_so_does_a_script_that_uses_the_analyses(
 
 def test_a_repro_passes_with_the_picture_inside_it_and_keeps_its_changes_questions_and_gaps(headless):
     assert headless("check", REPRO)[1].endswith("1 passed, 0 failed\n")
-    loaded = load_scene(REPRO)
-    assert list(map(str, pending_changes(loaded.written, loaded))) == [
+    reading = load_reading(REPRO)
+    loaded = reading.scene
+    assert list(map(str, pending_changes(reading.value, loaded))) == [
         "Cup: Transform > Location: (X=90,Y=0,Z=110) to (X=120,Y=0,Z=110)",
         "Books / body: Trace Responses > Visibility: Ignore to Block",
     ]
-    assert (len(open_questions(loaded.written, loaded)), len(loaded.gap_groups)) == (3, 2)
+    assert (len(open_gaps_in(reading.value, loaded)), len(loaded.gap_groups)) == (3, 2)
+
+
+def test_the_keys_of_format_3_pass_and_so_does_a_script_that_uses_the_verdicts(aimscope):
+    assert aimscope("check", FORMAT_3)[0] == 0
+    assert aimscope("audit", FORMAT_3, "--json")[:2] == (0, "[]\n")
+    runpy.run_path(str(FORMAT_3.with_name("verdicts_api.py")))
 
 
 def keys_in(value):
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return {*(value if isinstance(value, dict) else ()), *(key for each in inner for key in keys_in(each))}
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_in, value.values()))
+    if isinstance(value, list):
+        return set().union(*map(keys_in, value))
+    return set()
 
 
 def keys_offered(schema):
@@ -73,8 +104,13 @@ def keys_offered(schema):
     return own.union(*map(keys_offered, inner))
 
 
+def test_a_movable_actor_leaves_its_finding_undecided_and_accepted(aimscope):
+    status, out, err = aimscope("audit", PLAYED)
+    assert (status, out.splitlines()[-1], err) == (0, "Targets: 1. Errors: 0. Warnings: 0. Accepted: 1.", "")
+
+
 def test_between_them_the_scenes_use_every_key():
-    used = keys_in([json.loads(path.read_text("utf-8")) for path in (EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO)])
+    used = keys_in([json.loads(path.read_text("utf-8")) for path in RELEASED])
     assert keys_offered(SCHEMA) - used == set()
 
 
@@ -85,24 +121,30 @@ def test_it_lints_clean(aimscope):
 def alternatives(schema):
     if "$ref" in schema:
         return alternatives(SCHEMA["definitions"][schema["$ref"].rpartition("/")[2]])
-    return [found for each in schema["anyOf"] for found in alternatives(each)] if "anyOf" in schema else [schema]
+    if "anyOf" not in schema:
+        return [schema]
+    return [found for option in schema["anyOf"] for found in alternatives(option)]
+
+
+def schema_below(schema, step):
+    if isinstance(step, int):
+        return schema.get("items")
+    return schema.get("properties", {}).get(step, schema.get("additionalProperties"))
 
 
 def schemas_at(path):
     found = [SCHEMA]
     for step in path:
-        inner = [
-            each.get("items")
-            if isinstance(step, int)
-            else each.get("properties", {}).get(step, each.get("additionalProperties"))
-            for each in found
-        ]
-        found = [option for each in inner if each for option in alternatives(each)]
+        inner = [schema_below(schema, step) for schema in found]
+        found = [option for schema in inner if schema for option in alternatives(schema)]
     return found
 
 
 def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch):
-    keys, names, fields, choice = {}, {}, Node.fields, Node.choice
+    keys = {}
+    names = {}
+    fields = Node.fields
+    choice = Node.choice
 
     def noting_keys(node, *known, **options):
         keys.setdefault(node.path, set(known))
@@ -119,7 +161,7 @@ def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch
     keys = {path: known for path, known in keys.items() if path[:1] != ("definitions",)}
     offered = {path: set(schemas_at(path)[-1]["properties"]) - {"$schema"} for path in keys}
     assert offered == keys
-    enums = {path: set(each["enum"]) - {None} for path in names for each in schemas_at(path) if "enum" in each}
+    enums = {path: set(schema["enum"]) - {None} for path in names for schema in schemas_at(path) if "enum" in schema}
     assert len(enums) > 15
     assert enums.items() <= names.items()
 
@@ -135,7 +177,7 @@ def test_the_schema_has_each_capabilitys_properties():
 
 @pytest.mark.parametrize(
     "path",
-    [EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
+    [*RELEASED, *bundled_scenes().values(), *CASES.rglob("*.scene.json")],
     ids=lambda path: path.name,
 )
 def test_the_schema_accepts_sound_scenes(path):

@@ -4,8 +4,8 @@ import pytest
 
 from aimscope.api import InputError, open_scene
 from aimscope.checks.steps import REFRESH, Press
-from aimscope.file_formats import load_scene
-from aimscope.gameplay.simulation import Simulation
+from aimscope.editing.opening import load_scene
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.scene.actors import Name
 from builders import capability, read, run_ticks, scene, simulate, target
 

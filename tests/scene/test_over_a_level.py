@@ -6,11 +6,11 @@ import pytest
 
 from aimscope.api import InputError, open_scene
 from aimscope.editing import operations
-from aimscope.file_formats import load_scene
+from aimscope.editing.opening import load_reading, load_scene
 from aimscope.scene.actors import Name
-from aimscope.scene.io.document import SceneDocument
+from aimscope.scene.json.document import SceneDocument
 from aimscope.scene.world.world import World
-from builders import corners, listing, scene, target
+from builders import corners, listing
 from writer.project import attach, root_of
 
 
@@ -35,7 +35,9 @@ def over(project):
 
 def capabilities(path):
     return {
-        each.id: [one.type.name for one in each.capabilities] for each in load_scene(path).actors if each.capabilities
+        actor.id: [capability.type.name for capability in actor.capabilities]
+        for actor in load_scene(path).actors
+        if actor.capabilities
     }
 
 
@@ -47,10 +49,17 @@ def test_the_nearest_class_wins_and_the_scene_wins_over_the_project(over, projec
     assert capabilities(over(classes={"BP_Door": {"interactable": False}})) == {}
 
 
+def test_a_rule_for_no_class_of_the_level_lists_them_in_a_fixed_order(over):
+    [warning] = load_scene(over(classes={"Zzz": {"interactable": True}})).warnings
+    listed = warning.message.partition("Use one of: ")[2].removesuffix(".").split(", ")
+    assert len(listed) > 3
+    assert listed == sorted(listed)
+
+
 def test_overrides_go_by_id_or_object_name(over):
     overrides = {"door": {"location": [1, 2, 3]}, "BP_Gate_C_2": {"primitives": {"Leaf": {"scale": 2}}}, "Crate": None}
     actors = listing(load_scene(over(overrides=overrides)))
-    assert {name: corners(each)[:3] for name, each in actors.items()} == {
+    assert {name: corners(actor)[:3] for name, actor in actors.items()} == {
         "Door": [-9, -8, -7],
         "Gate": [80, 80, -20],
         "Cup": [490, -10, 10],
@@ -59,15 +68,17 @@ def test_overrides_go_by_id_or_object_name(over):
 
 def test_an_override_that_matches_nothing_warns_and_survives_a_save(over):
     path = over(overrides={"Dor": None})
-    loaded, document = load_scene(path), SceneDocument(path, path.read_text())
-    assert ['"Door"' in each.message for each in loaded.warnings] == [True]
-    document.become(operations.delete_actors(loaded.written, World(loaded), "Gate"))
+    reading, document = load_reading(path), SceneDocument(path, path.read_text())
+    loaded = reading.scene
+    assert ['"Door"' in warning.message for warning in loaded.warnings] == [True]
+    document.become(operations.delete_actors(reading.value, World(loaded), "Gate"))
     assert json.loads(document.text)["overrides"] == {"Dor": None, "Gate": None}
 
 
 def test_an_edit_to_the_level_is_only_an_override(over):
-    loaded = load_scene(over())
-    value = operations.attach(loaded.written, World(loaded), "Door", Name("Crate"))
+    reading = load_reading(over())
+    loaded = reading.scene
+    value = operations.attach(reading.value, World(loaded), "Door", Name("Crate"))
     value = operations.attach(value, World(loaded), "Cup", None)
     assert value["overrides"] == {
         "Door": {"location": [-400, 0, 0], "attachTo": "Crate"},
@@ -103,14 +114,13 @@ def test_a_scene_in_a_project_has_its_meshes_and_definitions(project, write_scen
     actors = [{"id": "A", "definition": "Box", "scale": 3}]
     inside = write_scene({"actors": actors}, f"{project.root.name}/Scenes/a.scene.json")
     elsewhere = write_scene({"actors": actors, "project": project.root.name})
-    assert [(corners(each := listing(load_scene(path))["A"])[0], each["gaps"]) for path in (inside, elsewhere)] == [
-        (-30, [])
-    ] * 2
+    for path in (inside, elsewhere):
+        actor = listing(load_scene(path))["A"]
+        assert (corners(actor)[0], actor["gaps"]) == (-30, [])
 
 
-@pytest.mark.parametrize(("more", "version"), [({}, 1), ({"attachTo": "A"}, 2)])
-def test_a_scene_is_saved_as_format_2_only_while_it_needs_to_be(tmp_path, more, version):
-    for before in (1, 2):
-        document = SceneDocument(tmp_path / "a.scene.json", json.dumps(scene(format=before)))
-        document.become(scene(target("A", [0, 0, 0]), target("B", [0, 0, 0]) | more, format=before))
-        assert json.loads(document.text)["format"] == version
+@pytest.mark.parametrize("before", [{}, {"format": 1}, {"format": "2"}, {"format": 3}])
+def test_a_scene_is_saved_in_the_newest_format(tmp_path, before):
+    document = SceneDocument(tmp_path / "a.scene.json", json.dumps({**before, "actors": []}))
+    document.become(document.root().value)
+    assert document.text == '{"format": 3, "actors": []}'

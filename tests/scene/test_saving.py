@@ -7,10 +7,10 @@ import trimesh
 
 from aimscope.api import InputError, open_scene
 from aimscope.editing.values import with_items
-from aimscope.reading.atomic_write import write_file
-from aimscope.reading.files import read_text
-from aimscope.reading.source import Source
-from aimscope.scene.io.document import SceneDocument
+from aimscope.files.atomic_write import write_file
+from aimscope.files.reading import read_text
+from aimscope.files.source import Source
+from aimscope.scene.json.document import SceneDocument
 from builders import scene, target
 
 CHECK = {"name": "new", "steps": [{"view": {}}, {"expect": {"focus": None}}]}
@@ -35,7 +35,7 @@ def with_check(path, destination=None):
 
 @pytest.mark.parametrize("comma", ["", ","])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_new_check_changes_nothing_else_in_the_file(write_scene, comma, newline):
+def test_a_new_check_and_the_format_change_nothing_else_in_the_file(write_scene, comma, newline):
     path = write_scene((WRITTEN % comma).replace("\n", newline))
     assert not with_check(path).lost_comments
     before, after = (WRITTEN % ",").split("\n"), path.read_bytes().decode().split(newline)
@@ -49,7 +49,9 @@ def test_a_new_check_changes_nothing_else_in_the_file(write_scene, comma, newlin
 def test_any_layout_keeps_its_keys_in_order(write_scene, text):
     path = write_scene(text)
     with_check(path)
-    assert list(json.loads(path.read_text()).items()) == list((json.loads(text) | {"checks": [CHECK]}).items())
+    assert list(json.loads(path.read_text()).items()) == list(
+        {"format": 3, **json.loads(text), "checks": [CHECK]}.items()
+    )
 
 
 def test_a_rewrite_says_that_it_would_lose_comments(write_scene):

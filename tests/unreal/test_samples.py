@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 
 from aimscope.api import open_scene
-from aimscope.explain.actor_list import actor_json
-from aimscope.file_formats import load_scene, open_project
+from aimscope.editing.opening import load_scene, open_project
+from aimscope.game.explain.actor_list import actor_json
 from aimscope.geometry.raycast import ray_body
 from aimscope.geometry.shapes import Bounds, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import rotation_matrix, rotator_of_quaternion
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
-from aimscope.unreal.maps import read_map
-from aimscope.unreal.mesh_assets import physics_bodies
+from aimscope.unreal.actors.mesh_assets import physics_bodies
+from aimscope.unreal.actors.placed_reader import PlacedReader
 from aimscope.unreal.objects import Properties
 from aimscope.unreal.package.package import Package
 from aimscope.unreal.package.tails import level_actors, skeleton_of, streamed_levels
-from aimscope.unreal.placed_reader import PlacedReader
+from aimscope.unreal.project.maps import read_map
 from builders import ROOT
 
 SAMPLES = ROOT.parent / "shared" / "samples" / "projects"
@@ -43,7 +43,7 @@ def world_of(file):
 
 
 def listed(world):
-    """By object name. Of two with one name, the opened map's own."""
+    """Returns each actor's JSON by its object name. Of two with one name, it keeps the opened map's own."""
     return {actor.object_name: actor_json(world, actor) for actor in reversed(world.scene.actors)}
 
 
@@ -52,9 +52,10 @@ def corners(bounds):
 
 
 def level_of(file):
+    """Returns the World object and the Level object of a map's file."""
     package = Package.from_file(str(file), "/Game/Map")
-    world = next(each for each in package.exports_under(0) if each.class_name == "World")
-    return world, next(each for each in world.children if each.class_name == "Level")
+    world = next(export for export in package.exports_under(0) if export.class_name == "World")
+    return world, next(export for export in world.children if export.class_name == "Level")
 
 
 @pytest.mark.parametrize("file", sorted(SAMPLES.rglob("*.umap")), ids=lambda file: file.stem)
@@ -81,8 +82,12 @@ def test_actors_and_instances_are_where_the_engine_saved_them(name):
                 assert rotation_matrix(tuple(own["rotation"])) == pytest.approx(turn, abs=1e-5), actor["name"]
             else:
                 assert not actor.get("transformComparable"), actor["name"]
-        for component in (each for each in truth["instancedComponents"] if each["comparable"]):
-            own = next(each for each in ours[component["actor"]]["primitives"] if each["id"] == component["component"])
+        for component in (record for record in truth["instancedComponents"] if record["comparable"]):
+            own = next(
+                primitive
+                for primitive in ours[component["actor"]]["primitives"]
+                if primitive["id"] == component["component"]
+            )
             assert corners(own["bounds"]) == pytest.approx(corners(component["bounds"]), abs=0.1)
 
 
@@ -110,10 +115,8 @@ def test_meshes_have_the_sizes_and_counts_of_their_tags(name):
 
 @pytest.mark.parametrize("name", sorted(path.name.removesuffix(".views.json") for path in VIEWS.glob("*.views.json")))
 def test_the_views_give_their_winners(name):
-    scene, names = (
-        open_scene(VIEWS / f"{name}.scene.json"),
-        {each.id: each.object_name for each in load_scene(VIEWS / f"{name}.scene.json").actors},
-    )
+    scene = open_scene(VIEWS / f"{name}.scene.json")
+    names = {actor.id: actor.object_name for actor in load_scene(VIEWS / f"{name}.scene.json").actors}
     for view in json.loads((VIEWS / f"{name}.views.json").read_bytes()):
         first = scene.resolve(location=view["location"], rotation=view["rotation"])["actors"][0]
         assert (names[first["actor"]], first["verdict"]) == (view["winner"], "winner"), view
@@ -174,12 +177,12 @@ def test_landscapes(name, stem, label, tiles, side, box, sample, point, total):
     actor = world.scene.actors[world.scene.roster.find(label)]
     own = actor_json(world, actor)
     assert (len(own["primitives"]), corners(own["bounds"])) == (tiles, pytest.approx(box, abs=0.001))
-    [part] = world.parts(Name(actor.id, "LandscapeHeightfieldCollisionComponent_0"))
-    heights = world.primitives[part.row].geometry.shapes[0].mesh.heights
+    [part] = world.primitives_named(Name(actor.id, "LandscapeHeightfieldCollisionComponent_0"))
+    heights = world.primitives[part.slot].geometry.shapes[0].mesh.heights
     assert (heights.shape, heights[sample[1], sample[0]]) == ((side, side), sample[2])
     assert total in (None, heights.sum())
     above = (float(point[0]), float(point[1]), point[2] + 100.0)
-    assert ray_body(world.space, part.row, above, (0.0, 0.0, -1.0), 1000.0) == pytest.approx(100, abs=0.001)
+    assert ray_body(world.space, part.slot, above, (0.0, 0.0, -1.0), 1000.0) == pytest.approx(100, abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -249,25 +252,28 @@ def test_skeletal_meshes(name, stem, imported, bones, box):
 
 def test_spline_meshes():
     world = world_of(file := map_file("terrain", "LV_RacingTrack"))
-    points = [
-        shape.mesh.vertices @ placed["world_from_shape"].T + placed["center"]
-        for row, primitive in enumerate(world.primitives)
-        if primitive.id.startswith("PCGSplineMesh")
-        for shape in primitive.geometry.shapes
-        for frame in [world.frames.placed[row]]
-        for placed in [{"world_from_shape": frame["rotation"] * frame["scale"], "center": frame["location"]}]
-    ]
+    points = []
+    for slot, primitive in enumerate(world.primitives):
+        if primitive.id.startswith("PCGSplineMesh"):
+            frame = world.frames.placed[slot]
+            axes = frame["rotation"] * frame["scale"]
+            points += [shape.mesh.vertices @ axes.T + frame["location"] for shape in primitive.geometry.shapes]
     points = np.concatenate(points)
     box = (-2484.29, -2541.77, -468.02, 2519.95, 2109.25, 470.02)
     assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx(box, abs=0.01)
     store = project("terrain").store
     actors = read_map(
         store.find_world(store.mounts.package_of(file)), PlacedReader(store.class_info), lambda _: None
-    ).actors
-    looks = {each.name: each.look for actor in actors for each in actor.components if each.look.bend}
-    bend = looks["PCGSplineMeshComponent_ControlRig_Arrow_3mm_6814"].bend
+    ).contents.actors
+    specs = {
+        component.name: component.geometry_spec
+        for actor in actors
+        for component in actor.components
+        if component.geometry_spec.bend
+    }
+    bend = specs["PCGSplineMeshComponent_ControlRig_Arrow_3mm_6814"].bend
     bent = bend.apply(np.array([(30.1, -20.025, 1.125), (30.1, -20.025, -0.1)]), Bounds((0, 0, 0.5), (1, 1, 0.5)))
-    assert len(looks) == 122
+    assert len(specs) == 122
     assert bent.ravel() == pytest.approx((-1933.32, -1880.61, -99.63, -1857.28, -2040.60, -175.20), abs=0.01)
 
 
@@ -296,5 +302,5 @@ def test_child_actors():
     assert world.pivot(f"{panel}.Button_Home") == pytest.approx((35, 0, -10), abs=0.001)
     assert world.pivot(f"{panel}.Button_Pin") == pytest.approx((35.547, 8.2, -8.497), abs=0.001)
     roster = world_of(buttons).scene.roster
-    children = [each for each in roster.actors if "_CAT" in each.object_name]
-    assert (len(children), sum(roster[each.attach_to.actor] in children for each in children)) == (40, 28)
+    children = [actor for actor in roster.actors if "_CAT" in actor.object_name]
+    assert (len(children), sum(roster[actor.attach_to.actor] in children for actor in children)) == (40, 28)

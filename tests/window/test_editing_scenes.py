@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from aimscope.editing import operations
 from aimscope.editing.inspector_fields import Inspection
 from aimscope.editing.values import with_value
-from aimscope.explain.actor_list import actor_json
-from aimscope.scene.names import Name
+from aimscope.game.explain.actor_list import actor_json
+from aimscope.scene.actors import Name
 from builders import ROOT, scene, target
 from driver import LEFT, PLAIN, Key
 
@@ -63,7 +63,7 @@ def location_of(app, actor):
 
 
 def move_vase(app, y):
-    assert app.panels.editor.edit("Move", with_value(app.panels.editor.value, ("actors", 0, "location"), [150, y, 0]))
+    assert app.edit("Move", with_value(app.model.editor.value, ("actors", 0, "location"), [150, y, 0]))
 
 
 def test_paste_mark_drag_undo_redo_save_and_reopen(launch, path):
@@ -104,7 +104,7 @@ def test_an_open_question_is_saved_until_it_is_dismissed(launch, path):
     assert "Make interactable" in [button.text() for button in imports.buttons]
     imports.buttons[-1].click()
     QApplication.processEvents()
-    assert (imports.buttons, "openQuestions" in app.panels.editor.value) == ([], False)
+    assert (imports.buttons, "openQuestions" in app.model.editor.value) == ([], False)
 
 
 @pytest.mark.parametrize("text", [CRATE[:200], "Dear diary", ""])
@@ -126,7 +126,7 @@ def test_a_corrupt_mesh_says_so_and_changes_nothing(app, write_scene):
 
 def test_text_dropped_on_a_bundled_scene_starts_a_new_one_that_faces_it(app, write_scene):
     app.drop(write_scene(CRATE.encode("utf-16"), "crate.t3d"), app.player)
-    assert (list(app.session.world.actor_numbers), app.state.decision.trace.under_crosshair.part.actor) == (
+    assert (list(app.session.world.actor_slots), app.state.decision.trace.under_crosshair.primitive_ref.actor) == (
         ["Crate"],
         "Crate",
     )
@@ -139,7 +139,7 @@ def test_a_pose_is_pasted_and_copied(app):
 
     paste(app, "LogCheatManager: BugItGo 10 20 88 350 90 0")
     assert app.state.view.location == pytest.approx((10, 43, 161))
-    assert (copied("Copy the view as BugItGo"), copied("Copy the camera for the editor")) == (
+    assert (copied("edit.copy_for_game"), copied("edit.copy_for_editor")) == (
         [10, 20, 88],
         [10, 43, 161],
     )
@@ -165,17 +165,21 @@ def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
     enter("Capability 1", "Scope", "lid")
     assert 'no scope "lid"' in app.panels.banner.message.text()
     enter("Actor", "Id", "Urn")
-    assert (app.session.display.selection, app.panels.editor.history.count()) == (Name("Urn"), 2)
+    assert (app.session.display.selection, len(app.model.editor.history)) == (Name("Urn"), 2)
 
 
 def random_edit(chance, app):
     """Every field gets a text of its own kind, so that none may raise."""
-    editor, world = app.panels.editor, app.session.world
+    editor, world = app.model.editor, app.session.world
     actor = chance.choice(world.scene.actors)
     primitive = chance.choice([*range(len(actor.primitives))] or [None])
     section = chance.choice(list(Inspection(editor.value, world, actor.id).sections(primitive)))
-    edits = [*section.actions.values(), lambda: operations.duplicate_actor(editor.value, world.scene, actor.id)]
-    for field in (each for each in section.fields if each.edit):
+    edits = [
+        *section.actions.values(),
+        *section.fits.values(),
+        lambda: operations.duplicate_actor(editor.value, world.scene, actor.id),
+    ]
+    for field in (field for field in section.fields if field.edit):
         renumbered = re.sub(r"\d+(\.\d+)?", lambda _: chance.choice(["3", "0.25", "12"]), field.text)
         text = chance.choice(field.choices or ([f"été{chance.randrange(99)}"] if field.label == "Id" else [renumbered]))
         edits.append(lambda field=field, text=text: field.edit(text))
@@ -187,8 +191,11 @@ def described(app):
     return [
         (
             actor_json(world, actor),
-            world.flags_when_present[world.numbers(actor.id)].tolist(),
-            [(each.type.name, each.scope, dict(each.properties)) for each in actor.capabilities],
+            world.flags_when_present[world.primitive_slots(actor.id)].tolist(),
+            [
+                (capability.type.name, capability.scope, dict(capability.properties))
+                for capability in actor.capabilities
+            ],
         )
         for actor in world.scene.actors
     ]
@@ -200,16 +207,17 @@ def test_random_edits_survive_saving_and_undo_to_the_original(launch, tmp_path, 
     shutil.copy(ROOT / "tests/released/corner.obj", tmp_path)
     path, copy = shutil.copy(source, tmp_path), tmp_path / "elsewhere" / "copy.scene.json"
     app, chance = launch(path), random.Random(seed)
-    original, editor = described(app), app.panels.editor
+    original, editor = described(app), app.model.editor
     for _ in range(60):
         random_edit(chance, app)
     edited = described(app)
-    assert editor.history.count() > 15
+    assert len(editor.history) > 15
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(copy), ""))
-    app.menu("Save as")
+    app.menu("file.save_as")
     assert described(launch(copy)) == edited != original
 
-    editor.history.setIndex(0)
+    for _ in editor.history:
+        app.menu("edit.undo")
     assert (editor.value, described(app)) == (json.loads(source.read_text("utf-8")), original)
 
 
@@ -253,7 +261,7 @@ def test_unsaved_edits_and_a_file_changed_elsewhere_never_overwrite_each_other_u
     rewrite_by_renaming(path, scene(target("Other", [150, 0, 0])))
     app.until(lambda: "changed on disk" in app.panels.banner.message.text())
     asked = answer(ANSWER.Cancel)
-    app.menu("Save")
+    app.menu("file.save")
     assert (location_of(app, "Vase"), "Other" in path.read_text()) == ((150, 9, 0), True)
     assert "changed by something else" in asked[0]
 
@@ -265,8 +273,8 @@ def test_edits_are_offered_again_after_a_crash_and_only_then(launch, path, answe
     app, asked = launch(), answer(ANSWER.Yes)
     app.window.documents.offer_recovery()
     assert asked == []
-    crashed.window.documents.recovery.lock.unlock()
+    crashed.model.recovery.lock.unlock()
     app.window.documents.offer_recovery()
     app.until(lambda: app.window.isWindowModified())
-    app.menu("Save")
+    app.menu("file.save")
     assert json.loads(path.read_text())["actors"][0]["location"] == [150, 9, 0]

@@ -5,7 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolBar, QToolButton
 
-from aimscope.scene.names import Name
+from aimscope.bundled import bundled_scenes
+from aimscope.editing.gizmo import SNAPS
+from aimscope.scene.actors import Name
+from aimscope_app.viewport.views import MODES
+from aimscope_app.window.theme import THEMES
 from builders import scene, scenery, target
 from driver import LEFT, PLAIN, RIGHT, Key, pixels_of
 
@@ -64,15 +68,15 @@ def test_an_audits_rows_show_their_whole_text(launch):
 
 
 def test_a_new_scene_has_a_floor_and_its_empty_notes_take_no_room(app):
-    app.menu("New")
-    app.until(lambda: list(app.session.world.actor_numbers) == ["Floor"])
+    app.menu("file.new")
+    app.until(lambda: list(app.session.world.actor_slots) == ["Floor"])
     assert app.state.decision.trace.caveats == ()
     app.until(lambda: app.panels.scene.height() < app.window.height() / 8)
 
 
 def test_the_file_dialogs_arrows_show_on_the_dark_theme_and_the_tools_have_icons(app):
     tools = app.window.findChild(QToolBar, "tools")
-    assert [each.iconText() for each in tools.actions() if each.text() and each.icon().isNull()] == [
+    assert [action.iconText() for action in tools.actions() if action.text() and action.icon().isNull()] == [
         "Reset to today's game"
     ]
     dialog = QFileDialog(app.window, options=QFileDialog.Option.DontUseNativeDialog)
@@ -112,8 +116,8 @@ def test_two_actors_are_selected_dropped_snapped_dragged_and_deleted_together(bo
     app.key(Key.Key_End, modifier=CONTROL)
     assert places(app) == [(150, -40, -90), (150, 40, -90)]
 
-    app.menu("Edit")
-    app.menu("Top view")
+    app.menu("dock.edit")
+    app.menu("view.top")
     QApplication.processEvents()
     view = app.observer
     assert view.camera().pose.rotation[0] == -90
@@ -126,7 +130,7 @@ def test_two_actors_are_selected_dropped_snapped_dragged_and_deleted_together(bo
     QTest.mouseRelease(window, LEFT, PLAIN, goal)
     assert places(app) == [(200, -40, -90), (200, 40, -90)]
     app.key(Key.Key_Delete)
-    assert (list(app.session.world.actor_numbers), app.panels.editor.history.count()) == (["Floor"], 4)
+    assert (list(app.session.world.actor_slots), len(app.model.editor.history)) == (["Floor"], 4)
 
 
 def test_a_right_click_gives_a_menu_for_what_is_under_it_and_a_right_drag_does_not(boxes):
@@ -137,3 +141,14 @@ def test_a_right_click_gives_a_menu_for_what_is_under_it_and_a_right_drag_does_n
     QTest.mouseClick(app.window.windowHandle(), RIGHT, PLAIN, place)
     assert (menu.isVisible(), app.session.display.selected_actors) == (True, ("B",))
     menu.close()
+
+
+def test_every_mode_and_theme_has_an_action_and_only_a_few_actions_work_without_a_scene(launch):
+    actions = launch("no such scene").window.menus.actions
+    assert {*MODES, *SNAPS, *THEMES} <= {action.text() for action in actions.values()}
+    enabled = {key for key, action in actions.items() if action.isEnabled()} - {"help.manual"}
+    assert enabled == {
+        *("file.new", "file.open", "file.open_folder", "file.quit", "help.controls", "help.about"),
+        *("theme.system", "theme.light", "theme.dark"),
+        *(f"scene.{name}" for name in bundled_scenes()),
+    }

@@ -10,11 +10,13 @@ from unittest.mock import MagicMock
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QMenuBar, QTreeView
+from PySide6.QtWidgets import QMenuBar, QMessageBox, QTreeView
 
+from aimscope import __version__
 from aimscope_app.render.text import font_family
 from aimscope_app.viewport import pointer
 from aimscope_app.window.crash_watch import crash_message
+from aimscope_app.window.excepthook import describe
 from builders import scene, target
 
 # Tells whether the window was on show when the scene began to be read, and closes it once the scene is open.
@@ -32,8 +34,8 @@ def preload():
 
     def watched(self, source):
         window = self.parent()
-        print(window.isVisible(), window.session.is_open, "pyqtgraph" in sys.modules)
-        window.session.opened.connect(lambda: QTimer.singleShot(0, window.close))
+        print(window.isVisible(), window.model.session.is_open, "pyqtgraph" in sys.modules)
+        window.model.session.opened.connect(lambda: QTimer.singleShot(0, window.close))
         open_scene(self, source)
 
     Documents.open = watched
@@ -116,3 +118,13 @@ def test_menus_and_lists_keep_the_windows_font_and_qt_knows_its_name(qapp):
         qapp.setFont(qapp.font())
         assert widget.font().family() == font_family()
     assert qapp.applicationName() == "aimscope"
+
+
+def test_the_version_is_in_sight_and_in_the_report_of_a_fault(app, monkeypatch):
+    name, told = f"Aimscope {__version__}", []
+    corner = app.window.menuBar().cornerWidget()
+    assert (app.window.windowTitle(), corner.text()) == (f"dresser.scene.json[*] - {name}", name)
+    monkeypatch.setattr(QMessageBox, "about", lambda *arguments: told.append(arguments[2]))
+    app.menu("help.about")
+    assert told[0].startswith(f"{name}\n")
+    assert f"\n{name}, Python " in describe(ValueError("A fault."))

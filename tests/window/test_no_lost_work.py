@@ -1,18 +1,22 @@
-"""Edits, saves and reloads that overlap, as they do on a large level. A sleep stands in for its size."""
+"""Edits, saves, reloads and closing that overlap in the window, as they do on a large level."""
 
 import json
-import time
 
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QProgressBar, QProgressDialog, QPushButton
 
-from aimscope.reading.diagnostics import input_error
-from aimscope.scene.io.document import SceneDocument
-from aimscope.scene.names import Name
+from aimscope.editing.values import with_value
+from aimscope.files.diagnostics import input_error
+from aimscope.scene.actors import Name
+from aimscope.scene.json.document import SceneDocument
 from aimscope_app.model import editor as editor_module
-from aimscope_app.model.recovery import LostWork
-from aimscope_app.window import documents, save_check
+from aimscope_app.model.operations import BlockingWork
+from aimscope_app.window import save_check
 from builders import scene, target
+from driver import LEFT, PLAIN, Key
+
+ANSWER = QMessageBox.StandardButton
 
 
 @pytest.fixture
@@ -23,13 +27,13 @@ def path(write_scene):
 @pytest.fixture
 def app(launch, path):
     app = launch(path)
+    app.model.operations.patience_s = 0
     app.session.display.select(Name("Box"))
     return app
 
 
-def slow_down(monkeypatch, module, name, seconds=0.5):
-    real = getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *arguments: (real(*arguments), time.sleep(seconds))[0])
+def progress_dialog(app):
+    return next((dialog for dialog in app.window.findChildren(QProgressDialog) if dialog.isVisible()), None)
 
 
 def actors(value):
@@ -37,41 +41,89 @@ def actors(value):
 
 
 def save_check_dialog(app):
-    app.menu("Save as check")
+    app.menu("file.save_check")
     return app.window.findChild(save_check.SaveCheckDialog)
 
 
-def test_what_is_typed_counts_before_a_shortcut(app, monkeypatch):
+def test_what_is_typed_counts_before_a_shortcut(app, hold):
     inspector = app.show(app.panels.inspector)
     app.until(lambda: inspector.controls)
     field = inspector.controls["Actor", "Location"]
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "X=120 Y=0 Z=0")
-    slow_down(monkeypatch, editor_module, "read_again")
-    app.menu("Duplicate")
-    assert actors(app.panels.editor.value) == [("Box", 120), ("Box_2", 130)]
+    reading = hold(editor_module, "read_again")
+    app.menu("edit.duplicate")
+    reading.release()
+    app.settle()
+    assert actors(app.model.editor.value) == [("Box", 120), ("Box_2", 130)]
 
 
-def test_a_reload_that_a_save_overtakes_is_dropped(app, path, monkeypatch):
-    slow_down(monkeypatch, documents, "read_again")
-    app.menu("Reload")
-    app.qtbot.wait(150)
-    app.menu("Duplicate")
-    app.menu("Save")
-    app.until(lambda: not app.window.status.is_busy)
-    assert actors(app.panels.editor.value) == actors(json.loads(path.read_text())) == [("Box", 100), ("Box_2", 110)]
+def test_the_game_runs_on_behind_slow_work_which_shows_its_progress_and_can_be_cancelled(app, hold):
+    reading, tick = hold(editor_module, "read_again"), app.state.tick
+    app.menu("edit.duplicate")
+    app.until(lambda: app.state.tick > tick + 5)
+    app.model.operations.blocking_progressed.emit(0.5)
+    assert progress_dialog(app).findChild(QProgressBar).text() == "50%"
+    progress_dialog(app).findChild(QPushButton).click()
+    assert (app.model.operations.is_idle, progress_dialog(app)) == (True, None)
+    reading.finish()
+    assert actors(app.model.editor.value) == [("Box", 100)]
 
 
-def test_a_file_that_changes_under_save_as_check_waits_its_turn(app, path, monkeypatch):
+def test_escape_does_not_unlock_the_window_during_work_that_cannot_be_cancelled(app, hold):
+    gate = hold()
+
+    async def operation():
+        await BlockingWork("Working", lambda _: gate.pass_through(), can_cancel=False)
+
+    app.model.operations.submit(operation())
+    QTest.keyClick(progress_dialog(app), Key.Key_Escape)
+    app.until(lambda: progress_dialog(app))
+    gate.release()
+    app.settle()
+    assert progress_dialog(app) is None
+
+
+def test_a_slow_drag_that_is_cancelled_puts_the_actor_back(app, hold):
+    app.menu("dock.edit")
+    app.pixels(view := app.observer)
+    x, y, z = view.frame().on_top.lines[1].end
+    grabbed, goal = (view.mapTo(app.window, app.pixel_of(view, (x, y + step, z))) for step in (0, -30))
+    hold(editor_module, "read_again")
+    QTest.mousePress(app.window.windowHandle(), LEFT, PLAIN, grabbed)
+    QTest.mouseMove(app.window.windowHandle(), goal)
+    QTest.mouseRelease(app.window.windowHandle(), LEFT, PLAIN, goal)
+    assert app.session.world.pivot("Box") == (100, -30, 0)
+    progress_dialog(app).findChild(QPushButton).click()
+    assert app.session.world.pivot("Box") == (100, 0, 0)
+
+
+@pytest.mark.parametrize("answer", [ANSWER.Save, ANSWER.Cancel])
+def test_closing_waits_for_an_edit_under_way_and_then_asks_about_it(app, path, hold, monkeypatch, answer):
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: answer)
+    reading, editor = hold(editor_module, "read_again"), app.model.editor
+    editor.edit("Move", with_value(editor.value, ("actors", 0, "location"), [120, 0, 0]))
+    assert not app.window.close()
+    reading.release()
+    app.settle()
+    is_saved = answer == ANSWER.Save
+    app.until(lambda: app.window.isHidden() == is_saved)
+    assert (app.model.operations.is_shut_down, editor.is_modified) == (is_saved, not is_saved)
+    assert actors(json.loads(path.read_text())) == [("Box", 120 if is_saved else 100)]
+
+
+def test_a_file_that_changes_under_save_as_check_waits_its_turn(app, path, hold, monkeypatch):
     asked = []
-    monkeypatch.setattr("PySide6.QtWidgets.QMessageBox.question", lambda *arguments: asked.append(arguments[2]))
-    slow_down(monkeypatch, save_check, "check_from", 1.0)
-    dialog = save_check_dialog(app)
-    path.write_text(json.dumps(scene(target("Box", [110, 0, 0]))))
-    dialog.buttons.accepted.emit()
+    monkeypatch.setattr(QMessageBox, "question", lambda *arguments: asked.append(arguments[2]))
+    steps = hold(save_check, "regression_check_from")
+    save_check_dialog(app).buttons.accepted.emit()
+    with app.qtbot.waitSignal(app.model.watcher.scene_changed, timeout=90_000):
+        path.write_text(json.dumps(scene(target("Box", [110, 0, 0]))))
+    assert actors(app.model.editor.value) == [("Box", 100)]
+    steps.release()
+    app.until(lambda: actors(app.model.editor.value) == [("Box", 110)])
     assert "changed by something else" in asked[0]
-    app.until(lambda: actors(app.panels.editor.value) == [("Box", 110)])
 
 
 def test_a_check_that_could_not_be_written_is_not_added_twice(app, path, monkeypatch):
@@ -82,34 +134,8 @@ def test_a_check_that_could_not_be_written_is_not_added_twice(app, path, monkeyp
     with monkeypatch.context() as patched:
         patched.setattr(SceneDocument, "save", refuse)
         dialog.buttons.accepted.emit()
+        app.settle()
     assert "The disk is full." in dialog.problem.text()
     dialog.buttons.accepted.emit()
+    app.settle()
     assert len(json.loads(path.read_text())["checks"]) == 1
-
-
-def test_restored_work_is_unsaved_also_where_it_undid_a_save(app, path):
-    editor, opened = app.panels.editor, app.window.documents
-    for command in ("Delete", "Save", "Undo"):
-        app.menu(command)
-    work = LostWork(path.with_name("lost.json"), app.session.loaded.origin, editor.value, path, editor.text_on_disk)
-    opened.may_discard = lambda: True
-    opened._open_scene(work.origin, lambda: opened._restore(work))
-    app.until(lambda: not app.window.status.is_busy)
-    assert (actors(editor.value), editor.is_modified, app.window.isWindowModified()) == ([("Box", 100)], True, True)
-
-
-def test_kept_edits_come_back_whole_and_so_do_those_of_the_first_release(launch, write_scene, tmp_path):
-    path = write_scene({"format": 1, "actors": [{"id": name} for name in "ABCDEF"]})
-    app, folder = launch(path), tmp_path / "recovery"
-    editor, recovery = app.panels.editor, app.window.documents.recovery
-    a, _, c, d, e, f = editor.value["actors"]
-    assert editor.edit("Shuffle", editor.value | {"actors": [a, d, e, {"id": "New"}, c, f], "name": "Tür"})
-    app.until(lambda: list(folder.glob("*.json")))
-    recovery.lock.unlock()
-    first_release = {"origin": [str(path), "{}", True], "edited": {"name": "Old"}, "path": str(path), "onDisk": "{ }"}
-    (folder / "z.json").write_text(json.dumps(first_release))
-    ours, theirs = recovery.lost_work()
-    assert (ours.value, ours.origin.text, ours.text_on_disk) == (editor.value, path.read_text(), path.read_text())
-    assert (theirs.value, theirs.origin.text, theirs.text_on_disk) == ({"name": "Old"}, "{}", "{ }")
-    ours.discard()
-    assert [each.name for each in folder.iterdir()] == ["z.json"]

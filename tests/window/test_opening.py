@@ -9,19 +9,19 @@ REAL = ROOT.parent / "shared" / "cases" / "real"
 
 def test_a_file_dropped_anywhere_opens(app, write_scene):
     search = app.show(app.panels.outliner).search
-    for number, widget in enumerate([app.player, app.observer, app.panels.candidates, search, app.window.menuBar()]):
-        app.drop(write_scene(scene(target(f"Box{number}", [100, 0, 0])), f"ящик {number}.scene.json"), widget)
-        assert (app.focus, search.text()) == (f"Box{number}/body", "")
+    for index, widget in enumerate([app.player, app.observer, app.panels.candidates, search, app.window.menuBar()]):
+        app.drop(write_scene(scene(target(f"Box{index}", [100, 0, 0])), f"ящик {index}.scene.json"), widget)
+        assert (app.focus, search.text()) == (f"Box{index}/body", "")
 
 
 @pytest.mark.parametrize("fault", BROKEN_SCENES)
 def test_a_broken_file_names_the_place_and_leaves_the_scene_alone(app, write_scene, fault):
-    text, parts = BROKEN_SCENES[fault]
+    text, phrases = BROKEN_SCENES[fault]
     app.key(Key.Key_E)
     simulation = app.session.simulation
     app.drop(write_scene(text), app.player)
     assert app.panels.banner.isVisible()
-    assert [part for part in parts if part not in app.panels.banner.message.text()] == []
+    assert [phrase for phrase in phrases if phrase not in app.panels.banner.message.text()] == []
     assert (app.session.simulation, app.state.broadcasts) == (simulation, 1)
 
 
@@ -52,9 +52,9 @@ def test_the_games_own_files_show_their_bugs(app):
 def test_the_menus_open_scenes(app, write_scene, monkeypatch):
     path = write_scene(scene(target("Box", [100, 0, 0])))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-    app.menu("Open")
+    app.menu("file.open")
     app.until(lambda: app.focus == "Box/body")
-    app.menu("Backpack")
+    app.menu("scene.backpack")
     app.until(lambda: app.focus == "WaterBottle/body")
     app.window.menus.recent.aboutToShow.emit()
     [recent] = app.window.menus.recent.actions()
@@ -66,13 +66,13 @@ def test_layout_and_checkboxes_are_remembered(launch):
     first = launch()
     for box in (first.panels.draw.draw[2], first.panels.draw.layers["bounds"], first.panels.draw.debug):
         first.click(box)
-    first.menu("Observer")
+    first.menu("view.observer")
     first.workspace.docks[0].hide()
     first.window.close()
     second = launch()
     assert (second.session.display.layers, second.panels.log.logging) == (first.session.display.layers, True)
     assert (second.session.display.layers.draw, second.session.display.layers.bounds) == (1, True)
-    assert [each.isVisible() for each in (second.player, second.panels.scene, second.panels.log)] == [
+    assert [widget.isVisible() for widget in (second.player, second.panels.scene, second.panels.log)] == [
         False,
         False,
         True,

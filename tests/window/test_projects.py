@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from aimscope.scene.names import Name
-from aimscope.unreal.external_actors import ExternalActors
+from aimscope.scene.actors import Name
+from aimscope.unreal.project.external_actors import ExternalActors
 from aimscope_app.window.map_picker import MapPicker
 from driver import Key
 from writer.cottage import cottage
@@ -27,8 +27,10 @@ def project(tmp_path):
 
 
 def placed(project, label):
-    objects = (each for package in project.packages.values() if "Cottage/" in package.path for each in package.objects)
-    return next(each for each in objects if each.properties.get("ActorLabel") == label)
+    objects = (
+        export for package in project.packages.values() if "Cottage/" in package.path for export in package.objects
+    )
+    return next(export for export in objects if export.properties.get("ActorLabel") == label)
 
 
 def tick(app, item):
@@ -39,7 +41,7 @@ def tick(app, item):
 
 
 def pivot(app, actor):
-    return tuple(round(each, 3) for each in app.session.world.pivot(actor))
+    return tuple(round(coordinate, 3) for coordinate in app.session.world.pivot(actor))
 
 
 def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch):
@@ -49,7 +51,7 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     assert [picker.tree.topLevelItem(i).text(0) for i in range(3)] == ["Cottage (default)", "Crates", "Yard"]
     QTest.keyClicks(picker.search, "cott")
     QTest.keyClick(picker.search, Key.Key_Return)
-    app.until(lambda: app.session.world.scene.level and app.window.documents.watcher.project.is_watching.is_set())
+    app.until(lambda: app.session.world.scene.level and app.model.watcher.project.is_watching.is_set())
     with app.qtbot.waitActive(app.window):
         app.window.activateWindow()
 
@@ -65,10 +67,11 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (arguments[2], ""))
     app.key(Key.Key_S, modifier=CONTROL)
     assert json.loads(path.read_text()) == {
-        "format": 2,
+        "format": 3,
         "level": "Content/Maps/Cottage.umap",
         "classes": {"BP_Lantern_C": {"interactable": True}},
         "overrides": {"Chest": {"location": [300, -120, 0]}},
+        "identities": {"Chest": app.session.world.scene.level.names.identity_of("Chest").guid},
     }
 
     app.session.move_player(
@@ -93,11 +96,12 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
 
 def test_a_mesh_a_definition_and_a_half_written_file_are_followed(launch, project):
     app = launch(project.level.file)
-    app.until(app.window.documents.watcher.project.is_watching.is_set)
+    app.until(app.model.watcher.project.is_watching.is_set)
     actor, gaps = app.session.world.actor, app.show(app.panels.gaps)
+    stool = app.session.world.scene.level.names.fitting("Stool")[0]
     project.mesh("SM_Stool", [cube(5)])
     project.save(project.packages["/Game/Meshes/SM_Stool"])
-    app.until(lambda: actor("Stool").primitives[0].geometry.bounds.extent == (5, 5, 5))
+    app.until(lambda: actor(stool).primitives[0].geometry.bounds.extent == (5, 5, 5))
     (table := placed(project, "Table")).package.file.write_bytes(b"")
     app.until(lambda: gaps.groups)
     assert app.session.world.holds("Table")
@@ -110,10 +114,11 @@ def test_a_mesh_a_definition_and_a_half_written_file_are_followed(launch, projec
 
 def test_a_sub_level_is_switched_off_and_that_is_undone(launch, project):
     app = launch(project.root / "Content/Maps/Yard.umap")
+    crate = app.session.world.scene.level.names.fitting("Crate")[0]
     tick(app, app.panels.scene.level.sub_levels["Crates"])
-    app.until(lambda: not app.session.world.holds("Crate"))
+    app.until(lambda: not app.session.world.holds(crate))
     app.key(Key.Key_Z, modifier=CONTROL)
-    assert app.session.world.holds("Crate")
+    assert app.session.world.holds(crate)
 
 
 def test_a_drag_in_the_outliner_attaches_an_actor_where_it_stands(launch, project):
@@ -139,7 +144,7 @@ def test_opening_can_be_cancelled_while_the_window_goes_on(app, project, monkeyp
     app.until(lambda: reading.is_set() and app.window.status.cancel.isVisible())
     QApplication.processEvents()
     app.click(app.window.status.cancel)
-    app.until(lambda: not app.window.status.is_busy)
+    app.settle()
     assert app.focus == "Dresser/drawer_l1"
 
 

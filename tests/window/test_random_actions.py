@@ -16,19 +16,19 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageB
 
 from aimscope.bundled import SCENES, bundled_scenes
 from aimscope.editing.values import with_value
-from aimscope.scene.names import Name
+from aimscope.scene.actors import Name
 from aimscope.scene.settings import RULES
 from builders import ROOT
 from driver import LEFT, RIGHT, Key
 
 COUNT = int(os.environ.get("AIMSCOPE_ACTIONS", 120))
 HANG_S = 180
-SHELF = (ROOT / "tests" / "reading" / "clean" / "shelf.t3d").read_text("utf-8")
+SHELF = (ROOT / "tests" / "files" / "clean" / "shelf.t3d").read_text("utf-8")
 WEIGHTS = {"fly": 22, "press": 14, "select": 10, "edit": 7, "undo": 7, "scrub": 8, "tune": 5, "switch": 9, "audit": 4}
 WEIGHTS |= {"remedy": 3, "cancel": 3, "wait": 2, "open": 2, "reload": 1, "compare": 1, "check": 1, "close": 0.3}
 SWITCHES = (
-    "Focus map, Both, Both, Player, Observer, Timeline, Edit, Show collision, Restart, Show or hide the old bug,"
-    " Reset to today's game, Go live, Hide selection, Show all, Play"
+    "layer.focus_map view.both view.both view.player view.observer dock.timeline dock.edit layer.collision"
+    " game.restart game.old_bug game.reset timeline.go_live view.hide_selection view.show_all game.play"
 )
 TUNED = {
     "InteractionRadius": (1, 600),
@@ -49,19 +49,22 @@ class User:
     def _new_window(self):
         app = self.launch(self.chance.choice(self.scenes))
         app.window.resize(1160, 660)
+        app.model.operations.patience_s = 0  # So that actions come in the middle of edits too.
         return app
 
-    def _menu(self, *texts):
-        self.app.menu(self.chance.choice(texts))
+    def _menu(self, *keys):
+        self.app.menu(self.chance.choice(keys))
 
     def do_open(self):
         self.app.window.documents.open(self.chance.choice([*self.scenes, Path(__file__), SCENES]))
 
     def do_reload(self):
-        self.app.menu("Reload")
+        self.app.menu("file.reload")
 
     def do_close(self):
-        if self.app.window.close():
+        self.app.window.close()
+        self.app.settle()
+        if self.app.model.operations.is_shut_down:
             self.app.qtbot._request.node.qt_widgets.clear()  # pytest-qt would keep it until the end.
             self.app.window.deleteLater()
             self.app = self._new_window()
@@ -92,10 +95,10 @@ class User:
         elif actors := self.app.session.world.present_actors():
             self.app.session.display.select(Name(self.chance.choice(actors).id))
             if self.chance.random() < 0.4:
-                self.app.menu("Bring the player to the selection")
+                self.app.menu("edit.bring_player")
 
     def do_edit(self):
-        editor = self.app.panels.editor
+        editor = self.app.model.editor
         if self.chance.random() < 0.5 and (actors := self.app.session.world.scene.actors):
             path = ("actors", self.chance.randrange(len(actors)), self.chance.choice(["location", "rotation", "scale"]))
             editor.edit(
@@ -104,15 +107,22 @@ class User:
             )
         else:
             QGuiApplication.clipboard().setText(self.chance.choice([SHELF, "BugItGo 10 0 161 -20 0 0", "nonsense"]))
-            self._menu("Box", "Sphere", "Duplicate", "Delete", "Make interactable", "Paste actors or a pose")
+            self._menu("add.box", "add.sphere", "edit.duplicate", "edit.delete", "edit.make_interactable", "edit.paste")
 
     def do_undo(self):
-        self._menu("Undo", "Undo", "Redo")
+        self._menu("edit.undo", "edit.undo", "edit.redo")
 
     def do_scrub(self):
         playback = self.app.session.playback
         playback.seek(self.chance.randint(0, playback.recording.last_tick))
-        self._menu("Go live", "Go live", "Fly on from here", "Tick on", "Previous change", "Pause")
+        self._menu(
+            "timeline.go_live",
+            "timeline.go_live",
+            "timeline.take_over",
+            "timeline.tick_on",
+            "timeline.previous_change",
+            "timeline.pause",
+        )
 
     def do_tune(self):
         name = self.chance.choice([*RULES, *TUNED])
@@ -121,27 +131,27 @@ class User:
         )
 
     def do_switch(self):
-        self._menu(*SWITCHES.split(", "))
+        self._menu(*SWITCHES.split())
         tabs = self.chance.choice(list(self.app.workspace.tabs.values()))
         tabs.setCurrentIndex(self.chance.randrange(tabs.count()))
 
     def do_audit(self):
         panel = self.app.panels.audit
-        if self.app.panels.audit_model.result and self.chance.random() < 0.7:
+        if self.app.model.audit.result and self.chance.random() < 0.7:
             panel.tree.setCurrentItem(panel.tree.topLevelItem(self.chance.randrange(panel.tree.topLevelItemCount())))
             self.chance.choice([panel.keep, panel.accept]).click()
         else:
-            self.app.menu("Audit the scene")
+            self.app.menu("analyse.audit")
 
     def do_remedy(self):
         if buttons := [button for button in self.app.panels.why.buttons if button.isVisible()]:
             self.chance.choice(buttons).click()
 
     def do_compare(self):
-        self.app.menu("Compare settings") if self.chance.random() < 0.3 else self.app.workspace.comparison.close()
+        self.app.menu("analyse.compare") if self.chance.random() < 0.3 else self.app.workspace.comparison.close()
 
     def do_check(self):
-        checks_model, checks = self.app.panels.checks_model, self.app.session.loaded.checks
+        checks_model, checks = self.app.model.checks, self.app.session.loaded.checks
         checks_model.play(
             self.chance.choice(checks)
         ) if checks and self.chance.random() < 0.6 else checks_model.run_all()
@@ -149,8 +159,9 @@ class User:
     def do_cancel(self):
         self.chance.choice(
             [
-                self.app.panels.audit_model.job.cancel,
-                self.app.panels.checks_model.stop,
+                self.app.model.audit.job.cancel,
+                self.app.model.checks.stop,
+                self.app.model.operations.cancel_blocking_work,
                 self.app.window.status.cancel.click,
             ]
         )()
@@ -171,7 +182,7 @@ def test_random_actions_raise_nothing_and_leave_the_window_sound(launch, tmp_pat
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     user, done, memory, started = User(launch, tmp_path / "scenes", chance), Counter(), [], time.monotonic()
     try:
-        for number, action in enumerate(
+        for index, action in enumerate(
             [*WEIGHTS, *chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=COUNT)][:COUNT]
         ):
             faulthandler.dump_traceback_later(HANG_S, exit=True, file=sys.__stderr__)
@@ -179,19 +190,20 @@ def test_random_actions_raise_nothing_and_leave_the_window_sound(launch, tmp_pat
             QApplication.processEvents()
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             done[action] += 1
-            assert user.app.session.world.scene.written.get("actors") == user.app.panels.editor.value.get("actors")
-            if number % 100 == 99 and sys.platform == "linux":
+            assert user.app.session.loaded.reading.value.get("actors") == user.app.model.editor.value.get("actors")
+            if index % 100 == 99 and sys.platform == "linux":
                 memory.append(resident_mb())
-                if number % 1000 == 999:
+                if index % 1000 == 999:
                     seconds, megabytes = time.monotonic() - started, statistics.median(memory[-10:])
-                    print(f"{number + 1} actions, {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
+                    print(f"{index + 1} actions, {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
     finally:
         faulthandler.cancel_dump_traceback_later()
     print(dict(done))
 
     user.app.workspace.comparison.close()
-    user.app.window.documents.may_discard = lambda: True
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: answer.Discard)
     user.app.open("dresser")
+    user.app.session.restart()  # A key that is still held may have carried the player on since the opening.
     assert user.app.focus == "Dresser/drawer_l1"
     if (quarter := len(memory) // 4) >= 10:  # The first quarter fills the caches.
         assert statistics.median(memory[-quarter:]) < 1.1 * statistics.median(memory[quarter : 2 * quarter])

@@ -20,7 +20,7 @@ from driver import PLAIN, RIGHT, Key
 
 def contrast(*colors):
     def luminance(color):
-        linear = [each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in color.getRgbF()[:3]]
+        linear = [tone / 12.92 if tone <= 0.04045 else ((tone + 0.055) / 1.055) ** 2.4 for tone in color.getRgbF()[:3]]
         return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
 
     return max(map(luminance, colors)) / min(map(luminance, colors))
@@ -33,7 +33,7 @@ def test_both_themes_are_readable_switch_live_and_leave_the_views_alone(launch):
     app.player.setFixedSize(400, 300)
     picture = app.pixels(app.player)
     assert is_dark()
-    for theme in ("Dark", "Light"):
+    for theme in ("theme.dark", "theme.light"):
         app.menu(theme)
         palette = app.panels.candidates.palette()
         grounds = [brush.color() for brush in (palette.window(), palette.base(), palette.alternateBase())]
@@ -46,14 +46,14 @@ def test_both_themes_are_readable_switch_live_and_leave_the_views_alone(launch):
     app.window.close()
     again = launch()
     assert not is_dark()
-    again.menu("Dark")
+    again.menu("theme.dark")
 
 
 def test_no_panel_stretches_a_small_window(app):
     size = QSize(944, 500)  # 1920 x 1080 at 200%.
     app.window.resize(size)
     app.until(lambda: app.window.size() == size)
-    for command in ("Timeline", "Edit"):
+    for command in ("dock.timeline", "dock.edit"):
         app.menu(command)
         QApplication.processEvents()
     for tabs in app.workspace.tabs.values():
@@ -78,7 +78,7 @@ def test_the_keyboard_reaches_every_area_and_shows_where_it_is(app):
         app.key(Key.Key_Tab)
         tabbed.append(QApplication.focusWidget())
     wanted = [app.observer, panels.scene.switch, bars[0], panels.draw.draw[1], bars[1], panels.candidates, app.player]
-    assert [each for each in dict.fromkeys(tabbed) if each in wanted] == wanted
+    assert [stop for stop in dict.fromkeys(tabbed) if stop in wanted] == wanted
     app.click(app.player)
     assert not app.window.focus_ring.isVisible()
 
@@ -89,12 +89,12 @@ def test_a_menu_or_a_dialog_in_mid_flight_leaves_nothing_held(app, kind):
     app.button(app.player, RIGHT, True)
     app.key(Key.Key_S, True)
     app.until(lambda: app.state.view != start)
-    thief = kind(app.window)
-    thief.addAction("Anything")
-    thief.show()
-    thief.activateWindow()
+    popup = kind(app.window)
+    popup.addAction("Anything")
+    popup.show()
+    popup.activateWindow()
     app.until(lambda: app.player.navigator._glide.velocity == ZERO)
-    thief.close()
+    popup.close()
     app.window.activateWindow()
     app.until(app.player.hasFocus)
     app.session.move_player(start, refresh=True)

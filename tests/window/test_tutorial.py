@@ -30,7 +30,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     app.panels.scene.level.classes["BP_Lantern_C"].setCheckState(0, Qt.CheckState.Checked)
     app.until(lambda: app.focus == "Lantern/Lantern")
     app.key(Key.Key_F7)
-    app.until(lambda: app.panels.audit_model.result)
+    app.until(lambda: app.model.audit.result)
     tree = app.panels.audit.tree
     (row,) = tree.findItems("Dresser/drawer_top", Qt.MatchFlag.MatchExactly, 1)
     tree.scrollToItem(row)
@@ -40,7 +40,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
 
     app.key(Key.Key_E, modifier=CONTROL)
     retype_location(app, "X=364", "X=319")
-    app.until(lambda: app.panels.audit_model.is_stale)
+    app.until(lambda: app.model.audit.is_stale)
     app.qtbot.wait(50)
     assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
 
@@ -51,13 +51,15 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     app.until(name.hasFocus)
     QTest.keyClicks(name, "not through the wall")
     QTest.keyClick(name, Key.Key_Return)
-    assert aimscope("check", path)[0] == 0
+    app.settle()
+    assert (aimscope("check", path)[0], aimscope("check", path, "--with-edits")[0]) == (1, 0)
 
-    app.until(lambda: QApplication.activeWindow() is app.window and app.panels.checks_model.results)
+    app.until(lambda: QApplication.activeWindow() is app.window and app.model.checks.results)
+    assert app.panels.checks.tree.topLevelItem(0).text(1).startswith("passes with your edits")
     retype_location(app, "X=319", "X=364")
     app.until(lambda: app.focus)
-    app.menu("Save")
-    assert aimscope("check", path)[0] == 1
+    app.menu("file.save")
+    assert aimscope("check", path, "--with-edits")[0] == 1
 
     app.key(Key.Key_Z, modifier=CONTROL)
     app.until(lambda: app.focus is None)

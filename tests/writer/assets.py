@@ -83,15 +83,25 @@ def _payload(raw, is_packed):
     return header + (struct.pack(f">{len(blocks)}I", *map(len, blocks)) + b"".join(blocks) if is_packed else raw)
 
 
-def _zlib_record(package, raw):
+def _deflated(raw):
     packed = zlib.compress(raw)
-    return package.bulk_record(pack("6q", 0x9E2A83C1, len(raw), *[len(packed), len(raw)] * 2) + packed, len(raw), 3)
+    return pack("6q", 0x9E2A83C1, len(raw), *[len(packed), len(raw)] * 2) + packed
+
+
+def _zlib_record(package, raw):
+    return package.bulk_record(_deflated(raw), len(raw), 3)
+
+
+def _description_record(package, raw, is_packed):
+    if package.version.v5:
+        return package.payload_record(_payload(raw, is_packed), len(raw))
+    return package.early_payload_record(_deflated(raw) if is_packed else raw, len(raw), is_packed)
 
 
 def static_mesh(
     package, solids, collision=None, *, by_triangles=False, oodle=False, sockets=None, default_profile=None
 ):
-    """It collides by its solids, unless `collision` gives others."""
+    """It collides by its solids, unless `collision` gives others. Early Access packs with zlib for `oodle`."""
     points, faces = [], []
     for solid in solids:
         faces += [tuple(len(points) + corner for corner in reversed(face)) for face in solid.faces]
@@ -110,10 +120,10 @@ def static_mesh(
         setup.properties["DefaultInstance"] = profile(default_profile)["BodyInstance"]
     for name, location in (sockets or {}).items():
         mesh.add(f"Socket{name}", "StaticMeshSocket", SocketName=Name(name), **placed(location))
-    if package.version.v5:
+    if "stream5" in package.version.custom:
         raw = _ue5_description(points, faces, bytes(oodle << _BLOCK_EXPONENT + 1))
         holder = mesh.add("Description", "StaticMeshDescriptionBulkData")
-        holder.tail = lambda: package.payload_record(_payload(raw, oodle), len(raw))
+        holder.tail = lambda: _description_record(package, raw, oodle)
         mesh.properties["SourceModels"] = [{"StaticMeshDescriptionBulkData": holder}]
         mesh.tail = lambda: bytes(6) + package.ref(setup)
     else:
@@ -154,6 +164,13 @@ class Blueprint:
 
     def override(self, name, kind, **properties):
         return self.generated.add(f"{name}_GEN_VARIABLE", kind, **properties)
+
+    def old_component(self, name, kind, parent=None, **properties):
+        """Adds one as the first engines did, whose template is not named after it."""
+        self.component(name, kind, parent, **properties)
+        node = self.nodes[name][0]
+        node.properties["VariableName"] = Name(name)
+        node.properties["ComponentTemplate"].name = f"{kind}_{len(self.nodes)}"
 
     def component(self, name, kind, parent=None, **properties):
         node = self.script.add(f"Node{name}", "SCS_Node", ComponentTemplate=self.override(name, kind, **properties))

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 
 from aimscope.bundled import SCENES
-from aimscope.reading.layout import format_json
+from aimscope.files.layout import format_json
 from writer.assets import placed, profile
 from writer.project import ProjectWriter, attach, instance, root_of
 from writer.solids import box, extruded, frustum
@@ -184,6 +184,7 @@ def cottage(root):
     yard.player_start((0, 0, 92))
     yard.sub_level(stack, (160, 130, 0))
     project.level = level = project.map("Cottage", partitioned=True)
+    level.level.properties |= {"bUseExternalActors": True, "bIsPartitioned": True}
     _ground(level, meshes)
     _house(level, meshes, blueprints)
     level.level_instance("Stack", stack, (-250, -280, -15), (0, 90, 0))

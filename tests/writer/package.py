@@ -1,4 +1,4 @@
-"""Lays objects out as an editor package, in the layout of Unreal 5.7, 5.1 or 4.27."""
+"""Lays objects out as an editor package, in the layout of Unreal 5.7, 5.1, 5.0 Early Access or 4.27."""
 
 import struct
 from typing import NamedTuple
@@ -19,6 +19,7 @@ UE57 = Version(
 )
 UE51 = Version(-8, 522, 1008, _SETTLED | {"main": 80, "branch": 6, "stream5": 88, "rendering": 46, "release": 44})
 UE427 = Version(-7, 522, 0, _SETTLED | {"main": 31, "rendering": 44, "release": 43})
+EARLY_ACCESS = Version(-7, 522, 0, _SETTLED | {"main": 44, "stream5": 26, "rendering": 44, "release": 43})
 
 
 def pack(layout, *values):
@@ -98,6 +99,7 @@ class PackageWriter:
         self.path, self.version, self.real = path, version, "d" if version.v5 >= 1004 else "f"
         self.objects, self.asset_tags = [], {}
         self._names, self._imports, self._bulk, self._payloads = {}, {}, b"", []
+        self._early_payload, self._early_offset = b"", 0
 
     def add(self, name, kind, outer=None, **properties):
         """`kind` is a class's path, or the name of one of the engine's."""
@@ -135,6 +137,11 @@ class PackageWriter:
     def payload_record(self, stored, raw_size):
         self._payloads.append(stored)
         return pack("I16s20sq", 0x200, b"", pack("i", len(self._payloads)), raw_size)
+
+    def early_payload_record(self, stored, raw_size, is_packed):
+        """Gives Early Access's record, whose data goes to the end of the file."""
+        self._early_payload = stored
+        return pack("16sqiiq", b"", raw_size, 0, is_packed, self._early_offset) + bytes(20)
 
     def _tag(self, key, value, data):
         types = _type_of(value)
@@ -200,6 +207,13 @@ class PackageWriter:
         return header + entries + b"".join(self._payloads) if self.version.v5 >= 1002 else b""
 
     def to_bytes(self):
+        data = self._laid_out()
+        if self._early_payload:  # Its record holds an offset in the file, which only a first pass can tell.
+            self._early_offset = len(data)
+            data = self._laid_out() + self._early_payload
+        return data
+
+    def _laid_out(self):
         self._bulk, self._payloads = b"", []
         control = bytes(self.version.v5 >= 1011)
         bodies = [control + self.tags(each.properties) + bytes(4) + each.tail() for each in self.objects]

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 
-from aimscope.reading.layout import format_json
+from aimscope.files.layout import format_json
 from writer.assets import Blueprint, aggregate, numbers, placed, static_mesh
 from writer.package import (
     UE57,

@@ -1,11 +1,11 @@
 """The subcommands, by name."""
 
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from aimscope import __version__
 from aimscope_app.cli import (
     actors,
     audit,
@@ -50,10 +50,11 @@ for _name, _command in COMMANDS.items():
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"aimscope {version('aimscope')}")
+        print(f"aimscope {__version__}")
         raise typer.Exit
 
 
+# The docstring of this function, and that of each subcommand's `run`, is the text of --help.
 @app.callback()
 def _options(
     show_version: Annotated[

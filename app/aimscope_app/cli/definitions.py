@@ -1,11 +1,32 @@
 """`aimscope definitions`"""
 
 import json
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aimscope_app.cli import common
+from aimscope_app.cli import arguments
+from aimscope_app.cli.printing import print_diagnostics, print_lines
+
+if TYPE_CHECKING:
+    from aimscope.scene.definitions.library import Library
+
+
+def _read_library(paths: list[Path]) -> "Library":
+    """Returns the definitions in these files and folders. For a scene's file, they are those that the scene lists."""
+    from aimscope.files.nodes import Node
+    from aimscope.scene.definitions.library import Library
+    from aimscope.scene.json.read_scene import add_definitions, is_scene
+
+    library = Library()
+    for path in paths:
+        root = Node.from_file(path) if path.is_file() else None
+        if root and is_scene(root):
+            add_definitions(root, path, library)
+        else:
+            library.add_path(path)
+    return library
 
 
 def run(
@@ -14,31 +35,28 @@ def run(
         str,
         typer.Option("--filter", metavar="NAME", help="all, pickups, storage, items, doors, consumables or equipment."),
     ] = "all",
-    as_json: common.JsonOption = False,
+    as_json: arguments.JsonOption = False,
 ) -> None:
     """List object definitions with their tags."""
-    from aimscope.definitions.library import Library
-    from aimscope.definitions.tags import FILTERS, exported_tags, passes_filter
-    from aimscope.reading.nodes import Node
-    from aimscope.scene.io.read_scene import add_definitions, is_scene
+    from aimscope.files.nodes import Node
+    from aimscope.scene.definitions.tags import FILTERS, exported_tags, passes_filter
 
-    chosen, library = Node(wanted, "--filter").choice(FILTERS, "filter"), Library()
-    for path in common.content_paths(paths):
-        if path.is_file() and is_scene(root := Node.from_file(path)):
-            add_definitions(root, path, library)
-        else:
-            library.add_path(path)
-    common.print_diagnostics(library.unreadable)
-    rows = []
+    chosen_filter = Node(wanted, "--filter").choice(FILTERS, "filter")
+    library = _read_library(arguments.content_paths(paths))
+    print_diagnostics(library.unreadable)
+    entries: list[dict[str, Any]] = []
     for name in sorted(library.objects.ids, key=str.casefold):
-        if (definition := library.objects.get(name)) is None:
-            common.print_diagnostics(library.objects.findings(name))
-        elif passes_filter(tags := exported_tags(definition), chosen):
-            rows.append((definition.id, library.objects.node(name).file, tags))
+        definition = library.objects.get(name)
+        if definition is None:
+            print_diagnostics(library.objects.findings(name))
+            continue
+        tags = exported_tags(definition)
+        if passes_filter(tags, chosen_filter):
+            entries.append({"id": definition.id, "file": library.objects.node(name).file, "tags": tags})
     if as_json:
-        print(json.dumps([{"id": name, "file": file, "tags": tags} for name, file, tags in rows]))
+        print(json.dumps(entries))
         return
-    width = max((len(name) for name, _, _ in rows), default=0)
-    for name, _, tags in rows:
-        common.print_lines(f"{name:{width}}  {' '.join(tags)}".rstrip())
-    print(f"Definitions: {len(rows)}.")
+    width = max((len(entry["id"]) for entry in entries), default=0)
+    for entry in entries:
+        print_lines(f"{entry['id']:{width}}  {' '.join(entry['tags'])}".rstrip())
+    print(f"Definitions: {len(entries)}.")

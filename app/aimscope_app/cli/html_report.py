@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from aimscope import __version__
 from aimscope.bundled import RESOURCES
-from aimscope.reading.atomic_write import refuse_special_file, write_file
+from aimscope.files.atomic_write import refuse_special_file, write_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,13 +30,13 @@ class Entry(NamedTuple):
 
 
 def _png_in_base64(picture: "Image") -> str:
-    from aimscope.checks.pictures import png_bytes
+    from aimscope.files.png_files import png_bytes
 
     return base64.b64encode(png_bytes(picture)).decode()
 
 
 def write_page(title: str, summary: str, entries: list[Entry], path: Path) -> None:
-    """Writes the entries under their headings, with the headings that have a failure first."""
+    """Writes the entries as one HTML page, each under its heading. Headings with only "ok" entries come last."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined  # Few commands write a report.
 
     refuse_special_file(path)
@@ -45,5 +46,7 @@ def write_page(title: str, summary: str, entries: list[Entry], path: Path) -> No
         loader=FileSystemLoader(RESOURCES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["png_in_base64"] = _png_in_base64
-    page = templates.get_template("report.html").render(title=title, summary=summary, groups=groups)
+    page = templates.get_template("report.html").render(
+        title=title, summary=summary, groups=groups, version=__version__
+    )
     write_file(path, page.encode("utf-8", "replace"))

@@ -4,14 +4,14 @@ import sys
 from typing import TYPE_CHECKING
 
 from aimscope.checks.steps import Screenshot
-from aimscope.overlay.marks import Layers
-from aimscope.reading.diagnostics import InputError
+from aimscope.files.diagnostics import InputError
+from aimscope.game.explain.overlay.marks import Layers, Overlay
 from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from aimscope.gameplay.simulation import Simulation
+    from aimscope.game.gameplay.simulation import Simulation
 
 _SIZE = (640, 400)
 _SCREENSHOTS = (
@@ -21,14 +21,26 @@ _SCREENSHOTS = (
 
 
 class Illustrator:
-    """Without OpenGL it warns once and gives no pictures, since the report is worth having without them."""
+    """The taker of a report's pictures. A report is worth having without them, so it needs no OpenGL."""
 
-    def __init__(self, offscreen: OffscreenRenderer | None = None) -> None:
-        self._offscreen, self._can_draw = offscreen or OffscreenRenderer(), True
+    def __init__(self, renderer: OffscreenRenderer | None = None) -> None:
+        self._renderer = renderer or OffscreenRenderer()
+        self._can_draw = True
 
-    def __call__(self, simulation: "Simulation", marked: tuple[int, ...] = ()) -> dict[str, "Image"]:
+    def __call__(
+        self, simulation: "Simulation", marked: tuple[int, ...] = (), marks: Overlay | None = None
+    ) -> dict[str, "Image"]:
+        """Returns two pictures of the simulation by their captions: the player's view, and one from outside.
+
+        The primitives in the slots `marked` are outlined, and `marks` are drawn.
+        If it cannot draw, it warns once, and returns none.
+        """
+        if not self._can_draw:
+            return {}
         try:
-            return {each.name: self._offscreen(simulation, each, marked) for each in _SCREENSHOTS if self._can_draw}
+            return {
+                screenshot.name: self._renderer(simulation, screenshot, marked, marks) for screenshot in _SCREENSHOTS
+            }
         except InputError as error:
             print(f"warning: {error.diagnostic.message}", file=sys.stderr)
             self._can_draw = False

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aimscope.reading.diagnostics import input_error
-from aimscope_app.cli import common
+from aimscope.files.diagnostics import input_error
+from aimscope_app.cli.printing import print_lines
 
 if TYPE_CHECKING:
-    from aimscope.unreal.importer import Imported
+    from aimscope.unreal.t3d.importer import Imported
 
 _REMEDIES = {
     "mesh-size": (
@@ -24,28 +24,39 @@ _REMEDIES = {
     ),
     "blueprint-defaults": (
         "Blueprint defaults",
-        "Export these actors with export_to_aimscope.py, or copy the values from the Blueprint into the scene.",
+        'Open the Unreal project instead, as in "aimscope MyGame.uproject", which reads the Blueprints.'
+        " Without the project, copy the values from the Blueprint into the scene.",
     ),
-    "other": ("Assumed", "Correct these in the scene, or export the actors with export_to_aimscope.py."),
+    "other": (
+        "Assumed",
+        'Open the Unreal project instead, as in "aimscope MyGame.uproject". Or correct these in the scene.',
+    ),
     "interactable": (
         "What is interactable",
         'Give an actor "capabilities" or "interactable": true. With --definitions, those that fit are offered.',
     ),
 }
+"""For each kind of gap, its heading and how to supply what is missing."""
 
 
-def _print_summary(imported: "Imported") -> None:
+def _print_gaps(imported: "Imported") -> None:
+    """Prints what the import lacks, by kind, with how to supply each kind."""
     for kind, (heading, remedy) in _REMEDIES.items():
-        if gaps := [gap for gap in imported.gaps if gap.kind == kind]:
-            print(f"\n{heading}:")
-            for gap in gaps:
-                place = "/".join(filter(None, (gap.actor, gap.primitive)))
-                common.print_lines(f"  {place}: {gap.message}" if place else f"  {gap.message}")
-            print(f"  To supply it: {remedy}")
+        gaps = [(actor, gap) for actor, gap, _ in imported.gaps if gap.code == kind]
+        if not gaps:
+            continue
+        print(f"\n{heading}:")
+        for actor, gap in gaps:
+            place = "/".join(name for name in (actor, gap.primitive) if name)
+            print_lines(f"  {place}: {gap.message}" if place else f"  {gap.message}")
+        print(f"  To supply it: {remedy}")
+
+
+def _print_matches(imported: "Imported") -> None:
+    """Prints, for each actor whose meshes match a definition, the JSON that gives it the same capabilities."""
     for actor, definition, capabilities in imported.matches:
-        common.print_lines(
-            "", f"{actor} matches the definition {definition} by its meshes. To take its capabilities, add:"
-        )
+        print()
+        print_lines(f"{actor} matches the definition {definition} by its meshes. To take its capabilities, add:")
         print(f'  "capabilities": {json.dumps(capabilities, ensure_ascii=False)}')
 
 
@@ -65,10 +76,10 @@ def run(
 ) -> None:
     """Make a scene from actors copied out of Unreal, or from mesh files."""
     from aimscope.editing.imported_scene import new_scene
-    from aimscope.meshes.simple_collision import COLLISION_SOURCES
-    from aimscope.reading.atomic_write import write_file
-    from aimscope.reading.layout import format_json
-    from aimscope.reading.nodes import Node
+    from aimscope.files.atomic_write import write_file
+    from aimscope.files.layout import format_json
+    from aimscope.files.meshes.simple_collision import COLLISION_SOURCES
+    from aimscope.files.nodes import Node
 
     if collision is not None:
         collision = Node(collision, "--collision").choice(COLLISION_SOURCES, "source of collision")
@@ -80,5 +91,7 @@ def run(
         files, output, definitions=definitions or (), mesh_folders=meshes or (), collision=collision
     )
     write_file(output, format_json(document).encode("utf-8", "replace"))
-    print(f"Wrote {output}, with {len(imported.actors)} actor{'s' * (len(imported.actors) != 1)}.")
-    _print_summary(imported)
+    count = len(imported.actors)
+    print(f"Wrote {output}, with {count} {'actor' if count == 1 else 'actors'}.")
+    _print_gaps(imported)
+    _print_matches(imported)

@@ -7,16 +7,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-INTERRUPTED = 130
-"""The exit status that shells give a program that Ctrl+C ended."""
+from aimscope_app.cli.exit_status import INTERRUPTED
+
 _GRACE_S = 0.5
 
 
 @contextmanager
 def prompt_interrupt() -> Iterator[None]:
-    """After Ctrl+C, the body has a moment to stop by itself. Then the process ends; files are only ever written whole.
+    """Ends the process after Ctrl+C, unless the `with` block stops by itself within a moment.
 
-    A body that installs its own handler, as the window does, is left alone.
+    That is safe, since files are only ever written whole. A block that installs its own handler, as the window does,
+    is left alone.
     """
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -28,16 +29,17 @@ def prompt_interrupt() -> Iterator[None]:
 
     def watch() -> None:
         with listener:
-            while number := listener.recv(1):
-                is_ours = number[0] == signal.SIGINT and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+            while received := listener.recv(1):
+                has_default_handler = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+                is_ours = received[0] == signal.SIGINT and has_default_handler
                 if is_ours and not ended.wait(_GRACE_S):
                     os._exit(INTERRUPTED)
 
-    earlier = signal.set_wakeup_fd(sender.fileno())
+    previous_fd = signal.set_wakeup_fd(sender.fileno())
     threading.Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
         ended.set()
-        signal.set_wakeup_fd(earlier)
+        signal.set_wakeup_fd(previous_fd)
         sender.close()

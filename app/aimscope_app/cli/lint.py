@@ -5,24 +5,27 @@ from typing import Annotated
 
 import typer
 
-from aimscope_app.cli import common
+from aimscope_app.cli import arguments
+from aimscope_app.cli.exit_status import FAILED
+from aimscope_app.cli.printing import print_lines
+
+_JSON_KEYS = ("code", "severity", "file", "line", "path", "message")
 
 
 def run(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Scenes, definitions, or folders of them.")],
-    as_json: common.JsonOption = False,
+    as_json: arguments.JsonOption = False,
 ) -> None:
     """Validate scenes and definitions."""
-    from aimscope.lint import lint
+    from aimscope.analysis.lint import lint
 
-    findings = lint(common.content_paths(paths))
-    errors = sum(finding.severity == "error" for finding in findings)
+    diagnostics = lint(arguments.content_paths(paths))
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     if as_json:
-        keys = ("code", "severity", "file", "line", "path", "message")
-        print(json.dumps([{key: getattr(finding, key) for key in keys} for finding in findings]))
+        print(json.dumps([{key: getattr(diagnostic, key) for key in _JSON_KEYS} for diagnostic in diagnostics]))
     else:
-        for finding in findings:
-            common.print_lines(f"{finding} [{finding.code}]")
-        print(f"Errors: {errors}. Warnings: {len(findings) - errors}.")
+        for diagnostic in diagnostics:
+            print_lines(f"{diagnostic} [{diagnostic.code}]")
+        print(f"Errors: {errors}. Warnings: {len(diagnostics) - errors}.")
     if errors:
-        raise typer.Exit(common.FAILED)
+        raise typer.Exit(FAILED)

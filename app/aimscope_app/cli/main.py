@@ -2,17 +2,23 @@
 
 import errno
 import sys
+from typing import NoReturn
 
 from aimscope.bundled import SCENE_SUFFIX, bundled_scenes
-from aimscope.reading.control_characters import escaped_error
-from aimscope.reading.diagnostics import InputError, input_error
-from aimscope_app.cli.interrupt import INTERRUPTED, prompt_interrupt
+from aimscope.files.diagnostics import InputError, escaped_error, input_error
+from aimscope_app.cli.exit_status import BAD_INPUT, INTERRUPTED
+from aimscope_app.cli.interrupt import prompt_interrupt
 from aimscope_app.cli.shell import with_wildcards_filled_in, write_utf8
 
 
+def _is_plainly_a_scene(argument: str) -> bool:
+    return argument in bundled_scenes() or argument.endswith(SCENE_SUFFIX)
+
+
 def _run(arguments: list[str]) -> None:
+    """Runs the subcommand that the arguments name, or else opens the window, and exits."""
     # The usual ways to open the window spare themselves a tenth of its start, which is typer.
-    if len(arguments) <= 1 and all(each in bundled_scenes() or each.endswith(SCENE_SUFFIX) for each in arguments):
+    if not arguments or (len(arguments) == 1 and _is_plainly_a_scene(arguments[0])):
         from aimscope_app.window.launch import launch_from_a_console
 
         sys.exit(launch_from_a_console(*arguments))
@@ -24,8 +30,20 @@ def _run(arguments: list[str]) -> None:
     app(["open", *arguments] if is_a_scene else arguments, prog_name="aimscope")
 
 
+def _as_input_error(error: OSError) -> InputError:
+    """Returns the message for an error of the system, such as a full disk or a name too long even to look at."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return input_error(f"{error.strerror}. Free some space.", error.filename or "standard output")
+    return input_error(f"{error.strerror}. Check the name and your access.", error.filename or "")
+
+
+def _exit_with(error: InputError) -> NoReturn:
+    print(escaped_error(error), file=sys.stderr)
+    sys.exit(BAD_INPUT)
+
+
 def main(arguments: list[str] | None = None) -> None:
-    """Runs `aimscope` with those arguments, or else the command line's."""
+    """Runs `aimscope` with those arguments, or else the command line's, and raises SystemExit with its status."""
     write_utf8()
     try:
         with prompt_interrupt():
@@ -33,17 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except InputError as error:
-        print(escaped_error(error), file=sys.stderr)
-        sys.exit(2)
+        _exit_with(error)
     except MemoryError:
-        print(
-            input_error("There is not enough memory for this. Split the scene, or close other programs."),
-            file=sys.stderr,
-        )
-        sys.exit(2)
-    except OSError as error:  # Such as a name that is too long for the system even to look at.
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = "Free some space." if is_full else "Check the name and your access."
-        place = error.filename or ("standard output" if is_full else "")
-        print(escaped_error(input_error(f"{error.strerror}. {advice}", place)), file=sys.stderr)
-        sys.exit(2)
+        _exit_with(input_error("There is not enough memory for this. Split the scene, or close other programs."))
+    except OSError as error:
+        _exit_with(_as_input_error(error))

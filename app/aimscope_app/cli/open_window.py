@@ -3,10 +3,10 @@
 import typer
 
 from aimscope.bundled import DEFAULT_SCENE
-from aimscope_app.cli import common
+from aimscope_app.cli import arguments
 
 
-def run(scene_argument: common.SceneArgument = DEFAULT_SCENE) -> None:
+def run(scene_argument: arguments.SceneArgument = DEFAULT_SCENE) -> None:
     """Open the window on a scene. The word "open" may be left out."""
     from aimscope_app.window.launch import launch_from_a_console
 

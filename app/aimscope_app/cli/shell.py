@@ -4,25 +4,39 @@ import glob
 import io
 import sys
 
-from aimscope.reading.windows_files import exists
+from aimscope.files.windows_files import exists
 
-_TAKE_TEXT = ("--actor", "--at", "--filter", "--focus", "--note", "--rot", "--set")
+_OPTIONS_THAT_TAKE_TEXT = ("--actor", "--at", "--filter", "--focus", "--note", "--rot", "--set")
 
 
-def _matches(pattern: str) -> list[str]:
-    is_a_pattern = ("*" in pattern or "?" in pattern) and not exists(pattern)
-    # To Windows a bracket is only a letter.
-    return sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True)) if is_a_pattern else []  # noqa: PTH207
+def _matching_paths(argument: str) -> list[str]:
+    """Returns the sorted paths that a pattern matches, or none if the argument is no pattern or names a real file."""
+    has_wildcard = "*" in argument or "?" in argument
+    if not has_wildcard or exists(argument):
+        return []
+    pattern = argument.replace("[", "[[]")  # To Windows a bracket is only a letter.
+    return sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
 
 
 def with_wildcards_filled_in(arguments: list[str]) -> list[str]:
-    """A pattern that matches no file stays as it is, so that the error can name it."""
-    pairs = zip(["", *arguments], arguments, strict=False)
-    return [each for before, word in pairs for each in (before not in _TAKE_TEXT and _matches(word)) or [word]]
+    """Returns the arguments with each pattern of `*` or `?` replaced by the paths that it matches.
+
+    The value of an option that takes text stays as it is. So does a pattern with no match, for the error to name.
+    """
+    filled_in: list[str] = []
+    previous = ""
+    for argument in arguments:
+        paths = [] if previous in _OPTIONS_THAT_TAKE_TEXT else _matching_paths(argument)
+        filled_in += paths or [argument]
+        previous = argument
+    return filled_in
 
 
 def write_utf8() -> None:
-    """Windows gives a pipe or a file a code page that lacks most letters. A terminal keeps its own encoding."""
+    """Sets standard output and standard error to UTF-8, unless they are a terminal, which keeps its own encoding.
+
+    Windows would give a pipe or a file a code page that lacks most letters. What cannot be encoded is escaped.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

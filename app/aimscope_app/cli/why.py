@@ -1,44 +1,54 @@
 """`aimscope why`"""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from aimscope_app.cli import arguments
+from aimscope_app.cli.printing import format_caveats, print_lines, view_options
 
-from aimscope_app.cli import common
+if TYPE_CHECKING:
+    from aimscope.analysis.why.answer import Why
+
+
+def _print_answer(answer: "Why") -> None:
+    """Prints the reason, the remedies and the caveats."""
+    from aimscope.game.explain.phrases import caveat_lines
+
+    print_lines(answer.reason.text)
+    if answer.reason.beside_the_sentence:
+        print_lines(answer.reason.beside_the_sentence)
+    for remedy in answer.remedies:
+        line = f"  - {remedy.text}"
+        if remedy.view:
+            line += f"  ({view_options(remedy.view)})"
+        print_lines(line)
+    for line in format_caveats(caveat_lines(answer.trace)):
+        print_lines(line)
+    if not answer.has_focus and not answer.remedies:
+        print("No single turn, move, setting or edit was found that gives it the focus.")
 
 
 def run(
-    scene_argument: common.SceneArgument,
-    actor: Annotated[str, typer.Argument(metavar="ACTOR", help="An actor, or Actor/primitive.")],
-    at: common.AtOption = None,
-    rot: common.RotOption = None,
-    stance: common.StanceOption = None,
-    pawn: common.PawnOption = False,
-    focus: common.FocusOption = None,
-    assignments: common.SetOption = None,
-    as_json: common.JsonOption = False,
+    scene_argument: arguments.SceneArgument,
+    actor: arguments.ActorArgument,
+    at: arguments.AtOption = None,
+    rot: arguments.RotOption = None,
+    stance: arguments.StanceOption = None,
+    pawn: arguments.PawnOption = False,
+    focus: arguments.FocusOption = None,
+    assignments: arguments.SetOption = None,
+    as_json: arguments.JsonOption = False,
 ) -> None:
     """Say why an actor has the focus or lacks it, and what to change."""
-    from aimscope.analysis.reasons import Question
-    from aimscope.analysis.why import why, why_json
-    from aimscope.explain.phrases import caveat_lines
-    from aimscope.gameplay.simulation import Simulation
-    from aimscope.reading.nodes import Node
-    from aimscope.scene.names import read_name
+    from aimscope.analysis.why.answer import why_json
 
-    scene = common.load_and_warn(scene_argument)
-    view, settings = common.chosen_view(scene, at, rot, stance, pawn), common.chosen_settings(scene, assignments)
-    name = read_name(Node(actor, "ACTOR"), scene)
-    incumbent = None if focus is None else read_name(Node(focus, "--focus"), scene).actor
-    answer = why(Question(Simulation(scene).resolver, name, view, settings, incumbent), scene.written)
+    queries = arguments.open_and_warn(scene_argument)
+    scene = queries.scene
+    view = arguments.chosen_view(scene, at, rot, stance, pawn)
+    settings = arguments.chosen_settings(scene, assignments)
+    name = arguments.chosen_name(scene, actor, "ACTOR", dropped_too=True)
+    answer = queries.why(name, view, settings, arguments.chosen_incumbent(scene, focus))
     if as_json:
         print(json.dumps(why_json(answer)))
-        return
-    common.print_lines(answer.reason.text, *filter(None, [answer.reason.beside_the_sentence]))
-    for remedy in answer.remedies:
-        common.print_lines(f"  - {remedy.text}" + (f"  ({common.view_options(remedy.view)})" if remedy.view else ""))
-    for caveat, text in caveat_lines(answer.trace):
-        common.print_lines(f"Caveat {caveat}: {text}")
-    if not (answer.has_focus or answer.remedies):
-        print("No single turn, move, setting or edit was found that gives it the focus.")
+    else:
+        _print_answer(answer)

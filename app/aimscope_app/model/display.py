@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from aimscope.overlay.marks import Layers
+from aimscope.game.explain.overlay.marks import Layers, Overlay
 from aimscope.scene.actors import Name
 from aimscope.scene.world.world import PrimitiveRef, World
 
 
 class Display(QObject):
-    """Changes the picture only, never the game. It belongs to the UI thread."""
+    """The choices that change the picture only, and never the game. It belongs to the UI thread."""
 
     changed = Signal()
     layers_changed = Signal()
@@ -27,49 +27,76 @@ class Display(QObject):
         """Further actors. `selection` leads: the inspector, the gizmo and "why" are about it."""
         self.hidden: frozenset[str] = frozenset()
         self.draw_distance_cm = math.inf
+        self.finding_marks: Overlay | None = None
+        """What shows the finding that was last gone to."""
         for signal in (self.layers_changed, self.selection_changed, self.hidden_changed):
             signal.connect(self.changed)
 
     def keep_what_is_in(self, world: World | None) -> None:
-        """For a changed scene, or with None a new one. It is silent, since no panel knows that scene yet."""
-        name = self.selection
-        if world and name and world.holds(name.actor):
-            self.selection = name if world.parts(name) else Name(name.actor)
+        """Drops from the selection and the hidden actors whatever `world` lacks, or with None everything.
+
+        It emits no signal, since it is called before any panel knows the new scene.
+        """
+        self.finding_marks = None  # They may name slots that are gone.
+        if world is None:
+            self.hidden = frozenset()
         else:
+            self.hidden = frozenset(actor for actor in self.hidden if actor in world.actor_slots)
+        name = self.selection
+        if world is None or name is None or not world.holds(name.actor):
             self.selection = None
-        self.also_selected = tuple(filter(world.holds, self.also_selected)) if world and self.selection else ()
-        self.hidden = frozenset(filter(world.actor_numbers.__contains__, self.hidden) if world else ())
+            self.also_selected = ()
+            return
+        if not world.primitives_named(name):
+            self.selection = Name(name.actor)
+        self.also_selected = tuple(actor for actor in self.also_selected if world.holds(actor))
 
     def set_layers(self, **changes: int) -> None:
+        """Changes the fields of `layers` that are named, and leaves the others."""
         self.layers = replace(self.layers, **changes)  # type: ignore[arg-type]
         self.layers_changed.emit()
 
     def set_draw_distance(self, distance_cm: float) -> None:
+        """Sets how far from a camera things are still drawn. Infinity draws everything."""
         self.draw_distance_cm = distance_cm
         self.changed.emit()
 
     @property
     def selected_actors(self) -> tuple[str, ...]:
+        """Returns the ids of all selected actors, with that of the leading selection last."""
         return (*self.also_selected, self.selection.actor) if self.selection else ()
 
     def select(self, name: Name | None, also: Iterable[str] = ()) -> None:
-        others = tuple(each for each in dict.fromkeys(also) if name and each != name.actor)
-        if (name, others) != (self.selection, self.also_selected):
-            self.selection, self.also_selected = name, others
+        """Selects an actor or a primitive, and with it the actors in `also`. None selects nothing at all."""
+        others: tuple[str, ...] = ()
+        if name:
+            others = tuple(actor for actor in dict.fromkeys(also) if actor != name.actor)
+        if name != self.selection or others != self.also_selected:
+            self.selection = name
+            self.also_selected = others
             self.selection_changed.emit()
 
     def toggle(self, name: Name) -> None:
-        """Adds an actor to the selection, or takes it out."""
-        rest = [each for each in self.selected_actors if each != name.actor]
+        """Adds `name` to the selection as its leader, or takes its actor out if that is selected already."""
+        rest = [actor for actor in self.selected_actors if actor != name.actor]
         if name.actor in self.selected_actors:
             self.select(Name(rest[-1]) if rest else None, rest)
         else:
             self.select(name, rest)
 
-    def selected_parts(self, world: World) -> list[PrimitiveRef]:
-        names = [self.selection, *map(Name, self.also_selected)] if self.selection else []
-        return [part for name in names for part in world.parts(name)]
+    def selected_primitives(self, world: World) -> list[PrimitiveRef]:
+        """Returns the primitives of everything that is selected, those of the leading selection first."""
+        if self.selection is None:
+            return []
+        names = [self.selection, *map(Name, self.also_selected)]
+        return [primitive for name in names for primitive in world.primitives_named(name)]
+
+    def set_finding_marks(self, marks: Overlay | None) -> None:
+        """Draws the marks of a finding in the views, in place of any earlier ones."""
+        self.finding_marks = marks
+        self.changed.emit()
 
     def set_hidden(self, actors: frozenset[str]) -> None:
+        """Replaces the set of actors that the views do not draw. The game still has them."""
         self.hidden = actors
         self.hidden_changed.emit()

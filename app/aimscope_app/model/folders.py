@@ -4,11 +4,11 @@ import os
 import sys
 from pathlib import Path
 
-from aimscope.geometry.jit import CACHE
+from aimscope.geometry.jit.decorators import CACHE
 
 
 def _can_write(folder: Path) -> bool:
-    """By trying, since permission bits say little on Windows."""
+    """Makes the folder, and returns whether a file can be made in it. Permission bits say little on Windows."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         probe = folder / f"probe-{os.getpid()}"
@@ -20,22 +20,23 @@ def _can_write(folder: Path) -> bool:
 
 
 def _way_forward(variable: str) -> str:
-    return "Get write access to it" + (f", or set {variable} to another folder." if sys.platform == "linux" else ".")
+    if sys.platform == "linux":
+        return f"Get write access to it, or set {variable} to another folder."
+    return "Get write access to it."
 
 
 def folder_warnings(settings_file: Path) -> list[str]:
-    """A warning for each of Aimscope's own folders that cannot be written."""
-    warnings, cache = [], CACHE
-    if not _can_write(settings_file.parent) or (
-        os.access(settings_file, os.F_OK) and not os.access(settings_file, os.W_OK)
-    ):
+    """Returns a warning if the settings cannot be written, and one if the cache of compiled code cannot."""
+    warnings = []
+    is_read_only = os.access(settings_file, os.F_OK) and not os.access(settings_file, os.W_OK)
+    if not _can_write(settings_file.parent) or is_read_only:
         warnings.append(
             f"{settings_file} cannot be written, so the layout and settings will not be remembered, and unsaved edits"
             f" may not survive a crash. {_way_forward('XDG_CONFIG_HOME')}"
         )
-    if not _can_write(cache):
+    if not _can_write(CACHE):
         warnings.append(
-            f"{cache} cannot be written, so each start may have to compile the resolver again."
+            f"{CACHE} cannot be written, so each start may have to compile the resolver again."
             f" {_way_forward('XDG_CACHE_HOME')}"
         )
     return warnings

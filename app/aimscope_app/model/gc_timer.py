@@ -14,17 +14,22 @@ _EVERY_MS = 500
 _YOUNG_OBJECTS = 5000
 _TOO_MANY_TO_WALK = 100_000
 """So many new objects at once are a level being read, which is no garbage."""
-_DEBT_OF_A_SCENE, _DEBT_OF_A_PASS, _MOST_DEBT = 4000, 100, 30_000
-"""A closed scene hangs in cycles until a full pass. It counts for this and its primitives."""
+# Garbage among old objects, such as a closed scene, hangs in cycles until a full pass. The debt is a guess at how much
+# there is, and a full pass is made when it is too high.
+_DEBT_OF_A_SCENE = 4000
+"""A closed scene counts for this, and for one more with each primitive."""
+_DEBT_OF_A_PASS = 100
+_MOST_DEBT = 30_000
 
 
 class GcTimer(QObject):
-    """Runs the cycle collector on the UI thread, in place of Python's own schedule."""
+    """Runs the cycle collector on the UI thread. Making one switches Python's own schedule off for good."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._debt = self._open_primitives = 0
+        self._debt = 0
+        self._open_primitives = 0
         self._timer = QTimer(self, interval=_EVERY_MS)
         self._timer.timeout.connect(self._collect)
         self._timer.start()
@@ -39,13 +44,15 @@ class GcTimer(QObject):
         self._open_primitives = len(self._session.world.primitives)
 
     def _collect(self) -> None:
+        """Makes a full pass if the debt is high, and else deals with the young objects if they are many."""
+        young_objects = gc.get_count()[0]
         if self._debt > _MOST_DEBT:
             self._debt = 0
             gc.collect()
-        elif gc.get_count()[0] > _TOO_MANY_TO_WALK:
+        elif young_objects > _TOO_MANY_TO_WALK:
             self._debt += _DEBT_OF_A_PASS
             gc.freeze()
             gc.unfreeze()  # They are all old now.
-        elif gc.get_count()[0] > _YOUNG_OBJECTS:
+        elif young_objects > _YOUNG_OBJECTS:
             self._debt += _DEBT_OF_A_PASS
             gc.collect(1)

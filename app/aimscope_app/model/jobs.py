@@ -6,15 +6,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
-from aimscope.progress import Progress, no_progress
-from aimscope.reading.diagnostics import InputError
+from aimscope.files.diagnostics import InputError
+from aimscope.progress import Progress
 
 T = TypeVar("T")
+THREAD_NAME = "aimscope-job"
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 
@@ -22,15 +23,12 @@ class Cancelled(Exception):
     """Raised in work that is no longer wanted, and to whoever waited for it."""
 
 
-class Wait(Protocol):
-    """Gives the work's result, or raises what it raised, or Cancelled."""
-
-    def __call__(self, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T: ...
-
-
-def wait_here(title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
-    """A Wait for where there is no window to keep alive."""
-    return work(no_progress)
+def settle(outcome: Future[T], work: Callable[[], T]) -> None:
+    """Calls `work`, and puts its result or its exception in `outcome`."""
+    try:
+        outcome.set_result(work())
+    except Exception as error:
+        outcome.set_exception(error)
 
 
 class _Dispatcher(QObject):
@@ -45,56 +43,75 @@ class _Dispatcher(QObject):
         super().__init__()
         self.posted.connect(self._run)
 
-    def _run(self, errand: Callable[[], object]) -> None:
-        errand()
+    def _run(self, call: Callable[[], object]) -> None:
+        call()
 
 
 _dispatcher = cache(_Dispatcher)
 
 
 class Job(QObject):
-    """One piece of work at a time. Starting another drops the first, which stops when it next tells its progress."""
+    """Runs one piece of work at a time on a worker thread. Its signals are emitted on the UI thread."""
 
     finished = Signal(object)
+    """With the work's result."""
     failed = Signal(str)
-    """For bad input. A fault of Aimscope's own is raised again on the UI thread."""
+    """With the message of an InputError. Any other exception is raised again on the UI thread."""
     progressed = Signal(float)
     busy_changed = Signal(bool)
 
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(parent)
         self._wanted: threading.Event | None = None
+        """That of the work under way. It stays set for as long as the result is wanted."""
         self._dispatcher = _dispatcher()
 
     @property
     def is_busy(self) -> bool:
+        """Returns whether work was started and has been neither delivered nor cancelled."""
         return self._wanted is not None
 
     def start(self, work: Callable[[Progress], object]) -> None:
+        """Calls `work` on a new thread, with a callback for its progress. Work that is under way is cancelled."""
         if self._wanted:
             self._wanted.clear()
-        self._wanted = wanted = threading.Event()
-        wanted.set()
-        threading.Thread(target=self._work, args=(work, wanted), daemon=True).start()
+        self._wanted = threading.Event()
+        self._wanted.set()
+        threading.Thread(target=self._work, args=(work, self._wanted), name=THREAD_NAME, daemon=True).start()
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:
+        """Drops the work under way, if there is any. Its thread stops when it next tells its progress."""
         if self._wanted:
             self._wanted.clear()
             self._wanted = None
             self.busy_changed.emit(False)
 
-    def on_ui_thread(self, errand: Callable[[], T]) -> T:
-        """For the work to call, as for OpenGL."""
+    def on_ui_thread(self, call: Callable[[], T]) -> T:
+        """Runs `call` on the UI thread, waits for it, and returns its result. Only a worker thread may use this."""
         outcome: Future[T] = Future()
-        self._dispatcher.posted.emit(lambda: settle(outcome, errand) if isValid(self) else outcome.cancel())
+
+        def run() -> None:
+            if isValid(self):
+                settle(outcome, call)
+            else:
+                outcome.cancel()
+
+        self._dispatcher.posted.emit(run)
         return outcome.result()
 
-    def _post(self, wanted: threading.Event, errand: Callable[[], object]) -> None:
+    def _post(self, wanted: threading.Event, call: Callable[[], object]) -> None:
+        """Has the UI thread run `call`, unless by then the work is cancelled or the Job is deleted."""
+
+        def run() -> None:
+            if wanted.is_set() and isValid(self):
+                call()
+
         with suppress(RuntimeError):  # The application has ended.
-            self._dispatcher.posted.emit(lambda: errand() if wanted.is_set() and isValid(self) else None)
+            self._dispatcher.posted.emit(run)
 
     def _work(self, work: Callable[[Progress], object], wanted: threading.Event) -> None:
+        """Runs `work` on the worker thread, and posts its progress and its outcome."""
         last_told = 0.0
 
         def progress(share: float) -> None:
@@ -109,7 +126,8 @@ class Job(QObject):
         settle(outcome, lambda: work(progress))
         self._post(wanted, lambda: self._deliver(outcome))
 
-    def _deliver(self, outcome: "Future[Any]") -> None:
+    def _deliver(self, outcome: Future[object]) -> None:
+        """Marks the job as idle, and then emits `finished` or `failed`."""
         self.cancel()
         try:
             result = outcome.result()
@@ -117,11 +135,3 @@ class Job(QObject):
             self.failed.emit(str(error))
         else:
             self.finished.emit(result)
-
-
-def settle(outcome: "Future[T]", work: Callable[[], T]) -> None:
-    """Runs the work, and puts its result or its exception in `outcome`."""
-    try:
-        outcome.set_result(work())
-    except Exception as error:
-        outcome.set_exception(error)

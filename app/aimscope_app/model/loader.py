@@ -5,26 +5,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from aimscope.analysis.engine_answers import engine_differences
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
 from aimscope.checks.read_checks import Check, read_checks
+from aimscope.editing.loader import SceneReading
 from aimscope.editing.new_scenes import open_file
-from aimscope.file_formats import SceneText, read_source
-from aimscope.gameplay.simulation import Simulation
+from aimscope.editing.opening import SceneText
+from aimscope.files.diagnostics import Diagnostic, InputError
+from aimscope.files.gc_pause import gc_paused
+from aimscope.files.nodes import Node
+from aimscope.game.gameplay.simulation import Simulation
+from aimscope.game.pawn.walker import Walker
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.transforms import UP, ZERO
-from aimscope.navigation.walker import Walker
 from aimscope.progress import Progress, no_progress, subrange
-from aimscope.reading.diagnostics import Diagnostic, InputError
-from aimscope.reading.gc_pause import gc_paused
-from aimscope.reading.nodes import Node
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
-from aimscope.unreal.engine_answers import engine_differences
 from aimscope_app.render.models import BOX
 from aimscope_app.render.render_scene import RenderScene
 
-SceneSource: TypeAlias = Path | str | SceneText | tuple[SceneText, Scene]
+SceneSource: TypeAlias = Path | str | SceneText | tuple[SceneText, SceneReading]
+"""A file or a bundled scene's name, a scene's text, or a text with the reading that was made of it."""
+
+# How far an opening has got after each of its stages.
+_READ = 0.85
+_SIMULATED = 0.9
+_WARMED_UP = 0.95
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Loaded:
     """A scene with all that the window needs to show it."""
 
     origin: SceneText
+    reading: SceneReading
     simulation: Simulation
     render_scene: RenderScene
     walker: Walker
@@ -46,13 +54,18 @@ class Update(NamedTuple):
     """A changed scene. If `loaded` has the running simulation, that is still to be patched by `delta`."""
 
     loaded: Loaded
-    scene: Scene
     base: Scene
     """The scene that `delta` counts from."""
     delta: SceneDelta
 
+    @property
+    def scene(self) -> Scene:
+        """Returns the scene as it is after the change."""
+        return self.loaded.reading.scene
+
 
 def _checks_and_warnings(scene: Scene) -> tuple[list[Check], list[OldBug], list[Diagnostic]]:
+    """Returns a scene's checks, old bugs and warnings. A faulty check gives a warning, and no checks at all."""
     warnings = list(scene.warnings)
     try:
         checks = read_checks(scene, warnings)
@@ -62,38 +75,55 @@ def _checks_and_warnings(scene: Scene) -> tuple[list[Check], list[OldBug], list[
     return checks, find_old_bugs(checks, scene), warnings + engine_differences(scene)
 
 
-@gc_paused()
-def prepare(source: SceneSource, path: Path | None = None, progress: Progress = no_progress) -> Loaded:
-    """Opens a scene for the window.
-
-    Runs each compiled function once, so that the window never waits for the compiler.
-    """
+def _read(source: SceneSource, progress: Progress) -> tuple[SceneText, SceneReading]:
     if isinstance(source, SceneText):
-        source = (source, source.scene(subrange(progress, 0.0, 0.85)))
-    origin, scene = source if isinstance(source, tuple) else open_file(source, subrange(progress, 0.0, 0.85))
-    simulation = Simulation(scene)
-    progress(0.9)
-    walker = Walker(simulation.world)
+        return source, source.load(progress)
+    if isinstance(source, tuple):
+        return source
+    return open_file(source, progress)
+
+
+def _warm_up(simulation: Simulation, walker: Walker) -> None:
+    """Runs each compiled function that a frame may need, and leaves the simulation at its start."""
     walker.warm_up()
     simulation.refresh()
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
     closest_point(simulation.world.space, 0, ZERO, 1.0)
+
+
+@gc_paused()
+def prepare(source: SceneSource, path: Path | None = None, progress: Progress = no_progress) -> Loaded:
+    """Reads a scene, and returns it with a new simulation and all else that the window needs. Raises InputError.
+
+    It runs each compiled function once, so that the window never waits for the compiler. `path` is where the scene was
+    last saved, if that is not where it was read from.
+    """
+    origin, reading = _read(source, subrange(progress, 0.0, _READ))
+    scene = reading.scene
+    simulation = Simulation(scene)
+    progress(_SIMULATED)
+    walker = Walker(simulation.world)
+    _warm_up(simulation, walker)
     render_scene = RenderScene(simulation.world)
-    render_scene.prepare_models(scene.player.pose.location, subrange(progress, 0.95, 1.0))
-    return Loaded(origin, simulation, render_scene, walker, *_checks_and_warnings(scene), path or origin.path)
+    render_scene.prepare_models(scene.player.pose.location, subrange(progress, _WARMED_UP, 1.0))
+    checks, old_bugs, warnings = _checks_and_warnings(scene)
+    return Loaded(origin, reading, simulation, render_scene, walker, checks, old_bugs, warnings, path or origin.path)
 
 
 def read_again(
     loaded: Loaded, origin: SceneText, root: Node, changed: Collection[Path] = (), progress: Progress = no_progress
 ) -> Update:
-    """The open scene from other JSON, or after files have `changed`. It leaves the running simulation alone."""
+    """Reads the open scene again from `root`, with the `changed` files, and returns the Update. Raises InputError.
+
+    It leaves the running simulation alone, and makes a new one only if that cannot be patched.
+    """
     base = loaded.simulation.scene
-    scene = read_source(root, origin.path, base, changed=changed, progress=progress)
+    reading = loaded.reading.reload(root, changed=changed, path=origin.path, progress=progress)
+    scene = reading.scene
     delta = SceneDelta.between(base.actors, scene.actors)
     if not loaded.simulation.can_apply(scene, delta) or bool(scene.project) != bool(base.project):
-        return Update(prepare((origin, scene), loaded.path), scene, base, delta)
+        return Update(prepare((origin, reading), loaded.path), base, delta)
     checks, old_bugs, warnings = _checks_and_warnings(scene)
-    return Update(
-        replace(loaded, origin=origin, checks=checks, old_bugs=old_bugs, warnings=warnings), scene, base, delta
-    )
+    updated = replace(loaded, origin=origin, reading=reading, checks=checks, old_bugs=old_bugs, warnings=warnings)
+    return Update(updated, base, delta)

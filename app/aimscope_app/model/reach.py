@@ -1,13 +1,13 @@
-"""The reach map of the selection. Routes are of the scene as loaded, and are kept until it or the settings change."""
+"""The reach map of the selection. Routes are kept until the scene, the settings or the doors change."""
 
 import threading
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from aimscope.game.explain.overlay.marks import Overlay
 from aimscope.geometry.transforms import Pose
-from aimscope.overlay.marks import Overlay
 from aimscope.progress import Progress
 from aimscope.scene.actors import Name
 from aimscope.scene.model import Scene
@@ -16,9 +16,31 @@ from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
 
 if TYPE_CHECKING:
-    from aimscope.reach.routes import Routes
+    from aimscope.game.routes.routes import Routes
 
 _REST_MS = 150
+
+
+class Situation(NamedTuple):
+    """What routes depend on."""
+
+    scene: Scene
+    settings: Settings
+    doors: frozenset[tuple[Name, bool]]
+    """Each door that is not as the scene loads it, and whether it is open."""
+
+    @staticmethod
+    def of(session: Session) -> "Situation":
+        """Returns the situation that a session shows. A door on its way counts as having arrived."""
+        doors = frozenset(session.simulation.movers.at_other_end().items())
+        return Situation(session.world.scene, session.state.settings, doors)
+
+
+class _KnownRoutes(NamedTuple):
+    """Routes, and what they were found for."""
+
+    situation: Situation
+    routes: "Routes"
 
 
 class RouteFinder:
@@ -26,40 +48,51 @@ class RouteFinder:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._known: tuple[Scene, Settings, Routes] | None = None
+        self._known: _KnownRoutes | None = None
 
-    def _routes(self, scene: Scene, settings: Settings, progress: Progress) -> "Routes":
-        from aimscope.gameplay.simulation import Simulation
-        from aimscope.reach.routes import Routes  # Slow to import, and not needed for the first frame.
+    def _routes(self, situation: Situation, progress: Progress) -> "Routes":
+        """Takes the known routes if they are for this situation, and else makes new ones."""
+        from aimscope.game.gameplay.simulation import Simulation
+        from aimscope.game.routes.routes import Routes  # Slow to import, and not needed for the first frame.
 
         # Work that is stopped halfway leaves its routes unfit, so they are kept only once it has ended.
-        known, self._known = self._known, None
-        routes = known[2] if known and known[:2] == (scene, settings) else Routes(Simulation(scene).world, settings)
-        routes.heed(lambda: progress(0.5))
+        known = self._known
+        self._known = None
+        if known and known.situation == situation:
+            routes = known.routes
+        else:
+            simulation = Simulation(situation.scene)
+            for name, is_open in situation.doors:
+                if simulation.world.holds(name.actor):  # The game may have spawned it.
+                    simulation.set_open(name, is_open)
+            routes = Routes(simulation.world, situation.settings)
+        routes.set_progress_callback(lambda: progress(0.5))
         return routes
 
-    def reach_map(self, scene: Scene, settings: Settings, name: Name, progress: Progress) -> tuple[str, Overlay]:
-        """As a sentence and as marks."""
-        from aimscope.explain.reach import reach_sentence
-        from aimscope.overlay.reach_map import reach_overlay
-        from aimscope.reach.goals import goal_for
-        from aimscope.reach.reach_map import reach_of
+    def reach_map(self, situation: Situation, name: Name, progress: Progress) -> tuple[str, Overlay]:
+        """Finds from where a player can get the named target, and returns that as a sentence and as marks."""
+        from aimscope.game.explain.overlay.reach_map import reach_overlay
+        from aimscope.game.explain.phrases import streamed_lines
+        from aimscope.game.explain.reach import reach_sentence
+        from aimscope.game.routes.reach_map import reach_of
+        from aimscope.game.routes.targets import target_for
 
         with self._lock:
-            routes = self._routes(scene, settings, progress)
-            reach = reach_of(routes, goal_for(routes.world, name))
-            self._known = scene, settings, routes
-        return reach_sentence(reach), reach_overlay(reach)
+            routes = self._routes(situation, progress)
+            reach = reach_of(routes, target_for(routes.world, name))
+            self._known = _KnownRoutes(situation, routes)
+        sentences = [reach_sentence(reach), *(text for _, text in streamed_lines(reach.streamed))]
+        return " ".join(sentences), reach_overlay(reach)
 
-    def view_of(self, scene: Scene, settings: Settings, name: Name, progress: Progress) -> Pose | None:
-        """A pose that a player could have, from which to look at it."""
-        from aimscope.reach.goals import goal_for
-        from aimscope.reach.reach_map import best_view
+    def view_of(self, situation: Situation, name: Name, progress: Progress) -> Pose | None:
+        """Returns a pose that a player could have and from which to look at the named target, or None."""
+        from aimscope.game.routes.reach_map import best_view
+        from aimscope.game.routes.targets import target_for
 
         with self._lock:
-            routes = self._routes(scene, settings, progress)
-            view = best_view(routes, goal_for(routes.world, name))
-            self._known = scene, settings, routes
+            routes = self._routes(situation, progress)
+            view = best_view(routes, target_for(routes.world, name))
+            self._known = _KnownRoutes(situation, routes)
         return view
 
 
@@ -70,8 +103,9 @@ class ReachModel(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session, self.finder = session, RouteFinder()
-        self._subject: tuple[Scene, Settings, Name] | None = None
+        self._session = session
+        self.finder = RouteFinder()
+        self._subject: tuple[Situation, Name] | None = None
         self.sentence = ""
         self.overlay: Overlay | None = None
         self._job = Job(self)
@@ -80,24 +114,27 @@ class ReachModel(QObject):
         self._rest.timeout.connect(self._start)
         session.picture_changed.connect(self._follow)
 
-    def stop(self) -> None:
-        self._rest.stop()
-        self._job.cancel()
+    def _current_subject(self) -> tuple[Situation, Name] | None:
+        """Returns what a reach map is wanted for, or None if its layer is off or no actor of the scene is selected."""
+        session = self._session
+        name = session.display.selection
+        if not (session.is_open and session.display.layers.reach_map and name):
+            return None
+        if name.actor not in session.world.scene.actor_indices:
+            return None
+        return Situation.of(session), name
 
     def _follow(self) -> None:
-        session, name = self._session, self._session.display.selection
-        is_wanted = (
-            session.is_open
-            and session.display.layers.reach_map
-            and name
-            and name.actor in session.world.scene.actor_numbers
-        )
-        subject = (session.world.scene, session.state.settings, name) if is_wanted and name else None
-        if subject != self._subject:
-            self.stop()
-            self._subject, self.overlay, self.sentence = subject, None, "Looking for routes..." if subject else ""
-            self._rest.start()
-            self.changed.emit()
+        """Drops the map if its subject has changed, and schedules the next."""
+        subject = self._current_subject()
+        if subject == self._subject:
+            return
+        self._job.cancel()
+        self._subject = subject
+        self.overlay = None
+        self.sentence = "Looking for routes..." if subject else ""
+        self._rest.start()
+        self.changed.emit()
 
     def _start(self) -> None:
         if self._subject:

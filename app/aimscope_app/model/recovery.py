@@ -9,74 +9,94 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from aimscope.editing.opening import SceneText
 from aimscope.editing.values import Json, value_at, with_value
-from aimscope.file_formats import SceneText
-from aimscope.reading.atomic_write import write_file
-from aimscope.reading.diagnostics import InputError
+from aimscope.files.atomic_write import write_file
+from aimscope.files.diagnostics import InputError
 from aimscope.scene.sequences import changed_span
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.session import Session
 
-_ORIGIN, _SAVED = ".origin", ".saved"
-"""Beside the file of edits: the text that was opened, and that of a later save. Both may be large."""
+# Beside the file of edits lie the text that was opened, and that of a later save. Both may be large.
+_ORIGIN = ".origin"
+_SAVED = ".saved"
+_KEEP_AFTER_MS = 300
 
 
 class LostWork(NamedTuple):
     """The unsaved edits that a window left behind when it did not close properly."""
 
     file: Path
+    """Where they are kept."""
     origin: SceneText
     value: Json
     path: Path
-    """Where it was last saved, and the text that was then on disk."""
+    """Where the scene was last saved."""
     text_on_disk: str | None
+    """The text that was then in that file, or None if there was none."""
 
     def discard(self) -> None:
+        """Deletes the kept edits from the disk, so that they are not offered again."""
         _remove(self.file)
 
 
 def _remove(file: Path) -> None:
-    for each in (file, *map(file.with_suffix, (_ORIGIN, _SAVED))):
+    for path in (file, file.with_suffix(_ORIGIN), file.with_suffix(_SAVED)):
         with suppress(OSError):
-            each.unlink()
+            path.unlink()
 
 
 def _shortened(value: Json, original: Json) -> Json:
-    """Each run of the original's own actors becomes its `[start, stop]` there."""
-    old, new = (value_at(each, ("actors",)) for each in (original, value))
+    """Returns `value` with each run of the original's own actors replaced by its `[start, stop]` in the original."""
+    old = value_at(original, ("actors",))
+    new = value_at(value, ("actors",))
     if not (isinstance(old, list) and isinstance(new, list)):
         return value
     old_span, new_span = changed_span(old, new)
-    places = dict(zip(map(id, old[old_span]), range(old_span.start, old_span.stop), strict=True))
-    parts: list[object] = [run := [0, old_span.start]]
+    old_indices = {id(actor): index for index, actor in enumerate(old[old_span], old_span.start)}
+    run = [0, old_span.start]
+    entries: list[object] = [run]
     for actor in new[new_span]:
-        if (place := places.get(id(actor))) is None:
-            parts.append(actor)
-        elif parts[-1] is run and run[1] == place:
+        index = old_indices.get(id(actor))
+        if index is None:
+            entries.append(actor)
+        elif entries[-1] is run and run[1] == index:
             run[1] += 1
         else:
-            parts.append(run := [place, place + 1])
-    shortened: Json = with_value(value, ("actors",), [*parts, [old_span.stop, len(old)]])
+            run = [index, index + 1]
+            entries.append(run)
+    entries.append([old_span.stop, len(old)])
+    shortened: Json = with_value(value, ("actors",), entries)
     return shortened
 
 
 def _restored(value: Json, original: Json) -> Json:
-    old, parts = (value_at(each, ("actors",)) for each in (original, value))
-    if not (isinstance(old, list) and isinstance(parts, list)):
+    """Returns the JSON that `_shortened` made `value` from."""
+    old = value_at(original, ("actors",))
+    entries = value_at(value, ("actors",))
+    if not (isinstance(old, list) and isinstance(entries, list)):
         return value
-    runs = (old[part[0] : part[1]] if isinstance(part, list) else [part] for part in parts)
-    restored: Json = with_value(value, ("actors",), [actor for run in runs for actor in run])
+    actors = []
+    for entry in entries:
+        if isinstance(entry, list):
+            start, stop = entry
+            actors += old[start:stop]
+        else:
+            actors.append(entry)
+    restored: Json = with_value(value, ("actors",), actors)
     return restored
 
 
 def _read(file: Path) -> LostWork:
+    """Reads a file of kept edits, with the texts beside it."""
     kept = json.loads(file.read_bytes())
-    path, text, on_disk = kept["origin"]
+    origin_path, text, is_on_disk = kept["origin"]
+    saved_at = Path(kept["path"])
     if text is not None:  # The first release kept everything in the one file.
-        return LostWork(file, SceneText(Path(path), text, on_disk), kept["edited"], Path(kept["path"]), kept["onDisk"])
-    origin = SceneText(Path(path), _text_of(file.with_suffix(_ORIGIN)), on_disk)
-    on_disk = kept["onDisk"] and _text_of(file.with_suffix(kept["onDisk"]))
-    return LostWork(file, origin, _restored(kept["edited"], origin.root().value), Path(kept["path"]), on_disk)
+        return LostWork(file, SceneText(Path(origin_path), text, is_on_disk), kept["edited"], saved_at, kept["onDisk"])
+    origin = SceneText(Path(origin_path), _text_of(file.with_suffix(_ORIGIN)), is_on_disk)
+    text_on_disk = _text_of(file.with_suffix(kept["onDisk"])) if kept["onDisk"] else None
+    return LostWork(file, origin, _restored(kept["edited"], origin.root().value), saved_at, text_on_disk)
 
 
 def _text_of(file: Path) -> str:
@@ -94,52 +114,69 @@ class Recovery(QObject):
 
     def __init__(self, session: Session, editor: Editor, folder: Path) -> None:
         super().__init__(editor)
-        self._session, self._editor = session, editor
+        self._session = session
+        self._editor = editor
         self._file = folder / f"{uuid.uuid4().hex}.json"
         self.lock = _lock(self._file)
         self._texts: dict[str, str] = {}
         """What each file beside it holds, by suffix."""
-        self._soon = QTimer(self, singleShot=True, interval=300)
+        self._soon = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
         self._soon.timeout.connect(self._keep)
         editor.changed.connect(lambda: self._soon.start())
 
     def _keep(self) -> None:
+        """Writes the unsaved edits to disk, or deletes those that were kept if there are none any more."""
         if not self._editor.is_modified:
             self.forget()
             return
-        origin, on_disk = self._session.loaded.origin, self._editor.text_on_disk
-        texts = {_ORIGIN: origin.text} | ({} if on_disk in (None, origin.text) else {_SAVED: on_disk or ""})
+        origin = self._session.loaded.origin
+        text_on_disk = self._editor.text_on_disk
+        texts = {_ORIGIN: origin.text}
+        if text_on_disk is None:
+            suffix_on_disk = None
+        elif text_on_disk == origin.text:
+            suffix_on_disk = _ORIGIN
+        else:
+            suffix_on_disk = _SAVED
+            texts[_SAVED] = text_on_disk
         content = {
             "origin": [str(origin.path.resolve()), None, origin.on_disk],
             "edited": _shortened(self._editor.value, self._editor.as_read),
             "path": str(self._session.loaded.path.resolve()),
-            "onDisk": None if on_disk is None else [*texts][-1],
+            "onDisk": suffix_on_disk,
         }
         with suppress(OSError, InputError):  # Editing goes on without it.
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            if self.lock.isLocked() or self.lock.tryLock(0):
-                if self._texts.get(_ORIGIN) != origin.text:
-                    self._file.unlink(missing_ok=True)  # Its runs count in another text.
-                for suffix, text in texts.items():
-                    if self._texts.get(suffix) != text:
-                        write_file(self._file.with_suffix(suffix), text.encode("utf-8", "surrogatepass"))
-                        self._texts[suffix] = text
-                write_file(self._file, json.dumps(content).encode())
+            self._write(json.dumps(content), texts)
+
+    def _write(self, content: str, texts: dict[str, str]) -> None:
+        """Takes the lock, and writes the file of edits and those of the texts beside it that have changed."""
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        if not (self.lock.isLocked() or self.lock.tryLock(0)):
+            return
+        if self._texts.get(_ORIGIN) != texts[_ORIGIN]:
+            self._file.unlink(missing_ok=True)  # Its runs count in another text.
+        for suffix, text in texts.items():
+            if self._texts.get(suffix) != text:
+                write_file(self._file.with_suffix(suffix), text.encode("utf-8", "surrogatepass"))
+                self._texts[suffix] = text
+        write_file(self._file, content.encode())
 
     def forget(self) -> None:
+        """Deletes this window's kept edits from the disk. The next edit keeps them again."""
         self._soon.stop()
         _remove(self._file)
         self._texts = {}
         self.lock.unlock()
 
     def lost_work(self) -> Iterator[LostWork]:
-        """Left by windows that are no longer running."""
+        """Yields the edits that were left by windows that are no longer running. It skips what cannot be read."""
         try:
             files = sorted(self._file.parent.glob("*.json"))
         except OSError:  # The folder may not even be looked at.
             return
         for file in files:
-            if (lock := _lock(file)).tryLock(0):
+            lock = _lock(file)
+            if lock.tryLock(0):
                 lock.unlock()
                 with suppress(OSError, InputError, ValueError, KeyError, TypeError):
                     yield _read(file)

@@ -3,16 +3,17 @@
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand
 
-from aimscope.analysis.reasons import Question, Reason, reason_for
-from aimscope.analysis.remedies.remedy import Remedy
-from aimscope.analysis.why import Why, why
-from aimscope.checks.steps import Change, SetFocus, SetOpen, Step
+from aimscope.analysis.advice.edit import Edit
+from aimscope.analysis.why.answer import Why, why
+from aimscope.analysis.why.reasons import Question, Reason, reason_for
+from aimscope.analysis.why.remedies.remedy import Remedy
+from aimscope.checks.steps import ChangeSettings, SetFocus, SetOpen, Step
+from aimscope.checks.timeline.recording import camera_step
 from aimscope.editing.values import value_at, with_value
-from aimscope.scene.names import Name
-from aimscope.targeting.resolver import Resolver
-from aimscope.timeline.recording import camera_step
+from aimscope.game.targeting.resolver import Resolver
+from aimscope.scene.actors import Name
+from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
@@ -20,22 +21,22 @@ from aimscope_app.model.session import Session
 _REST_MS = 200
 
 
-class _Trial(QUndoCommand):
-    """A change of view, doors or settings, kept among the edits so that Undo takes it back."""
+class _RemedyTrial:
+    """A remedy's change of view, doors or settings, which is kept among the edits so that Undo takes it back."""
 
     def __init__(self, session: Session, remedy: Remedy) -> None:
-        super().__init__(remedy.text)
-        state, changes = session.state, remedy.changes or {}
+        state = session.state
+        changes = remedy.changes or {}
         self._session = session
         self._forth = (
-            *(SetOpen(each.part.name, each.opens) for each in remedy.doors),
-            Change(changes),
+            *(SetOpen(door.primitive_ref.name, door.opens) for door in remedy.doors),
+            ChangeSettings(changes),
             camera_step(remedy.view or state.view, refresh=True),
         )
         self._back = (
-            *(SetOpen(each.part.name, not each.opens) for each in remedy.doors),
-            Change({name: state.settings.values[name] for name in changes}),
-            SetFocus(state.focus and state.focus.part.name),
+            *(SetOpen(door.primitive_ref.name, not door.opens) for door in remedy.doors),
+            ChangeSettings({name: state.settings.values[name] for name in changes}),
+            SetFocus(state.focus.part.name if state.focus else None),
             camera_step(state.view, refresh=True),
         )
 
@@ -55,11 +56,13 @@ class RemedyModel(QObject):
 
     changed = Signal()
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, audit: AuditModel) -> None:
         super().__init__(editor)
-        self._editor, self._session = editor, editor.session
-        self._subject: object = None
-        self._question: Question | None = None
+        self._audit = audit
+        self._editor = editor
+        self._session = editor.session
+        self._subject: tuple[Question, object] | None = None
+        """What `reason` and `answer` are about: the question, and the World's revision."""
         self.reason: Reason | None = None
         self.answer: Why | None = None
         """None until the remedies have been tried."""
@@ -67,49 +70,62 @@ class RemedyModel(QObject):
         self._job.finished.connect(self._show)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._look_for_remedies)
+        self._advised: list[Edit] = []
+        """What the latest audit advises for the selection, unless the scene has changed since."""
         self._session.picture_changed.connect(self._follow)
+        audit.changed.connect(self._follow)
 
     @property
     def name(self) -> Name | None:
+        """Returns the selected actor or primitive, which the reason is about, or None if there is no selection."""
         return self._session.display.selection
 
-    def stop(self) -> None:
-        self._rest.stop()
-        self._job.cancel()
+    def _current_question(self) -> Question | None:
+        """Returns the question about the selection at the moment on show, or None if there is no selection."""
+        session = self._session
+        if self.name is None or not session.is_open:
+            return None
+        state = session.state
+        incumbent = state.focus.part.actor if state.focus else None
+        return Question(session.simulation.resolver, self.name, state.view, state.settings, incumbent)
 
     def _follow(self) -> None:
-        session, name = self._session, self._session.display.selection
-        question = None
-        if name and session.is_open:
-            state = session.state
-            question = Question(
-                session.simulation.resolver, name, state.view, state.settings, state.focus and state.focus.part.actor
-            )
-        if (subject := question and (question, session.world.revision)) != self._subject:
-            self.stop()
-            self._subject, self._question, self.answer = subject, question, None
-            self.reason = question and reason_for(question, question.decide())
-            self._rest.start()
-            self.changed.emit()
+        """Finds the reason anew if the question or the World has changed, and puts off the search for remedies."""
+        question = self._current_question()
+        subject = (question, self._session.world.revision) if question else None
+        result = None if self._audit.is_stale else self._audit.result
+        advised = result.edits_for(question.name.actor) if result and question else []
+        if subject == self._subject and advised == self._advised:
+            return
+        self._advised = advised
+        self._job.cancel()
+        self._subject = subject
+        self.answer = None
+        self.reason = reason_for(question, question.decide()) if question else None
+        self._rest.start()
+        self.changed.emit()
 
     def _look_for_remedies(self) -> None:
-        if question := self._question:
-            scene = self._editor.value
-            self._job.start(partial(why, question._replace(resolver=Resolver(question.world)), scene))
+        if self._subject:
+            question, _ = self._subject
+            for_the_worker = question._replace(resolver=Resolver(question.world))
+            self._job.start(partial(why, for_the_worker, self._editor.reading, advised=self._advised))
 
     def _show(self, answer: Why) -> None:
-        self.answer, self.reason = answer, answer.reason
+        self.answer = answer
+        self.reason = answer.reason
         self.changed.emit()
 
     def apply(self, remedy: Remedy) -> None:
-        history, playback = self._editor.history, self._session.playback
+        """Goes live, and queues a remedy's edit and its change of view, doors and settings. One Undo takes all back."""
+        playback = self._session.playback
         if not playback.is_live:  # It was found for the moment on show.
-            view = remedy.view or self._session.state.view
+            remedy = remedy._replace(view=remedy.view or self._session.state.view)
             playback.go_live()
-            remedy = remedy._replace(view=view)
+        trial = _RemedyTrial(self._session, remedy)
         if remedy.scene is None:
-            history.push(_Trial(self._session, remedy))
+            self._editor.operations.submit(self._editor.make_trial(trial))
         else:
             # The scene's checks may have changed since it was found, which does not make it stale.
-            scene = with_value(remedy.scene, ("checks",), value_at(self._editor.value, ("checks",)))
-            self._editor.edit(remedy.text, scene, then=_Trial(self._session, remedy))
+            value = with_value(remedy.scene, ("checks",), value_at(self._editor.value, ("checks",)))
+            self._editor.edit(remedy.text, value, trial=trial)

@@ -1,1 +1,1 @@
-"""The panels around the views. Each reads the Session and asks it for changes."""
+"""The panels around the views. Each watches a model, and asks it for changes."""

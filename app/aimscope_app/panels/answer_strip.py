@@ -3,13 +3,15 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from aimscope.explain.phrases import caveat_lines
-from aimscope.explain.sentence import focus_sentence, hysteresis_sentence
-from aimscope.targeting.trace import Caveat
+from aimscope.game.explain.phrases import caveat_lines
+from aimscope.game.explain.sentence import focus_sentence, hysteresis_sentence
+from aimscope.game.targeting.trace import Caveat
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
 
 _SENTENCE_HEIGHT = 40
+_CERTAIN_CAVEATS = (Caveat.IMPOSSIBLE_POSE, Caveat.STREAMED)
+"""These are known to hold. Any other caveat is shown as unverified."""
 
 
 class AnswerStrip(QWidget):
@@ -35,7 +37,9 @@ class AnswerStrip(QWidget):
         session.decision_changed.connect(self._show_decision)
 
     def _show_decision(self) -> None:
-        if (decision := self._session.state.decision) is None:
+        """Writes the sentence, the line on hysteresis and the caveats of the last decision."""
+        decision = self._session.state.decision
+        if decision is None:
             self.sentence.setText("Nothing has been resolved yet.")
             self.hysteresis.clear()
             self.caveats.clear()
@@ -43,8 +47,6 @@ class AnswerStrip(QWidget):
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
         self.hysteresis.setText(hysteresis_sentence(trace, self._session.world))
-        lines = (
-            text if kind is Caveat.IMPOSSIBLE_POSE else f"Unverified: {text}" for kind, text in caveat_lines(trace)
-        )
+        lines = (text if kind in _CERTAIN_CAVEATS else f"Unverified: {text}" for kind, text in caveat_lines(trace))
         self.caveats.setText("\n".join(lines))
         self.caveats.setVisible(bool(trace.caveats))

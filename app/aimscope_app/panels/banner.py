@@ -12,37 +12,43 @@ _MOST_LINES = 4
 _LONGEST_LINE = 500
 
 
+def _shortened(text: str) -> str:
+    """Returns a message cut to the lines that fit the banner, with a note wherever something is left out."""
+    lines = []
+    for line in text.splitlines():
+        if len(line) > _LONGEST_LINE:
+            lines.append(f"{line[:_LONGEST_LINE]}... Copy gives it all.")
+        else:
+            lines.append(line)
+    if len(lines) > _MOST_LINES:
+        kept = lines[: _MOST_LINES - 1]
+        lines = [*kept, f"... and {len(lines) - len(kept)} more lines. Copy gives them all."]
+    return "\n".join(lines)
+
+
 class Banner(QFrame):
     """The bar above the views for one error, warning or piece of news."""
 
     def __init__(self) -> None:
         super().__init__()
         self.full_text = ""
+        """What the Copy button copies: the message uncut, and its details."""
+        self._accept: Callable[[], object] = self.hide
         self.message = label(wrap=True)
-        copy, close = QPushButton("Copy"), QPushButton("Close")
-        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.full_text))
-        close.clicked.connect(self.hide)
+        self.offer = QPushButton()
+        copy = QPushButton("Copy")
+        close = QPushButton("Close")
+
         row = QHBoxLayout(self)
         row.addWidget(self.message, 1)
-        self.offer = QPushButton()
-        self._accept: Callable[[], object] = self.hide
-        self.offer.clicked.connect(self._take_the_offer)
         row.addWidget(self.offer)
         row.addWidget(copy)
         row.addWidget(close)
         self.hide()
 
-    def _take_the_offer(self) -> None:
-        self.hide()
-        self._accept()
-
-    def hide_news(self) -> None:
-        if self.property("role") == "news":
-            self.hide()
-
-    def hide_error(self) -> None:
-        if self.property("role") == "error":
-            self.hide()
+        self.offer.clicked.connect(self._take_the_offer)
+        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.full_text))
+        close.clicked.connect(self.hide)
 
     def tell(
         self,
@@ -51,16 +57,29 @@ class Banner(QFrame):
         offer: tuple[str, Callable[[], object]] | None = None,
         details: str = "",
     ) -> None:
-        """`details` are not shown, but copied with it."""
+        """Shows a message in place of the last one, cut short if it is long.
+
+        `offer` is the caption of one more button, and what that calls after it has hidden the banner.
+        `details` are not shown, but the Copy button copies them after the whole message.
+        """
         caption, self._accept = offer or ("", self.hide)
         self.offer.setText(caption)
         self.offer.setVisible(offer is not None)
         self.full_text = f"{text}\n\n{details}" if details else text
-        lines = [
-            each[:_LONGEST_LINE] + "... Copy gives it all." * (len(each) > _LONGEST_LINE) for each in text.splitlines()
-        ]
-        if len(lines) > _MOST_LINES:
-            lines[_MOST_LINES - 1 :] = [f"... and {len(lines) - _MOST_LINES + 1} more lines. Copy gives them all."]
-        self.message.setText("\n".join(lines))
+        self.message.setText(_shortened(text))
         set_role(self, kind)
         self.show()
+
+    def hide_news(self) -> None:
+        """Hides the banner if it shows news. An error or a warning stays."""
+        if self.property("role") == "news":
+            self.hide()
+
+    def hide_error(self) -> None:
+        """Hides the banner if it shows an error. A warning or news stays."""
+        if self.property("role") == "error":
+            self.hide()
+
+    def _take_the_offer(self) -> None:
+        self.hide()
+        self._accept()

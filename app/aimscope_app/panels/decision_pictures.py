@@ -4,14 +4,32 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from aimscope.explain.ladder import Gauge, Rung, Standing, gauge, ladder
-from aimscope.explain.phrases import ordinal
-from aimscope.targeting.trace import Hysteresis
+from aimscope.game.explain.ladder import Gauge, Rung, Standing, gauge, ladder
+from aimscope.game.explain.phrases import ordinal
+from aimscope.game.targeting.trace import Hysteresis
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_HEADING, _TITLE_WIDTH, _CHIP_PADDING, _MORE_WIDTH = 16, 62, 10, 26
+_HEADING_HEIGHT = 16
+_TEXT_INDENT = 5
+_OPAQUE = 255
+
+_FEWEST_RUNGS = 4
+_TOP_RUNG_OPACITY = 54
+_OPACITY_LOST_PER_RUNG = 18
+_TITLE_WIDTH = 62
+_CHIP_PADDING = 10
+_CHIP_GAP = 3
+_CHIP_RADIUS = 3
+_MORE_WIDTH = 26
+"""The room for "+3", which stands for the chips that do not fit."""
+
+_SCALE_INSET = 6
+_DOT_RADIUS = 5
+_TRIANGLE = ((0, -3), (5, 6), (-5, 6))
+_CAPTION_HEIGHT = 15
+_NO_CHALLENGER = "The focus has no challenger in its bucket."
 _NO_CONTEST = {
     Hysteresis.NO_INCUMBENT: "Nothing had the focus, so there is no contest.",
     Hysteresis.INCUMBENT_LOST: "The last focus was rejected, so it is not kept.",
@@ -20,7 +38,29 @@ _NO_CONTEST = {
 
 
 def _faint(color: QColor, opacity: int) -> QColor:
+    """Returns `color` with an opacity from 0 to 255."""
     return QColor(color.red(), color.green(), color.blue(), opacity)
+
+
+def _describe_rung(rung: Rung) -> str:
+    names = ", ".join(standing.name for standing in rung.standings)
+    return f"{rung.title}: {names or 'none'}."
+
+
+def _color_of(standing: Standing) -> TextColor:
+    if standing.has_focus:
+        return TextColor.GOOD
+    return TextColor.PLAIN if standing.place else TextColor.QUIET
+
+
+def _positions(contest: Gauge, width: int) -> list[float]:
+    """Returns the x of the incumbent, of the challenger and of the limit, on a scale `width` pixels wide."""
+    values = (contest.incumbent_at, contest.challenger_at, contest.limit)
+    margin = max(max(values) - min(values), 1.0) * 0.5
+    # Distances are close together, so their scale cannot start at 0 as that of angles does.
+    low = 0.0 if contest.unit == "°" else min(values) - margin
+    high = max(values) + margin
+    return [_SCALE_INSET + (value - low) / (high - low) * (width - 2 * _SCALE_INSET) for value in values]
 
 
 class _Picture(QWidget):
@@ -36,17 +76,20 @@ class _Picture(QWidget):
         session.decision_changed.connect(self._follow)
 
     def _follow(self) -> None:
+        """Reads the last decision, and repaints if what it shows has changed."""
         raise NotImplementedError
 
     def _write(self, painter: QPainter, box: QRectF, text: str, color: TextColor) -> None:
+        """Paints a line of text in `box`, without its start if it is too long."""
         painter.setPen(color.color)
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, int(box.width()) + 1)
         painter.drawText(box, _LEFT | Qt.TextFlag.TextSingleLine, shown)
 
     def _begin(self, heading: str) -> QPainter:
+        """Paints the heading, and returns the painter for the rest."""
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._write(painter, QRectF(0, 0, self.width(), _HEADING), heading, TextColor.QUIET)
+        self._write(painter, QRectF(0, 0, self.width(), _HEADING_HEIGHT), heading, TextColor.QUIET)
         return painter
 
 
@@ -63,38 +106,48 @@ class LadderPicture(_Picture):
 
     def _follow(self) -> None:
         decision = self._session.state.decision
-        if (rungs := ladder(decision.trace, self._session.world) if decision else []) != self.rungs:
+        rungs = ladder(decision.trace, self._session.world) if decision else []
+        if rungs != self.rungs:
             self.rungs = rungs
-            lines = (f"{rung.title}: {', '.join(each.name for each in rung.standings) or 'none'}." for rung in rungs)
-            self.setAccessibleDescription(" ".join(lines))
+            self.setAccessibleDescription(" ".join(map(_describe_rung, rungs)))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Paints each rung as its title and a chip for each candidate. A higher bucket has a stronger tint."""
         painter = self._begin("Buckets: a higher one always wins")
-        height = (self.height() - _HEADING) / max(len(self.rungs), 4)
-        for number, rung in enumerate(self.rungs):
-            row = QRectF(0, _HEADING + number * height, self.width(), height - 1)
-            if rung is not self.rungs[-1]:
-                painter.fillRect(row, _faint(TextColor.LINK.color, 54 - 18 * number))
-            self._write(
-                painter, row.adjusted(5, 0, 0, 0), rung.title, TextColor.PLAIN if rung.standings else TextColor.QUIET
-            )
-            self._paint_chips(painter, row.adjusted(_TITLE_WIDTH, 1, -2, -1), rung.standings)
+        height = (self.height() - _HEADING_HEIGHT) / max(len(self.rungs), _FEWEST_RUNGS)
+        for index, rung in enumerate(self.rungs):
+            area = QRectF(0, _HEADING_HEIGHT + index * height, self.width(), height - 1)
+            holds_the_rejected = rung is self.rungs[-1]
+            if not holds_the_rejected:
+                opacity = _TOP_RUNG_OPACITY - _OPACITY_LOST_PER_RUNG * index
+                painter.fillRect(area, _faint(TextColor.LINK.color, opacity))
+            title_color = TextColor.PLAIN if rung.standings else TextColor.QUIET
+            self._write(painter, area.adjusted(_TEXT_INDENT, 0, 0, 0), rung.title, title_color)
+            self._paint_chips(painter, area.adjusted(_TITLE_WIDTH, 1, -2, -1), rung.standings)
 
     def _paint_chips(self, painter: QPainter, room: QRectF, standings: tuple[Standing, ...]) -> None:
-        for number, (name, place, has_focus) in enumerate(standings):
-            text, spare = f"{ordinal(place)} {name}" if place else name, _MORE_WIDTH * (number + 1 < len(standings))
+        """Paints chips from the left while they fit in `room`, then how many are left. The first is cut to fit."""
+        for index, standing in enumerate(standings):
+            text = f"{ordinal(standing.place)} {standing.name}" if standing.place else standing.name
             width = self.fontMetrics().horizontalAdvance(text) + _CHIP_PADDING
-            if number and width > room.width() - spare:
-                self._write(painter, room, f"+{len(standings) - number}", TextColor.QUIET)
+            is_last = index == len(standings) - 1
+            widest = room.width() if is_last else room.width() - _MORE_WIDTH
+            if index > 0 and width > widest:
+                self._write(painter, room, f"+{len(standings) - index}", TextColor.QUIET)
                 return
-            chip = QRectF(room.left(), room.top(), min(width, room.width() - spare), room.height())
-            color = TextColor.GOOD if has_focus else TextColor.PLAIN if place else TextColor.QUIET
-            painter.setPen(QPen(_faint(color.color, 255 if has_focus else 90), 1))
-            painter.setBrush(_faint(color.color, 50 if has_focus else 0))
-            painter.drawRoundedRect(chip.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
-            self._write(painter, chip.adjusted(_CHIP_PADDING / 2, 0, -_CHIP_PADDING / 2, 0), text, color)
-            room.setLeft(chip.right() + 3)
+            chip = QRectF(room.left(), room.top(), min(width, widest), room.height())
+            self._paint_chip(painter, chip, text, standing)
+            room.setLeft(chip.right() + _CHIP_GAP)
+
+    def _paint_chip(self, painter: QPainter, chip: QRectF, text: str, standing: Standing) -> None:
+        color = _color_of(standing)
+        outline_opacity = _OPAQUE if standing.has_focus else 90
+        fill_opacity = 50 if standing.has_focus else 0
+        painter.setPen(QPen(_faint(color.color, outline_opacity), 1))
+        painter.setBrush(_faint(color.color, fill_opacity))
+        painter.drawRoundedRect(chip.adjusted(0.5, 0.5, -0.5, -0.5), _CHIP_RADIUS, _CHIP_RADIUS)
+        self._write(painter, chip.adjusted(_CHIP_PADDING / 2, 0, -_CHIP_PADDING / 2, 0), text, color)
 
 
 class GaugePicture(_Picture):
@@ -110,48 +163,62 @@ class GaugePicture(_Picture):
         )
 
     def _follow(self) -> None:
-        decision, found, text = self._session.state.decision, None, ""
-        if decision:
-            found, alone = gauge(decision.trace, self._session.world), "The focus has no challenger in its bucket."
-            text = found.text if found else _NO_CONTEST.get(decision.trace.hysteresis, alone)
-        if (found, text) != (self.gauge, self.text):
-            self.gauge, self.text = found, text
+        contest, text = self._contest_and_text()
+        if (contest, text) != (self.gauge, self.text):
+            self.gauge = contest
+            self.text = text
             self.setAccessibleDescription(text)
             self.update()
 
+    def _contest_and_text(self) -> tuple[Gauge | None, str]:
+        """Returns the last decision's contest and its caption, or None and the reason that there is no contest."""
+        decision = self._session.state.decision
+        if not decision:
+            return None, ""
+        contest = gauge(decision.trace, self._session.world)
+        if contest:
+            return contest, contest.text
+        return None, _NO_CONTEST.get(decision.trace.hysteresis, _NO_CHALLENGER)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        found = self.gauge
-        heading = f"Hysteresis: {self.text}" if found else "Hysteresis"
+        """Paints the contest on its scale, or else the reason that there is none."""
+        heading = f"Hysteresis: {self.text}" if self.gauge else "Hysteresis"
         if self.fontMetrics().horizontalAdvance(heading) > self.width():
             heading = self.text
         painter = self._begin(heading)
-        middle, width = (self.height() + _HEADING) / 2, self.width()
-        if found is None:
-            self._write(painter, QRectF(5, _HEADING, width - 5, 18), self.text, TextColor.PLAIN)
-            return
-        values = (found.incumbent_at, found.challenger_at, found.limit)
-        # Distances are close together, so their scale cannot start at 0 as that of angles does.
-        margin = max(max(values) - min(values), 1.0) * 0.5
-        low, high = 0.0 if found.unit == "°" else min(values) - margin, max(values) + margin
-        incumbent, challenger, limit = (6 + (each - low) / (high - low) * (width - 12) for each in values)
-        painter.fillRect(QRectF(0, middle - 3, limit, 6), _faint(TextColor.GOOD.color, 110))
-        painter.fillRect(QRectF(limit, middle - 1, width - limit, 2), _faint(TextColor.BAD.color, 170))
-        painter.fillRect(QRectF(limit - 1, middle - 6, 2, 12), TextColor.CHANGED.color)
+        if self.gauge:
+            self._paint_contest(painter, self.gauge)
+        else:
+            line = QRectF(_TEXT_INDENT, _HEADING_HEIGHT, self.width() - _TEXT_INDENT, 18)
+            self._write(painter, line, self.text, TextColor.PLAIN)
+
+    def _paint_contest(self, painter: QPainter, contest: Gauge) -> None:
+        """Paints the scale, with a triangle and a caption for the challenger, and a dot and one for the incumbent."""
+        middle = (self.height() + _HEADING_HEIGHT) / 2
+        incumbent_x, challenger_x, limit_x = _positions(contest, self.width())
+        self._paint_scale(painter, middle, limit_x)
+
+        incumbent_color = TextColor.GOOD if contest.is_kept else TextColor.BAD
         painter.setPen(QPen(self.palette().window(), 1))
         painter.setBrush(TextColor.LINK.color)
-        corners = ((0, -3), (5, 6), (-5, 6))
-        painter.drawPolygon(QPolygonF([QPointF(challenger + x, middle + y) for x, y in corners]))
-        held = TextColor.GOOD if found.is_kept else TextColor.BAD
-        painter.setBrush(held.color)
-        painter.drawEllipse(QPointF(incumbent, middle - 1), 5, 5)
-        verb = "has" if found.is_kept else "had"
-        self._name(
-            painter, f"{found.incumbent} {verb} it, at {values[0]:.1f}{found.unit}", incumbent, middle - 22, held
-        )
-        self._name(
-            painter, f"{found.challenger} is at {values[1]:.1f}{found.unit}", challenger, middle + 6, TextColor.LINK
-        )
+        painter.drawPolygon(QPolygonF([QPointF(challenger_x + x, middle + y) for x, y in _TRIANGLE]))
+        painter.setBrush(incumbent_color.color)
+        painter.drawEllipse(QPointF(incumbent_x, middle - 1), _DOT_RADIUS, _DOT_RADIUS)
 
-    def _name(self, painter: QPainter, text: str, x: float, top: float, color: TextColor) -> None:
+        verb = "has" if contest.is_kept else "had"
+        above = f"{contest.incumbent} {verb} it, at {contest.incumbent_at:.1f}{contest.unit}"
+        below = f"{contest.challenger} is at {contest.challenger_at:.1f}{contest.unit}"
+        self._write_centered(painter, above, incumbent_x, middle - _CAPTION_HEIGHT - 7, incumbent_color)
+        self._write_centered(painter, below, challenger_x, middle + 6, TextColor.LINK)
+
+    def _paint_scale(self, painter: QPainter, middle: float, limit_x: float) -> None:
+        """Paints a thick green bar up to the limit, a thin red one beyond it, and a tick between them."""
+        painter.fillRect(QRectF(0, middle - 3, limit_x, 6), _faint(TextColor.GOOD.color, 110))
+        painter.fillRect(QRectF(limit_x, middle - 1, self.width() - limit_x, 2), _faint(TextColor.BAD.color, 170))
+        painter.fillRect(QRectF(limit_x - 1, middle - 6, 2, 12), TextColor.CHANGED.color)
+
+    def _write_centered(self, painter: QPainter, text: str, x: float, top: float, color: TextColor) -> None:
+        """Paints a line of text centred on `x`, or as near to that as the widget's edges allow."""
         width = min(self.fontMetrics().horizontalAdvance(text), self.width())
-        self._write(painter, QRectF(min(max(x - width / 2, 0), self.width() - width), top, width, 15), text, color)
+        left = min(max(x - width / 2, 0), self.width() - width)
+        self._write(painter, QRectF(left, top, width, _CAPTION_HEIGHT), text, color)

@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from aimscope.definitions.assembly import implications, start_order
-from aimscope.definitions.objects import Definition
+from aimscope.scene.definitions.assembly import implications, start_order
+from aimscope.scene.definitions.objects import Definition
 from aimscope_app.model.content import Listing
 from aimscope_app.panels.widgets import tooltip
 
@@ -13,6 +13,7 @@ _DEEPEST = 6
 
 
 def _outline(definition: Definition, listing: Listing) -> dict[str, Any]:
+    """Returns what the tree shows of a definition, by heading, as nested dictionaries and lists."""
     meshes = {
         mesh.id: {
             "asset": mesh.asset,
@@ -25,33 +26,45 @@ def _outline(definition: Definition, listing: Listing) -> dict[str, Any]:
         }
         for mesh in definition.meshes
     }
-    capabilities = {
-        f"{number}. {each.type.name} on {each.scope}": {name: node.value for name, node in each.places.items()}
-        for number, each in enumerate(definition.capabilities, 1)
-    }
+    triggers = [
+        f"{trigger.id}: {trigger.shape.kind.name.lower()}, {trigger.profile}" for trigger in definition.triggers
+    ]
+    capabilities = {}
+    for index, capability in enumerate(definition.capabilities):
+        title = f"{index + 1}. {capability.type.name} on {capability.scope}"
+        capabilities[title] = {name: node.value for name, node in capability.places.items()}
     return {
         "Meshes": meshes,
-        "Triggers": [f"{each.id}: {each.shape.kind.name.lower()}, {each.profile}" for each in definition.triggers],
+        "Triggers": triggers,
         "Capabilities": capabilities,
-        "Start order": [f"{number}. {text}" for number, text in enumerate(start_order(definition), 1)],
+        "Start order": [f"{index + 1}. {text}" for index, text in enumerate(start_order(definition))],
         "Sections": dict(definition.sections),
         "Tags": list(listing.tags),
         "File": [listing.library.objects.node(definition.id).place],
     }
 
 
-def _add(parent: QTreeWidgetItem, value: Any, depth: int = 0) -> None:
-    entries = value.items() if isinstance(value, dict) else (("", item) for item in value)
-    for number, (name, item) in enumerate(entries, 1):
-        if item in (None, "", []):
+def _add_rows(parent: QTreeWidgetItem, contents: dict[str, Any] | list[Any], depth: int = 0) -> None:
+    """Adds a row for each entry of a dictionary or a list, with rows under it if it is one itself.
+
+    None, an empty string and an empty list get no row.
+    """
+    entries = list(contents.items()) if isinstance(contents, dict) else [("", value) for value in contents]
+    for index, (name, value) in enumerate(entries):
+        if value in (None, "", []):
             continue
-        nested = isinstance(item, dict | list) and depth < _DEEPEST
-        text = (name or str(number)) if nested else f"{name}: {item}".removeprefix(": ")
-        row = QTreeWidgetItem(parent, [text])
-        row.setToolTip(0, tooltip(text))
-        if nested:
-            _add(row, item, depth + 1)
-            row.setExpanded(depth == 0)
+        is_nested = isinstance(value, dict | list) and depth < _DEEPEST
+        if is_nested:
+            text = name or str(index + 1)
+        elif name:
+            text = f"{name}: {value}"
+        else:
+            text = str(value)
+        item = QTreeWidgetItem(parent, [text])
+        item.setToolTip(0, tooltip(text))
+        if is_nested:
+            _add_rows(item, value, depth + 1)
+            item.setExpanded(depth == 0)
 
 
 class DefinitionDetails(QTreeWidget):
@@ -67,8 +80,9 @@ class DefinitionDetails(QTreeWidget):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
     def show_listing(self, listing: Listing | None) -> None:
+        """Shows the contents of the listing's definition, or nothing for None."""
         self.clear()
         self.shown_id = listing.id if listing else None
         if listing:
             outline = _outline(listing.library.objects.require(listing.id), listing)
-            _add(self.invisibleRootItem(), {title: content for title, content in outline.items() if content})
+            _add_rows(self.invisibleRootItem(), {title: content for title, content in outline.items() if content})

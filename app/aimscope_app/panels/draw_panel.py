@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from aimscope.overlay import marks
-from aimscope.overlay.build import PICK_STROKE, RAY_STROKES
-from aimscope.overlay.marks import Stroke
-from aimscope.targeting.trace import Verdict
+from aimscope.game.explain.overlay import marks
+from aimscope.game.explain.overlay.build import PICK_STROKE, RAY_STROKES
+from aimscope.game.explain.overlay.marks import Stroke
+from aimscope.game.targeting.trace import Verdict
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import SWATCH_SIZE, ScrollingPanel, label, swatch
 from aimscope_app.render.guides import BOUNDS_STROKE, COLLISION_STROKE
@@ -24,6 +24,7 @@ _LAYERS = {
     "blockers": ("Blockers", Stroke(marks.YELLOW), "What hid a candidate, and where the sight trace met it."),
     "band": ("Hysteresis band", Stroke(marks.BAND), "How far behind the winner an incumbent is still kept."),
 }
+"""By the layer's field in Layers: its box's caption, the stroke of its swatch, and its tooltip."""
 
 
 class DrawPanel(ScrollingPanel):
@@ -32,26 +33,26 @@ class DrawPanel(ScrollingPanel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        rejected = (RAY_STROKES[Verdict.AIM_REJECTED], RAY_STROKES[Verdict.LOS_REJECTED])
+        rejected_strokes = (RAY_STROKES[Verdict.AIM_REJECTED], RAY_STROKES[Verdict.LOS_REJECTED])
         self.column.addWidget(label("AS THE GAME DRAWS IT", "heading"))
         self.draw = {
-            1: self._box(
+            1: self._add_box(
                 "alis.Interaction.Draw 1",
                 "The gather sphere, and a green ray to the pick or a red one on a miss.",
                 Stroke(marks.CYAN),
                 PICK_STROKE,
             ),
-            2: self._box(
+            2: self._add_box(
                 "alis.Interaction.Draw 2",
                 "Also a ray to each rejected candidate: red for aim, yellow for sight.",
-                *rejected,
+                *rejected_strokes,
             ),
         }
-        self.debug = self._box(
+        self.debug = self._add_box(
             "alis.Interaction.Debug", "A line in the Log panel for each resolve, as the game prints it."
         )
         self.column.addWidget(label("MORE", "heading"))
-        self.layers = {name: self._box(text, tip, stroke) for name, (text, stroke, tip) in _LAYERS.items()}
+        self.layers = {name: self._add_box(text, tip, stroke) for name, (text, stroke, tip) in _LAYERS.items()}
         self.column.addStretch()
 
         for level, box in self.draw.items():
@@ -61,7 +62,8 @@ class DrawPanel(ScrollingPanel):
         session.display.layers_changed.connect(self._show_layers)
         self._show_layers()
 
-    def _box(self, text: str, tip: str, *strokes: Stroke) -> QCheckBox:
+    def _add_box(self, text: str, tip: str, *strokes: Stroke) -> QCheckBox:
+        """Adds a checkbox to the column and returns it. Its icon is a swatch of the strokes, if there are any."""
         box = QCheckBox(text)
         box.setToolTip(tip)
         if strokes:
@@ -71,6 +73,7 @@ class DrawPanel(ScrollingPanel):
         return box
 
     def _set_level(self, level: int, box: QCheckBox) -> None:
+        """Sets alis.Interaction.Draw to `level` if its box is ticked, or else to the level below."""
         self._session.display.set_layers(draw=level if box.isChecked() else level - 1)
 
     def _set_layer(self, name: str, box: QCheckBox) -> None:

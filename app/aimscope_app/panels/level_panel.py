@@ -1,61 +1,105 @@
-"""A level's classes and sub-levels, each with a tick."""
+"""A level's classes, sub-levels and data layers, each with a tick."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from aimscope.editing.operations import mark_class, switch_sub_level
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.delta import SceneDelta
+from aimscope.scene.model import Scene
 from aimscope.scene.sequences import changed_span
 from aimscope_app.model.editor import Editor
-from aimscope_app.panels.widgets import Tree, label, set_up_list, tooltip
+from aimscope_app.panels.widgets import ALIGN_RIGHT, Tree, label, set_up_list, tooltip
 
-_TICKS = Qt.CheckState
-_NAME = Qt.ItemDataRole.UserRole
 REFRESH_AFTER_MS = 150
-"""The frame after an edit does not wait for the list."""
-_Kind: TypeAlias = tuple[Any, ...]
+"""How long after an edit a list is made anew, so that the frame after the edit does not wait for it."""
+_NAME_ROLE = Qt.ItemDataRole.UserRole
+_BLUEPRINT_SUFFIX = "_C"
+_Kind: TypeAlias = tuple[tuple[str, ...], bool, bool, bool, bool]
 """An actor's classes, then whether it has capabilities, a definition, gaps and collision."""
 
 
-def _can_be_hit(primitives: tuple[Primitive, ...]) -> bool:
-    """A tick would do nothing for a sky or a lighting volume."""
-    return any(each.geometry.collision for each in primitives)
+@dataclass
+class _Tally:
+    """How many actors of one class there are, how many of them are interactable, and how many have a definition."""
+
+    actors: int = 0
+    interactable: int = 0
+    defined: int = 0
+
+    @property
+    def check_state(self) -> Qt.CheckState:
+        """Returns the tick that says whether all, some or none of the actors are interactable."""
+        if self.interactable == self.actors:
+            return Qt.CheckState.Checked
+        return Qt.CheckState.PartiallyChecked if self.interactable else Qt.CheckState.Unchecked
 
 
-def _kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
+def _have_collision(primitives: tuple[Primitive, ...]) -> bool:
+    return any(primitive.geometry.collision for primitive in primitives)
+
+
+def _count_kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
+    """Counts the actors of each kind, of those that have an Unreal class."""
+    # A level can have a great many actors, so this takes no step of Python for each.
     actors = list(filter(attrgetter("classes"), actors))
-    columns = (map(bool, map(attrgetter(name), actors)) for name in ("capabilities", "definition", "gaps"))
-    bodies = list(map(attrgetter("primitives"), actors))
-    can_be_hit = {key: _can_be_hit(each) for key, each in dict(zip(map(id, bodies), bodies, strict=True)).items()}
-    classes_of, hits = map(attrgetter("classes"), actors), map(can_be_hit.get, map(id, bodies))
-    return Counter(zip(classes_of, *columns, hits, strict=True))
+    classes = map(attrgetter("classes"), actors)
+    has_capabilities = map(bool, map(attrgetter("capabilities"), actors))
+    has_definition = map(bool, map(attrgetter("definition"), actors))
+    has_gaps = map(bool, map(attrgetter("gaps"), actors))
+
+    # Many actors share one tuple of primitives, which is looked into once.
+    primitive_tuples = list(map(attrgetter("primitives"), actors))
+    distinct_tuples = dict(zip(map(id, primitive_tuples), primitive_tuples, strict=True))
+    collision_by_id = {key: _have_collision(primitives) for key, primitives in distinct_tuples.items()}
+    has_collision = map(collision_by_id.__getitem__, map(id, primitive_tuples))
+    return Counter(zip(classes, has_capabilities, has_definition, has_gaps, has_collision, strict=True))
 
 
-def _tallies(kinds: Counter[_Kind]) -> dict[str, Counter[str]]:
-    """For each class, how many actors it has, how many are interactable, and how many have a definition."""
-    tallies: dict[str, Counter[str]] = {}
-    for (classes, has_capabilities, has_definition, has_gaps, is_hit), count in kinds.items():
-        if is_hit or has_gaps or has_capabilities or has_definition:
-            on = has_capabilities or has_definition
-            tallies.setdefault(classes[0], Counter()).update(all=count, on=count * on, defined=count * has_definition)
+def _tally_classes(kinds: Counter[_Kind]) -> dict[str, _Tally]:
+    """Returns a tally for each class, of its actors that are interactable or that a tick might make so."""
+    tallies: dict[str, _Tally] = {}
+    for (classes, has_capabilities, has_definition, has_gaps, has_collision), count in kinds.items():
+        is_interactable = has_capabilities or has_definition
+        if not (is_interactable or has_collision or has_gaps):
+            continue  # A tick would do nothing for a sky or a lighting volume.
+        tally = tallies.setdefault(classes[0], _Tally())
+        tally.actors += count
+        if is_interactable:
+            tally.interactable += count
+        if has_definition:
+            tally.defined += count
     return tallies
 
 
+def _blueprints_first(class_name: str) -> tuple[bool, str]:
+    """Returns a key that sorts by name, with Blueprints first: they are the doors and the pickups."""
+    return not class_name.endswith(_BLUEPRINT_SUFFIX), class_name.casefold()
+
+
 class LevelPanel(QWidget):
-    """Each tick is an edit of the scene. It is hidden while no actor comes from Unreal."""
+    """The list of a level's sub-levels and classes, in which each tick is an edit of the scene.
+
+    It is hidden while no actor comes from Unreal.
+    """
 
     map_wanted = Signal(object)
-    """With the project's file."""
+    """The user wants to choose another map of the project that has that file."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
-        self._editor, self._session = editor, editor.session
+        self._editor = editor
+        self._session = editor.session
+        self.classes: dict[str, QTreeWidgetItem] = {}
+        self.sub_levels: dict[str, QTreeWidgetItem] = {}
+        self._counted_actors: Sequence[Actor] = ()
+        self._kinds = Counter[_Kind]()
         self.summary = label(role="quiet", wrap=True)
         self.maps = QPushButton("Maps...")
         self.tree = Tree()
@@ -64,102 +108,111 @@ class LevelPanel(QWidget):
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.classes: dict[str, QTreeWidgetItem] = {}
-        self.sub_levels: dict[str, QTreeWidgetItem] = {}
-        self._counted: Sequence[Actor] = ()
-        self._kinds = Counter[_Kind]()
-        row, column = QHBoxLayout(), QVBoxLayout(self)
+        self._lay_out()
+        self.hide()
+
+        self._refresh_timer = QTimer(self, singleShot=True, interval=REFRESH_AFTER_MS)
+        self._refresh_timer.timeout.connect(self._fill)
+        self._session.opened.connect(self._fill)
+        self._session.scene_changed.connect(self._follow_edit)
+        self.maps.clicked.connect(self._ask_for_a_map)
+        self.tree.itemChanged.connect(self._edit_after_tick)
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
         row.addWidget(self.summary, 1)
         row.addWidget(self.maps)
+        column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row)
         column.addWidget(self.tree)
-        self.hide()
-        self._soon = QTimer(self, singleShot=True, interval=REFRESH_AFTER_MS)
-        self._soon.timeout.connect(self._fill)
-        self._session.opened.connect(self._fill)
-        self._session.scene_changed.connect(self._follow)
-        self.maps.clicked.connect(self._ask_for_a_map)
-        self.tree.itemChanged.connect(self._note_tick)
 
-    def _follow(self, delta: SceneDelta) -> None:
+    def _follow_edit(self, delta: SceneDelta) -> None:
         if delta.added or delta.removed or delta.reshaped or self.sub_levels:
-            self._soon.start()
+            self._refresh_timer.start()
 
     def _ask_for_a_map(self) -> None:
         if project := self._session.world.scene.project:
             self.map_wanted.emit(project.descriptor)
 
-    def _heading(self, text: str) -> None:
-        item, font = QTreeWidgetItem(self.tree, [text]), self.font()
+    def _recount(self, actors: Sequence[Actor]) -> dict[str, _Tally]:
+        """Returns a tally for each class of `actors`. It counts only those that differ from the last time's."""
+        old_span, new_span = changed_span(self._counted_actors, actors)
+        self._kinds += _count_kinds(actors[new_span])
+        self._kinds -= _count_kinds(self._counted_actors[old_span])
+        self._counted_actors = actors
+        return _tally_classes(self._kinds)
+
+    def _fill(self) -> None:
+        """Makes the summary and the list anew. The list keeps its scroll position and its current row."""
+        scene = self._session.world.scene
+        scroll_position = self.tree.verticalScrollBar().value()
+        current_row = self.tree.currentIndex().row()
+        tallies = self._recount(scene.actors)
+        self.setVisible(bool(tallies or scene.level))
+        self.maps.setVisible(bool(scene.project and scene.project.descriptor))
+        interactable = sum(tally.interactable for tally in tallies.values())
+        self.summary.setText(f"{len(scene.actors):,} actors, {interactable:,} interactable")
+        with QSignalBlocker(self.tree):
+            self.tree.clear()
+            self._list_sub_levels(scene)
+            self._list_classes(tallies)
+            if item := self.tree.topLevelItem(current_row):
+                self.tree.setCurrentItem(item)
+        self.tree.doItemsLayout()
+        self.tree.verticalScrollBar().setValue(scroll_position)
+
+    def _list_sub_levels(self, scene: Scene) -> None:
+        self.sub_levels = {}
+        if not (scene.level and scene.level.sub_levels):
+            return
+        self._add_heading("Sub-levels and data layers")
+        for name, is_on in scene.level.sub_levels.items():
+            state = Qt.CheckState.Checked if is_on else Qt.CheckState.Unchecked
+            self.sub_levels[name] = self._add_row(name, "", state, "untick it to leave it out.")
+
+    def _list_classes(self, tallies: dict[str, _Tally]) -> None:
+        """Adds a row for each class. It is disabled if all the class's actors have a definition."""
+        self.classes = {}
+        self._add_heading("Tick what is interactable")
+        for name in sorted(tallies, key=_blueprints_first):
+            tally = tallies[name]
+            all_are_defined = tally.defined == tally.actors
+            if all_are_defined:
+                hint = "their definitions decide."
+            else:
+                hint = "tick it to make every actor of this class interactable."
+            self.classes[name] = self._add_row(name, f"{tally.actors:,}", tally.check_state, hint)
+            self.classes[name].setDisabled(all_are_defined)
+
+    def _add_heading(self, text: str) -> None:
+        font = self.font()
         font.setBold(True)
+        item = QTreeWidgetItem(self.tree, [text])
         item.setFont(0, font)
         item.setFlags(Qt.ItemFlag.ItemIsEnabled)
         item.setFirstColumnSpanned(True)
 
-    def _row(self, name: str, count: str, state: Qt.CheckState, hint: str) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(self.tree, [name.removesuffix("_C"), count])
-        item.setData(0, _NAME, name)
+    def _add_row(self, name: str, count: str, state: Qt.CheckState, hint: str) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(self.tree, [name.removesuffix(_BLUEPRINT_SUFFIX), count])
+        item.setData(0, _NAME_ROLE, name)
         item.setCheckState(0, state)
         item.setToolTip(0, tooltip(f"{name}: {hint}"))
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(1, ALIGN_RIGHT)
         return item
 
-    def _fill(self) -> None:
-        scene, scrolled, current = (
-            self._session.world.scene,
-            self.tree.verticalScrollBar().value(),
-            self.tree.currentIndex().row(),
-        )
-        old, new = changed_span(self._counted, scene.actors)
-        self._kinds += _kinds(scene.actors[new])
-        self._kinds -= _kinds(self._counted[old])
-        self._counted, tallies = scene.actors, _tallies(self._kinds)
-        self.setVisible(bool(tallies or scene.level))
-        self.maps.setVisible(bool(scene.project and scene.project.descriptor))
-        self.summary.setText(
-            f"{len(scene.actors):,} actors, {sum(each['on'] for each in tallies.values()):,} interactable"
-        )
-        self.tree.blockSignals(True)
-        self.tree.clear()
-        self.classes, self.sub_levels = {}, {}
-        if scene.level and scene.level.sub_levels:
-            self._heading("Sub-levels")
-            for name, is_on in scene.level.sub_levels.items():
-                self.sub_levels[name] = self._row(
-                    name, "", _TICKS.Checked if is_on else _TICKS.Unchecked, "untick it to leave it out."
-                )
-        self._heading("Tick what is interactable")
-        # Blueprints first: they are the doors and the pickups.
-        for name, tally in sorted(tallies.items(), key=lambda each: (not each[0].endswith("_C"), each[0].casefold())):
-            state = (
-                _TICKS.Checked
-                if tally["on"] == tally["all"]
-                else _TICKS.PartiallyChecked
-                if tally["on"]
-                else _TICKS.Unchecked
-            )
-            is_settled = tally["defined"] == tally["all"]
-            hint = (
-                "their definitions decide." if is_settled else "tick it to make every actor of this class interactable."
-            )
-            self.classes[name] = self._row(name, f"{tally['all']:,}", state, hint)
-            self.classes[name].setDisabled(is_settled)
-        if item := self.tree.topLevelItem(current):
-            self.tree.setCurrentItem(item)
-        self.tree.blockSignals(False)
-        self.tree.doItemsLayout()
-        self.tree.verticalScrollBar().setValue(scrolled)
-
-    def _note_tick(self, item: QTreeWidgetItem) -> None:
-        name, is_on, value = item.data(0, _NAME), item.checkState(0) == _TICKS.Checked, self._editor.value
+    def _edit_after_tick(self, item: QTreeWidgetItem) -> None:
+        """Switches the row's sub-level, or marks or unmarks its class, to agree with its tick."""
+        name = item.data(0, _NAME_ROLE)
+        is_on = item.checkState(0) == Qt.CheckState.Checked
         if self.sub_levels.get(name) is item:
-            title, value = f"Switching {name} {'on' if is_on else 'off'}", switch_sub_level(value, name, is_on)
+            title = f"Switching {name} {'on' if is_on else 'off'}"
+            edited = switch_sub_level(self._editor.value, name, is_on)
         else:
-            title, value = f"{'Marking' if is_on else 'Unmarking'} {name}", mark_class(value, name, is_on)
+            title = f"{'Marking' if is_on else 'Unmarking'} {name}"
+            edited = mark_class(self._editor.value, name, is_on)
 
         def apply() -> None:
-            self._editor.edit(title, value)
-            self._soon.start()
+            self._editor.edit(title, edited, when_done=lambda _: self._refresh_timer.start())
 
         QTimer.singleShot(0, self, apply)  # Later, since the edit replaces the row that is being clicked.

@@ -1,5 +1,7 @@
 """Sliders for the tunables and a switch for each rule. Whatever differs from today's game is marked."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
@@ -8,21 +10,45 @@ from aimscope.scene.settings import RULES, TUNABLES, Settings, describe_changes
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label, set_role
 
-# Each slider's lowest and highest value, and its decimals. The box beside it takes whatever the game does.
+
+class _SliderRange(NamedTuple):
+    """The values that a slider offers. The box beside it takes whatever the game does."""
+
+    low: float
+    high: float
+    decimals: int
+
+
 _SLIDERS = {
-    "InteractionRadius": (1.0, 600.0, 0),
-    "ShortCircuitRadius": (0.0, 300.0, 0),
-    "MinAimDot": (0.0, 0.999, 3),
-    "FocusSwitchHysteresis": (0.0, 0.95, 2),
-    "TraceIntervalSeconds": (0.05, 1.0, 2),
+    "InteractionRadius": _SliderRange(1.0, 600.0, 0),
+    "ShortCircuitRadius": _SliderRange(0.0, 300.0, 0),
+    "MinAimDot": _SliderRange(0.0, 0.999, 3),
+    "FocusSwitchHysteresis": _SliderRange(0.0, 0.95, 2),
+    "TraceIntervalSeconds": _SliderRange(0.05, 1.0, 2),
 }
 
 
-def _mark(title: QLabel, name: str, settings: Settings) -> None:
-    changed = name in settings.differences()
-    title.setText(f"● {name}" if changed else name)
+def _show_title(title: QLabel, name: str, settings: Settings) -> None:
+    """Writes a setting's name in `title`, with a dot and a colour if its value differs from today's game."""
+    is_changed = name in settings.differences()
+    title.setText(f"● {name}" if is_changed else name)
     title.setToolTip(f"Today's game has {describe_changes({name: settings.today[name]})}.")
-    set_role(title, "changed" if changed else "")
+    set_role(title, "changed" if is_changed else "")
+
+
+def _number_box(name: str) -> QDoubleSpinBox:
+    """Returns the field of a tunable. It has a decimal point and no group separators in every locale."""
+    tunable = TUNABLES[name]
+    decimals = _SLIDERS[name].decimals
+    box = QDoubleSpinBox(decimals=max(decimals, 1), singleStep=0.01 if decimals else 5)
+    box.setKeyboardTracking(False)
+    locale = QLocale.c()
+    locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator | QLocale.NumberOption.OmitGroupSeparator)
+    box.setLocale(locale)
+    box.setRange(tunable.low, tunable.high)
+    box.setSuffix(f" {tunable.unit}".rstrip())
+    box.setFixedWidth(92)
+    return box
 
 
 class TunableRow(QWidget):
@@ -31,19 +57,14 @@ class TunableRow(QWidget):
     def __init__(self, name: str, session: Session) -> None:
         super().__init__()
         self._name = name
-        tunable, (low, high, decimals) = TUNABLES[name], _SLIDERS[name]
+        low, high, decimals = _SLIDERS[name]
         self._steps_per_unit = 10**decimals
-        self.title, self._remark = label(), label(role="quiet")
+        self.title = label()
+        self._remark = label(role="quiet")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(round(low * self._steps_per_unit), round(high * self._steps_per_unit))
-        self.box = QDoubleSpinBox(decimals=max(decimals, 1), singleStep=0.01 if decimals else 5)
-        self.box.setKeyboardTracking(False)
-        locale = QLocale.c()
-        locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator | QLocale.NumberOption.OmitGroupSeparator)
-        self.box.setLocale(locale)
-        self.box.setRange(tunable.low, tunable.high)
-        self.box.setSuffix(f" {tunable.unit}".rstrip())
-        self.box.setFixedWidth(92)
+        self.box = _number_box(name)
+
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
@@ -54,20 +75,30 @@ class TunableRow(QWidget):
         for control in (self.slider, self.box):
             WheelGuard(control)
             control.setAccessibleName(name)
-            control.setToolTip(f"{tunable.meaning}.")
+            control.setToolTip(f"{TUNABLES[name].meaning}.")
+
         self.slider.valueChanged.connect(lambda steps: session.change({name: steps / self._steps_per_unit}))
-        # The box would keep the keys after Enter, and take the next shortcut for typing.
-        self.box.editingFinished.connect(lambda: self.slider.setFocus() if self.box.hasFocus() else None)
+        self.box.editingFinished.connect(self._leave_the_box)
         self.box.valueChanged.connect(lambda value: session.change({name: value}))
 
     def show_settings(self, settings: Settings) -> None:
-        asked, value = float(settings.values[self._name]), settings.tunable(self._name)
+        """Shows the tunable's value in `settings` as the game clamps it, without changing the session."""
+        value = settings.tunable(self._name)
         with QSignalBlocker(self.slider), QSignalBlocker(self.box):
             self.slider.setValue(min(round(value * self._steps_per_unit), self.slider.maximum()))
             self.box.setValue(value)
-        cone = f"{degrees_from_cosine(value):.1f}° cone" if self._name == "MinAimDot" else ""
-        self._remark.setText("clamped" if asked != value else cone)
-        _mark(self.title, self._name, settings)
+        if value != float(settings.values[self._name]):
+            self._remark.setText("clamped")
+        elif self._name == "MinAimDot":
+            self._remark.setText(f"{degrees_from_cosine(value):.1f}° cone")
+        else:
+            self._remark.setText("")
+        _show_title(self.title, self._name, settings)
+
+    def _leave_the_box(self) -> None:
+        # The box would keep the keys after Enter, and take the next shortcut for typing.
+        if self.box.hasFocus():
+            self.slider.setFocus()
 
 
 class RuleRow(QWidget):
@@ -76,7 +107,8 @@ class RuleRow(QWidget):
     def __init__(self, name: str, session: Session) -> None:
         super().__init__()
         self._name = name
-        self.title, self._meaning = label(), label(role="quiet", wrap=True)
+        self.title = label()
+        self._meaning = label(role="quiet", wrap=True)
         self.choice = QComboBox()
         WheelGuard(self.choice)
         self.choice.setAccessibleName(name)
@@ -91,9 +123,11 @@ class RuleRow(QWidget):
         self.choice.textActivated.connect(lambda value: session.change({name: value}))
 
     def show_settings(self, settings: Settings) -> None:
-        self.choice.setCurrentText(settings.rule(self._name))
-        self._meaning.setText(RULES[self._name][settings.rule(self._name)])
-        _mark(self.title, self._name, settings)
+        """Shows the rule's value in `settings` and what it means, without changing the session."""
+        value = settings.rule(self._name)
+        self.choice.setCurrentText(value)
+        self._meaning.setText(RULES[self._name][value])
+        _show_title(self.title, self._name, settings)
 
 
 class RulesPanel(ScrollingPanel):
@@ -106,9 +140,13 @@ class RulesPanel(ScrollingPanel):
         self.rules = {name: RuleRow(name, session) for name in RULES}
         self.reset = QPushButton("Reset to today's game")
         self.reset.clicked.connect(lambda: session.change(session.state.settings.today))
-        tunables, rules = self.tunables.values(), self.rules.values()
-        for widget in (label("TUNABLES", "heading"), *tunables, label("RULES", "heading"), *rules, self.reset):
-            self.column.addWidget(widget)
+        self.column.addWidget(label("TUNABLES", "heading"))
+        for tunable_row in self.tunables.values():
+            self.column.addWidget(tunable_row)
+        self.column.addWidget(label("RULES", "heading"))
+        for rule_row in self.rules.values():
+            self.column.addWidget(rule_row)
+        self.column.addWidget(self.reset)
         self.column.addStretch()
         session.settings_changed.connect(self._show_settings)
 

@@ -7,15 +7,16 @@ from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QTreeWidgetItemIterator
 
 _TEXT_COLOR_ROLE = Qt.ItemDataRole.UserRole + 100
+_MIDDLE_LIGHTNESS = 128
 
 
 def is_dark() -> bool:
-    """Whether the dark theme is on."""
-    return QGuiApplication.palette().window().color().lightness() < 128
+    """Returns whether the dark theme is on."""
+    return QGuiApplication.palette().window().color().lightness() < _MIDDLE_LIGHTNESS
 
 
 class TextColor(Enum):
-    """A colour of text by its meaning. Its value is the shade in each theme."""
+    """A colour of text by its meaning. Its value is its shade in the dark theme, then in the light."""
 
     PLAIN = ("#e3e6ec", "#1c2029")
     QUIET = ("#9ba4b5", "#535c6c")
@@ -28,22 +29,24 @@ class TextColor(Enum):
     EVENT = ("#c9b0ff", "#6a3fc0")
 
     def shade(self, *, dark: bool) -> QColor:
-        return QColor(self.value[0 if dark else 1])
+        """Returns the colour for the dark theme if `dark`, or else for the light."""
+        on_dark, on_light = self.value
+        return QColor(on_dark if dark else on_light)
 
     @property
     def color(self) -> QColor:
-        """In the theme on show, so do not keep it."""
+        """Returns the colour for the theme on show. Do not keep it, since the theme can change."""
         return self.shade(dark=is_dark())
 
 
 def set_text_color(item: QTreeWidgetItem, column: int, text_color: TextColor | None) -> None:
-    """The cell follows the theme from then on."""
-    item.setData(column, _TEXT_COLOR_ROLE, text_color and text_color.name)
-    item.setData(column, Qt.ItemDataRole.ForegroundRole, text_color and text_color.color)
+    """Colours a cell's text, and notes the colour for `renew_text_colors`. None brings back the usual colour."""
+    item.setData(column, _TEXT_COLOR_ROLE, text_color.name if text_color else None)
+    item.setData(column, Qt.ItemDataRole.ForegroundRole, text_color.color if text_color else None)
 
 
 def renew_text_colors(tree: QTreeWidget) -> None:
-    """Colours a tree's text again after the theme has changed."""
+    """Gives each cell that `set_text_color` has coloured its shade for the theme now on show."""
     items = QTreeWidgetItemIterator(tree)
     while item := items.value():
         for column in range(item.columnCount()):

@@ -26,15 +26,22 @@ class WaitingNotice(QLabel):
         session.opened.connect(self.hide)
 
     def cover(self, widget: QWidget) -> None:
+        """Makes the notice a sibling of `widget` that lies over it, wherever that moves and however it is resized."""
         self.setParent(widget.parentWidget())
         widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Takes the geometry of the covered widget when that changes, and stays on top of it."""
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Move) and isinstance(watched, QWidget):
             self.setGeometry(watched.geometry())
             self.raise_()
         return False
 
     def set_busy(self, is_busy: bool) -> None:
-        self.setText(_OPENING if is_busy else _EMPTY)
-        self._slow.start() if is_busy else self._slow.stop()
+        """Says "Opening..." while busy, or else that nothing is open. A slow opening is put down to compiling."""
+        if is_busy:
+            self.setText(_OPENING)
+            self._slow.start()
+        else:
+            self.setText(_EMPTY)
+            self._slow.stop()

@@ -16,14 +16,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from aimscope.overlay.marks import Stroke
+from aimscope.game.explain.overlay.marks import Stroke
 from aimscope_app.render.renderer import BACKGROUND
 
 SWATCH_SIZE = QSize(28, 14)
+ALIGN_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+ONE_LINE_PADDING = 10
+"""Pixels that a OneLine leaves free on each side of its text."""
+_SWATCH_PIXEL_RATIO = 2
+_SWATCH_INSET = 3
+_CELL_PADDING = QSize(24, 6)
+_NARROWEST_CELL_TEXT = 20
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """A label that always shows plain text, so that markup in a user's names shows as written."""
+    """Returns a label of plain text, so that markup in a user's names shows as written.
+
+    `role` picks its look in the style sheet. With `wrap`, its text wraps and can be selected with the mouse.
+    """
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
@@ -35,7 +45,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 class OneLine(QLabel):
-    """Plain text that takes the room there is. What does not fit ends in an ellipsis, and is in the tooltip."""
+    """A line of plain text that never widens its layout. It ends in an ellipsis if cut, and its tooltip has it all."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text)
@@ -44,12 +54,14 @@ class OneLine(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def event(self, event: QEvent) -> bool:
+        """Copies the whole text into the tooltip just before Qt shows that."""
         if event.type() == QEvent.Type.ToolTip:
             self.setToolTip(tooltip(self.text()))
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = self.contentsRect().adjusted(10, 0, -10, 0)
+        """Paints as much of the text as fits."""
+        room = self.contentsRect().adjusted(ONE_LINE_PADDING, 0, -ONE_LINE_PADDING, 0)
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
         QPainter(self).drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
@@ -63,38 +75,46 @@ def set_role(widget: QWidget, role: str) -> None:
 
 
 def tooltip(text: str) -> str:
+    """Returns rich text that makes a tooltip show `text` as written, with its line breaks, and wrapped."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
 def caption(text: str) -> str:
-    """A user's text made safe for a button or a menu, where an ampersand would mark a shortcut."""
+    """Returns `text` on one line and with ampersands doubled, so that a button or a menu shows it as written."""
     return text.replace("&", "&&").replace("\n", " ").replace("\t", " ")
 
 
 def swatch(*strokes: Stroke) -> QIcon:
-    """A sample of how a layer is drawn."""
-    pixmap = QPixmap(SWATCH_SIZE * 2)
-    pixmap.setDevicePixelRatio(2)
+    """Returns an icon with a horizontal sample line for each stroke, top to bottom, on the views' background."""
+    pixmap = QPixmap(SWATCH_SIZE * _SWATCH_PIXEL_RATIO)
+    pixmap.setDevicePixelRatio(_SWATCH_PIXEL_RATIO)
     pixmap.fill(QColor.fromRgbF(*BACKGROUND))
     painter = QPainter(pixmap)
-    for i, stroke in enumerate(strokes, 1):
+    for index, stroke in enumerate(strokes):
         pen = QPen(QColor.fromRgbF(*stroke.color), 2, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
         if stroke.dash:
+            # Shorter than in the views, so that several dashes fit.
             pen.setDashPattern([max(stroke.dash / 3, 1), stroke.gap / 4])
         painter.setPen(pen)
-        y = round(SWATCH_SIZE.height() * i / (len(strokes) + 1))
-        painter.drawLine(QPointF(3, y), QPointF(SWATCH_SIZE.width() - 3, y))
+        y = round(SWATCH_SIZE.height() * (index + 1) / (len(strokes) + 1))
+        painter.drawLine(QPointF(_SWATCH_INSET, y), QPointF(SWATCH_SIZE.width() - _SWATCH_INSET, y))
     painter.end()
     return QIcon(pixmap)
 
 
 def is_for_the_views(event: QKeyEvent) -> bool:
-    """A list would take letters for its own search, and E would not reach the game."""
+    """Returns whether the key types a letter or a digit, which a list must leave to the views.
+
+    A list would take it for its own search, and E would not reach the game.
+    """
     return event.text().isalnum()
 
 
 def set_up_list(tree: QTreeWidget, name: str, widths: Mapping[str, int]) -> None:
-    """Makes a tree show flat rows under those headings. A width of 0 is left to Qt."""
+    """Makes a tree a flat list with the accessible name `name`, and a column for each heading in `widths`.
+
+    A width is in pixels, and one of 0 is left to Qt.
+    """
     tree.setAccessibleName(name)
     tree.setHeaderLabels(list(widths))
     tree.setRootIsDecorated(False)
@@ -105,37 +125,42 @@ def set_up_list(tree: QTreeWidget, name: str, widths: Mapping[str, int]) -> None
 
 
 class Tree(QTreeWidget):
-    """A list that leaves letters to the views."""
+    """A tree widget that leaves letters and digits to the views."""
 
     def clear(self) -> None:
+        """Removes every row, without selecting any on the way."""
         # PySide takes the rows out one by one, and Qt would select each next one as if it had been clicked.
         self.selectionModel().clear()
         super().clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Passes letters and digits on to the views, and keeps Up and Down from them."""
         if is_for_the_views(event):
             event.ignore()
-        else:
-            super().keyPressEvent(event)
-            if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):  # Past the end of the list, it would turn the player.
-                event.accept()
+            return
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):  # Past the end of the list, it would turn the player.
+            event.accept()
 
 
 class _WrappingRows(QStyledItemDelegate):
-    """Makes each row of a tree as tall as its text is when wrapped to its columns."""
+    """A delegate that makes each row of a tree as tall as its text is when wrapped to its columns."""
 
     def __init__(self, tree: QTreeWidget) -> None:
         super().__init__(tree)
         self._tree = tree
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        size, room = super().sizeHint(option, index), max(self._tree.columnWidth(index.column()) - 24, 20)
-        text = self._tree.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, str(index.data() or ""))
-        return QSize(size.width(), text.height() + 6)
+        """Returns a cell's usual width, and the height of its wrapped text."""
+        width = super().sizeHint(option, index).width()
+        room = max(self._tree.columnWidth(index.column()) - _CELL_PADDING.width(), _NARROWEST_CELL_TEXT)
+        text = str(index.data() or "")
+        wrapped = self._tree.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
+        return QSize(width, wrapped.height() + _CELL_PADDING.height())
 
 
 class WrappingTree(Tree):
-    """A list whose long texts wrap, so that none is cut off."""
+    """A Tree whose long texts wrap, so that none is cut off."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -148,14 +173,17 @@ class WrappingTree(Tree):
 
 
 def fixed_font() -> QFont:
-    """The font for text whose columns must line up."""
+    """Returns the fixed-width font, for text whose columns must line up."""
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setPixelSize(12)
     return font
 
 
 class WheelGuard(QObject):
-    """Scrolling the panel must not change whatever passes under the pointer."""
+    """A filter that keeps the mouse wheel from a control while that lacks the keyboard focus.
+
+    Scrolling a panel then does not change whatever passes under the pointer. The control owns the filter.
+    """
 
     def __init__(self, control: QWidget) -> None:
         super().__init__(control)
@@ -163,6 +191,7 @@ class WheelGuard(QObject):
         control.installEventFilter(self)
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        """Hands a turn of the wheel to the control's parent, unless the control has the keyboard focus."""
         if event.type() == QEvent.Type.Wheel and isinstance(control, QWidget) and not control.hasFocus():
             event.ignore()
             return True
@@ -170,7 +199,7 @@ class WheelGuard(QObject):
 
 
 class ScrollingPanel(QScrollArea):
-    """A column of widgets that scrolls when its dock is too short."""
+    """A column of widgets that scrolls when its dock is too short. Widgets are added to the layout `column`."""
 
     def __init__(self) -> None:
         super().__init__()

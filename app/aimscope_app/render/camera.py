@@ -14,11 +14,17 @@ OBSERVER_FOV_DEGREES = 55.0
 
 _OBSERVER_PITCH = -19.0
 _OBSERVER_YAW_FROM_PLAYER = -50.0
+_SHORTEST_FRAMED_REACH_CM = 100.0
 _LONGEST_FRAMED_REACH_CM = 600.0
+_CENTER_PER_REACH = 0.42
+_FRAMED_RADIUS_PER_REACH = 0.68
 
 
 class Camera(NamedTuple):
-    """Sizes are in device pixels. The field of view is horizontal, as in Unreal."""
+    """A perspective camera and the size of its picture, in device pixels.
+
+    The field of view is horizontal, as in Unreal.
+    """
 
     pose: Pose
     fov_degrees: float
@@ -27,17 +33,21 @@ class Camera(NamedTuple):
 
     @property
     def tangents(self) -> tuple[float, float]:
+        """Returns the tangents of half the horizontal and half the vertical field of view."""
         across = math.tan(math.radians(self.fov_degrees) / 2)
         return across, across * self.height / self.width
 
     @property
     def focal_pixels(self) -> float:
-        """The size on the screen of something that is as large as it is far."""
+        """Returns the focal length in pixels: the size on the screen of something that is as large as it is far."""
         return self.width / 2 / self.tangents[0]
 
     @lru_cache(maxsize=4)  # noqa: B019 (a frame asks several times, and a camera is small)
     def clip_from_offset(self) -> Floats:
-        """Takes positions less the camera's own, so that 32-bit floats stay exact far from the origin."""
+        """Returns the 4x4 matrix that takes a position, less the camera's own, to clip space.
+
+        Offsets keep 32-bit floats exact far from the origin.
+        """
         forward, right, up = np.array(axes(self.pose.rotation))
         across, upward = self.tangents
         matrix = np.zeros((4, 4))
@@ -46,16 +56,17 @@ class Camera(NamedTuple):
         return matrix
 
     def _in_view_space(self, points: Floats) -> Floats:
+        """Returns three rows: how far each point lies ahead of the camera, to its right and above it."""
         return np.asarray(np.array(axes(self.pose.rotation)) @ (points - self.pose.location).T)
 
     def project(self, points: Floats) -> Floats:
-        """Pixels from the top left; NaN for a point that is not in front."""
+        """Returns each world point's x and y in pixels from the top left, or NaN for one that is not in front."""
         depth, right, up = self._in_view_space(points)
         pixels_per_cm = self.width / 2 / self.tangents[0] / np.where(depth >= NEAR_CM, depth, np.nan)
         return np.column_stack([self.width / 2 + right * pixels_per_cm, self.height / 2 - up * pixels_per_cm])
 
     def sees(self, centers: Floats, radii: Floats) -> np.ndarray:
-        """Which spheres may be in view."""
+        """Returns a mask of the spheres that may be in view."""
         depth, right, up = self._in_view_space(centers)
         across, upward = self.tangents
         return np.asarray(
@@ -64,28 +75,29 @@ class Camera(NamedTuple):
         )
 
     def direction_at(self, x: float, y: float) -> Vec3:
+        """Returns the unit direction, in the world, of the ray from the camera through a pixel."""
         across, upward = self.tangents
         weights = np.array([1.0, across * (2 * x / self.width - 1), upward * (1 - 2 * y / self.height)])
         return as_vec3(weights @ np.array(axes(self.pose.rotation)) / np.linalg.norm(weights))
 
 
 def framing(center: Vec3, radius_cm: float, camera: Camera) -> Pose:
-    """The camera, looking the same way, moved so that a sphere just fills it."""
+    """Returns the camera's pose, looking the same way, moved so that a sphere just fills its view."""
     distance = radius_cm / math.sin(math.atan(min(camera.tangents)))
     return camera.pose._replace(location=along(center, camera.pose.forward, -distance))
 
 
 def action_center(player: Pose, reach_cm: float) -> Vec3:
-    """The point ahead of the player that the observer's camera turns around."""
-    return player.ahead(0.42 * min(reach_cm, _LONGEST_FRAMED_REACH_CM))
+    """Returns the point ahead of the player that the observer's camera turns around."""
+    return player.ahead(_CENTER_PER_REACH * min(reach_cm, _LONGEST_FRAMED_REACH_CM))
 
 
 def following_camera(player: Pose, reach_cm: float, width: int, height: int) -> Camera:
-    """The observer's camera while it follows the player.
+    """Returns the observer's camera while it follows the player.
 
-    From behind the player's right shoulder, far enough round that rays from the eye show as lines.
+    It stands behind the player's right shoulder, far enough round that rays from the eye show as lines.
     """
     rotation = (_OBSERVER_PITCH, player.rotation[1] + _OBSERVER_YAW_FROM_PLAYER, 0.0)
     camera = Camera(Pose(rotation=rotation), OBSERVER_FOV_DEGREES, width, height)
-    radius = 0.68 * min(max(reach_cm, 100.0), _LONGEST_FRAMED_REACH_CM)
+    radius = _FRAMED_RADIUS_PER_REACH * min(max(reach_cm, _SHORTEST_FRAMED_REACH_CM), _LONGEST_FRAMED_REACH_CM)
     return camera._replace(pose=framing(action_center(player, reach_cm), radius, camera))

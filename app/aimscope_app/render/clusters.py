@@ -12,44 +12,52 @@ _MARGIN_CM = 1.0
 
 
 class Clusters:
-    """Each thing is a centre and how far it reaches along each axis. One that moves stays in its group."""
+    """Groups of neighbouring things, with a box around each group.
+
+    Each thing is a centre and how far it reaches along each axis. One that moves stays in its group.
+    """
 
     def __init__(self) -> None:
         self._members: list[Ints] = []
-        self._group = GrowingArray("i8")
-        self._low, self._high = np.empty((0, 3)), np.empty((0, 3))
+        self._group_of = GrowingArray("i8")
+        self._low = np.empty((0, 3))
+        self._high = np.empty((0, 3))
 
     def add(self, centers: Floats, reaches: Floats) -> None:
-        """They take the next numbers, and form groups of their own."""
+        """Adds things, which take the next indices and form new groups of their own."""
         if not len(centers):
             return
-        order, first = (
-            leaf_order(centers, capacity_for(len(centers)), _MOST_MEMBERS),
-            self._group.reserve(len(centers)).start,
-        )
+        order = leaf_order(centers, capacity_for(len(centers)), _MOST_MEMBERS)
+        indices = self._group_of.reserve(len(centers)).start + order
         starts = np.arange(0, len(order), _MOST_MEMBERS)
-        self._group.array[first + order] = len(self._members) + np.arange(len(order)) // _MOST_MEMBERS
-        self._members += np.split(first + order, starts[1:])
+        self._group_of.array[indices] = len(self._members) + np.arange(len(order)) // _MOST_MEMBERS
+        self._members += np.split(indices, starts[1:])
         self._low = np.concatenate([self._low, np.minimum.reduceat((centers - reaches)[order], starts) - _MARGIN_CM])
         self._high = np.concatenate([self._high, np.maximum.reduceat((centers + reaches)[order], starts) + _MARGIN_CM])
 
-    def cover(self, rows: Ints, centers: Floats, reaches: Floats) -> None:
-        """Grows the boxes to hold those things where they are now."""
-        np.minimum.at(self._low, self._group.array[rows], centers - reaches - _MARGIN_CM)
-        np.maximum.at(self._high, self._group.array[rows], centers + reaches + _MARGIN_CM)
+    def cover(self, indices: Ints, centers: Floats, reaches: Floats) -> None:
+        """Grows the groups' boxes to hold the things with the given indices at their new centres and reaches."""
+        groups = self._group_of.array[indices]
+        np.minimum.at(self._low, groups, centers - reaches - _MARGIN_CM)
+        np.maximum.at(self._high, groups, centers + reaches + _MARGIN_CM)
 
     def spheres(self) -> tuple[Floats, Floats]:
+        """Returns the centre and the radius of a sphere around each group."""
         return (self._low + self._high) / 2, np.linalg.norm(self._high - self._low, axis=1) / 2
 
     def within(self, point: Vec3, distance_cm: float) -> np.ndarray:
-        """Which groups come that close."""
+        """Returns a mask of the groups whose box comes within `distance_cm` of a point."""
         gaps = np.maximum(np.maximum(self._low - point, point - self._high), 0)
         return np.asarray(np.einsum("ij,ij->i", gaps, gaps) <= distance_cm**2)
 
     def members(self, groups: Ints) -> Ints:
-        """In rising order, so that what is drawn over what does not depend on the grouping."""
-        return np.sort(np.concatenate([self._group.array[:0], *(self._members[group] for group in groups.tolist())]))
+        """Returns the indices of the things in the given groups, in ascending order.
+
+        So what is drawn over what does not depend on the grouping.
+        """
+        members = [self._members[group] for group in groups.tolist()]
+        return np.sort(np.concatenate([np.empty(0, np.int64), *members]))
 
     def near(self, point: Vec3, distance_cm: float) -> Ints:
-        """All that come that close, and some that do not."""
+        """Returns the indices of all the things within `distance_cm` of a point, and of the rest of their groups."""
         return self.members(np.flatnonzero(self.within(point, distance_cm)))

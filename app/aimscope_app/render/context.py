@@ -25,7 +25,7 @@ def request_core_context() -> None:
 
 
 def is_usable(context: QOpenGLContext | None) -> bool:
-    """Whether a context has the OpenGL version that the renderer needs."""
+    """Returns whether a context is valid and has the OpenGL version that the renderer needs."""
     if context is None or not context.isValid():
         return False
     return (context.format().majorVersion(), context.format().minorVersion()) >= _VERSION

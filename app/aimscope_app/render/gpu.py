@@ -14,17 +14,19 @@ from aimscope_app.render.models import Model, Wire
 
 _MOST_BYTES = 384_000_000
 """Of vertices. Past that, the models that were drawn longest ago make room."""
+_FLOAT_BYTES = 4
 
 
 class Program:
-    """A linked pair of shaders, with its uniforms by name."""
+    """A linked pair of shaders, with its uniforms by name. `define` names a macro to set in both."""
 
     def __init__(self, vertex: str, fragment: str, define: str = "") -> None:
         self._id = GL.glCreateProgram()
         for name, kind in ((f"{vertex}.vert", GL.GL_VERTEX_SHADER), (f"{fragment}.frag", GL.GL_FRAGMENT_SHADER)):
             version, _, body = (RESOURCES / "shaders" / name).read_text(encoding="utf-8").partition("\n")
             source = f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
-            GL.glAttachShader(self._id, shader := shaders.compileShader(source, kind))
+            shader = shaders.compileShader(source, kind)
+            GL.glAttachShader(self._id, shader)
             GL.glDeleteShader(shader)  # It goes with the program.
         GL.glLinkProgram(self._id)
         if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
@@ -33,9 +35,14 @@ class Program:
         self._values: dict[str, object] = {}
 
     def release(self) -> None:
+        """Deletes the program from the GPU."""
         GL.glDeleteProgram(self._id)
 
     def use(self, **uniforms: Any) -> None:
+        """Makes the program current, and sets the given uniforms where they have changed.
+
+        An array is a 4x4 matrix, a tuple is a vector, and anything else is a float.
+        """
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
             state = value.tobytes() if isinstance(value, np.ndarray) else value
@@ -53,11 +60,13 @@ class Program:
 
 
 def _describe_attributes(first: int, sizes: tuple[int, ...], per_instance: bool) -> None:
-    for i, size in enumerate(sizes):
-        GL.glEnableVertexAttribArray(first + i)
-        offset = ctypes.c_void_p(4 * sum(sizes[:i]))
-        GL.glVertexAttribPointer(first + i, size, GL.GL_FLOAT, GL.GL_FALSE, 4 * sum(sizes), offset)
-        GL.glVertexAttribDivisor(first + i, int(per_instance))
+    """Declares the bound buffer as interleaved float attributes of the given sizes, numbered from `first`."""
+    stride = _FLOAT_BYTES * sum(sizes)
+    for index, size in enumerate(sizes):
+        GL.glEnableVertexAttribArray(first + index)
+        offset = ctypes.c_void_p(_FLOAT_BYTES * sum(sizes[:index]))
+        GL.glVertexAttribPointer(first + index, size, GL.GL_FLOAT, GL.GL_FALSE, stride, offset)
+        GL.glVertexAttribDivisor(first + index, int(per_instance))
 
 
 class _Upload(NamedTuple):
@@ -67,11 +76,11 @@ class _Upload(NamedTuple):
     vertices: int
     instances: int
     vertex_count: int
-    size: int
+    byte_count: int
 
 
 class Buffers:
-    """Uploads each model once, and draws a batch of it in one call."""
+    """The GPU's copies of the models. Each is uploaded once, and a batch of it is drawn in one call."""
 
     def __init__(self) -> None:
         self._uploaded: dict[Model | Wire, _Upload] = {}
@@ -80,10 +89,12 @@ class Buffers:
         self._empty = GL.glGenVertexArrays(1)
 
     def _upload(self, source: Model | Wire) -> _Upload:
+        """Copies a model's vertices to the GPU, after deleting those drawn longest ago if it needs the room."""
         data = source.vertices
         while self._uploaded and self._bytes + data.nbytes > _MOST_BYTES:
             self._delete(next(iter(self._uploaded)))
-        array, (vertices, instances) = GL.glGenVertexArrays(1), GL.glGenBuffers(2)
+        array = GL.glGenVertexArrays(1)
+        vertices, instances = GL.glGenBuffers(2)
         GL.glBindVertexArray(array)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, vertices)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, data.nbytes, data if len(data) else None, GL.GL_STATIC_DRAW)
@@ -97,9 +108,10 @@ class Buffers:
         upload = self._uploaded.pop(source)
         GL.glDeleteVertexArrays(1, [upload.array])
         GL.glDeleteBuffers(2, [upload.vertices, upload.instances])
-        self._bytes -= upload.size
+        self._bytes -= upload.byte_count
 
     def draw(self, batch: Batch, origin: Vec3) -> None:
+        """Draws a batch with the current program, with its positions taken relative to `origin`."""
         if not len(batch.instances):
             return
         upload = self._uploaded.pop(batch.source) if batch.source in self._uploaded else self._upload(batch.source)
@@ -112,18 +124,21 @@ class Buffers:
         GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, upload.vertex_count, len(instances))
 
     def draw_rectangle(self) -> None:
+        """Draws the rectangle that the current program's `rectangle` uniform gives."""
         GL.glBindVertexArray(self._empty)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
 
     def clear(self) -> None:
+        """Deletes every model from the GPU."""
         for source in list(self._uploaded):
             self._delete(source)
 
 
-def make_texture(width: int, height: int, internal: int, layout: int, pixels: bytes | None = None) -> int:
+def make_texture(width: int, height: int, internal_format: int, pixel_format: int, pixels: bytes | None = None) -> int:
+    """Creates and binds a 2D texture with linear filtering and clamped edges, and returns its OpenGL name."""
     texture = GL.glGenTextures(1)
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal, width, height, 0, layout, GL.GL_UNSIGNED_BYTE, pixels)
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, internal_format, width, height, 0, pixel_format, GL.GL_UNSIGNED_BYTE, pixels)
     for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
         GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_LINEAR)
     for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
@@ -141,12 +156,13 @@ class Framebuffer:
         self._size = (0, 0)
         self._color, self._depth = GL.glGenRenderbuffers(2)
 
-    def _attach(self, buffer: int, internal: int, attachment: int) -> None:
+    def _attach(self, buffer: int, internal_format: int, attachment: int) -> None:
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
-        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, internal, *self._size)
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self._samples, internal_format, *self._size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, buffer)
 
     def bind(self, width: int, height: int) -> None:
+        """Makes it the framebuffer that is drawn into, and resizes it and the viewport to the given size."""
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
         GL.glViewport(0, 0, width, height)
         if self._size == (width, height):
@@ -161,11 +177,12 @@ class Framebuffer:
             GL.glFramebufferTexture2D(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self.texture, 0)
 
     def release(self) -> None:
+        """Deletes the framebuffer and its attachments from the GPU."""
         GL.glDeleteFramebuffers(1, [self.id])
         GL.glDeleteRenderbuffers(2, [self._color, self._depth])
         GL.glDeleteTextures([self.texture])
 
     def pixels(self) -> bytes:
-        """RGBA, with the bottom row first."""
+        """Returns its pixels as RGBA bytes, with the bottom row first."""
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.id)
         return bytes(GL.glReadPixels(0, 0, *self._size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE))

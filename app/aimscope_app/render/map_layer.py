@@ -2,7 +2,7 @@
 
 from OpenGL import GL
 
-from aimscope.overlay.focus_map import FocusMap
+from aimscope.game.explain.overlay.focus_map import FocusMap
 from aimscope_app.render.gpu import Buffers, Program, make_texture
 
 
@@ -15,10 +15,12 @@ class MapLayer:
         self._uploaded: FocusMap | None = None
 
     def release(self) -> None:
+        """Deletes the program and the texture from the GPU."""
         self._program.release()
         GL.glDeleteTextures([self._texture])
 
     def draw(self, focus_map: FocusMap, size: tuple[int, int], pixel_ratio: float, buffers: Buffers) -> None:
+        """Draws a focus map, stretched over the bound framebuffer of `size` pixels. It uploads only a new map."""
         if focus_map is not self._uploaded:
             GL.glDeleteTextures([self._texture])
             self._texture = make_texture(*focus_map.size, GL.GL_RGBA8, GL.GL_RGBA, focus_map.texels.tobytes())

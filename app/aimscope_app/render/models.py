@@ -14,20 +14,26 @@ _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))
 _ROUND_SIDES = 24
 _COARSE_CELLS = (2, 4, 10, 28, 72)
+"""The sizes of the grids that a mesh is simplified on."""
 _PIXELS_A_CELL = 6
 _PATCH_QUADS = 32
+_COARSE_STRIDES = (8, 4, 2)
+_WIRE_STRIDE = 4
 _PIXELS_A_QUAD = 12
 _NEXT, _PREVIOUS = [1, 2, 0], [2, 0, 1]
 _OFF_THE_EDGE = np.eye(3)[_NEXT]
 _QUAD = np.array([(0, -1), (1, -1), (1, 1), (0, -1), (1, 1), (0, 1)])
 
 
-def _corner_normals(corners: Floats, normals: Floats, twins: Ints, cosines: Floats) -> Floats:
-    """The normals of the faces around each corner, as far as the next creases, weighted by their angles there."""
+def _corner_normals(corners: Floats, normals: Floats, opposites: Ints, cosines: Floats) -> Floats:
+    """Returns a normal for each corner of each face, smoothed as far as the next creases.
+
+    It is the sum of the normals of the faces around the corner, weighted by their angles there.
+    """
     smooth = np.flatnonzero(cosines > _CREASE_COSINE)
-    across = twins[smooth] - twins[smooth] % 3 + (twins[smooth] + 1) % 3
-    # Corners that meet over smooth edges come to share the lowest number among them, and then one normal.
-    groups = np.arange(len(twins))
+    across = opposites[smooth] - opposites[smooth] % 3 + (opposites[smooth] + 1) % 3
+    # Corners that meet over smooth edges come to share the lowest index among them, and then one normal.
+    groups = np.arange(len(opposites))
     while (groups[smooth] != groups[across]).any():
         lowest = np.minimum(groups[smooth], groups[across])
         np.minimum.at(groups, smooth, lowest)
@@ -48,7 +54,10 @@ class Wire:
 
 
 class Model:
-    """A `regular` one is closed and symmetric: its back faces can be culled, and mirroring changes nothing."""
+    """A mesh that is ready to draw.
+
+    A `regular` one is closed and symmetric: its back faces can be culled, and mirroring changes nothing.
+    """
 
     def __init__(self, mesh: Mesh, *, regular: bool) -> None:
         self.mesh = mesh
@@ -60,8 +69,9 @@ class Model:
         self.half: Floats = (high - low) / 2
 
     def for_size(self, pixels: float) -> "Model":
-        """What to draw in its place when its radius on the screen is that small."""
-        cells = next((cells for cells in _COARSE_CELLS if pixels <= _PIXELS_A_CELL * (cells - 1) / 2), None)
+        """Returns the model to draw when its radius on the screen is `pixels`: a simplified one, or itself."""
+        fine_enough = (cells for cells in _COARSE_CELLS if pixels <= _PIXELS_A_CELL * (cells - 1) / 2)
+        cells = next(fine_enough, None)
         if cells is None or self.triangles < 8 * cells * cells:
             return self
         if cells not in self._coarse:
@@ -69,30 +79,42 @@ class Model:
         return self._coarse[cells]
 
     def _edges(self, normals: Floats) -> tuple[Ints, Floats]:
-        """For the edge that starts at each corner: the neighbouring face's same edge or -1, and the faces' cosine."""
-        starts, count = (faces := self.mesh.faces).ravel(), int(faces.max(initial=0)) + 1
+        """Returns, for the half-edge from each corner, the opposite half-edge and the cosine between their faces.
+
+        Both are -1 where the edge has no other face.
+        """
+        faces = self.mesh.faces
+        vertex_count = int(faces.max(initial=0)) + 1
+        starts = faces.ravel()
         ends = faces[:, _NEXT].ravel()
-        keys, wanted = starts * count + ends, ends * count + starts
+        keys = starts * vertex_count + ends
+        reversed_keys = ends * vertex_count + starts
         order = np.argsort(keys)
-        twins = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
-        twins[keys[twins] != wanted] = -1
-        cosines = np.einsum("ij,ikj->ik", normals, normals.take(twins // 3, axis=0).reshape(-1, 3, 3)).ravel()
-        return twins, np.where(twins < 0, -1.0, cosines)
+        opposites = order[np.minimum(np.searchsorted(keys[order], reversed_keys), len(keys) - 1)]
+        opposites[keys[opposites] != reversed_keys] = -1
+        neighbour_normals = normals.take(opposites // 3, axis=0).reshape(-1, 3, 3)
+        cosines = np.einsum("ij,ikj->ik", normals, neighbour_normals).ravel()
+        return opposites, np.where(opposites < 0, -1.0, cosines)
 
     @cached_property
     def vertices(self) -> np.ndarray:
-        """Position, normal, and three values that each fall to 0 on one creased edge of the face."""
-        corners, normals = self.mesh.corners(), self.mesh.face_normals()
-        twins, cosines = self._edges(normals)
+        """Returns nine floats for each corner of each face, as the GPU takes them.
+
+        They are its position, its normal, and three values that each fall to 0 on one creased edge of the face.
+        """
+        corners = self.mesh.corners()
+        normals = self.mesh.face_normals()
+        opposites, cosines = self._edges(normals)
         table = np.empty((len(corners), 3, 9), np.float32)
         table[..., :3] = corners
-        table[..., 3:6] = _corner_normals(corners, normals, twins, cosines).reshape(-1, 3, 3)
+        table[..., 3:6] = _corner_normals(corners, normals, opposites, cosines).reshape(-1, 3, 3)
         table[..., 6:] = np.where((cosines <= _CREASE_COSINE).reshape(-1, 1, 3), _OFF_THE_EDGE, 1.0)
         return table.reshape(-1, 9)
 
     @cached_property
     def wire(self) -> Wire:
-        twins, cosines = self._edges(self.mesh.face_normals())
+        """Returns the edges at which the surface bends, as wire. A round regular model keeps only a few of them."""
+        opposites, cosines = self._edges(self.mesh.face_normals())
         corners = self.mesh.corners()
         segments = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
         shown = cosines < _FLAT_COSINE
@@ -101,10 +123,11 @@ class Model:
             on_widest_ring = (np.linalg.norm(segments[:, :, :2], axis=2) > 1 - 1e-9).all(axis=1)
             level = segments[:, 0, 2] == segments[:, 1, 2]
             shown &= (cosines <= _CREASE_COSINE) | on_axis_plane | (on_widest_ring & level)
-        return Wire(segments[shown & (twins < np.arange(len(twins)))])
+        return Wire(segments[shown & (opposites < np.arange(len(opposites)))])
 
     @cached_property
     def tables(self) -> MeshTables:
+        """Returns the mesh packed for ray casts."""
         return pack_meshes([self.mesh])
 
 
@@ -112,69 +135,93 @@ class TerrainPatch(Model):
     """A square of a landscape's tile. Its triangles are made each time that they go to the GPU, and never kept."""
 
     def __init__(self, grid: HeightGrid, x: int, y: int, stride: int = 1) -> None:
-        self._grid, self._corner, self._stride = grid, (x, y), stride
-        self.regular, self._coarse, last = False, {}, len(grid.heights) - 1
-        ends = [min(start + _PATCH_QUADS, last) for start in (x, y)]
-        self._samples = [np.append(np.arange(start, end, stride), end) for start, end in zip((x, y), ends, strict=True)]
-        heights = grid.heights[y : ends[1] + 1, x : ends[0] + 1]
-        low, high = np.array([x, y, heights.min()], float), np.array([*ends, heights.max()], float)
-        self.center, self.half, self.triangles = (low + high) / 2, (high - low) / 2, 2 * (_PATCH_QUADS // stride) ** 2
+        self._grid = grid
+        self._corner = (x, y)
+        self._stride = stride
+        self._coarse = {}
+        self.regular = False
+        self.triangles = 2 * (_PATCH_QUADS // stride) ** 2
+        last = len(grid.heights) - 1
+        end_x, end_y = min(x + _PATCH_QUADS, last), min(y + _PATCH_QUADS, last)
+        self._samples = (np.append(np.arange(x, end_x, stride), end_x), np.append(np.arange(y, end_y, stride), end_y))
+        heights = grid.heights[y : end_y + 1, x : end_x + 1]
+        low = np.array([x, y, heights.min()], float)
+        high = np.array([end_x, end_y, heights.max()], float)
+        self.center = (low + high) / 2
+        self.half = (high - low) / 2
 
     def for_size(self, pixels: float) -> Model:
-        stride = next((each for each in (8, 4, 2) if pixels * 1.4 <= _PIXELS_A_QUAD * _PATCH_QUADS / each), 1)
-        if stride > 1 and stride not in self._coarse:
-            self._coarse[stride] = TerrainPatch(self._grid, *self._corner, stride)
-        return self._coarse.get(stride, self)
+        """Returns the patch to draw when its radius on the screen is `pixels`: one that skips samples, or itself."""
+        side_pixels = pixels * 1.4
+        for stride in _COARSE_STRIDES:
+            if side_pixels <= _PIXELS_A_QUAD * _PATCH_QUADS / stride:
+                if stride not in self._coarse:
+                    self._coarse[stride] = TerrainPatch(self._grid, *self._corner, stride)
+                return self._coarse[stride]
+        return self
 
     @property
     def mesh(self) -> Mesh:  # type: ignore[override]
+        """Returns a new mesh with two triangles for each quad that is not a hole."""
         x, y = np.meshgrid(*self._samples)
-        low, width = np.arange(x.size).reshape(x.shape)[:-1, :-1], x.shape[1]
-        low = low.ravel() if self._grid.holes is None else low[~self._grid.holes[y, x][:-1, :-1]]
-        faces = low[:, None, None] + np.array([[0, 1, width + 1], [0, width + 1, width]])
+        width = x.shape[1]
+        first_corners = np.arange(x.size).reshape(x.shape)[:-1, :-1]
+        if self._grid.holes is not None:
+            first_corners = first_corners[~self._grid.holes[y, x][:-1, :-1]]
+        faces = first_corners.reshape(-1, 1, 1) + np.array([[0, 1, width + 1], [0, width + 1, width]])
         return Mesh(np.stack([x, y, self._grid.heights[y, x]], axis=-1).reshape(-1, 3), faces.reshape(-1, 3))
 
     @property
     def vertices(self) -> np.ndarray:
-        mesh, heights = self.mesh, self._grid.heights
+        """Returns nine floats for each corner of each face, with normals from the slopes and no creases."""
+        mesh = self.mesh
+        heights = self._grid.heights
         x, y, _ = mesh.vertices.astype(np.int64).T
-        (left, right), (back, ahead) = (
-            np.clip([each - self._stride, each + self._stride], 0, len(heights) - 1) for each in (x, y)
-        )
-        slopes = (
-            (heights[y, left] - heights[y, right].astype(float)) / (right - left),
-            (heights[back, x] - heights[ahead, x].astype(float)) / (ahead - back),
-        )
-        return np.column_stack([mesh.vertices, *slopes, np.ones((len(x), 4))]).astype(np.float32)[mesh.faces.ravel()]
+        left, right = np.clip([x - self._stride, x + self._stride], 0, len(heights) - 1)
+        back, ahead = np.clip([y - self._stride, y + self._stride], 0, len(heights) - 1)
+        normal_x = (heights[y, left] - heights[y, right].astype(float)) / (right - left)
+        normal_y = (heights[back, x] - heights[ahead, x].astype(float)) / (ahead - back)
+        table = np.column_stack([mesh.vertices, normal_x, normal_y, np.ones((len(x), 4))]).astype(np.float32)
+        return np.asarray(table[mesh.faces.ravel()])
 
     @cached_property
     def wire(self) -> Wire:
-        """Every fourth line of its grid."""
-        points = (self if self._stride > 1 else TerrainPatch(self._grid, *self._corner, 4)).mesh.corners()
-        return Wire(np.concatenate([points[::2, :2], points[1::2, ::2]]))
+        """Returns the lines of its grid as wire: only every fourth, if the patch has full detail."""
+        coarse = self if self._stride > 1 else TerrainPatch(self._grid, *self._corner, _WIRE_STRIDE)
+        corners = coarse.mesh.corners()
+        return Wire(np.concatenate([corners[::2, :2], corners[1::2, ::2]]))
 
     @property
     def tables(self) -> MeshTables:
+        """Returns the mesh, newly packed for ray casts. A patch that is all holes gets one face of no area."""
         mesh = self.mesh
-        return pack_meshes([mesh if mesh.face_count else Mesh(mesh.vertices, np.zeros((1, 3), int))])
+        if not mesh.face_count:
+            mesh = Mesh(mesh.vertices, np.zeros((1, 3), int))
+        return pack_meshes([mesh])
 
 
 @cache
 def _capsule(spine: float) -> Model:
-    """Radius 1, with the centres of its caps at Z = +-spine."""
-    quarter = np.linspace(0, np.pi / 2, 7)
-    upper = [(np.sin(angle), spine + np.cos(angle)) for angle in quarter]
-    profile = np.array(upper + [(radius, -z) for radius, z in reversed(upper if spine else upper[:-1])])
+    """Returns a capsule of radius 1, with the centres of its caps at Z = +-spine."""
+    upper = [(np.sin(angle), spine + np.cos(angle)) for angle in np.linspace(0, np.pi / 2, 7)]
+    mirrored = upper if spine else upper[:-1]  # The halves of a sphere share their equator.
+    profile = np.array(upper + [(radius, -z) for radius, z in reversed(mirrored)])
     around = np.arange(_ROUND_SIDES) * (2 * np.pi / _ROUND_SIDES)
-    vertices = [(radius * np.cos(angle), radius * np.sin(angle), z) for radius, z in profile for angle in around]
+    vertices = []
+    for radius, z in profile:
+        vertices += [(radius * np.cos(angle), radius * np.sin(angle), z) for angle in around]
     faces = []
     for ring in range(len(profile) - 1):
         for side in range(_ROUND_SIDES):
-            a, b = ring * _ROUND_SIDES + side, ring * _ROUND_SIDES + (side + 1) % _ROUND_SIDES
-            faces += [(a, b + _ROUND_SIDES, b)] if ring > 0 else []
-            faces += [(a, a + _ROUND_SIDES, b + _ROUND_SIDES)] if ring < len(profile) - 2 else []
-    merged, numbers = np.unique(np.round(vertices, 12) + 0.0, axis=0, return_inverse=True)
-    return Model(Mesh(merged, numbers.ravel()[np.array(faces)]), regular=True)
+            here = ring * _ROUND_SIDES + side
+            beside = ring * _ROUND_SIDES + (side + 1) % _ROUND_SIDES
+            # At each pole, one of a quad's two triangles has no area.
+            if ring > 0:
+                faces.append((here, beside + _ROUND_SIDES, beside))
+            if ring < len(profile) - 2:
+                faces.append((here, here + _ROUND_SIDES, beside + _ROUND_SIDES))
+    merged, indices = np.unique(np.round(vertices, 12) + 0.0, axis=0, return_inverse=True)
+    return Model(Mesh(merged, indices.ravel()[np.array(faces)]), regular=True)
 
 
 BOX = Model(unit_box(), regular=True)
@@ -184,16 +231,20 @@ _CIRCLE_POINTS = np.array([(np.cos(angle), np.sin(angle), 0.0) for angle in np.l
 CIRCLE = Wire(np.stack([_CIRCLE_POINTS[:-1], _CIRCLE_POINTS[1:]], axis=1))
 
 
-class Models:
-    """The model of each shape in one scene."""
+class ModelCache:
+    """The models of one scene's shapes, each made once."""
 
     def __init__(self) -> None:
         self._of_meshes = {CYLINDER.mesh: CYLINDER}
         self._patches: dict[Mesh, list[Model]] = {}
 
     def all_of(self, shape: Shape, size: Vec3) -> tuple[list[Model], Vec3]:
-        """As `fitted`, but a landscape's tile is many models."""
-        if not isinstance(grid := shape.mesh, HeightGrid):
+        """Returns the models that draw a shape, and the scale that gives them `size`.
+
+        A landscape's tile is many models, and any other shape is one.
+        """
+        grid = shape.mesh
+        if not isinstance(grid, HeightGrid):
             model, scale = self.fitted(shape.kind, size, shape.mesh)
             return [model], scale
         if grid not in self._patches:
@@ -202,7 +253,7 @@ class Models:
         return self._patches[grid], size
 
     def fitted(self, kind: int, size: Vec3, mesh: Mesh | None) -> tuple[Model, Vec3]:
-        """The model, and the scale that makes it this shape."""
+        """Returns the model for a mesh, or else for a kind of shape, and the scale that gives it `size`."""
         if mesh is not None:
             if mesh not in self._of_meshes:
                 self._of_meshes[mesh] = Model(mesh, regular=False)

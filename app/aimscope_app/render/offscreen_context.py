@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from aimscope.reading.diagnostics import input_error
+from aimscope.files.diagnostics import input_error
 
 _NO_OPENGL = (
     "Pictures need OpenGL 4.1, and there is none here. No graphics card is needed."
@@ -15,7 +15,8 @@ _NO_OPENGL = (
 _EGL_PLATFORM_SURFACELESS_MESA = 0x31DD
 
 
-def _egl_context() -> Callable[[], object]:
+def _egl_display() -> object:
+    """Returns an initialised EGL display: Mesa's surfaceless one, or else the default."""
     from OpenGL import EGL
 
     for get_display in (
@@ -25,16 +26,22 @@ def _egl_context() -> Callable[[], object]:
         try:
             display = get_display()  # type: ignore[no-untyped-call]
             EGL.eglInitialize(display, None, None)
-            break
         except EGL.EGLError:
             continue
-    else:
-        raise RuntimeError("no EGL display")
+        return display
+    raise RuntimeError("no EGL display")
+
+
+def _egl_context() -> Callable[[], object]:
+    """Creates a context through EGL, and returns the function that makes it current."""
+    from OpenGL import EGL
 
     def attributes(*values: int) -> object:
         return (EGL.EGLint * (len(values) + 1))(*values, EGL.EGL_NONE)
 
-    config, count = EGL.EGLConfig(), EGL.EGLint()
+    display = _egl_display()
+    config = EGL.EGLConfig()
+    count = EGL.EGLint()
     wanted = attributes(EGL.EGL_SURFACE_TYPE, EGL.EGL_PBUFFER_BIT, EGL.EGL_RENDERABLE_TYPE, EGL.EGL_OPENGL_BIT)
     EGL.eglChooseConfig(display, wanted, ctypes.pointer(config), 1, ctypes.pointer(count))
     EGL.eglBindAPI(EGL.EGL_OPENGL_API)
@@ -47,11 +54,13 @@ def _egl_context() -> Callable[[], object]:
 
 
 def _qt_context() -> Callable[[], object]:
+    """Creates a context through Qt, and returns the function that makes it current."""
     from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
 
     from aimscope_app.render.context import is_usable
 
-    context, surface = QOpenGLContext(QGuiApplication.instance()), QOffscreenSurface(None, QGuiApplication.instance())
+    context = QOpenGLContext(QGuiApplication.instance())
+    surface = QOffscreenSurface(None, QGuiApplication.instance())
     surface.create()
     if not (context.create() and is_usable(context)):
         raise RuntimeError("no 4.1 core context")
@@ -59,7 +68,10 @@ def _qt_context() -> Callable[[], object]:
 
 
 def offscreen_context() -> Callable[[], object]:
-    """Gives the function that makes it current. Starts Qt, for its fonts, if the window has not."""
+    """Creates an OpenGL context with no window, and returns the function that makes it current.
+
+    It starts Qt, for its fonts, if the window has not. Raises InputError if there is no OpenGL 4.1.
+    """
     try:
         from PySide6.QtGui import QGuiApplication
 

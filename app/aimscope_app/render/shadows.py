@@ -19,6 +19,7 @@ _CELL_CM = 225.0
 
 
 def _clip_from_offset(center_offset: Floats) -> Floats:
+    """Returns the 4x4 matrix from offsets into the light's clip space, which is centred on `center_offset`."""
     forward, right, up = np.array(_LIGHT)
     matrix = np.eye(4)
     matrix[:3, :3] = right / _REACH_CM, up / _REACH_CM, forward / _DEPTH_CM
@@ -27,7 +28,7 @@ def _clip_from_offset(center_offset: Floats) -> Floats:
 
 
 class ShadowMap:
-    """Covers the player's surroundings, and is drawn again only when they change."""
+    """The depth texture of the player's surroundings as the light sees them, drawn again only when they change."""
 
     def __init__(self) -> None:
         self.texture = make_texture(_TEXELS, _TEXELS, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT)
@@ -43,23 +44,31 @@ class ShadowMap:
         self._drawn_for: object = None
 
     def release(self) -> None:
+        """Deletes the framebuffer and the texture from the GPU."""
         GL.glDeleteFramebuffers(1, [self._framebuffer])
         GL.glDeleteTextures([self.texture])
 
     def update(self, frame: FrameParams, flat: Program, buffers: Buffers) -> Floats:
-        """Gives the matrix from offsets to the frame's camera into the map."""
-        render_scene, light = frame.render_scene, np.array(_LIGHT)
+        """Draws the map again if it is stale, and returns the matrix from offsets to the frame's camera into it."""
+        light = np.array(_LIGHT)
         # Whole texels in the light's own axes, so that shadows do not crawl when the map moves on.
-        center: Vec3 = as_vec3(np.round(light @ frame.state.view.location / _CELL_CM) * _CELL_CM @ light)
-        if (subject := (render_scene, render_scene.world.revision, center, frame.hidden)) != self._drawn_for:
+        center = as_vec3(np.round(light @ frame.state.view.location / _CELL_CM) * _CELL_CM @ light)
+        subject = (frame.render_scene, frame.render_scene.world.revision, center, frame.hidden)
+        if subject != self._drawn_for:
             self._drawn_for = subject
-            rows = render_scene.item_clusters.near(center, _DEPTH_CM)
-            near = np.linalg.norm(render_scene.center[rows] - center, axis=1) < render_scene.radius[rows] + _DEPTH_CM
-            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
-            GL.glViewport(0, 0, _TEXELS, _TEXELS)
-            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-            flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
-            casters = rows[near & render_scene.casts_shadow[rows] & frame.shows(render_scene.primitive[rows])]
-            for batch in solid_items(render_scene, casters, Camera(Pose(center), 90.0, _TEXELS // 2, 1)):
-                buffers.draw(batch, center)
+            self._draw_around(center, frame, flat, buffers)
         return _clip_from_offset(np.subtract(center, frame.camera.pose.location))
+
+    def _draw_around(self, center: Vec3, frame: FrameParams, flat: Program, buffers: Buffers) -> None:
+        """Draws into the map the depth of all that is shown and casts a shadow near `center`."""
+        render_scene = frame.render_scene
+        items = render_scene.item_clusters.near(center, _DEPTH_CM)
+        near = np.linalg.norm(render_scene.center[items] - center, axis=1) < render_scene.radius[items] + _DEPTH_CM
+        casters = items[near & render_scene.casts_shadow[items] & frame.shows(render_scene.primitive[items])]
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glViewport(0, 0, _TEXELS, _TEXELS)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        flat.use(clip_from_offset=_clip_from_offset(np.zeros(3)))
+        camera_for_detail = Camera(Pose(center), 90.0, _TEXELS // 2, 1)
+        for batch in solid_items(render_scene, casters, camera_for_detail):
+            buffers.draw(batch, center)

@@ -8,21 +8,22 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from aimscope.bundled import RESOURCES
+from aimscope.game.targeting.scores import Hit
 from aimscope.geometry.shapes import Color
-from aimscope.targeting.scores import Hit
 
 _OUTLINE_PIXELS = 2816
 """The font's own units to the em. At that size its outlines need no scaling, and so no rounding."""
 _PLATE = QColor(14, 16, 20, 220)
+_SWATCH_PEN_WIDTHS = {Hit.NONE.value: 0.24, Hit.BOUNDS.value: 0.16}
+_THINNEST_SWATCH_PEN = 0.08
 
 
 @cache
 def font_family() -> str:
-    """The family name of the bundled font, which it loads. It needs a QGuiApplication."""
-    numbers = [
-        QFontDatabase.addApplicationFontFromData(path.read_bytes()) for path in sorted(RESOURCES.glob("fonts/*.otf"))
-    ]
-    return QFontDatabase.applicationFontFamilies(numbers[0])[0]
+    """Loads the bundled font, once, and returns its family name. It needs a QGuiApplication."""
+    files = sorted(RESOURCES.glob("fonts/*.otf"))
+    font_ids = [QFontDatabase.addApplicationFontFromData(file.read_bytes()) for file in files]
+    return QFontDatabase.applicationFontFamilies(font_ids[0])[0]
 
 
 class TextSprite(NamedTuple):
@@ -39,14 +40,13 @@ class TextSprite(NamedTuple):
 
 
 def _paint_swatch(painter: QPainter, box: QRectF, color: Color, pattern: int) -> None:
-    ink, side = QColor.fromRgbF(*color), box.width()
+    """Paints a square sample of a focus map's pattern: filled, dotted, hatched or cross-hatched."""
+    ink = QColor.fromRgbF(*color)
     painter.save()
     painter.setClipRect(box)
     painter.translate(box.topLeft())
-    painter.scale(side, side)
-    painter.setPen(
-        QPen(ink, {Hit.NONE.value: 0.24, Hit.BOUNDS.value: 0.16}.get(pattern, 0.08), c=Qt.PenCapStyle.RoundCap)
-    )
+    painter.scale(box.width(), box.width())
+    painter.setPen(QPen(ink, _SWATCH_PEN_WIDTHS.get(pattern, _THINNEST_SWATCH_PEN), c=Qt.PenCapStyle.RoundCap))
     if pattern == Hit.COLLISION:
         painter.fillRect(QRectF(0, 0, 1, 1), ink)
     elif pattern == Hit.NONE:
@@ -61,19 +61,22 @@ def _paint_swatch(painter: QPainter, box: QRectF, color: Color, pattern: int) ->
 
 @lru_cache(maxsize=512)
 def sprite_image(tag: TextSprite) -> QImage:
+    """Returns a text painted on its plate, as premultiplied RGBA. A text that is too wide loses its middle."""
     # Glyphs are filled as large, unhinted outlines, so no system's text rendering has a say in the pixels.
     font = QFont(font_family())
     font.setPixelSize(_OUTLINE_PIXELS)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    scale, padding = tag.size / _OUTLINE_PIXELS, tag.size * 0.55
-    metrics, indent = QFontMetricsF(font), 1.5 * tag.size if tag.swatch else 0.0
-    text = metrics.elidedText(
-        tag.text.replace("\n", " "), Qt.TextElideMode.ElideMiddle, (tag.widest - 2 * padding - indent) / scale
-    )
+    metrics = QFontMetricsF(font)
+    scale = tag.size / _OUTLINE_PIXELS
+    padding = tag.size * 0.55
+    indent = 1.5 * tag.size if tag.swatch else 0.0
+    room = (tag.widest - 2 * padding - indent) / scale
+    text = metrics.elidedText(tag.text.replace("\n", " "), Qt.TextElideMode.ElideMiddle, room)
     glyphs = QPainterPath()
     glyphs.addText(0, 0, font, text)
 
-    width, height = math.ceil(metrics.horizontalAdvance(text) * scale + 2 * padding + indent), round(tag.size * 1.7)
+    width = math.ceil(metrics.horizontalAdvance(text) * scale + 2 * padding + indent)
+    height = round(tag.size * 1.7)
     image = QImage(width, height, QImage.Format.Format_RGBA8888_Premultiplied)
     image.fill(0)
     painter = QPainter(image)
@@ -86,11 +89,16 @@ def sprite_image(tag: TextSprite) -> QImage:
         _paint_swatch(painter, QRectF(padding, 0.3 * tag.size, 1.1 * tag.size, 1.1 * tag.size), *tag.swatch)
     painter.translate(padding + indent, round(tag.size * 1.2))
     painter.scale(scale, scale)
+    _paint_glyphs(painter, glyphs, tag)
+    painter.end()
+    return image
+
+
+def _paint_glyphs(painter: QPainter, glyphs: QPainterPath, tag: TextSprite) -> None:
+    """Fills the letters, slightly thickened. Without a plate, they get a dark edge."""
     color = QColor.fromRgbF(*tag.color)
     if not tag.has_plate:
         painter.strokePath(glyphs, QPen(_PLATE, _OUTLINE_PIXELS / 4, j=Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(color)
     painter.setPen(QPen(color, _OUTLINE_PIXELS / 50))
     painter.drawPath(glyphs)
-    painter.end()
-    return image

@@ -8,7 +8,10 @@ from PySide6.QtGui import QKeyEvent
 from aimscope.geometry.transforms import Vec3
 
 INTERACT = Qt.Key.Key_E
-JUMP, TOGGLE_CROUCH = Qt.Key.Key_Space, Qt.Key.Key_C
+JUMP = Qt.Key.Key_Space
+HOLD_SPRINT = Qt.Key.Key_Shift
+TOGGLE_WALK = (Qt.Key.Key_X, Qt.Key.Key_CapsLock)
+TOGGLE_CROUCH = Qt.Key.Key_C
 HOLD_CROUCH = (Qt.Key.Key_Control, Qt.Key.Key_Meta)
 """Qt calls the Control key of a Mac Meta."""
 
@@ -29,7 +32,7 @@ TURNING: dict[int, tuple[float, float]] = {
 
 CONTROLS = (
     ("Right button + mouse", "Look around"),
-    ("W A S D", "Fly; walk in Play mode"),
+    ("W A S D", "Fly; run in Play mode"),
     ("Right button + Q / E", "Fly down / up"),
     ("Right button + wheel", "Change the flying speed"),
     ("Arrow keys", "Turn; slowly with Shift"),
@@ -42,6 +45,8 @@ CONTROLS = (
     ("Right click", "The menu for what is under the pointer"),
     ("C", "Crouch, or stand up"),
     ("Ctrl", "Crouch while it is held, in Play mode"),
+    ("Shift", "Sprint while it is held, in Play mode"),
+    ("X or Caps Lock", "Walk, or run again, in Play mode"),
     ("Space", "Jump in Play mode; else the next gizmo, while Edit is on"),
     ("E", "Interact, while the right button is up"),
     ("Tab", "To the next control"),
@@ -60,10 +65,21 @@ _BY_NATIVE_CODE = {system: dict(zip(codes, _KEYS_BY_POSITION, strict=True)) for 
 
 
 def key_of(event: QKeyEvent, system: str = sys.platform) -> int:
-    """Movement keys go by their place on the keyboard, so that AZERTY and Cyrillic layouts fly too."""
-    code = event.nativeVirtualKey() if system == "darwin" else event.nativeScanCode()
-    # On macOS 0 is a key's code too, and only the other native values tell it from an event that has none.
-    has_a_place = code or (system == "darwin" and (event.nativeScanCode() or event.nativeModifiers()))
+    """Returns the Qt key that an event counts as in the views.
+
+    Movement keys go by their place on the keyboard, so that AZERTY and Cyrillic layouts fly too.
+    """
+    if system == "darwin":
+        code = event.nativeVirtualKey()
+        # On macOS 0 is a key's code too, and only the other native values tell it from an event that has none.
+        has_a_place = bool(code or event.nativeScanCode() or event.nativeModifiers())
+    else:
+        code = event.nativeScanCode()
+        has_a_place = bool(code)
     if system not in _BY_NATIVE_CODE or not has_a_place:
         return event.key()
-    return _BY_NATIVE_CODE[system].get(code, Qt.Key.Key_unknown if event.key() in MOVEMENT else event.key())
+    if code in _BY_NATIVE_CODE[system]:
+        return _BY_NATIVE_CODE[system][code]
+    if event.key() in MOVEMENT:  # A movement key's letter, at another place.
+        return Qt.Key.Key_unknown
+    return event.key()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
+from aimscope.game.gameplay.state import Prompt
 from aimscope.geometry.transforms import Vec3
 from aimscope.scene.actors import Name
 from aimscope_app.model.focus_map import FocusMapModel
@@ -29,13 +30,15 @@ _PULLED_BACK_CM = 4.0
 
 
 class View(QOpenGLWidget):
-    """Draws one camera, and takes the keys and the mouse for it."""
+    """The widget that shows what one camera sees, and takes the keys and the mouse for it."""
 
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, rig: Rig, handles: GizmoController, reach: ReachModel) -> None:
+    def __init__(self, rig: Rig, gizmo: GizmoController, reach: ReachModel) -> None:
         super().__init__()
-        self.rig, self._handles, self._reach = rig, handles, reach
+        self.rig = rig
+        self._gizmo = gizmo
+        self._reach = reach
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.map_model = FocusMapModel(self.session, self)
@@ -66,26 +69,24 @@ class View(QOpenGLWidget):
             self.map_model.stop()
 
     def camera(self) -> Camera:
+        """Returns the view's camera, with the widget's size in device pixels."""
         ratio = self.devicePixelRatioF()
         return self.rig.camera(int(self.width() * ratio + 0.5), int(self.height() * ratio + 0.5))
 
     def frame(self) -> FrameParams:
+        """Returns the parameters of the frame that the view would draw at this moment."""
         session = self.session
-        selected = session.display.selected_parts(session.world)
-        caption = "" if self.is_alone else "Observer" if self.rig.is_observer else "Player"
-        if self._shows_map and not self.map_model.is_ready:
-            caption = "Getting the focus map ready..."
-        prompts = self.is_alone or not self.rig.is_observer
-        covered = session.state.engaged and not session.state.hold  # By a container's or a conversation's card.
         camera = self.camera()
+        drawn_from = camera
         if self.navigator.playing:
-            camera = camera._replace(pose=camera.pose._replace(location=camera.pose.ahead(-_PULLED_BACK_CM)))
+            drawn_from = camera._replace(pose=camera.pose._replace(location=camera.pose.ahead(-_PULLED_BACK_CM)))
         return FrameParams(
             render_scene=session.loaded.render_scene,
             state=session.state,
-            prompt=session.simulation.prompt if prompts and not covered else None,
-            camera=camera,
-            on_the_floor=self._reach.overlay,
+            prompt=self._prompt(),
+            caption=self._caption(),
+            camera=drawn_from,
+            on_the_floor=self._reach.overlay or session.display.finding_marks,
             observer=self.rig.is_observer,
             layers=session.display.layers,
             pixel_ratio=self.devicePixelRatioF(),
@@ -93,16 +94,35 @@ class View(QOpenGLWidget):
             in_the_window=True,
             draw_distance_cm=session.display.draw_distance_cm,
             focus_map=self.map_model.map_for(self.width(), self.height()) if self._shows_map else None,
-            on_top=self._handles.overlay(self.camera(), self.devicePixelRatioF()),
-            selection=tuple(part.row for part in selected),
-            caption="Playing · Esc to leave" if self.navigator.playing else session.playback.caption or caption,
+            on_top=self._gizmo.overlay(camera, self.devicePixelRatioF()),
+            selection=tuple(primitive.slot for primitive in session.display.selected_primitives(session.world)),
         )
+
+    def _prompt(self) -> Prompt | None:
+        state = self.session.state
+        is_in_the_other_view = self.rig.is_observer and not self.is_alone
+        is_covered = state.engaged and not state.hold  # By a container's or a conversation's card.
+        return None if is_in_the_other_view or is_covered else self.session.simulation.prompt
+
+    def _caption(self) -> str:
+        """Returns the view's caption: what is going on in it, or else its name if both views are shown."""
+        if self.navigator.playing:
+            return "Playing · Esc to leave"
+        if caption := self.session.playback.caption:
+            return caption
+        if self._shows_map and not self.map_model.is_ready:
+            return "Getting the focus map ready..."
+        if self.is_alone:
+            return ""
+        return "Observer" if self.rig.is_observer else "Player"
 
     @property
     def is_settled(self) -> bool:
+        """Returns whether the view has been still for long enough that its frames are fine ones, not drafts."""
         return not self._refine.isActive()
 
     def fine_picture(self) -> QImage:
+        """Draws the view at full quality, and returns the picture."""
         self._refine.stop()
         picture: QImage = self.grabFramebuffer()
         return picture
@@ -116,31 +136,36 @@ class View(QOpenGLWidget):
         return position.x() * self.devicePixelRatioF(), position.y() * self.devicePixelRatioF()
 
     def surface_at(self, position: QPointF) -> Vec3:
+        """Returns the point in the world where something dropped at a position in the widget lands."""
         return self.frame().surface_at(*self._pixel(position))
 
     def _name_at(self, position: QPointF) -> Name | None:
-        number = self.frame().primitive_at(*self._pixel(position))
-        return None if number is None else self.session.world.part(number).name
+        slot = self.frame().primitive_at(*self._pixel(position))
+        return None if slot is None else self.session.world.primitive_ref(slot).name
 
     def _select_at(self, position: QPointF) -> None:
-        name, display = self._name_at(position), self.session.display
+        name = self._name_at(position)
+        display = self.session.display
         if not QApplication.keyboardModifiers() & _ADDING:
             display.select(name)
         elif name:
             display.toggle(name)
 
     def _ask_for_menu(self, position: QPointF) -> None:
-        name, display = self._name_at(position), self.session.display
+        name = self._name_at(position)
+        display = self.session.display
         if name and name.actor not in display.selected_actors:
             display.select(name)
         self.menu_wanted.emit(self.mapToGlobal(position.toPoint()))
 
     def initializeGL(self) -> None:
+        """Creates the renderer, if the context has the OpenGL version that it needs."""
         self._renderer = Renderer() if is_usable(self.context()) else None
         self.drafts_in_motion = bool(self._renderer and self._renderer.in_software)
         self._redraw()
 
     def release(self) -> None:
+        """Stops the work on the focus map, and frees what the renderer holds on the GPU."""
         self.map_model.stop()
         if self._renderer:
             self.makeCurrent()
@@ -148,12 +173,14 @@ class View(QOpenGLWidget):
             self._renderer = None
 
     def paintGL(self) -> None:
+        """Draws a frame, as a draft while the view is in motion. An error goes to `sys.excepthook`."""
         try:
             self.draw(draft=not self.is_settled)
         except Exception as error:  # Let through Qt's painting, it can end the process.
             sys.excepthook(type(error), error, error.__traceback__)
 
     def draw(self, *, draft: bool) -> None:
+        """Draws the scene into the widget's framebuffer, or only the background if there is no scene or no renderer."""
         for _ in range(_MOST_STALE_ERRORS):  # Qt may leave errors behind, which PyOpenGL would blame on our next call.
             if GL.glGetError() == GL.GL_NO_ERROR:
                 break
@@ -165,11 +192,12 @@ class View(QOpenGLWidget):
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
     def enterEvent(self, event: QEvent) -> None:
-        # Keys go to the view under the pointer, unless the user is typing.
+        """Takes the keyboard focus when the pointer comes in, unless the user is typing."""
         if not isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.setFocus()
 
     def event(self, event: QEvent) -> bool:
+        """Keeps shortcuts from taking the keys that the navigator claims, and passes all other events on."""
         # On Dvorak or Colemak, a movement key's place holds the letter of a shortcut.
         overriding = event.type() == QEvent.Type.ShortcutOverride
         if overriding and isinstance(event, QKeyEvent) and self.navigator.claims(event):
@@ -178,38 +206,40 @@ class View(QOpenGLWidget):
         return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self._handles.shown and not self.navigator.playing:
-            self._handles.cycle()
+        """Switches to the next gizmo on Space while one is shown, and hands any other key to the navigator."""
+        if event.key() == Qt.Key.Key_Space and self._gizmo.shown and not self.navigator.playing:
+            self._gizmo.cycle()
         else:
             event.setAccepted(self.navigator.key_pressed(event))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        """Hands the released key to the navigator."""
         event.setAccepted(self.navigator.key_released(event))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Takes the keyboard focus, and grabs the gizmo's handle under the pointer or else tells the navigator."""
         self.setFocus()
-        plain_click = (
-            event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() and not self.navigator.playing
-        )
-        if not (
-            plain_click
-            and self.session.is_open
-            and self._handles.grab(self.camera(), self.devicePixelRatioF(), *self._pixel(event.position()))
-        ):
-            self.navigator.mouse_pressed(event)
+        is_plain_click = event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers()
+        if is_plain_click and not self.navigator.playing and self.session.is_open:
+            x, y = self._pixel(event.position())
+            if self._gizmo.grab(self.camera(), self.devicePixelRatioF(), x, y):
+                return
+        self.navigator.mouse_pressed(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._handles.let_go():
+        """Ends a drag of the gizmo, or else tells the navigator."""
+        if not self._gizmo.let_go():
             self.navigator.mouse_released(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not (self.session.is_open and self._handles.drag(self.camera(), *self._pixel(event.position()))):
+        """Drags the gizmo or the camera. Over a focus map, a tool tip explains the cell under the pointer."""
+        position = event.position()
+        if not (self.session.is_open and self._gizmo.drag(self.camera(), *self._pixel(position))):
             self.navigator.mouse_moved(event)
         if self._shows_map and not (event.buttons() or self.navigator.playing):
-            text = self.map_model.explain(
-                int(event.position().x()), int(event.position().y()), self.width(), self.height()
-            )
+            text = self.map_model.explain(int(position.x()), int(position.y()), self.width(), self.height())
             QToolTip.showText(event.globalPosition().toPoint(), f"<p>{html.escape(text)}</p>", self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """Hands the wheel's turn to the navigator, which moves the camera or changes its speed."""
         self.navigator.wheel_turned(event)

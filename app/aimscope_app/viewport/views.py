@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,13 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
+from aimscope.game.pawn.camera import camera_on
+from aimscope.game.pawn.ground import foothold_under
 from aimscope.geometry.transforms import UP, ZERO, Pose, Vec3, along, as_vec3, look_at
-from aimscope.navigation.camera import camera_on
-from aimscope.navigation.ground import foothold_under
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
-from aimscope_app.model.jobs import Cancelled
-from aimscope_app.model.reach import ReachModel
+from aimscope_app.model.operations import BlockingWork
+from aimscope_app.model.reach import ReachModel, Situation
 from aimscope_app.render.camera import framing
 from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.rigs import TOP_ROTATION, ObserverRig, PlayerRig
@@ -24,6 +23,12 @@ from aimscope_app.viewport.view import View
 
 MODES = ("Player", "Observer", "Both")
 _SMALLEST_FRAMED_RADIUS_CM = 25.0
+_FRAMING_MARGIN = 1.2
+_TOP_RADIUS_PER_REACH = 1.5
+_LARGEST_TOP_RADIUS_CM = 700.0
+_STANDING_DISTANCE_CM = 110.0
+_DEEPEST_FLOOR_CM = 200.0
+"""A floor that lies farther than this below a thing is not the one that it stands on."""
 
 
 class Views(QSplitter):
@@ -32,11 +37,12 @@ class Views(QSplitter):
     mode_changed = Signal(str)
     refused = Signal(str)
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, reach: ReachModel) -> None:
         super().__init__()
-        session = self._session = editor.session
+        session = editor.session
+        self._session = session
         self.handles = GizmoController(editor, self)
-        self._editor, self.reach = editor, ReachModel(session, self)
+        self.reach = reach
         self.mode = "Both"
         self.observer_rig = ObserverRig(session, self)
         self.player = View(PlayerRig(session, self), self.handles, self.reach)
@@ -54,10 +60,11 @@ class Views(QSplitter):
 
     @property
     def leading(self) -> View:
-        """The view that gets the keys when neither has the focus."""
+        """Returns the view that gets the keys when neither has the focus: the player's, unless it is hidden."""
         return self.observer if self.mode == "Observer" else self.player
 
     def set_mode(self, mode: str) -> None:
+        """Shows the player's view, the observer's or both, as one of MODES says."""
         self.mode = mode
         self.player.is_alone = self.observer.is_alone = mode != "Both"
         self.player.setVisible(mode != "Observer")
@@ -65,14 +72,17 @@ class Views(QSplitter):
         self.mode_changed.emit(mode)
 
     def swap(self) -> None:
-        """Takes the other camera: its view if only one is shown, else its keys."""
+        """Switches to the other camera: to its view if only one is shown, else by giving it the keyboard focus."""
         if self.mode != "Both":
             self.set_mode("Player" if self.mode == "Observer" else "Observer")
             self.leading.setFocus()
+        elif self.observer.hasFocus():
+            self.player.setFocus()
         else:
-            (self.player if self.observer.hasFocus() else self.observer).setFocus()
+            self.observer.setFocus()
 
     def play(self, playing: bool) -> None:
+        """Enters or leaves Play mode in the player's view. Emits `refused` if there is no floor under the player."""
         if playing and self._session.is_open:
             self._session.playback.go_live()
         if playing and self.mode == "Observer":
@@ -86,85 +96,99 @@ class Views(QSplitter):
             self.play(False)
 
     def follow_player(self, follows: bool) -> None:
+        """Makes the observer follow the player, or with False stay where it is."""
         if follows:
             self.observer_rig.follow()
         elif self._session.is_open:
             self.observer_rig.move_to(self.observer.camera().pose)
 
     def _selection_sphere(self) -> tuple[Vec3, float] | None:
-        session = self._session
-        if not (parts := session.display.selected_parts(session.world)):
+        """Returns the centre and the radius of a sphere around the selection, or None if there is none."""
+        world = self._session.world
+        primitives = self._session.display.selected_primitives(world)
+        if not primitives:
             return None
-        low, high = session.world.box_around(parts)
+        low, high = world.box_around(primitives)
         return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)
 
     def frame_selection(self) -> None:
-        """Moves the observer wherever it is shown, since moving the player would change the answer."""
-        if sphere := self._selection_sphere():
-            view = self.player if self.mode == "Player" else self.observer
-            pose = framing(sphere[0], sphere[1] * 1.2, view.camera())
-            view.rig.move_to(pose)
-            if view is self.observer:
-                self.observer_rig.framed_distance_cm = math.dist(pose.location, sphere[0])
+        """Moves a camera so that the selection fills its view.
+
+        It moves the observer whenever that is shown, since moving the player would change the answer.
+        """
+        sphere = self._selection_sphere()
+        if sphere is None:
+            return
+        center, radius = sphere
+        view = self.player if self.mode == "Player" else self.observer
+        pose = framing(center, radius * _FRAMING_MARGIN, view.camera())
+        view.rig.move_to(pose)
+        if view is self.observer:
+            self.observer_rig.framed_distance_cm = math.dist(pose.location, center)
 
     def look_from_above(self) -> None:
-        """Puts the observer over the selection, or else over the player."""
-        state, rig = self._session.state, self.observer_rig
+        """Shows the observer's view, looking straight down on the selection, or else on the player."""
+        state = self._session.state
         center, radius = self._selection_sphere() or (state.view.location, 0.0)
+        radius = min(max(radius, _TOP_RADIUS_PER_REACH * state.settings.radius_cm), _LARGEST_TOP_RADIUS_CM)
         if self.mode == "Player":
             self.set_mode("Both")
-        rig.move_to(Pose(center, TOP_ROTATION))
-        rig.move_to(
-            pose := framing(center, min(max(radius, 1.5 * state.settings.radius_cm), 700.0), self.observer.camera())
-        )
-        rig.framed_distance_cm = math.dist(pose.location, center)
+        # The camera turns first, since its field of view, which the framing needs, is narrower from above.
+        self.observer_rig.move_to(Pose(center, TOP_ROTATION))
+        pose = framing(center, radius, self.observer.camera())
+        self.observer_rig.move_to(pose)
+        self.observer_rig.framed_distance_cm = math.dist(pose.location, center)
 
-    def bring_player_to_selection(self) -> None:
-        """To where a player could stand and get it, or at least look at it."""
-        session, name = self._session, self._session.display.selection
-        if name is None or name.actor not in session.world.scene.actor_numbers:
+    async def bring_player_to_selection(self) -> None:
+        """Moves the player to where one could stand and get the selection, or at least look at it.
+
+        It is an operation for the queue, and emits `refused` if there is no such place.
+        """
+        session = self._session
+        name = session.display.selection
+        if name is None or name.actor not in session.world.scene.actor_indices:
             return
-        work = partial(self.reach.finder.view_of, session.world.scene, session.state.settings, name)
-        with suppress(Cancelled):
-            if view := self._editor.run_blocking("Finding a place to stand", work):
-                session.playback.go_live()
-                session.move_player(view, refresh=True)
-            else:
-                self.refused.emit(
-                    f"The pawn can stand nowhere near {name}. Press F to frame it in the observer's view."
-                )
+        work = partial(self.reach.finder.view_of, Situation.of(session), name)
+        if view := await BlockingWork("Finding a place to stand", work):
+            session.playback.go_live()
+            session.move_player(view, refresh=True)
+        else:
+            self.refused.emit(f"The pawn can stand nowhere near {name}. Press F to frame it in the observer's view.")
 
-    def stand_before(self, parts: Sequence[PrimitiveRef]) -> None:
-        """On the floor in front of them, if there is one; else at standing height over their own base."""
-        if parts:
-            world = self._session.world
-            low, high = world.box_around(parts)
-            player, middle = world.scene.player, as_vec3((low + high) / 2)
-            feet = (low[0] - 110 - player.pawn.camera_offset[0], middle[1], low[2])
-            hold = foothold_under(self._session.simulation.resolver.terrain, along(feet, UP, player.pawn.half_height))
-            eye = camera_on(
-                player, hold.feet if hold and hold.feet[2] >= low[2] - 200 else as_vec3(feet), ZERO
-            ).location
-            self._session.move_player(Pose(eye, look_at(eye, middle)), refresh=True)
+    def stand_before(self, primitives: Sequence[PrimitiveRef]) -> None:
+        """Moves the player to stand in front of some primitives and look at them.
+
+        The pawn stands on the floor there if there is one, else level with their base.
+        """
+        if not primitives:
+            return
+        world = self._session.world
+        player = world.scene.player
+        low, high = world.box_around(primitives)
+        middle = as_vec3((low + high) / 2)
+        feet = as_vec3((low[0] - _STANDING_DISTANCE_CM - player.pawn.camera_offset[0], middle[1], low[2]))
+        foothold = foothold_under(self._session.simulation.resolver.terrain, along(feet, UP, player.pawn.half_height))
+        if foothold and foothold.feet[2] >= low[2] - _DEEPEST_FLOOR_CM:
+            feet = foothold.feet
+        eye = camera_on(player, feet, ZERO).location
+        self._session.move_player(Pose(eye, look_at(eye, middle)), refresh=True)
 
     def _yield_to_menus(self) -> None:
-        """A menu takes the keys and the mouse without taking the focus."""
+        """Lets go of the keys and the mouse while a menu is open, since a menu takes them without taking the focus."""
         if QApplication.activePopupWidget():
             self._focus_moved(None, None)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Ends whatever waits for a release that will not come: held keys, drags, Play mode and a hold of E."""
+        session = self._session
+        has_left_the_views = new not in (self.player, self.observer)
         for view in (self.player, self.observer):
             view.navigator.let_go()
             if view is not new:
                 view.navigator.let_go_of_the_mouse()
-        if new not in (self.player, self.observer):
+        if has_left_the_views:
             self.handles.cancel()
         if new is not self.player:
             self.play(False)
-        if (
-            new not in (self.player, self.observer)
-            and self._session.is_open
-            and self._session.state.hold
-            and self._session.playback.is_live
-        ):
-            self._session.apply(Release())
+        if has_left_the_views and session.is_open and session.state.hold and session.playback.is_live:
+            session.apply(Release())

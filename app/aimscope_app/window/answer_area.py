@@ -7,8 +7,13 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 from aimscope_app.panels.widgets import ScrollingPanel
 from aimscope_app.window.panel_set import PanelSet
 
-_TALL, _SHORT, _TALL_FROM_WINDOW_HEIGHT = 168, 100, 800
-_STACKED_WIDTH, _SIDE_BY_SIDE_WIDTH, _NARROWEST_TEXT = 330, 250, 420
+_TALL = 168
+_SHORT = 100
+_TALL_FROM_WINDOW_HEIGHT = 800
+# The width of a picture in the tall area and in the short one, and the least that is left for the text.
+_STACKED_WIDTH = 330
+_SIDE_BY_SIDE_WIDTH = 250
+_NARROWEST_TEXT = 420
 
 
 class AnswerArea(QWidget):
@@ -16,7 +21,7 @@ class AnswerArea(QWidget):
 
     def __init__(self, panels: PanelSet, window: QWidget) -> None:
         super().__init__()
-        self._pictures = (panels.ladder, panels.gauge)
+        self._pictures: tuple[QWidget, ...] = (panels.ladder, panels.gauge)
         self.text = ScrollingPanel()
         self.text.column.setContentsMargins(0, 0, 0, 0)
         self.text.column.setSpacing(0)
@@ -37,15 +42,21 @@ class AnswerArea(QWidget):
         window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Makes the area tall or short as the window is resized."""
         if isinstance(event, QResizeEvent):
             self.setFixedHeight(_TALL if event.size().height() >= _TALL_FROM_WINDOW_HEIGHT else _SHORT)
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        is_tall, room = self.height() == _TALL, self.width() - _NARROWEST_TEXT
-        self._stack.setDirection(QBoxLayout.Direction.TopToBottom if is_tall else QBoxLayout.Direction.LeftToRight)
-        for number, picture in enumerate(self._pictures, 1):
-            picture.setFixedWidth(
-                min(_STACKED_WIDTH, max(room, _SIDE_BY_SIDE_WIDTH)) if is_tall else _SIDE_BY_SIDE_WIDTH
-            )
-            picture.setVisible(room >= _SIDE_BY_SIDE_WIDTH * (1 if is_tall else number))
+        """Stacks the pictures if the area is tall, else puts them side by side, and hides those with no room."""
+        room = self.width() - _NARROWEST_TEXT
+        if self.height() == _TALL:
+            self._stack.setDirection(QBoxLayout.Direction.TopToBottom)
+            for picture in self._pictures:
+                picture.setFixedWidth(min(_STACKED_WIDTH, max(room, _SIDE_BY_SIDE_WIDTH)))
+                picture.setVisible(room >= _SIDE_BY_SIDE_WIDTH)
+        else:
+            self._stack.setDirection(QBoxLayout.Direction.LeftToRight)
+            for count, picture in enumerate(self._pictures, 1):
+                picture.setFixedWidth(_SIDE_BY_SIDE_WIDTH)
+                picture.setVisible(room >= count * _SIDE_BY_SIDE_WIDTH)

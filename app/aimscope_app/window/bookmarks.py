@@ -11,13 +11,17 @@ from aimscope.geometry.transforms import Pose
 from aimscope_app.model.session import Session
 from aimscope_app.panels.game_cards import GameCards
 
+_MESSAGE_MS = 5000
+
 
 class Bookmarks(QObject):
     """The player's views that are kept on the digit keys."""
 
     def __init__(self, window: QMainWindow, session: Session, cards: GameCards) -> None:
         super().__init__(window)
-        self._window, self._session, self._cards = window, session, cards
+        self._window = window
+        self._session = session
+        self._cards = cards
         self._views: dict[tuple[Path, int], Pose] = {}
         for digit in range(10):
             QShortcut(QKeySequence(f"Ctrl+{digit}"), window).activated.connect(partial(self._set, digit))
@@ -26,9 +30,10 @@ class Bookmarks(QObject):
     def _set(self, digit: int) -> None:
         if self._session.is_open:
             self._views[self._session.world.scene.path, digit] = self._session.state.view
-            self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", 5000)
+            self._window.statusBar().showMessage(f"Bookmark {digit} is set. Press {digit} to come back.", _MESSAGE_MS)
 
     def _go_to(self, digit: int) -> None:
+        """Takes that choice on a container's or a conversation's card, or else goes to the digit's bookmark."""
         if self._cards.choose(digit) or not self._session.is_open:
             return
         if view := self._views.get((self._session.world.scene.path, digit)):

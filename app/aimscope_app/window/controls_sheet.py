@@ -9,6 +9,9 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHBoxLayou
 from aimscope_app.panels.widgets import label
 from aimscope_app.viewport.bindings import CONTROLS
 
+_AROUND_THE_SHEET = QSize(60, 80)
+_ROOM_FOR_THE_FRAME = QSize(16, 40)
+
 
 def _section(title: str, rows: Iterable[tuple[str, str]]) -> QFormLayout:
     form = QFormLayout()
@@ -48,4 +51,5 @@ class ControlsSheet(QDialog):
         scroll.setWidget(sheet)
         layout.addWidget(scroll)
         layout.addWidget(buttons)
-        self.resize((sheet.sizeHint() + QSize(60, 80)).boundedTo(self.screen().availableSize() - QSize(16, 40)))
+        wanted = sheet.sizeHint() + _AROUND_THE_SHEET
+        self.resize(wanted.boundedTo(self.screen().availableSize() - _ROOM_FOR_THE_FRAME))

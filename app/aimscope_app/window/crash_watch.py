@@ -15,11 +15,13 @@ from aimscope_app.window.run_log import where_it_is
 
 _TITLE = "Aimscope has stopped"
 _ERROR_ICON_IN_FRONT = 0x10010
+_BEGINNINGS_OF_A_CAUSE = ("Fatal Python error", "Windows fatal exception", "Fatal:")
+_LONGEST_CAUSE = 300
 
 
 @contextmanager
 def crash_watch(log: Path | None) -> Iterator[None]:
-    """The user is told unless the body comes to its end."""
+    """Starts a process that tells the user if this one ends before the `with` block has come to its end."""
     try:
         watcher = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(log or "")],
@@ -41,11 +43,15 @@ def crash_watch(log: Path | None) -> Iterator[None]:
 
 
 def crash_message(log: Path | None) -> str:
+    """Returns what to tell the user after a crash: the last cause that the log names, and what to do."""
     lines: list[str] = []
-    with suppress(OSError):
-        lines = log.read_text("utf-8", "replace").splitlines() if log else []
-    causes = [line for line in lines if line.startswith(("Fatal Python error", "Windows fatal exception", "Fatal:"))]
-    cause = causes[-1][:300] if causes else "It gave no cause, so it may have run out of memory or been ended."
+    if log:
+        with suppress(OSError):
+            lines = log.read_text("utf-8", "replace").splitlines()
+    causes = [line for line in lines if line.startswith(_BEGINNINGS_OF_A_CAUSE)]
+    cause = (
+        causes[-1][:_LONGEST_CAUSE] if causes else "It gave no cause, so it may have run out of memory or been ended."
+    )
     return (
         f"Aimscope ended unexpectedly.\n\n{cause}\n\nStart it again, and it will offer any unsaved edits back."
         f" If this recurs, update the graphics driver, and report it with the log.{where_it_is(log)}"
@@ -53,6 +59,7 @@ def crash_message(log: Path | None) -> str:
 
 
 def _tell(message: str) -> None:
+    """Shows the message in a box, and waits until that is closed."""
     if sys.platform == "win32":  # Without Qt, which may be what is broken.
         import ctypes
 

@@ -8,158 +8,212 @@ from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
-from aimscope.definitions.library import Library
-from aimscope.editing import operations
+from aimscope.editing import operations as edits
 from aimscope.editing.changes import without_noted
 from aimscope.editing.new_scenes import new_scene, place_definition
+from aimscope.editing.open_gaps import with_gaps_of
 from aimscope.editing.paste import with_imported
 from aimscope.editing.placing import on_the_floor, on_the_grid, topmost, with_places
-from aimscope.editing.questions import with_questions_of
 from aimscope.editing.values import triple_json, with_items, with_value
-from aimscope.reading.diagnostics import InputError
-from aimscope.reading.paths import path_from
+from aimscope.files.diagnostics import InputError
+from aimscope.files.paths import path_from
+from aimscope.scene.actors import Name
+from aimscope.scene.definitions.library import Library
 from aimscope.scene.model import Scene
-from aimscope.scene.names import Name
-from aimscope.unreal.importer import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
-from aimscope_app.model.jobs import Cancelled
+from aimscope.unreal.t3d.importer import IMPORTABLE_SUFFIXES, Imported, import_file, import_text, looks_like_t3d
+from aimscope_app.model.app_model import AppModel
 from aimscope_app.model.loader import prepare
+from aimscope_app.model.operations import BlockingWork
 from aimscope_app.viewport.view import View
 from aimscope_app.window.pose_clipboard import PoseClipboard
 from aimscope_app.window.save_scene import belongs_to_aimscope
 from aimscope_app.window.workspace import Workspace
 
+_MESSAGE_MS = 6000
+
 
 class EditCommands(QObject):
-    """Turns the user's commands into edits."""
+    """Turns the user's commands into edits.
 
-    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+    Each is an operation, so it is worked out from the scene as the edits before it have left it.
+    """
+
+    def __init__(self, window: QMainWindow, model: AppModel, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, workspace
-        self._editor, self._session = workspace.panels.editor, workspace.panels.editor.session
-        self.poses = PoseClipboard(window, self._session, workspace.panels.banner)
-        workspace.panels.definitions.place_wanted.connect(lambda name: self.place(name, *self._crosshair()))
-        workspace.panels.outliner.model.attach_wanted.connect(self.attach, Qt.ConnectionType.QueuedConnection)
-        workspace.panels.imports.mesh_folder_wanted.connect(self.ask_for_mesh_folder)
+        self._window = window
+        self._model = model
+        self._editor = model.editor
+        self._session = model.session
+        self._workspace = workspace
+        panels = workspace.panels
+        self.poses = PoseClipboard(window, model.session, panels.banner)
+        panels.definitions.place_wanted.connect(self._queue_placing)
+        panels.outliner.model.attach_wanted.connect(self._queue_attaching, Qt.ConnectionType.QueuedConnection)
+        panels.imports.mesh_folder_wanted.connect(lambda: model.operations.submit(self.ask_for_mesh_folder()))
+
+    def _queue_placing(self, name: str) -> None:
+        self._model.operations.submit(self.place(name, *self._crosshair()))
+
+    def _queue_attaching(self, actor: str, anchor: Name | None) -> None:
+        self._model.operations.submit(self.attach(actor, anchor))
+
+    @property
+    def _scene(self) -> Scene:
+        return self._session.world.scene
 
     def _crosshair(self) -> tuple[View, QPointF]:
         view = self._workspace.panels.views.leading
         return view, QPointF(view.rect().center())
 
     def _selected(self) -> list[str]:
-        return [
-            each for each in self._session.display.selected_actors if each in self._session.world.scene.actor_numbers
-        ]
+        """Returns the selected actors that the scene holds, which leaves out those that the game has spawned."""
+        return [actor for actor in self._session.display.selected_actors if actor in self._scene.actor_indices]
 
-    def place(self, name: str, view: View, position: QPointF) -> None:
-        if self._session.is_open and (listing := self._workspace.panels.content.find(name)):
-            value = place_definition(
-                self._editor.value, self._session.world.scene, name, listing.library, view.surface_at(position)
-            )
-            self._editor.edit(f"Placing {name}", value, select_last=True)
+    async def place(self, name: str, view: View, position: QPointF) -> None:
+        """Adds an actor of a definition on the surface at a position in a view, and selects it.
 
-    def add(self, form: str) -> None:
+        It does nothing if no scene is open, or if the Definitions browser has no definition of that name.
+        """
+        listing = self._model.content.find(name)
+        if self._session.is_open and listing:
+            location = view.surface_at(position)
+            value = place_definition(self._editor.value, self._scene, name, listing.library, location)
+            await self._editor.apply(f"Placing {name}", value, select_last=True)
+
+    async def add(self, form: str) -> None:
+        """Adds an actor with one of NEW_SHAPES on the surface under the crosshair, and shows it in the inspector."""
         view, position = self._crosshair()
-        value = operations.add_actor(
-            self._editor.value, self._session.world.scene, operations.shape_actor(form, view.surface_at(position))
-        )
-        self._editor.edit(f"Adding a {form}", value, select_last=True)
+        actor = edits.shape_actor(form, view.surface_at(position))
+        value = edits.add_actor(self._editor.value, self._scene, actor)
+        await self._editor.apply(f"Adding a {form}", value, select_last=True)
         self._workspace.bring_forward(self._workspace.panels.inspector)
 
-    def duplicate(self) -> None:
-        value, scene, selected = self._editor.value, self._session.world.scene, self._selected()
+    async def duplicate(self) -> None:
+        """Adds a copy of each selected actor, and selects the copies."""
+        selected = self._selected()
+        if not selected:
+            return
+        value = self._editor.value
         for actor in selected:
-            value = operations.duplicate_actor(value, scene, actor)
-        if selected and self._editor.edit("Duplicate", value):
-            copies = [actor.id for actor in self._session.world.scene.actors[-len(selected) :]]
+            value = edits.duplicate_actor(value, self._scene, actor)
+        if await self._editor.apply("Duplicate", value):
+            copies = [actor.id for actor in self._scene.actors[-len(selected) :]]
             self._session.display.select(Name(copies[-1]), copies)
 
-    def delete(self) -> None:
-        self._editor.edit(
-            "Delete", operations.delete_actors(self._editor.value, self._session.world, *self._selected())
-        )
+    async def delete(self) -> None:
+        """Deletes the selected actors from the scene."""
+        value = edits.delete_actors(self._editor.value, self._session.world, *self._selected())
+        await self._editor.apply("Delete", value)
 
-    def make_interactable(self) -> None:
-        value, scene = self._editor.value, self._session.world.scene
+    async def make_interactable(self) -> None:
+        """Makes each selected actor interactable, unless it is already."""
+        value = self._editor.value
         for actor in self._selected():
-            value = value if scene.roster[actor].interactable else operations.make_interactable(value, scene, actor)
-        self._editor.edit("Make interactable", value)
+            if not self._scene.roster[actor].interactable:
+                value = edits.make_interactable(value, self._scene, actor)
+        await self._editor.apply("Make interactable", value)
 
-    def drop_to_the_floor(self) -> None:
+    async def drop_to_the_floor(self) -> None:
+        """Moves each selected actor down onto what is solid under it. The status bar names those with nothing there."""
         world = self._session.world
-        places = {name: on_the_floor(world, name) for name in topmost(world, self._selected())}
-        if hanging := [name for name, place in places.items() if place is None]:
-            self._window.statusBar().showMessage(f"There is nothing solid under {', '.join(hanging)}.", 6000)
-        found = {name: place for name, place in places.items() if place}
-        self._editor.edit("Dropping to the floor", with_places(self._editor.value, world, found))
+        places = {}
+        hanging = []
+        for actor in topmost(world, self._selected()):
+            if place := on_the_floor(world, actor):
+                places[actor] = place
+            else:
+                hanging.append(actor)
+        if hanging:
+            self._window.statusBar().showMessage(f"There is nothing solid under {', '.join(hanging)}.", _MESSAGE_MS)
+        await self._editor.apply("Dropping to the floor", with_places(self._editor.value, world, places))
 
-    def snap_to_the_grid(self) -> None:
-        world, step_cm = self._session.world, self._workspace.panels.views.handles.grid_cm
-        places = {name: on_the_grid(world, name, step_cm) for name in topmost(world, self._selected())}
-        self._editor.edit("Snapping to the grid", with_places(self._editor.value, world, places))
+    async def snap_to_the_grid(self) -> None:
+        """Moves each selected actor to the nearest point of the gizmo's grid."""
+        world = self._session.world
+        step_cm = self._workspace.panels.views.handles.grid_cm
+        places = {actor: on_the_grid(world, actor, step_cm) for actor in topmost(world, self._selected())}
+        await self._editor.apply("Snapping to the grid", with_places(self._editor.value, world, places))
 
-    def attach(self, actor: str, anchor: Name | None) -> None:
-        if actor in self._session.world.scene.actor_numbers:
+    async def attach(self, actor: str, anchor: Name | None) -> None:
+        """Attaches an actor of the scene to `anchor`, or with None detaches it. It stays where it stands."""
+        if actor in self._scene.actor_indices:
             title = f"Attaching {actor} to {anchor}" if anchor else f"Detaching {actor}"
-            self._editor.edit(title, operations.attach(self._editor.value, self._session.world, actor, anchor))
+            await self._editor.apply(title, edits.attach(self._editor.value, self._session.world, actor, anchor))
 
-    def ask_for_mesh_folder(self) -> None:
+    async def ask_for_mesh_folder(self) -> None:
+        """Asks for a folder of exported meshes, and adds it to the scene's `meshFolders`."""
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder of exported meshes"):
-            written = path_from(self._session.world.scene.path.parent, Path(folder))
-            self._editor.edit("Adding a mesh folder", with_items(self._editor.value, ("meshFolders",), written))
+            written = path_from(self._scene.path.parent, Path(folder))
+            await self._editor.apply("Adding a mesh folder", with_items(self._editor.value, ("meshFolders",), written))
 
-    def start_from_this_view(self) -> None:
-        value = with_value(self._editor.value, ("player", "lookAt"), None)
+    async def start_from_this_view(self) -> None:
+        """Writes the player's present location, rotation and stance into the scene as its opening view."""
         view = self._session.state.view
+        value = with_value(self._editor.value, ("player", "lookAt"), None)
         value = with_value(value, ("player", "stance"), str(view.stance) if view.is_crouched else None)
         for key, (x, y, z) in (("location", view.location), ("rotation", view.rotation)):
             value = with_value(value, ("player", key), triple_json((round(x, 1), round(y, 1), round(z, 1))))
-        self._editor.edit("Setting the opening view", value)
+        await self._editor.apply("Setting the opening view", value)
 
-    def keep_settings(self) -> None:
-        scene = self._session.world.scene
-        changes = self._session.state.settings.differences(scene.settings)
-        self._editor.edit("Keeping the settings", operations.with_settings(self._editor.value, scene, changes))
+    async def keep_settings(self) -> None:
+        """Writes into the scene those tunables and rules on show that differ from its own."""
+        changes = self._session.state.settings.differences(self._scene.settings)
+        value = edits.with_settings(self._editor.value, self._scene, changes)
+        await self._editor.apply("Keeping the settings", value)
 
-    def paste(self) -> None:
-        if looks_like_t3d(text := QGuiApplication.clipboard().text()):
-            self._import(partial(import_text, text, "the clipboard"))
+    async def paste(self) -> None:
+        """Imports the actors on the clipboard if it holds Unreal's text, and else moves the player to its pose."""
+        text = QGuiApplication.clipboard().text()
+        if looks_like_t3d(text):
+            await self._import(partial(import_text, text, "the clipboard"))
         else:
             self.poses.paste(text)
 
-    def ask_for_import(self) -> None:
-        kinds = f"Unreal text and meshes ({' '.join(f'*{suffix}' for suffix in IMPORTABLE_SUFFIXES)})"
-        if file := QFileDialog.getOpenFileName(self._window, "Import", "", kinds)[0]:
-            self.import_file(Path(file))
+    async def ask_for_import(self) -> None:
+        """Asks for a file of Unreal's text or a mesh, and imports it."""
+        patterns = " ".join(f"*{suffix}" for suffix in IMPORTABLE_SUFFIXES)
+        file, _ = QFileDialog.getOpenFileName(self._window, "Import", "", f"Unreal text and meshes ({patterns})")
+        if file:
+            await self.import_file(Path(file))
 
-    def import_file(self, path: Path) -> None:
-        self._import(partial(import_file, path))
+    async def import_file(self, path: Path) -> None:
+        """Adds the actors of a T3D or mesh file to the scene. A fault in the file is shown in the banner.
 
-    def _import(self, read: Callable[[Scene, Sequence[Library]], Imported]) -> None:
-        """Into the open scene; or into a new one, if that is a bundled scene as it came."""
-        editor, workspace, session = self._editor, self._workspace, self._session
-        fresh = not session.is_open or (belongs_to_aimscope(session.loaded.path) and not editor.is_modified)
+        They go into a new scene if none is open, or if the open one is a bundled scene with no edits.
+        """
+        await self._import(partial(import_file, path))
+
+    async def _import(self, read: Callable[[Scene, Sequence[Library]], Imported]) -> None:
+        """Adds the actors that `read` returns to the open scene or to a new one, as `import_file` describes."""
+        editor = self._editor
+        session = self._session
+        starts_anew = not session.is_open or (belongs_to_aimscope(session.loaded.path) and not editor.is_modified)
         origin = new_scene(Path.home())
-        scene = origin.scene() if fresh else session.world.scene
-        left_behind = session.world.scene.catalog.library if fresh and session.is_open else None
-        libraries = dict.fromkeys(
-            each.library for each in workspace.panels.content.listings if each.library is not left_behind
-        )
+        reading = origin.load() if starts_anew else session.loaded.reading
+        scene = reading.scene
+        libraries = list(dict.fromkeys(listing.library for listing in self._model.content.listings))
+        if starts_anew and session.is_open:
+            libraries = [library for library in libraries if library is not self._scene.catalog.library]
         try:
-            imported = editor.run_blocking("Importing", lambda _: read(scene, list(libraries)))
-        except Cancelled:
-            return
+            imported = await BlockingWork("Importing", lambda _: read(scene, libraries))
         except InputError as error:
-            workspace.panels.banner.tell("error", str(error))
+            self._workspace.panels.banner.tell("error", str(error))
             return
-        if fresh:
-            editor.begin(prepare((origin, scene)))
-        value = with_questions_of(with_imported(editor.value, scene, imported), scene, imported)
-        if editor.edit("Import", without_noted(value, {actor["id"] for actor in imported.actors}), note=False):
-            if len(imported.actors) == 1:
-                session.display.select(Name(imported.actors[0]["id"]))
-            if not scene.actors:
-                workspace.panels.views.stand_before(
-                    [part for actor in imported.actors for part in session.world.parts(Name(actor["id"]))]
-                )
-                self.start_from_this_view()
-            workspace.bring_forward(workspace.panels.imports)
+        if starts_anew:
+            editor.begin(prepare((origin, reading)))
+        actors = [actor["id"] for actor in imported.actors]
+        value = with_imported(editor.value, scene, imported)
+        value = with_gaps_of(value, scene, imported)
+        if await editor.apply("Import", without_noted(value, set(actors)), note=False):
+            await self._present_imported(actors, was_empty=not scene.actors)
+
+    async def _present_imported(self, actors: list[str], *, was_empty: bool) -> None:
+        """Selects a lone imported actor, makes a scene that was empty open on the actors, and shows the Import tab."""
+        if len(actors) == 1:
+            self._session.display.select(Name(actors[0]))
+        if was_empty:
+            world = self._session.world
+            primitives = [primitive for actor in actors for primitive in world.primitives_named(Name(actor))]
+            self._workspace.panels.views.stand_before(primitives)
+            await self.start_from_this_view()
+        self._workspace.bring_forward(self._workspace.panels.imports)

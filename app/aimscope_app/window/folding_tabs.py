@@ -23,21 +23,26 @@ class FoldingTabs(QTabWidget):
         self.currentChanged.connect(lambda: self.fold(False))
 
     def fold(self, folded: bool) -> None:
-        if folded != self.is_folded and (pages := self.findChild(QStackedWidget)):
-            self.is_folded = folded
-            pages.setVisible(not folded)
-            self.setMaximumHeight(self.tabBar().sizeHint().height() if folded else _NO_LIMIT)
-            set_role(self.tabBar(), "folded" if folded else "")
-            if not folded:
-                self.unfolded.emit()
+        """Hides the pages so that only the bar is left, or with False shows them again."""
+        pages = self.findChild(QStackedWidget)
+        if pages is None or folded == self.is_folded:
+            return
+        self.is_folded = folded
+        pages.setVisible(not folded)
+        self.setMaximumHeight(self.tabBar().sizeHint().height() if folded else _NO_LIMIT)
+        set_role(self.tabBar(), "folded" if folded else "")
+        if not folded:
+            self.unfolded.emit()
 
     def _toggle(self, index: int) -> None:
         if index == self.currentIndex():
             self.fold(not self.is_folded)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and event.key()
-        if pressed in (Qt.Key.Key_Space, Qt.Key.Key_Return):
+        """Folds or unfolds when Space or Return is pressed on the tab bar."""
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return):
             self._toggle(self.currentIndex())
             return True
         return False

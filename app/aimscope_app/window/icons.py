@@ -22,8 +22,9 @@ def _drawn(name: str, color: str) -> QPixmap:
 
 
 def icon(name: str) -> QIcon:
-    """In the theme on show, so ask again when that changes."""
-    palette, made = QGuiApplication.palette(), QIcon()
+    """Returns a tool icon by its name, in the colours of the theme on show. Ask again when that changes."""
+    palette = QGuiApplication.palette()
+    made = QIcon()
     made.addPixmap(_drawn(name, palette.windowText().color().name()))
     made.addPixmap(_drawn(name, palette.highlightedText().color().name()), state=QIcon.State.On)
     disabled = palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.WindowText)
@@ -39,7 +40,9 @@ class FileDialogArrows(QObject):
         application.focusChanged.connect(self._look_at)
 
     def _look_at(self, _: QWidget | None, new: QWidget | None) -> None:
-        if new and isinstance(dialog := new.window(), QFileDialog):
-            for button_name, name in _ARROWS.items():
-                if button := dialog.findChild(QToolButton, button_name):
-                    button.setIcon(icon(name))
+        dialog = new.window() if new else None
+        if not isinstance(dialog, QFileDialog):
+            return
+        for button_name, name in _ARROWS.items():
+            if button := dialog.findChild(QToolButton, button_name):
+                button.setIcon(icon(name))

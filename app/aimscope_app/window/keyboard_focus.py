@@ -11,33 +11,43 @@ from aimscope_app.panels.text_colors import TextColor
 
 _RING_WIDTH = 2
 _FOLLOW_MS = 80
+_SMALL_CONTROL_HEIGHT = 40
 _KEYS = (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride)
 _POINTER = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove, QEvent.Type.Enter)
 
 
+def _holds(area: QWidget, widget: QWidget) -> bool:
+    return widget is area or area.isAncestorOf(widget)
+
+
 def tab_stops(area: QWidget) -> list[QWidget]:
-    """What Tab may stop at in it, shown or not, in the order in which it does now."""
-    stops, widget = [], area.window().nextInFocusChain()
+    """Returns the widgets of an area at which Tab may stop, shown or not, in the order in which it does now."""
+    stops = []
+    widget = area.window().nextInFocusChain()
     while widget is not None and widget is not area.window():
-        inside = widget is area or area.isAncestorOf(widget)
-        if inside and widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value and not widget.focusProxy():
+        takes_tab = bool(widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value)
+        if _holds(area, widget) and takes_tab and not widget.focusProxy():
             stops.append(widget)
         widget = widget.nextInFocusChain()
     return stops
 
 
 def enter(area: QWidget) -> bool:
-    """Gives the keys to its first control. False if it has none on show."""
+    """Gives the keyboard focus to an area's first control on show, and returns whether there is one."""
     stops = [stop for stop in tab_stops(area) if stop.isVisible() and stop.isEnabled()]
-    if stops:
-        min(stops, key=lambda stop: isinstance(stop, QScrollArea)).setFocus(Qt.FocusReason.TabFocusReason)
-    return bool(stops)
+    if not stops:
+        return False
+    controls = [stop for stop in stops if not isinstance(stop, QScrollArea)]
+    first = controls[0] if controls else stops[0]
+    first.setFocus(Qt.FocusReason.TabFocusReason)
+    return True
 
 
 def go_round(areas: list[QWidget], step: int) -> None:
-    """To the next area that can take the keys, or with -1 to the one before."""
+    """Gives the keyboard focus to the next area that can take it, or with -1 to the one before, in a ring."""
     focused = QApplication.focusWidget()
-    here = next((i for i, area in enumerate(areas) if focused and (area is focused or area.isAncestorOf(focused))), -1)
+    holding_the_focus = [index for index, area in enumerate(areas) if focused and _holds(area, focused)]
+    here = holding_the_focus[0] if holding_the_focus else -1
     for distance in range(1, len(areas) + 1):
         if enter(areas[(here + step * distance) % len(areas)]):
             return
@@ -48,18 +58,21 @@ class FocusFallback(QObject):
 
     def __init__(self, window: QWidget, view: Callable[[], QWidget]) -> None:
         super().__init__(window)
-        self._window, self._view = window, view
+        self._window = window
+        self._view = view
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Gives the focus to the view if it has left a hidden or disabled control for another panel."""
         if not (old and new and isValid(old) and old.window() is self._window is new.window()):
             return
-        stays_in_its_panel = (
-            _dock_of(new) is not None and _dock_of(new) is _dock_of(old) and not isinstance(new, QTabBar)
-        )
-        if not (old.isVisible() and old.isEnabled()) and not stays_in_its_panel:
+        if old.isVisible() and old.isEnabled():
+            return
+        dock = _dock_of(new)
+        stays_in_its_panel = dock is not None and dock is _dock_of(old) and not isinstance(new, QTabBar)
+        if not stays_in_its_panel:
             self._view().setFocus()
 
 
@@ -85,10 +98,11 @@ class FocusRing(QWidget):
         application.focusChanged.connect(self._focus_moved)
 
     def watch_input(self) -> None:
-        """Once the window is on the screen."""
+        """Starts watching whether keys or the pointer are in use. Call it once the window is on the screen."""
         self.window().windowHandle().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Notes whether the last input came from a key, and hides the ring on a click."""
         if event.type() in _KEYS or event.type() in _POINTER:
             self._by_key = event.type() in _KEYS
         if event.type() == QEvent.Type.MouseButtonPress:
@@ -107,12 +121,14 @@ class FocusRing(QWidget):
             self._put_away()
 
     def _place(self) -> None:
-        control, window = QApplication.focusWidget(), self.window()
+        """Lays the ring around the control that has the focus, or hides it if that is in another window."""
+        control = QApplication.focusWidget()
+        window = self.window()
         if control is None or control.window() is not window:
             self._put_away()
             return
         box = QRect(control.mapTo(window, QPoint()), control.size())
-        if control.height() < 40:  # Outside a small control, whose text it would touch.
+        if control.height() < _SMALL_CONTROL_HEIGHT:  # Outside a small control, whose text it would touch.
             box.adjust(-3, -2, 3, 2)
         box &= window.rect()
         if box != self.geometry() or self.isHidden():
@@ -123,4 +139,5 @@ class FocusRing(QWidget):
             self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Fills the widget, of which its mask leaves only the ring."""
         QPainter(self).fillRect(self.rect(), TextColor.LINK.color)

@@ -1,19 +1,19 @@
 """Starts the window. Qt and OpenGL are imported only once the platform is settled."""
 
 import gc
+import importlib
 import signal
 import sys
-from contextlib import nullcontext
+import threading
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
-from aimscope.reading.control_characters import escaped, escaped_error
-from aimscope.reading.diagnostics import input_error
-from aimscope.reading.gc_pause import gc_paused
+from aimscope.files.diagnostics import escaped, escaped_error, input_error
+from aimscope.files.gc_pause import gc_paused
 from aimscope_app.render.platform import has_display, match_opengl_to_qt
 from aimscope_app.window.crash_watch import crash_watch
-from aimscope_app.window.preload import preload
 from aimscope_app.window.run_log import LOG, start_log, where_it_is
 
 if TYPE_CHECKING:
@@ -21,10 +21,37 @@ if TYPE_CHECKING:
 
 SWITCH_INTERVAL_S = 0.0002
 """Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
+_PRELOADED = ("aimscope.editing.new_scenes", "aimscope.checks.old_bugs", "aimscope.game.gameplay.simulation")
+_PRELOAD_PATIENCE_S = 1.0
+"""Enough to load compiled code. If it has to be compiled first, the window comes up meanwhile."""
+_FAILURE = 2
+"""The exit status, as of any other command."""
+
+
+def _load_compiled_code() -> None:
+    with suppress(Exception):  # Opening a scene meets the same fault, and reports it.
+        from aimscope.editing.new_scenes import new_scene
+        from aimscope.game.gameplay.simulation import Simulation
+
+        Simulation(new_scene(Path()).load().scene).refresh()
+
+
+def preload() -> None:
+    """Imports the slow modules that need no Qt, and loads the compiled code. It raises nothing.
+
+    Call it before Qt is imported: once PySide is in, it reads every new module's source.
+    """
+    with suppress(Exception):  # Building the window meets the same fault, and reports it.
+        for module in _PRELOADED:
+            importlib.import_module(module)
+        loading = threading.Thread(target=_load_compiled_code, daemon=True)
+        loading.start()
+        importlib.import_module("OpenGL.GL")
+        loading.join(_PRELOAD_PATIENCE_S)
 
 
 def _stand_apart_from_python() -> None:
-    """Or the Windows taskbar shows Python's icon, and groups the window with other Python programs."""
+    """Gives the process its own id on Windows, whose taskbar would otherwise show it as Python."""
     if sys.platform == "win32":
         import ctypes
 
@@ -32,17 +59,21 @@ def _stand_apart_from_python() -> None:
 
 
 def _refuse(message: str, log: Path | None, details: str = "") -> int:
+    """Logs and shows why the window cannot start, and returns the exit status."""
     from aimscope_app.window.notice import show_notice
 
     LOG.error("%s\n%s", message, details)
     show_notice("Aimscope cannot start", message + where_it_is(log), details)
-    return 2
+    return _FAILURE
 
 
 def _log_what_qt_says() -> None:
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 
-    qInstallMessageHandler(lambda kind, _, text: LOG.warning("%s%s", "Fatal: " * (kind == QtMsgType.QtFatalMsg), text))
+    def log(kind: QtMsgType, _context: object, text: str) -> None:
+        LOG.warning("%s%s", "Fatal: " if kind == QtMsgType.QtFatalMsg else "", text)
+
+    qInstallMessageHandler(log)
 
 
 def _report_to_the_console(window: "MainWindow") -> None:
@@ -51,21 +82,24 @@ def _report_to_the_console(window: "MainWindow") -> None:
     from PySide6.QtWidgets import QApplication
 
     def print_warnings() -> None:
-        for warning in window.session.world.scene.warnings:
+        for warning in window.model.session.world.scene.warnings:
             print(escaped(warning), file=sys.stderr)
 
     def fail(message: str) -> None:
-        if not window.session.is_open:
+        if not window.model.session.is_open:
             print(escaped_error(message), file=sys.stderr)
             window.close()
-            QApplication.exit(2)
+            QApplication.exit(_FAILURE)
 
-    window.session.opened.connect(print_warnings, Qt.ConnectionType.SingleShotConnection)
+    window.model.session.opened.connect(print_warnings, Qt.ConnectionType.SingleShotConnection)
     window.documents.failed.connect(fail, Qt.ConnectionType.QueuedConnection)
 
 
 def launch(source: Path | str, *, from_a_console: bool = False, log: Path | None = None) -> int:
-    """Shows the window, and then reads the scene. Gives the exit status."""
+    """Shows the window, then opens `source` in it, and returns the exit status once it has closed.
+
+    With `from_a_console`, the first scene's warnings are printed, and its error ends the program.
+    """
     match_opengl_to_qt()
     _stand_apart_from_python()
     gc.disable()  # The window runs it from here on.
@@ -108,29 +142,30 @@ def launch(source: Path | str, *, from_a_console: bool = False, log: Path | None
 
 
 def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
-    """Runs the window on a scene, and gives the exit status.
+    """Runs the window on a scene, and returns the exit status.
 
     Raises InputError, before any window opens, if there is no such file or no display.
     """
     with gc_paused():
-        from aimscope.file_formats import is_unreal, scene_text
+        from aimscope.editing.opening import is_unreal, scene_text
 
     if has_display() and is_unreal(Path(argument)):
         return launch(Path(argument))
     origin = scene_text(argument)
     if not has_display():
-        origin.scene()  # What is wrong with the scene matters more.
+        origin.load()  # What is wrong with the scene matters more.
         raise input_error(f'There is no display to open a window on. Try "aimscope resolve {argument}".')
     return launch(str(origin.path), from_a_console=True)
 
 
 def main() -> None:
-    """`aimscope-gui [SCENE]`, which opens no console on Windows and so reports everything in the window."""
-    argument, log = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_SCENE, start_log()
+    """Runs `aimscope-gui [SCENE]`, which opens no console on Windows and so reports everything in the window."""
+    argument = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_SCENE
+    log = start_log()
     try:
         with crash_watch(log) if has_display() else nullcontext():
             status = launch(argument if argument in bundled_scenes() else Path(argument), log=log)
     except Exception as error:
         LOG.exception("Fatal: %s", error)
-        status = 2
+        status = _FAILURE
     sys.exit(status)

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
 
-from aimscope.overlay.marks import Layers
-from aimscope_app.model.gc_timer import GcTimer
+from aimscope import __version__
+from aimscope.game.explain.overlay.marks import Layers
+from aimscope_app.model.app_model import AppModel
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.preferences import Preferences
-from aimscope_app.model.session import Session
 from aimscope_app.panels.definitions_browser import DEFINITION_MIME_TYPE
 from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
@@ -18,12 +18,16 @@ from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
 from aimscope_app.window.keyboard_focus import FocusFallback, FocusRing
 from aimscope_app.window.menus import Menus
+from aimscope_app.window.progress_dialog import BlockingProgress
 from aimscope_app.window.status_bar import StatusBar
 from aimscope_app.window.tool_bar import ToolBar
 from aimscope_app.window.workspace import Workspace
 
 _FIRST_SIZE = QSize(1540, 920)
+_ROOM_FOR_THE_FRAME = QSize(16, 40)
 _FIRST_LAYERS = Layers(draw=2, ranks=True)
+_CONSOLE_ANSWER_MS = 8000
+_SPEED_MESSAGE_MS = 2000
 
 
 def _dropped_files(event: QDropEvent) -> list[Path]:
@@ -31,38 +35,41 @@ def _dropped_files(event: QDropEvent) -> list[Path]:
 
 
 class MainWindow(QMainWindow):
-    """The top-level window, which owns the Session, the Workspace and the menus."""
+    """The top-level window. It makes an AppModel, and hands it to the workspace, the menus and the bars."""
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self._preferences = preferences
-        self.session = Session(self)
-        GcTimer(self.session)
-        self.workspace = Workspace(self, self.session)
-        self.status = StatusBar(self.session, self.workspace.panels.console)
+        model = AppModel(preferences, self)
+        self.model = model
+        self.workspace = Workspace(self, model)
+        panels = self.workspace.panels
+        self._views = panels.views
+        self.status = StatusBar(model, panels.console)
         self.setStatusBar(self.status)
-        self.documents = Documents(self, self.workspace, self.status, preferences)
-        self.menus = Menus(self, self.session, self.workspace, preferences, self.documents)
-        self.tool_bar = ToolBar(self.session, self.menus.actions)
+        self.documents = Documents(self, model, self.workspace)
+        self.menus = Menus(self, model, self.workspace, self.documents)
+        self.tool_bar = ToolBar(model.session, self.menus.actions)
         self.addToolBar(self.tool_bar)
-        Bookmarks(self, self.session, self.workspace.panels.cards)
-        self.workspace.panels.console.answered.connect(lambda answer: self.status.showMessage(answer, 8000))
-        self.setWindowTitle("Aimscope")
+        Bookmarks(self, model.session, panels.cards)
+        BlockingProgress(self, model.operations)
+        self.setWindowTitle(f"Aimscope {__version__}")
         self._take_all_drops()
-        self._restore()
+        self._needs_first_layout = False
+        self._restore_preferences()
         self.workspace.order_tab_stops()
         self.focus_ring = FocusRing(self)
-        views = self.workspace.panels.views
-        FocusFallback(self, lambda: views.leading)
-        for view in (views.player, views.observer):
+        FocusFallback(self, lambda: panels.views.leading)
+        panels.console.answered.connect(lambda answer: self.status.showMessage(answer, _CONSOLE_ANSWER_MS))
+        for view in (self._views.player, self._views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
-        views.leading.setFocus()
+        self._views.leading.setFocus()
 
     def show_fault(self, message: str, details: str) -> None:
+        """Shows a fault of Aimscope's own in the banner, whose Copy button also gives the details."""
         self.workspace.panels.banner.tell("error", message, details=details)
 
     def _show_speed(self, speed_cm_s: float) -> None:
-        self.status.showMessage(f"Flying speed: {speed_cm_s:.0f} cm/s", 2000)
+        self.status.showMessage(f"Flying speed: {speed_cm_s:.0f} cm/s", _SPEED_MESSAGE_MS)
 
     def _take_all_drops(self) -> None:
         # A text field would take a dropped file as its name.
@@ -76,46 +83,43 @@ class MainWindow(QMainWindow):
         return child if isinstance(child, View) else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accepts a drag of files, or of a definition from the browser."""
         if _dropped_files(event) or event.mimeData().hasFormat(DEFINITION_MIME_TYPE):
             event.acceptProposedAction()
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        """Accepts files anywhere in the window, and a definition only over a view."""
         event.setAccepted(bool(_dropped_files(event) or self._view_under(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """Opens the first of the dropped files, or places a dropped definition where it fell in a view."""
         event.acceptProposedAction()
         if files := _dropped_files(event):
             self.documents.open(files[0])
         elif view := self._view_under(event):
             name = bytes(event.mimeData().data(DEFINITION_MIME_TYPE).data()).decode(errors="replace")
-            self.documents.editing.place(name, view, view.mapFrom(self, event.position()))
+            position = view.mapFrom(self, event.position())
+            self.model.operations.submit(self.documents.editing.place(name, view, position))
 
     def _is_typing(self) -> bool:
         return isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Keys that no panel wants still reach the game.
-        event.setAccepted(not self._is_typing() and self.workspace.panels.views.leading.navigator.key_pressed(event))
+        """Passes a key that no panel wanted to the leading view, unless a text field has the focus."""
+        if self._is_typing():
+            event.ignore()
+        else:
+            event.setAccepted(self._views.leading.navigator.key_pressed(event))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        event.setAccepted(not self._is_typing() and self.workspace.panels.views.leading.navigator.key_released(event))
-
-    def _restore(self) -> None:
-        preferences, workspace = self._preferences, self.workspace
-        if not self.restoreGeometry(preferences.layout("window/geometry")):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - QSize(16, 40)))
-        self._needs_first_layout = not self.restoreState(preferences.layout("window/docks"))
-        workspace.panels.views.restoreState(preferences.layout("window/views"))
-        workspace.panels.views.set_mode(mode if (mode := preferences.text("window/mode")) in MODES else "Both")
-        for name, tabs in workspace.tabs.items():
-            for index in range(tabs.count()):
-                if tabs.tabText(index) == preferences.text(f"window/tab/{name}"):
-                    tabs.setCurrentIndex(index)
-        workspace.bottom.fold(preferences.flag("window/folded", False))
-        self.session.display.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
-        workspace.panels.draw.debug.setChecked(preferences.flag("layers/debug", False))
+        """Passes a release that no panel wanted to the leading view, unless a text field has the focus."""
+        if self._is_typing():
+            event.ignore()
+        else:
+            event.setAccepted(self._views.leading.navigator.key_released(event))
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Starts the focus ring, and gives the docks their default sizes if no layout was remembered."""
         super().showEvent(event)
         self.focus_ring.watch_input()
         if self._needs_first_layout:  # Docks take their sizes only once the window has one.
@@ -123,30 +127,63 @@ class MainWindow(QMainWindow):
             self.workspace.reset()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        preferences, workspace = self._preferences, self.workspace
-        if not self.documents.may_discard():
-            event.ignore()
+        """Shuts down and closes, after the operations under way and the question about unsaved edits.
+
+        If those take time, the event is ignored and the window closes itself once they are done.
+        """
+        operations = self.model.operations
+        operations.submit(self._shut_down_if_allowed())
+        event.setAccepted(operations.is_shut_down)
+
+    async def _shut_down_if_allowed(self) -> None:
+        if await self.model.opener.may_discard():
+            self.shut_down()
+            QTimer.singleShot(0, self, self.close)  # For the case that the close event is over by now.
+
+    def shut_down(self) -> None:
+        """Remembers the layout, frees the views and stops all work, without asking about unsaved edits.
+
+        A second call does nothing.
+        """
+        if self.model.operations.is_shut_down:
             return
-        self.documents.recovery.forget()
-        self.documents.watcher.project.stop()
-        self.session.clock.stop()
-        workspace.panels.game_log.follow(False)
-        workspace.panels.content.cancel()
-        workspace.panels.checks_model.stop()
-        workspace.panels.remedy_model.stop()
-        workspace.panels.views.reach.stop()
-        workspace.panels.views.player.release()
-        workspace.panels.views.observer.release()
-        for job in self.findChildren(Job):
+        self._views.play(False)
+        self.model.shut_down()
+        self._views.player.release()
+        self._views.observer.release()
+        for job in self.findChildren(Job):  # Those of dialogs and of the timeline.
             job.cancel()
-        workspace.panels.views.play(False)
+        self._store_preferences()
+
+    def _restore_preferences(self) -> None:
+        """Puts the window's size, docks, tabs, views and layers as `_store_preferences` left them."""
+        preferences = self.model.preferences
+        workspace = self.workspace
+        if not self.restoreGeometry(preferences.layout("window/geometry")):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _ROOM_FOR_THE_FRAME))
+        self._needs_first_layout = not self.restoreState(preferences.layout("window/docks"))
+        self._views.restoreState(preferences.layout("window/views"))
+        self._views.set_mode(preferences.choice("window/mode", MODES, "Both"))
+        for name, tabs in workspace.tabs.items():
+            title = preferences.text(f"window/tab/{name}")
+            for index in range(tabs.count()):
+                if tabs.tabText(index) == title:
+                    tabs.setCurrentIndex(index)
+        workspace.bottom.fold(preferences.flag("window/folded", False))
+        self.model.session.display.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
+        workspace.panels.draw.debug.setChecked(preferences.flag("layers/debug", False))
+
+    def _store_preferences(self) -> None:
+        """Stores the window's size, docks, tabs, views and layers for the next run."""
+        preferences = self.model.preferences
+        workspace = self.workspace
         preferences.store("window/geometry", self.saveGeometry())
         preferences.store("window/docks", self.saveState())
-        preferences.store("window/views", workspace.panels.views.saveState())
-        preferences.store("window/folded", workspace.bottom.is_folded)
-        preferences.store("window/mode", workspace.panels.views.mode)
+        preferences.store("window/views", self._views.saveState())
+        preferences.store("window/mode", self._views.mode)
         for name, tabs in workspace.tabs.items():
-            preferences.store(f"window/tab/{name}", tabs.tabText(tabs.currentIndex()).partition(" (")[0])
-        preferences.store_layers(self.session.display.layers)
+            title_without_count, _, _ = tabs.tabText(tabs.currentIndex()).partition(" (")
+            preferences.store(f"window/tab/{name}", title_without_count)
+        preferences.store("window/folded", workspace.bottom.is_folded)
+        preferences.store_layers(self.model.session.display.layers)
         preferences.store("layers/debug", workspace.panels.draw.debug.isChecked())
-        super().closeEvent(event)

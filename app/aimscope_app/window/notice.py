@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox
 
 
 def show_notice(title: str, message: str, details: str = "") -> None:
-    """It waits until the box is closed."""
+    """Shows an error in a box that needs no window, and waits until the box is closed."""
     box = QMessageBox(QMessageBox.Icon.Critical, title, message)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

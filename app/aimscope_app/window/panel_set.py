@@ -1,14 +1,8 @@
-"""The views, the panels and their models, and what they tell each other."""
+"""The views and the panels, and what they tell each other."""
 
 from functools import partial
 
-from aimscope_app.model.audit import AuditModel
-from aimscope_app.model.checks import ChecksModel
-from aimscope_app.model.content import Content
-from aimscope_app.model.editor import Editor
-from aimscope_app.model.game_log import GameLogModel
-from aimscope_app.model.remedies import RemedyModel
-from aimscope_app.model.session import Session
+from aimscope_app.model.app_model import AppModel
 from aimscope_app.panels.analysis.audit_panel import AuditPanel
 from aimscope_app.panels.analysis.why_strip import WhyStrip
 from aimscope_app.panels.answer_strip import AnswerStrip
@@ -38,44 +32,45 @@ from aimscope_app.viewport.views import Views
 
 
 class PanelSet:
-    """Everything that the window shows, before it is laid out."""
+    """Every widget that the window shows, before it is laid out. Each is handed the models that it needs."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, model: AppModel) -> None:
+        session = model.session
         self.banner = Banner()
-        self.editor = Editor(session)
-        self.views = Views(self.editor)
-        self.inspector = Inspector(self.editor)
-        self.changes = ChangesPanel(self.editor)
-        self.imports = ImportPanel(self.editor)
+        self.views = Views(model.editor, model.reach)
+        self.inspector = Inspector(model.editor)
+        self.changes = ChangesPanel(model.editor)
+        self.imports = ImportPanel(model.editor)
         self.answer = AnswerStrip(session)
-        self.ladder, self.gauge = LadderPicture(session), GaugePicture(session)
+        self.ladder = LadderPicture(session)
+        self.gauge = GaugePicture(session)
         self.waiting = WaitingNotice(session)
-        self.game_log = GameLogModel(session)
-        self.spots = SpotsPanel(self.game_log)
-        self.remedy_model = RemedyModel(self.editor)
-        self.why = WhyStrip(self.remedy_model, self.views.reach)
-        self.audit_model = AuditModel(self.editor)
-        self.audit = AuditPanel(self.audit_model)
-        self.scene = ScenePanel(self.editor)
+        self.spots = SpotsPanel(model.game_log)
+        self.why = WhyStrip(model.remedies, model.reach)
+        self.audit = AuditPanel(model.audit)
+        self.scene = ScenePanel(model.editor, model.old_bugs)
         self.gaps = GapsPanel(session)
         self.draw = DrawPanel(session)
         self.rules = RulesPanel(session)
         self.outliner = Outliner(session)
         self.candidates = CandidateTable(session)
         self.log = LogPanel(session)
-        self.checks_model = ChecksModel(self.editor)
-        self.checks = ChecksPanel(session, self.checks_model)
+        self.checks = ChecksPanel(session, model.checks)
         self.timeline = TimelinePanel(session)
         self.events = EventsPanel(session)
         self.player = PlayerPanel(session)
         self.cards = GameCards(session)
-        self.content = Content(session)
-        self.definitions = DefinitionsBrowser(self.content)
-        self.problems = ProblemsPanel(session, self.content)
+        self.definitions = DefinitionsBrowser(model.content)
+        self.problems = ProblemsPanel(session, model.content)
         self.console = Console(session, self.draw.debug)
+        self._connect(model)
 
-        for failed in (self.checks_model.failed, self.audit_model.job.failed, self.views.refused, self.game_log.failed):
+    def _connect(self, model: AppModel) -> None:
+        """Passes errors and news to the banner, and each panel's requests to the panel that meets them."""
+        for failed in (model.checks.failed, model.audit.job.failed, self.views.refused, model.game_log.failed):
             failed.connect(partial(self.banner.tell, "error"))
+        model.operations.background_changed.connect(lambda work: self.waiting.set_busy(work is not None))
+        self.audit.play_wanted.connect(model.checks.play)
         self.audit.news.connect(partial(self.banner.tell, "news"))
         self.timeline.flickers.found.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())

@@ -1,53 +1,60 @@
-"""Work whose result is needed before anything else may happen. The window goes on drawing meanwhile."""
+"""The modal dialog that stands for an operation's slow work. The window goes on drawing behind it."""
 
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import Any
 
-from PySide6.QtCore import QEventLoop, Qt
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QWidget
+from shiboken6 import isValid
 
-from aimscope.progress import Progress
-from aimscope_app.model.jobs import Cancelled, Job, settle
+from aimscope_app.model.operations import BlockingWork, OperationQueue
 from aimscope_app.panels.widgets import label
 
-T = TypeVar("T")
-_UNNOTICED_S = 0.25
 _STEPS = 1000
 
 
-def wait_over(parent: QWidget, title: str, work: Callable[[Progress], T], *, can_cancel: bool = True) -> T:
-    """With its parent given, a Wait."""
-    job, loop = Job(parent), QEventLoop()
-    outcome: Future[T] = Future()
-    job.finished.connect(loop.quit)
-    job.start(lambda progress: settle(outcome, lambda: work(progress)))
-    if not wait([outcome], _UNNOTICED_S).done:
-        dialog = QProgressDialog(
-            QApplication.activeModalWidget() or parent, maximum=0, autoReset=False, minimumDuration=0
-        )
+class BlockingProgress(QObject):
+    """Shows a progress dialog over the window for as long as the queue waits for slow blocking work."""
+
+    def __init__(self, window: QWidget, operations: OperationQueue) -> None:
+        super().__init__(window)
+        self._window = window
+        self._operations = operations
+        self._dialog: QProgressDialog | None = None
+        operations.blocking_changed.connect(self._follow)
+        operations.blocking_progressed.connect(self._show_progress)
+
+    def _follow(self, work: BlockingWork[Any] | None) -> None:
+        self._close_dialog()
+        if work:
+            self._open_dialog(work)
+
+    def _open_dialog(self, work: BlockingWork[Any]) -> None:
+        """Shows the dialog, over the modal dialog that started the work if there is one."""
+        parent = QApplication.activeModalWidget() or self._window
+        dialog = QProgressDialog(parent, maximum=0, autoReset=False, minimumDuration=0)
         dialog.setWindowTitle("Aimscope")
+        dialog.setLabel(label(f"{work.title}..."))
         dialog.setWindowModality(Qt.WindowModality.WindowModal)
-        dialog.setLabel(label(f"{title}..."))
-        if can_cancel:
-            dialog.canceled.connect(loop.quit)
+        if work.can_cancel:
+            dialog.canceled.connect(self._operations.cancel_blocking_work)
         else:
             dialog.setCancelButton(None)
             dialog.finished.connect(dialog.show, Qt.ConnectionType.QueuedConnection)  # Esc must not unlock the window.
-
-        def show_progress(share: float) -> None:
-            dialog.setMaximum(_STEPS)
-            dialog.setValue(round(share * _STEPS))
-
-        job.progressed.connect(show_progress)
+        self._dialog = dialog
         dialog.show()
-        loop.exec()
-        dialog.blockSignals(True)
-        dialog.hide()
-        dialog.deleteLater()
-    is_done = outcome.done()
-    job.cancel()
-    job.deleteLater()
-    if not is_done:
-        raise Cancelled
-    return outcome.result()
+
+    def _close_dialog(self) -> None:
+        dialog = self._dialog
+        self._dialog = None
+        if dialog and isValid(dialog):
+            dialog.blockSignals(True)
+            dialog.hide()
+            dialog.deleteLater()
+
+    def _show_progress(self, share: float) -> None:
+        if not (self._dialog and isValid(self._dialog)):
+            return
+        # Not through the dialog, whose own setValue handles events, and so could resume an operation from in here.
+        if bar := self._dialog.findChild(QProgressBar):
+            bar.setMaximum(_STEPS)
+            bar.setValue(round(share * _STEPS))

@@ -13,12 +13,14 @@ import platformdirs
 
 LOG = logging.getLogger("aimscope")
 """Until `start_log`, its errors go to standard error alone."""
-_KEPT = 10
+_LOGS_KEPT = 10
 
 
 def _open_log(folder: Path) -> logging.FileHandler:
+    """Deletes the oldest logs in a folder, and opens a new one there. Raises OSError."""
     folder.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.glob("window-*.log"))[: 1 - _KEPT]:
+    newest_first = sorted(folder.glob("window-*.log"), reverse=True)
+    for old in newest_first[_LOGS_KEPT - 1 :]:
         with suppress(OSError):  # Another window may still be writing it.
             old.unlink()
     name = f"window-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
@@ -26,7 +28,10 @@ def _open_log(folder: Path) -> logging.FileHandler:
 
 
 def start_log() -> Path | None:
-    """Errors, Python's warnings and the stack at a crash go to it. None if no folder can be written."""
+    """Opens a log file for errors, Python's warnings and the stack at a crash, and returns its path.
+
+    Returns None if no folder can be written.
+    """
     for folder in (platformdirs.user_log_path("aimscope", appauthor=False), Path(tempfile.gettempdir(), "aimscope")):
         with suppress(OSError):
             file = _open_log(folder)
@@ -40,5 +45,5 @@ def start_log() -> Path | None:
 
 
 def where_it_is(log: Path | None) -> str:
-    """A paragraph to end a message with."""
+    """Returns a paragraph that says where the log is, to end a message with. It is empty if there is no log."""
     return f"\n\nThe log of this run is {log}" if log else ""

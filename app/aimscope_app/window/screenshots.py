@@ -1,6 +1,5 @@
 """Pictures of the views that carry where they were taken, and going back there."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -10,84 +9,100 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from aimscope.bundled import SCENE_SUFFIX, SCENES
 from aimscope.checks.saved_views import SavedView, png_with_view, read_saved_view
-from aimscope.checks.steps import REFRESH, Change, SetFocus
-from aimscope.reading.atomic_write import write_file
-from aimscope.reading.diagnostics import InputError, input_error
-from aimscope.reading.nodes import Node
-from aimscope.scene.names import read_name
-from aimscope.timeline.recording import camera_step
-from aimscope_app.model.preferences import Preferences
-from aimscope_app.model.session import Session
+from aimscope.checks.steps import REFRESH, ChangeSettings, SetFocus
+from aimscope.checks.timeline.recording import camera_step
+from aimscope.files.atomic_write import write_file
+from aimscope.files.diagnostics import InputError, input_error
+from aimscope_app.model.app_model import AppModel
 from aimscope_app.window.workspace import Workspace
+
+_FOLDER_KEY = "screenshotFolder"
 
 
 class Screenshots:
-    """The commands that save or copy a picture of the views, and return to one."""
+    """The operations that save or copy a picture of the views, and return to one."""
 
-    def __init__(self, window: QWidget, session: Session, workspace: Workspace, preferences: Preferences) -> None:
-        self._window, self._session, self._workspace, self._preferences = window, session, workspace, preferences
+    def __init__(self, window: QWidget, model: AppModel, workspace: Workspace) -> None:
+        self._window = window
+        self._model = model
+        self._session = model.session
+        self._views = workspace.panels.views
+        self._banner = workspace.panels.banner
 
     def _png(self) -> bytes:
-        """The views on show, side by side."""
-        session, views = self._session, self._workspace.panels.views
-        pictures = [
-            ImageQt.fromqimage(view.fine_picture()) for view in (views.player, views.observer) if view.isVisible()
-        ]
+        """Returns a PNG of the views on show, side by side, that carries what is needed to return to them."""
+        session = self._session
+        views = self._views
+        shown = [view for view in (views.player, views.observer) if view.isVisible()]
+        pictures = [ImageQt.fromqimage(view.fine_picture()) for view in shown]
         sheet = Image.new("RGB", (sum(picture.width for picture in pictures), pictures[0].height))
-        sheet.paste(pictures[0])
-        sheet.paste(pictures[-1], (sheet.width - pictures[-1].width, 0))
+        left = 0
+        for picture in pictures:
+            sheet.paste(picture, (left, 0))
+            left += picture.width
         observer = None if views.observer_rig.follows else views.observer.camera().pose
-        return png_with_view(
-            sheet, SavedView.of(session.simulation, session.loaded.path, session.display.layers, observer)
-        )
+        saved_view = SavedView.of(session.simulation, session.loaded.path, session.display.layers, observer)
+        return png_with_view(sheet, saved_view)
 
-    def save(self) -> None:
+    async def save(self) -> None:
+        """Takes a picture of the views, asks for a file, and writes it there. The banner tells how that went."""
         png = self._png()  # Before the dialog, while the moment is still the one that was meant.
+        preferences = self._model.preferences
         name = self._session.loaded.path.name.removesuffix(SCENE_SUFFIX)
-        folder = Path(self._preferences.text("screenshotFolder", str(Path.home())))
-        dialog_title, kinds = "Save a screenshot", "PNG (*.png)"
-        if chosen := QFileDialog.getSaveFileName(self._window, dialog_title, str(folder / f"{name}.png"), kinds)[0]:
-            path = Path(chosen if chosen.casefold().endswith(".png") else f"{chosen}.png")
-            try:
-                if path != Path(chosen) and path.exists():
-                    raise input_error("That file is already there. Choose it in the dialog to replace it.", path)
-                write_file(path, png)
-            except InputError as error:
-                self._workspace.panels.banner.tell("error", str(error))
-                return
-            self._preferences.store("screenshotFolder", str(path.parent))
-            self._workspace.panels.banner.tell(
-                "news", f"Saved {path}. Drop it on this window to come back to this view."
-            )
+        offered = Path(preferences.text(_FOLDER_KEY, str(Path.home())), f"{name}.png")
+        chosen, _ = QFileDialog.getSaveFileName(self._window, "Save a screenshot", str(offered), "PNG (*.png)")
+        if not chosen:
+            return
+        path = Path(chosen if chosen.casefold().endswith(".png") else f"{chosen}.png")
+        try:
+            if path != Path(chosen) and path.exists():
+                raise input_error("That file is already there. Choose it in the dialog to replace it.", path)
+            write_file(path, png)
+        except InputError as error:
+            self._banner.tell("error", str(error))
+            return
+        preferences.store(_FOLDER_KEY, str(path.parent))
+        self._banner.tell("news", f"Saved {path}. Drop it on this window to come back to this view.")
 
-    def copy(self) -> None:
-        png, data = self._png(), QMimeData()
+    async def copy(self) -> None:
+        """Puts a picture of the views on the clipboard."""
+        png = self._png()
+        data = QMimeData()
         data.setData("image/png", png)
         data.setImageData(QImage.fromData(png))
         QGuiApplication.clipboard().setMimeData(data)
 
-    def return_to(self, picture: Path, open_scene: Callable[[Path, Callable[[], None]], None]) -> None:
-        """Raises InputError if it carries no view, or its scene is nowhere to be found."""
+    async def return_to(self, picture: Path) -> None:
+        """Goes back to the cameras, settings and layers of a saved screenshot, and opens its scene if need be.
+
+        Raises InputError if the picture carries no view, or if its scene cannot be found.
+        """
         view = read_saved_view(picture)
-        known = [self._session.loaded.path] if self._session.is_open else []
-        known += [picture.parent / view.scene_file, picture.parent.parent / view.scene_file]
-        known += [*map(Path, self._preferences.recent_files()), SCENES / view.scene_file]
-        scene = next((path for path in known if path.name == view.scene_file and path.is_file()), None)
-        if scene is None:
-            message = f'It shows "{view.scene_name}". Open {view.scene_file} first, or put the picture beside it.'
-            raise input_error(message, picture)
-        if self._session.is_open and scene == self._session.loaded.path:
+        scene = self._scene_of(view, picture)
+        is_open = self._session.is_open and scene == self._session.loaded.path
+        if is_open or await self._model.opener.open(scene):
             self._show(view)
-        else:
-            open_scene(scene, lambda: self._show(view))
+
+    def _scene_of(self, view: SavedView, picture: Path) -> Path:
+        """Finds a screenshot's scene: the open one, or one near the picture, a recent one or a bundled one."""
+        candidates = [self._session.loaded.path] if self._session.is_open else []
+        candidates += [picture.parent / view.scene_file, picture.parent.parent / view.scene_file]
+        candidates += map(Path, self._model.preferences.recent_files())
+        candidates.append(SCENES / view.scene_file)
+        for path in candidates:
+            if path.name == view.scene_file and path.is_file():
+                return path
+        message = f'It shows "{view.scene_name}". Open {view.scene_file} first, or put the picture beside it.'
+        raise input_error(message, picture)
 
     def _show(self, view: SavedView) -> None:
-        session, rig = self._session, self._workspace.panels.views.observer_rig
-        try:
-            focus = read_name(Node(view.focus, "the picture"), session.world.scene) if view.focus else None
-        except InputError:  # The scene has changed since.
-            focus = None
+        """Goes live, and puts the game, the layers and the observer as a screenshot had them."""
+        session = self._session
+        focus = view.focus_in(session.world.scene)
         session.playback.go_live()
-        session.apply(Change(view.settings), camera_step(view.player), SetFocus(focus), REFRESH)
+        session.apply(ChangeSettings(view.settings), camera_step(view.player), SetFocus(focus), REFRESH)
         session.display.set_layers(**vars(view.layers))
-        rig.move_to(view.observer) if view.observer else rig.follow()
+        if view.observer:
+            self._views.observer_rig.move_to(view.observer)
+        else:
+            self._views.observer_rig.follow()

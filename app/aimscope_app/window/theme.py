@@ -12,7 +12,8 @@ from aimscope_app.panels.text_colors import TextColor, is_dark, renew_text_color
 from aimscope_app.render.text import font_family
 from aimscope_app.window.icons import FileDialogArrows
 
-THEME_KEY, DEFAULT_THEME = "view/theme", "Dark"
+THEME_KEY = "view/theme"
+DEFAULT_THEME = "Dark"
 THEMES = {"System": Qt.ColorScheme.Unknown, "Light": Qt.ColorScheme.Light, "Dark": Qt.ColorScheme.Dark}
 
 _ROLE = QPalette.ColorRole
@@ -43,10 +44,11 @@ _SHEET_COLORS = {
     "radio": ("#4a5262", "#aab1bd"),
 }
 _ICON_SIZES = (16, 24, 32, 48, 64, 256)
+_FONT_PIXELS = 13
 
 
 def _icon() -> QIcon:
-    """As pixels, since a window manager is sent only the sizes that an icon lists."""
+    """Returns the application's icon as pixels, since a window manager is sent only the sizes that an icon lists."""
     icon = QIcon()
     for size in _ICON_SIZES:
         reader = QImageReader(str(RESOURCES / "icons" / "aimscope.svg"))
@@ -55,14 +57,36 @@ def _icon() -> QIcon:
     return icon
 
 
+def _shade(colors: tuple[str, str], dark: bool) -> str:
+    on_dark, on_light = colors
+    return on_dark if dark else on_light
+
+
+def _palette(dark: bool) -> QPalette:
+    colors = {role: QColor(_shade(pair, dark)) for role, pair in _COLORS.items()}
+    palette = QPalette(colors[_ROLE.Button], colors[_ROLE.Window])
+    for role, color in colors.items():
+        palette.setColor(role, color)
+    for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_shade(_DISABLED_TEXT, dark)))
+    return palette
+
+
+def _style_sheet(dark: bool) -> str:
+    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    colors = {name: _shade(pair, dark) for name, pair in _SHEET_COLORS.items()}
+    return sheet.substitute(colors, font=font_family(), icons=(RESOURCES / "icons").as_posix())
+
+
 class _Looks:
     """The chosen theme, which it applies again when the system's colours change."""
 
     def __init__(self, application: QApplication) -> None:
-        self._application, self._theme = application, DEFAULT_THEME
+        self._application = application
+        self._theme = DEFAULT_THEME
         application.setStyle("Fusion")
         font = QFont(font_family())
-        font.setPixelSize(13)
+        font.setPixelSize(_FONT_PIXELS)
         application.setFont(font)
         application.setWindowIcon(_icon())
         FileDialogArrows(application)
@@ -74,21 +98,14 @@ class _Looks:
         self._paint()
 
     def _paint(self) -> None:
+        """Gives the application the dark or the light colours, unless it has them already."""
         application = self._application
         scheme = application.styleHints().colorScheme() if self._theme == "System" else THEMES[self._theme]
         dark = scheme == Qt.ColorScheme.Dark
         if application.styleSheet() and dark == is_dark():
             return
-        side = 0 if dark else 1
-        palette = QPalette(QColor(_COLORS[_ROLE.Button][side]), QColor(_COLORS[_ROLE.Window][side]))
-        for role, colors in _COLORS.items():
-            palette.setColor(role, QColor(colors[side]))
-        for role in (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText):
-            palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED_TEXT[side]))
-        application.setPalette(palette)
-        sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-        shades = {name: colors[side] for name, colors in _SHEET_COLORS.items()}
-        application.setStyleSheet(sheet.substitute(shades, font=font_family(), icons=(RESOURCES / "icons").as_posix()))
+        application.setPalette(_palette(dark))
+        application.setStyleSheet(_style_sheet(dark))
         for widget in application.allWidgets():
             if isinstance(widget, QTreeWidget):
                 renew_text_colors(widget)
@@ -102,5 +119,5 @@ def _looks() -> _Looks:
 
 
 def apply_theme(theme: str = DEFAULT_THEME) -> None:
-    """Needs a QApplication. Open windows follow at once."""
+    """Gives the application one of THEMES. Open windows follow at once. It needs a QApplication."""
     _looks().choose(theme)

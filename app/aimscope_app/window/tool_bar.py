@@ -7,41 +7,50 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton
 
-from aimscope.editing.gizmo import SNAPS
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label, set_role
-from aimscope_app.viewport.views import MODES
 from aimscope_app.window.icons import icon
 
 _GROUPS = (
-    ("Open", "Save"),
-    MODES,
-    ("Play", "Restart", "Timeline", "Edit", "Audit the scene"),
-    ("Observer follows player", "Top view"),
+    (("file.open", "file.save"), math.inf),
+    (("view.player", "view.observer", "view.both"), 950),
+    (("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit"), 1400),
+    (("view.follow", "view.top"), 1750),
 )
+"""The keys of each group's actions, and the width of the bar from which they have their words beside their icons."""
 _ICONS = {
-    **{name: name.lower() for name in (*_GROUPS[0], *MODES, "Play", "Restart", "Timeline", "Edit", *SNAPS)},
-    "Audit the scene": "audit",
-    "Observer follows player": "follow",
-    "Top view": "top",
+    "file.open": "open",
+    "file.save": "save",
+    "view.player": "player",
+    "view.observer": "observer",
+    "view.both": "both",
+    "game.play": "play",
+    "game.restart": "restart",
+    "dock.timeline": "timeline",
+    "dock.edit": "edit",
+    "analyse.audit": "audit",
+    "view.follow": "follow",
+    "view.top": "top",
+    "gizmo.move": "move",
+    "gizmo.rotate": "rotate",
+    "gizmo.scale": "scale",
 }
-_ROOM_FOR_TEXT = (math.inf, 950, 1400, 1750)
-"""The width from which each group has its words beside its icons."""
 
 
 class ToolBar(QToolBar):
-    """The row of buttons under the menus."""
+    """The row of buttons under the menus. It also gives the actions their icons."""
 
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__("Tools", movable=False)
-        self._session, self._reset = session, actions["Reset to today's game"]
+        self._session = session
+        self._actions = actions
+        self._reset = actions["game.reset"]
         self.setObjectName("tools")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._actions = actions
         self.setIconSize(QSize(16, 16))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for group in _GROUPS:
-            self.addActions([actions[name] for name in group])
+        for keys, _ in _GROUPS:
+            self.addActions([actions[key] for key in keys])
             self.addSeparator()
         self._draw_icons()
         self.rules_mark = label()
@@ -53,21 +62,26 @@ class ToolBar(QToolBar):
         session.settings_changed.connect(self._mark_rules)
 
     def _draw_icons(self) -> None:
-        for name, drawing in _ICONS.items():
-            self._actions[name].setIcon(icon(drawing))
-            self._actions[name].setIconVisibleInMenu(False)
+        for key, name in _ICONS.items():
+            self._actions[key].setIcon(icon(name))
+            self._actions[key].setIconVisibleInMenu(False)
 
     def changeEvent(self, event: QEvent) -> None:
+        """Draws the icons again when the theme changes."""
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "rules_mark"):
+        is_built = hasattr(self, "rules_mark")
+        if event.type() == QEvent.Type.PaletteChange and is_built:
             self._draw_icons()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        style = Qt.ToolButtonStyle
-        for name, room in ((name, room) for group, room in zip(_GROUPS, _ROOM_FOR_TEXT, strict=True) for name in group):
-            if isinstance(button := self.widgetForAction(self._actions[name]), QToolButton):
-                has_text = self.width() >= room
-                button.setToolButtonStyle(style.ToolButtonTextBesideIcon if has_text else style.ToolButtonIconOnly)
+        """Shows the words of each group of buttons only if the bar is wide enough for them."""
+        styles = Qt.ToolButtonStyle
+        for keys, least_width in _GROUPS:
+            style = styles.ToolButtonTextBesideIcon if self.width() >= least_width else styles.ToolButtonIconOnly
+            for key in keys:
+                button = self.widgetForAction(self._actions[key])
+                if isinstance(button, QToolButton):
+                    button.setToolButtonStyle(style)
         super().resizeEvent(event)
 
     def _mark_rules(self) -> None:

@@ -1,1 +1,1 @@
-"""From "what happened" to "what do I change". All of it runs the one resolver."""
+"""The analyses, which lead from "what happened" to "what do I change". All of them run the one resolver."""

@@ -1,50 +1,63 @@
-"""A small World made of one part of a large one, on which edits are tried and doors are swung."""
+"""A small World made of one part of a large one, on which edits are tried."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from aimscope.game.pawn.ground import share_floor
 from aimscope.geometry.transforms import Floats, Transform, along, as_vec3, between, pack_transforms, rotator_of
-from aimscope.navigation.ground import share_floor
 from aimscope.scene.actors import Actor
-from aimscope.scene.model import Scene, part_of
+from aimscope.scene.model import Scene, scene_with_only
 from aimscope.scene.roster import Roster
 from aimscope.scene.world.world import World
 
 
 def actors_in(world: World, low: Floats, high: Floats) -> set[str]:
-    """The ids of those with collision or bounds in a box."""
-    space, present = world.space, world.present
-    bodies = space.bodies[: len(present)]
-    boxes, center, extent = space.nodes[bodies["leaf"]], bodies["bounds_center"], bodies["bounds_extent"]
-    touches = ((boxes[:, :3] <= high) & (boxes[:, 3:] >= low)).all(axis=1)
-    touches |= ((center - extent <= high) & (center + extent >= low)).all(axis=1)
-    return {world.actors[owner].id for owner in np.unique(bodies["owner"][touches & present]).tolist()}
+    """Returns the ids of the present actors whose collision or bounds reach into a box."""
+    space = world.space
+    present = world.present
+    records = space.bodies[: len(present)]
+    leaves = space.nodes[records["leaf"]]
+    collision_touches = ((leaves[:, :3] <= high) & (leaves[:, 3:] >= low)).all(axis=1)
+    center = records["bounds_center"]
+    extent = records["bounds_extent"]
+    bounds_touch = ((center - extent <= high) & (center + extent >= low)).all(axis=1)
+    owners = np.unique(records["owner"][(collision_touches | bounds_touch) & present])
+    return {world.actors[slot].id for slot in owners.tolist()}
 
 
-def copy_part(world: World, kept: Iterable[str], scene: Scene | None = None, changed: Actor | None = None) -> World:
-    """Those actors, with their doors as they stand now. They are taken from an edited `scene`, or one is `changed`."""
-    scene, kept = scene or world.scene, sorted(kept)
-    part = part_of(scene, [scene.roster[name] for name in kept if name in scene.actor_numbers])
-    if changed:
-        part = replace(part, roster=Roster(tuple(changed if each.id == changed.id else each for each in part.actors)))
-    copy = World(part)
-    share_floor(copy, world)
-    dropped = tuple(world.actor(name) for name in kept if name not in world.scene.actor_numbers)
-    copy.populate(dropped, world.absent.intersection(copy.actor_numbers))
-    for actor in (each for each in copy.actors if each.capabilities and each.id in world.actor_numbers):
-        rows = world.numbers(actor.id)
-        authored = pack_transforms(world.primitives[row].transform for row in rows)
-        for i in np.flatnonzero(world.frames.local[rows] != authored).tolist():
-            own, now, first = (
-                copy.numbers(actor.id)[i],
-                world.frames.local[rows[i]],
-                world.primitives[rows[i]].transform,
-            )
-            shift = between(first.location, copy.primitives[own].transform.location)  # By a moved pivot.
-            copy.move(
-                copy.part(own),
-                Transform(along(as_vec3(now["location"]), shift), rotator_of(now["rotation"]), first.scale),
-            )
-    return copy
+def copy_of_actors(
+    world: World, kept: Iterable[str], scene: Scene | None = None, changed: Iterable[Actor] = ()
+) -> World:
+    """Returns a new World of the actors named in `kept` and what they are attached to, with doors as in `world`.
+
+    The actors are taken from `scene` if that edited scene is given. Each of `changed` replaces its namesake.
+    """
+    scene = scene or world.scene
+    kept = sorted(kept)
+    piece = scene_with_only(scene, [scene.roster[name] for name in kept if name in scene.actor_indices])
+    if by_id := {actor.id: actor for actor in changed}:
+        actors = tuple(by_id.get(actor.id, actor) for actor in piece.actors)
+        piece = replace(piece, roster=Roster(actors))
+    small = World(piece)
+    share_floor(small, world)
+    dropped = tuple(world.actor(name) for name in kept if name not in world.scene.actor_indices)
+    small.populate(dropped, world.absent.intersection(small.actor_slots))
+    for actor in small.actors:
+        if actor.capabilities and actor.id in world.actor_slots:
+            _match_doors(small, world, actor.id)
+    return small
+
+
+def _match_doors(small: World, world: World, actor_id: str) -> None:
+    """Moves each of an actor's primitives in `small` as it has moved from its authored pose in `world`."""
+    slots = world.primitive_slots(actor_id)
+    all_authored = pack_transforms(world.primitives[slot].transform for slot in slots)
+    for index in np.flatnonzero(world.frames.local[slots] != all_authored).tolist():
+        own_slot = small.primitive_slots(actor_id)[index]
+        present = world.frames.local[slots[index]]
+        authored = world.primitives[slots[index]].transform
+        shift = between(authored.location, small.primitives[own_slot].transform.location)  # By a moved pivot.
+        location = along(as_vec3(present["location"]), shift)
+        small.move(small.primitive_ref(own_slot), Transform(location, rotator_of(present["rotation"]), authored.scale))

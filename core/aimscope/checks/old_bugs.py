@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from aimscope.checks.read_checks import Check
-from aimscope.checks.steps import Change, Expect, Move, SetFocus, Step
+from aimscope.checks.steps import ChangeSettings, Expect, Move, SetFocus, Step
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.model import Scene
 from aimscope.scene.pose_override import PoseOverride
@@ -22,16 +22,15 @@ class OldBug(NamedTuple):
 
 
 def _old_bug(check: Check, scene: Scene) -> OldBug | None:
+    """Returns the bug that a check shows, or None unless it puts an old rule back and then expects something."""
     rules: dict[str, float | str] = {}
     approach: list[Step] = [SetFocus(None)]
     view = scene.player.pose
     for step in check.steps:
-        if isinstance(step, Change):
-            rules |= {
-                name: value
-                for name, value in step.changes.items()
-                if name in RULES and value != scene.settings.today[name]
-            }
+        if isinstance(step, ChangeSettings):
+            for name, value in step.changes.items():
+                if name in RULES and value != scene.settings.today[name]:
+                    rules[name] = value
         elif isinstance(step, Move):
             view = step.aim.applied_to(view, scene.player.pawn)
             approach.append(Move(PoseOverride.of(view), refresh=True))
@@ -43,5 +42,6 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
 
 
 def find_old_bugs(checks: Iterable[Check], scene: Scene) -> list[OldBug]:
-    """The scene's old bugs: one for each check that puts an old rule back."""
-    return [bug for check in checks if (bug := _old_bug(check, scene))]
+    """Returns a scene's old bugs: one for each of its checks that puts an old rule back."""
+    bugs = (_old_bug(check, scene) for check in checks)
+    return [bug for bug in bugs if bug]

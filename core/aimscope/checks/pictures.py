@@ -15,21 +15,19 @@ from PIL.PngImagePlugin import PngInfo
 from aimscope.bundled import SCENE_SUFFIX
 from aimscope.checks.read_checks import Check
 from aimscope.checks.steps import Screenshot
-from aimscope.gameplay.simulation import Simulation
-from aimscope.overlay.looks import LOOKS, NEWEST_LOOK
-from aimscope.overlay.marks import NOT_TODAY, Box
-from aimscope.reading.atomic_write import write_inside
-from aimscope.reading.diagnostics import InputError
-from aimscope.reading.files import read_bytes
-from aimscope.reading.limits import PICTURE_SIDES
-from aimscope.reading.nodes import Node, match_name
-from aimscope.reading.png_files import opened_png
-from aimscope.reading.png_files import png_bytes as png_bytes
-from aimscope.reading.values import to_text
-from aimscope.reading.windows_files import exists
+from aimscope.files.atomic_write import write_inside
+from aimscope.files.diagnostics import InputError
+from aimscope.files.limits import PICTURE_SIDES
+from aimscope.files.nodes import match_name
+from aimscope.files.png_files import opened_png, png_bytes
+from aimscope.files.reading import read_bytes
+from aimscope.files.values import to_text
+from aimscope.files.windows_files import exists
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.scene.model import Scene
 
 Painter = Callable[[Simulation, Screenshot], Image.Image]
+"""A function that draws a screenshot of a simulation as it stands. The application supplies it."""
 
 
 class Tolerances(NamedTuple):
@@ -45,29 +43,38 @@ class Tolerances(NamedTuple):
 
 
 TOLERANCES = Tolerances()
-_LOOK_CHUNK = "aimscope-look"
-_BADGE_MARGIN, _BADGE_HEIGHT, _BADGE_CORNER = 8, 20, 5
+
+DRAWING_VERSION = 2
+"""Raise it with any change to the drawing that would fail an approved picture."""
+
+_VERSION_CHUNK = "aimscope-look"
+"""The PNG text chunk that holds the version. Users' approved pictures have it under this name."""
+_DIFFERENCE_COLOR = (255, 60, 220)
+_LONGEST_NAME_STEM = 60
 
 
 def picture_folder(scene: Path) -> Path:
-    """The folder of a scene's approved pictures."""
+    """Returns the folder of a scene file's approved pictures: `hall.pictures` for `hall.scene.json`."""
     name = scene.name[: -len(SCENE_SUFFIX)] if scene.name.casefold().endswith(SCENE_SUFFIX) else scene.stem
     return scene.with_name(f"{name}.pictures")
 
 
 def _strays(pixels: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Returns a mask of the pixels whose colour is far from all those around the same place in `reference`."""
     from scipy import ndimage  # Slow to import, and most checks have no picture.
 
-    around = (2 * TOLERANCES.edge_pixels + 1,) * 2 + (1,)
-    low, high = ndimage.minimum_filter(reference, around), ndimage.maximum_filter(reference, around)
-    return np.asarray(((pixels < low - TOLERANCES.levels) | (pixels > high + TOLERANCES.levels)).any(axis=2))
+    side = 2 * TOLERANCES.edge_pixels + 1
+    lowest = ndimage.minimum_filter(reference, (side, side, 1)) - TOLERANCES.levels
+    highest = ndimage.maximum_filter(reference, (side, side, 1)) + TOLERANCES.levels
+    return np.asarray(((pixels < lowest) | (pixels > highest)).any(axis=2))
 
 
 def changed_pixels(approved: Image.Image, new: Image.Image) -> np.ndarray:
-    """Where two pictures of one size differ by more than a driver would make them."""
+    """Returns a mask of the pixels where two pictures of one size differ by more than graphics drivers do."""
     from scipy import ndimage
 
-    before, after = (np.asarray(picture.convert("RGB"), dtype=np.int16) for picture in (approved, new))
+    before = np.asarray(approved.convert("RGB"), dtype=np.int16)
+    after = np.asarray(new.convert("RGB"), dtype=np.int16)
     strays = _strays(before, after) | _strays(after, before)
     crowding = ndimage.uniform_filter(strays.astype(float), TOLERANCES.patch_pixels, mode="constant")
     crowded = np.round(crowding * TOLERANCES.patch_pixels**2) > TOLERANCES.most_in_a_patch
@@ -76,81 +83,79 @@ def changed_pixels(approved: Image.Image, new: Image.Image) -> np.ndarray:
 
 @dataclass(frozen=True)
 class PictureFault:
-    """A picture that has no approved one, or differs from it."""
+    """A new picture that differs from the approved one, or has no approved one that it can be compared with."""
 
     path: Path
     reason: str
     new: Image.Image
-    """In the newest look, as it would be approved."""
     approved: Image.Image | None = None
     difference: Image.Image | None = None
+    advice: str = "If the new one is right, approve it with --update."
 
     def __str__(self) -> str:
-        return f'screenshot "{self.path.stem}": {self.reason}. If the new one is right, approve it with --update.'
+        return f'screenshot "{self.path.stem}": {self.reason}. {self.advice}'
 
     def approve(self) -> None:
+        """Writes the new picture to `path` as the approved one, with the version of the drawing in it."""
         chunks = PngInfo()
-        chunks.add_text(_LOOK_CHUNK, str(NEWEST_LOOK))
+        chunks.add_text(_VERSION_CHUNK, str(DRAWING_VERSION))
         write_inside(self.path, png_bytes(self.new, pnginfo=chunks))
-
-
-def _badge_in(picture: Image.Image) -> Box | None:
-    """Where it has the badge "Not today's game", found by the lower edge of its frame."""
-    bottom, start = picture.height - _BADGE_MARGIN, _BADGE_MARGIN + _BADGE_CORNER
-    edge = np.asarray(picture, dtype=np.int16)[bottom - 1, start:]
-    length = int(np.argmin(np.append((np.abs(edge - np.multiply(NOT_TODAY[:3], 255)) <= 6).all(axis=1), False)))
-    right = start + length + _BADGE_CORNER
-    return (_BADGE_MARGIN, bottom - _BADGE_HEIGHT, right, bottom) if length >= _BADGE_HEIGHT else None
-
-
-def _difference(approved: Image.Image, new: Image.Image, badge: Box | None) -> np.ndarray:
-    if badge:
-        left, top, right, bottom = badge
-        new, box = new.copy(), (left - 2, top - 2, right + 2, bottom + 2)
-        new.paste(approved.crop(box), box)
-    return changed_pixels(approved, new)
 
 
 def compare_picture(
     path: Path, step: Screenshot, paint: Callable[[Screenshot], Image.Image], packed: bytes | None = None
 ) -> PictureFault | None:
-    """Compares in the look that the picture was approved in. `packed` stands in where there is no such file."""
-    step = replace(step, badge=None)
+    """Draws a screenshot with `paint`, and returns how it fails to match the approved picture at `path`, or None.
+
+    `packed` is a PNG from the scene's own file, which stands in if there is no file at `path`.
+    """
+    # With the badge, any changed setting would fail every picture, even one that changes no decision.
+    new = paint(replace(step, shows_badge=False))
     if exists(path):
         packed = None
     elif packed is None:
-        return PictureFault(path, f"there is no approved picture at {path}", paint(step))
+        return PictureFault(path, f"there is no approved picture at {path}", new)
     try:
         with opened_png(path, packed) as file:
-            size, marked = file.size, file.info.get(_LOOK_CHUNK)
-            approved = file.convert("RGB") if max(size) <= PICTURE_SIDES[-1] else None
+            width, height = file.size
+            if max(width, height) > PICTURE_SIDES[-1]:
+                return PictureFault(path, f"the approved picture is {width}x{height}, which is too large", new)
+            approved = file.convert("RGB")
+            version = file.info.get(_VERSION_CHUNK)
     except InputError:
-        return PictureFault(path, f"{path} cannot be read as a PNG", paint(step))
-    if approved is None:
-        return PictureFault(path, "the approved picture is {}x{}, which is too large".format(*size), paint(step))
-    if size != step.size:
-        sizes = "{}x{}, and the new one {}x{}".format(*size, *step.size)
-        return PictureFault(path, f"the approved picture is {sizes}", paint(step), approved)
-    # The first look left no mark in the file, and a PNG optimiser strips that of a later one.
-    looks, badge, tries = [each for each in LOOKS if str(each) == marked] or LOOKS, _badge_in(approved), []
-    for look in looks:
-        new = paint(replace(step, look=look, badge=badge))
-        if not (changed := _difference(approved, new, badge)).any():
-            return None
-        tries.append((changed, new, look))
-    changed, new, look = min(tries, key=lambda each: each[0].sum())
-    shown = np.asarray(new.convert("L").convert("RGB")) // 3
-    shown[changed] = (255, 60, 220)
-    newest = new if (look, badge) == (NEWEST_LOOK, None) else paint(step)
-    return PictureFault(path, f"{changed.sum()} pixels differ from {path}", newest, approved, Image.fromarray(shown))
+        return PictureFault(path, f"{path} cannot be read as a PNG", new)
+    if version != str(DRAWING_VERSION):
+        subject = str(path) if packed is None else "the picture inside the scene's file"
+        reason = f"{subject} {_origin_text(version)}, and this Aimscope draws version {DRAWING_VERSION}"
+        return PictureFault(path, reason, new, approved, advice='Approve it again with "aimscope check --update".')
+    if approved.size != step.size:
+        reason = f"the approved picture is {width}x{height}, and the new one {step.size[0]}x{step.size[1]}"
+        return PictureFault(path, reason, new, approved)
+    changed = changed_pixels(approved, new)
+    if not changed.any():
+        return None
+    return PictureFault(path, f"{changed.sum()} pixels differ from {path}", new, approved, _highlighted(new, changed))
+
+
+def _origin_text(version: object) -> str:
+    """Returns the words for the version that a PNG records. Its chunk may hold anything, so only a number is shown."""
+    if isinstance(version, str) and re.fullmatch(r"[1-9][0-9]{0,5}", version):
+        return f"is from version {version} of the drawing"
+    return "records no version of the drawing"
+
+
+def _highlighted(picture: Image.Image, changed: np.ndarray) -> Image.Image:
+    """Returns the picture in dark grey, with the `changed` pixels in a bright colour."""
+    pixels = np.asarray(picture.convert("L").convert("RGB")) // 3
+    pixels[changed] = _DIFFERENCE_COLOR
+    return Image.fromarray(pixels)
 
 
 def packed_picture(scene: Scene, name: str) -> bytes | None:
-    """An approved picture that the scene's own file holds. Raises InputError."""
-    key = match_name("pictures", scene.written or {})
-    if key is None or scene.written[key] is None:
+    """Returns the PNG of an approved picture that the scene's own file holds, or None. Raises InputError."""
+    if scene.pictures is None:
         return None
-    listed = Node(scene.written, scene.source).child(key)
+    listed = scene.pictures.reporting_to([])
     found = match_name(name, listed.written_keys())
     return listed.child(found).read(_to_png) if found else None
 
@@ -163,7 +168,7 @@ def _to_png(value: object) -> bytes:
 
 
 def copy_pictures(scene: Path, copy: Path) -> None:
-    """Copies a scene's approved pictures, so that the checks of its copy still pass."""
+    """Copies the approved pictures of the file `scene` to the picture folder of `copy`, so that its checks pass."""
     if picture_folder(scene).resolve() != picture_folder(copy).resolve():
         for picture in picture_folder(scene).glob("*.png"):
             if picture.is_file():
@@ -171,8 +176,12 @@ def copy_pictures(scene: Path, copy: Path) -> None:
 
 
 def unused_picture_name(title: str, scenes: Iterable[Path], checks: Iterable[Check]) -> str:
-    """A name for a new picture, made from a check's title."""
-    taken = {path.stem.casefold() for scene in scenes for path in picture_folder(scene).glob("*.png")}
-    taken |= {step.name.casefold() for check in checks for step in check.steps if isinstance(step, Screenshot)}
-    stem = "-".join(re.findall(r"\w+", title.casefold()))[:60] or "picture"
-    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)
+    """Returns a name made from `title` and a number, which no picture of `scenes` and no step of `checks` has."""
+    taken: set[str] = set()
+    for scene in scenes:
+        taken.update(path.stem.casefold() for path in picture_folder(scene).glob("*.png"))
+    for check in checks:
+        taken.update(step.name.casefold() for step in check.steps if isinstance(step, Screenshot))
+    stem = "-".join(re.findall(r"\w+", title.casefold()))[:_LONGEST_NAME_STEM] or "picture"
+    names = (f"{stem}-{suffix}" for suffix in count(1))
+    return next(name for name in names if name not in taken)

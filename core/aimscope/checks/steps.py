@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from aimscope.gameplay.clock import TICKS_PER_SECOND
-from aimscope.gameplay.simulation import Simulation
-from aimscope.overlay.looks import NEWEST_LOOK
-from aimscope.overlay.marks import LAYER_NAMES, Box, Layers
-from aimscope.scene.names import Name
-from aimscope.scene.pose_override import POSE_KEYS, PoseOverride
+from aimscope.game.explain.overlay.marks import LAYER_NAMES, Layers
+from aimscope.game.gameplay.clock import TICKS_PER_SECOND
+from aimscope.game.gameplay.simulation import Simulation
+from aimscope.scene.actors import Name
+from aimscope.scene.pose_override import PoseOverride
 from aimscope.scene.settings import RULES, Changes
 
 PICTURE_SIZE = (1280, 720)
@@ -17,7 +16,14 @@ CAMERAS = ("observer", "player")
 
 
 def _plain(value: float | str) -> float | str:
+    """Returns a whole float as an int, so that JSON has it without a decimal point, and anything else as it is."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def layers_json(layers: Layers) -> dict[str, Any]:
+    """Returns the keys `draw` and `layers` that describe an overlay in a file."""
+    shown = [written for written, attribute in LAYER_NAMES.items() if getattr(layers, attribute)]
+    return {"draw": layers.draw, "layers": shown}
 
 
 class Step:
@@ -26,10 +32,10 @@ class Step:
     __slots__ = ()
 
     def run(self, simulation: Simulation) -> None:
-        """A step that only looks at the simulation leaves it alone."""
+        """Does this step to the simulation. A step that only looks at it, such as Expect, does nothing."""
 
     def written(self) -> list[dict[str, Any]]:
-        """As a scene file has it."""
+        """Returns this step as entries of a check's `steps` in a scene file. Most steps take exactly one."""
         raise NotImplementedError
 
 
@@ -41,18 +47,22 @@ class Move(Step):
     refresh: bool = False
 
     def run(self, simulation: Simulation) -> None:
+        """Moves the camera, keeping what `aim` leaves out, and then resolves the view if `refresh` is set."""
         simulation.move(self.aim.applied_to(simulation.state.view, simulation.scene.player.pawn))
         if self.refresh:
             simulation.refresh()
 
     def written(self) -> list[dict[str, Any]]:
-        triples = zip(POSE_KEYS, self.aim[:3], strict=False)
-        aim: dict[str, object] = {key: list(map(_plain, value)) for key, value in triples if value}
-        aim |= {"stance": str(self.aim.stance)} if self.aim.stance else {}
-        return [{"view" if self.refresh else "move": aim}]
+        """Returns one `view` entry if `refresh` is set, and otherwise one `move` entry."""
+        vectors = {"location": self.aim.location, "rotation": self.aim.rotation, "lookAt": self.aim.look_at}
+        pose: dict[str, object] = {key: list(map(_plain, vector)) for key, vector in vectors.items() if vector}
+        if self.aim.stance:
+            pose["stance"] = str(self.aim.stance)
+        return [{"view" if self.refresh else "move": pose}]
 
 
 REFRESH = Move(PoseOverride(), refresh=True)
+"""The step that resolves the view without moving it."""
 
 
 @dataclass(frozen=True)
@@ -62,25 +72,30 @@ class SetFocus(Step):
     name: Name | None
 
     def run(self, simulation: Simulation) -> None:
-        simulation.set_focus(self.name and simulation.world.leading_part(self.name))
+        """Gives the focus to the named actor or primitive, or to nothing if `name` is None."""
+        simulation.set_focus(simulation.world.leading_primitive(self.name) if self.name else None)
 
     def written(self) -> list[dict[str, Any]]:
-        return [{"setFocus": self.name and str(self.name)}]
+        """Returns one `setFocus` entry, which is null for no focus."""
+        return [{"setFocus": str(self.name) if self.name else None}]
 
 
 @dataclass(frozen=True)
-class Change(Step):
+class ChangeSettings(Step):
     """The step that changes tunables or rules."""
 
     changes: Changes
 
     def run(self, simulation: Simulation) -> None:
+        """Applies the changes to the settings of this run. The scene's own stay as they are."""
         simulation.change(self.changes)
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns a `tunables` entry and a `rules` entry, each only if something of its kind changes."""
         groups: dict[str, dict[str, float | str]] = {}
         for name, value in self.changes.items():
-            groups.setdefault("rules" if name in RULES else "tunables", {})[name] = _plain(value)
+            key = "rules" if name in RULES else "tunables"
+            groups.setdefault(key, {})[name] = _plain(value)
         return [{key: values} for key, values in groups.items()]
 
 
@@ -89,9 +104,11 @@ class Press(Step):
     """The step that puts E down."""
 
     def run(self, simulation: Simulation) -> None:
+        """Presses E, which refreshes the focus and then sends it to the server or starts a hold."""
         simulation.press()
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `press` entry."""
         return [{"press": True}]
 
 
@@ -100,9 +117,11 @@ class Release(Step):
     """The step that lets E go."""
 
     def run(self, simulation: Simulation) -> None:
+        """Lets go of E, which cancels a hold that is under way."""
         simulation.release()
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `release` entry."""
         return [{"release": True}]
 
 
@@ -113,10 +132,12 @@ class Wait(Step):
     ticks: int
 
     def run(self, simulation: Simulation) -> None:
+        """Advances the simulation by `ticks` ticks."""
         for _ in range(self.ticks):
             simulation.tick()
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `wait` entry, in seconds."""
         # Two decimals are off by at most 0.3 of a tick, so they read back as the same one.
         return [{"wait": _plain(round(self.ticks / TICKS_PER_SECOND, 2))}]
 
@@ -128,23 +149,27 @@ class Send(Step):
     name: Name
 
     def run(self, simulation: Simulation) -> None:
-        simulation.hand_to_server(simulation.world.leading_part(self.name))
+        """Has the server handle a request for the named actor or primitive at once."""
+        simulation.hand_to_server(simulation.world.leading_primitive(self.name))
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `send` entry."""
         return [{"send": str(self.name)}]
 
 
 @dataclass(frozen=True)
 class SetOpen(Step):
-    """Opens or shuts a door or a drawer at once."""
+    """The step that opens or shuts a door or a drawer at once."""
 
     name: Name
     is_open: bool
 
     def run(self, simulation: Simulation) -> None:
+        """Puts the hinges and slides of the named actor or primitive fully open or fully shut, locked or not."""
         simulation.set_open(self.name, self.is_open)
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `open` or `shut` entry."""
         return [{"open" if self.is_open else "shut": str(self.name)}]
 
 
@@ -156,9 +181,11 @@ class Command(Step):
     argument: str | int | bool = True
 
     def run(self, simulation: Simulation) -> None:
+        """Gives the command to the features. One that the game would refuse changes nothing."""
         simulation.perform(self.name, self.argument)
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one entry, with the command's name as its key and the argument as its value."""
         return [{self.name: self.argument}]
 
 
@@ -169,6 +196,7 @@ class Expect(Step):
     expected: Mapping[str, Any]
 
     def written(self) -> list[dict[str, Any]]:
+        """Returns one `expect` entry."""
         return [{"expect": dict(self.expected)}]
 
 
@@ -180,11 +208,10 @@ class Screenshot(Step):
     camera: str
     size: tuple[int, int]
     layers: Layers
-    look: int = NEWEST_LOOK
-    badge: Box | Literal["drawn"] | None = "drawn"
-    """Neither is written. The Runner sets both as the approved picture has them."""
+    shows_badge: bool = True
+    """Whether the badge "Not today's game" may be drawn. It is never written, and a check's picture has it off."""
 
     def written(self) -> list[dict[str, Any]]:
-        shown = [written for written, name in LAYER_NAMES.items() if getattr(self.layers, name)]
-        options = {"camera": self.camera, "size": list(self.size), "draw": self.layers.draw, "layers": shown}
-        return [{"screenshot": {"name": self.name, **options}}]
+        """Returns one `screenshot` entry, with the name and every option spelled out."""
+        options = {"name": self.name, "camera": self.camera, "size": list(self.size), **layers_json(self.layers)}
+        return [{"screenshot": options}]

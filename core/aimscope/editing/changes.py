@@ -1,224 +1,189 @@
 """What a scene has that Unreal does not have yet.
 
-An override is compared with its level, so it leaves the list once the level has it. For the scene's own actors there
-is nothing to compare with, so each edit notes under `pendingChanges` what Unreal still has.
+A scene over a level is compared with that level. Any other has nothing to compare with, so each edit notes under
+`pendingChanges` what Unreal still has.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import TypeAlias
 
-from aimscope.definitions.objects import asset_key, asset_name
 from aimscope.editing import unreal_settings as unreal
-from aimscope.editing.unreal_settings import ABSENT, PRESENT, UNKNOWN, Values, is_same, mesh_values, values_of
+from aimscope.editing.change_rows import EXISTENCE, actor_changes, differing, mesh_name
+from aimscope.editing.change_rows import Change as Change
+from aimscope.editing.level_changes import added_actors, mesh_changes, override_changes
+from aimscope.editing.unreal_settings import ABSENT, UNKNOWN, Values, is_same, values_of
 from aimscope.editing.values import Json, as_list, value_at, with_value
 from aimscope.scene.actors import Actor
 from aimscope.scene.delta import SceneDelta
-from aimscope.scene.io.read_scene import level_roster_of
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import TUNABLES
 
 KEY = "pendingChanges"
-_EXISTENCE = (unreal.ACTOR, unreal.COMPONENT)
+
+_Notes: TypeAlias = dict[str, Values]
+"""By an actor's id, what Unreal still has for each of its settings that was edited."""
 
 
-class Change(NamedTuple):
-    """One value to set in Unreal. `owner` is the mesh asset or the class, where the value is not the actor's own."""
-
-    actor: str
-    primitive: str
-    setting: str
-    before: str
-    after: str
-    owner: str = ""
-    is_noted: bool = False
-    """Whether it is known from `pendingChanges`, and so has to be ticked off."""
-
-    @property
-    def subject(self) -> str:
-        return self.owner or " / ".join(filter(None, (self.actor, self.primitive)))
-
-    @property
-    def text(self) -> str:
-        if self.setting in _EXISTENCE:
-            return f"{'Delete' if self.after == ABSENT else 'Add'} this {self.setting.lower()}" + (
-                "" if self.after in (ABSENT, PRESENT) else f" at {self.after}"
-            )
-        return f"{self.setting}: {self.before} to {self.after}"
-
-    def __str__(self) -> str:
-        return f"{self.subject}: {self.text}"
-
-
-def _noted(value: Json) -> dict[str, Values]:
-    found: dict[str, Values] = {}
+def _read_notes(value: Json) -> _Notes:
+    """Returns the `pendingChanges` of a scene's JSON. An entry that is not well formed is left out."""
+    notes: _Notes = {}
     for entry in as_list(value_at(value, (KEY,))):
-        actor, primitive, setting, was = (value_at(entry, (key,)) for key in ("actor", "primitive", "setting", "was"))
-        if all(isinstance(each, str) for each in (actor, primitive or "", setting, was)):
-            found.setdefault(actor, {})[primitive or "", setting] = was
-    return found
+        actor_id = value_at(entry, ("actor",))
+        primitive_id = value_at(entry, ("primitive",)) or ""
+        setting = value_at(entry, ("setting",))
+        was = value_at(entry, ("was",))
+        if all(isinstance(text, str) for text in (actor_id, primitive_id, setting, was)):
+            notes.setdefault(actor_id, {})[primitive_id, setting] = was
+    return notes
 
 
-def _with_noted(value: Json, noted: dict[str, Values]) -> Json:
-    entries = [
-        {"actor": actor, **({"primitive": primitive} if primitive else {}), "setting": setting, "was": was}
-        for actor, values in noted.items()
-        for (primitive, setting), was in values.items()
-    ]
-    changed: Json = value if entries == as_list(value_at(value, (KEY,))) else with_value(value, (KEY,), entries or None)
+def _notes_json(notes: _Notes) -> list[Json]:
+    """Returns notes as the entries of `pendingChanges`."""
+    entries = []
+    for actor_id, values in notes.items():
+        for (primitive_id, setting), was in values.items():
+            entry = {"actor": actor_id}
+            if primitive_id:
+                entry["primitive"] = primitive_id
+            entries.append({**entry, "setting": setting, "was": was})
+    return entries
+
+
+def _with_notes(value: Json, notes: _Notes) -> Json:
+    """Returns a scene's JSON with exactly those notes, which is `value` itself if it has them already."""
+    entries = _notes_json(notes)
+    if entries == as_list(value_at(value, (KEY,))):
+        return value
+    changed: Json = with_value(value, (KEY,), entries or None)
     return changed
 
 
-def _differing(before: Values, after: Values) -> Iterator[tuple[tuple[str, str], str, str]]:
-    """Of what has come or gone, only that it has."""
-    for key in {**before, **after}:
-        old, new = before.get(key, ABSENT), after.get(key, ABSENT)
-        is_told = key[1] in _EXISTENCE and (key[1] == unreal.ACTOR or (before and after))
-        if (is_told or (key in before and key in after)) and not is_same(key[1], old, new):
-            yield key, old, new
+def _is_a_rename(delta: SceneDelta) -> bool:
+    """Returns whether the one actor that has gone looks like the one that has come."""
+    if len(delta.removed) != 1 or len(delta.added) != 1:
+        return False
+    old = delta.removed[0]
+    new = delta.added[0]
+    return old.local == new.local and len(old.primitives) == len(new.primitives)
 
 
-def _is_renamed(old: Actor, new: Actor) -> bool:
-    return (old.local, len(old.primitives)) == (new.local, len(new.primitives))
+def _note_rename(notes: _Notes, old_id: str, new_id: str) -> None:
+    """Moves an actor's notes to its new id, and notes the label that Unreal has unless that is the new id."""
+    label = ("", unreal.LABEL)
+    values = {label: old_id} | notes.pop(old_id, {})
+    if values[label] == new_id:
+        del values[label]
+    notes[new_id] = values
+
+
+def _note_differences(noted: Values, before: Values, after: Values) -> None:
+    """Adds to one actor's notes the settings that an edit has changed, and drops those that it has changed back."""
+    for key, old, new in differing(before, after):
+        primitive_id, setting = key
+        is_added = ABSENT in (noted.get(("", unreal.ACTOR)), noted.get((primitive_id, unreal.COMPONENT)))
+        if is_added and setting not in EXISTENCE:  # Unreal has no value for what it does not have at all.
+            continue
+        in_unreal = noted.setdefault(key, old)
+        if is_same(setting, in_unreal, new):
+            del noted[key]
+
+
+def _values_in(scene: Scene, actor_id: str) -> Values:
+    """Returns an actor's values, or none if the scene has no such actor."""
+    return values_of(scene.roster[actor_id]) if actor_id in scene.actor_indices else {}
 
 
 def note_edit(value: Json, old: Scene, new: Scene, delta: SceneDelta) -> Json:
-    """The edited JSON, with what the edit has changed of the scene's own actors noted in it."""
-    noted = _noted(value)
-    if len(delta.added) == len(delta.removed) == 1 and _is_renamed(delta.removed[0], delta.added[0]):
-        was, now = delta.removed[0].id, delta.added[0].id
-        noted[now] = {("", unreal.LABEL): was} | noted.pop(was, {})
-        return _with_noted(
-            value, {**noted, now: {k: v for k, v in noted[now].items() if (k[1], v) != (unreal.LABEL, now)}}
-        )
-    for name in (actor.id for actors in (delta.added, delta.removed, delta.moved, delta.reshaped) for actor in actors):
-        sides = [
-            (each.roster[name], each.own_place(name)) if name in each.actor_numbers else None for each in (old, new)
-        ]
-        if any(side and side[1] is None for side in sides):
-            continue
-        before, after = (values_of(side[0]) if side else {} for side in sides)
-        own = noted.setdefault(name, {})
-        for key, was, now in _differing(before, after):
-            is_new = ABSENT in (own.get(("", unreal.ACTOR)), own.get((key[0], unreal.COMPONENT)))
-            if (key[1] in _EXISTENCE or not is_new) and is_same(key[1], own.setdefault(key, was), now):
-                del own[key]
-    return _with_noted(value, noted)
+    """Returns the edited JSON `value` with its `pendingChanges` brought up to date with the edit from `old` to `new`.
+
+    A scene over a level needs no notes, so its JSON is returned as it is.
+    """
+    if new.level:
+        return value
+    notes = _read_notes(value)
+    if _is_a_rename(delta):
+        _note_rename(notes, delta.removed[0].id, delta.added[0].id)
+    else:
+        for actor in chain(delta.added, delta.removed, delta.moved, delta.reshaped):
+            _note_differences(notes.setdefault(actor.id, {}), _values_in(old, actor.id), _values_in(new, actor.id))
+    return _with_notes(value, notes)
+
+
+def _settings_covered_by(change: Change) -> tuple[str, ...]:
+    """Returns the settings that making a change in Unreal sets. A preset sets the responses too."""
+    if change.setting == unreal.PRESET:
+        return (unreal.PRESET, *unreal.RESPONSES)
+    return (change.setting,)
 
 
 def without_noted(value: Json, actors: Collection[str] = (), changes: Iterable[Change] = ()) -> Json:
-    """The JSON once Unreal is known to have all of those actors as they are, or those changes."""
-    done = {(each.actor, each.primitive, setting) for each in changes for setting in _covered_by(each)}
-    noted = {
-        actor: {
-            key: was for key, was in values.items() if was == UNKNOWN or not (actor in actors or (actor, *key) in done)
-        }
-        for actor, values in _noted(value).items()
-    }
-    return _with_noted(value, noted)
+    """Returns a scene's JSON without the notes of `changes`, or any note of `actors`, since Unreal now has these.
 
-
-def _covered_by(change: Change) -> tuple[str, ...]:
-    return (unreal.PRESET, *unreal.RESPONSES) if change.setting == unreal.PRESET else (change.setting,)
-
-
-def _changes(name: str, before: Values, actor: Actor | None, *, is_noted: bool = False) -> Iterator[Change]:
-    after = {**values_of(actor), ("", unreal.LABEL): name} if actor else {}
-    assets = {each.id: each.geometry.asset for each in actor.primitives} if actor else {}
-    found = {key: (old, new) for key, old, new in _differing(before, after)}
-    for (primitive, setting), (old, new) in found.items():
-        preset = found.get((primitive, unreal.PRESET), ("", "Custom"))[1]
-        # A preset sets all the responses, and a response that is set makes the preset Custom.
-        if (
-            UNKNOWN in (old, new)
-            or (setting in unreal.RESPONSES and preset != "Custom")
-            or (setting, new) == (unreal.PRESET, "Custom")
-        ):
-            continue
-        is_the_meshs = setting in (unreal.SHAPES, unreal.BOUNDS)
-        if is_the_meshs and (primitive, unreal.MESH) in found:
-            continue
-        new = after[primitive, unreal.LOCATION] if (setting in _EXISTENCE and new == PRESENT) else new
-        yield Change(name, primitive, setting, old, new, _mesh_name(assets.get(primitive)) * is_the_meshs, is_noted)
-
-
-def _mesh_name(asset: str | None) -> str:
-    return (asset or "").rpartition("/")[2].partition(".")[0]
-
-
-def _of_overrides(value: Json, scene: Scene) -> Iterator[Change]:
-    level = level_roster_of(scene)
-    for place in dict.fromkeys(map(level.find, value_at(value, ("overrides",)) or ())):
-        if place is not None:
-            saved = level.actors[place]
-            now = scene.roster[saved.id] if saved.id in scene.actor_numbers else None
-            # Where Unreal's files left a gap, a further component only describes what is there.
-            yield from (
-                each
-                for each in _changes(saved.id, values_of(saved), now)
-                if not (saved.gaps and each.setting == unreal.COMPONENT)
-            )
-
-
-def _of_meshes(value: Json, scene: Scene) -> Iterator[Change]:
-    written = list(value_at(value, ("assets",)) or ())
-    if short := {asset_key(name) for name in written if "/" not in name}:
-        used = {each.geometry.asset for actor in level_roster_of(scene).actors for each in actor.primitives}
-        written += sorted(asset for asset in used if asset and asset_name(asset) in short)
-    for asset in written:
-        if scene.project and (saved := scene.project.geometry(asset)) and not saved.gaps:
-            before, after = mesh_values(saved), mesh_values(scene.catalog.assets.find(asset, None))
-            for setting, old in before.items():
-                if UNKNOWN not in (old, after[setting]) and old != after[setting]:
-                    yield Change("", "", setting, old, after[setting], _mesh_name(asset))
-
-
-def _is_in_the_level(actor: Actor, scene: Scene) -> bool:
-    def kind(each: Actor) -> object:
-        return each.definition.id if each.definition else [part.geometry.asset for part in each.primitives]
-
-    return any(
-        max(abs(a - b) for a, b in zip(each.local.location, actor.local.location, strict=True)) < 1
-        and kind(each) == kind(actor)
-        for each in level_roster_of(scene).actors
-    )
-
-
-def _of_noted(value: Json, scene: Scene) -> Iterator[Change]:
-    for name, was in _noted(value).items():
-        actor = scene.roster[name] if name in scene.actor_numbers else None
-        if actor and was.get(("", unreal.ACTOR)) == ABSENT:
-            if not _is_in_the_level(actor, scene):
-                yield from _changes(name, {}, actor, is_noted=True)
-            continue
-        now = values_of(actor) if actor else {}
-        before = {key: text for key, text in (now | was).items() if text != ABSENT}
-        yield from _changes(name, before, actor, is_noted=True)
+    A note that Unreal's value is unknown stays, so that later edits of that value still give no row.
+    """
+    notes = _read_notes(value)
+    done = {(change.actor, change.primitive, setting) for change in changes for setting in _settings_covered_by(change)}
+    for actor_id, values in notes.items():
+        for key, was in list(values.items()):
+            is_done = actor_id in actors or (actor_id, *key) in done
+            if is_done and was != UNKNOWN:
+                del values[key]
+    return _with_notes(value, notes)
 
 
 def as_notes(changes: Iterable[Change], actors: Sequence[Actor]) -> list[Json]:
-    """Those changes as the `pendingChanges` of a scene that lists those actors itself. Its tunables need no note."""
-    users = {
-        _mesh_name(each.geometry.asset).casefold(): (actor.id, each.id) for actor in actors for each in actor.primitives
+    """Returns the `pendingChanges` entries that give those changes in a scene that lists `actors` itself.
+
+    A change to a mesh is noted on one primitive that uses it. A change to a tunable needs no note, and one to an actor
+    that is not listed gets none unless it deletes that actor.
+    """
+    user_of_mesh = {
+        mesh_name(primitive.geometry.asset).casefold(): (actor.id, primitive.id)
+        for actor in actors
+        for primitive in actor.primitives
     }
-    ids, noted = {actor.id for actor in actors}, dict[str, Values]()
+    listed_ids = {actor.id for actor in actors}
+    notes: _Notes = {}
     for change in changes:
-        actor, primitive = (
-            (change.actor, change.primitive) if change.actor else users.get(change.owner.casefold(), ("", ""))
-        )
-        if actor in ids or (change.setting, change.after) == (unreal.ACTOR, ABSENT):
-            noted.setdefault(actor, {})[primitive, change.setting] = change.before
-    return as_list(_with_noted({}, noted).get(KEY))
+        if change.actor:
+            actor_id, primitive_id = change.actor, change.primitive
+        else:
+            actor_id, primitive_id = user_of_mesh.get(change.owner.casefold(), ("", ""))
+        is_deletion = change.setting == unreal.ACTOR and change.after == ABSENT
+        if actor_id in listed_ids or is_deletion:
+            notes.setdefault(actor_id, {})[primitive_id, change.setting] = change.before
+    return _notes_json(notes)
+
+
+def _noted_changes(value: Json, scene: Scene) -> Iterator[Change]:
+    """Yields the rows that lead from what `pendingChanges` says that Unreal has to what the scene has."""
+    for actor_id, noted in _read_notes(value).items():
+        actor = scene.roster[actor_id] if actor_id in scene.actor_indices else None
+        if actor and noted.get(("", unreal.ACTOR)) == ABSENT:
+            before = {}
+        else:
+            in_unreal = _values_in(scene, actor_id) | noted
+            before = {key: text for key, text in in_unreal.items() if text != ABSENT}
+        yield from actor_changes(actor_id, before, actor, is_noted=True)
+
+
+def _tunable_changes(scene: Scene) -> Iterator[Change]:
+    """Yields a row for each tunable that is not as in today's game."""
+    today = scene.settings.today
+    for name, setting in scene.settings.differences().items():
+        if name in TUNABLES:
+            yield Change("", "", name, f"{today[name]:g}", f"{setting:g}", "The player's InteractionComponent")
 
 
 def pending_changes(value: Json, scene: Scene) -> list[Change]:
-    """Stand-ins, and whatever else only tells Aimscope what Unreal has, are left out."""
-    today, settings = scene.settings.today, scene.settings.differences()
-    tunables = (
-        Change("", "", name, f"{today[name]:g}", f"{setting:g}", "The player's InteractionComponent")
-        for name, setting in settings.items()
-        if name in TUNABLES
-    )
-    changes: dict[str, Change] = {}  # A mesh's change is told once, however many actors have it.
-    for each in (*tunables, *_of_meshes(value, scene), *_of_overrides(value, scene), *_of_noted(value, scene)):
-        changes.setdefault(str(each), each)
-    return list(changes.values())
+    """Returns the rows of the Changes list: each value that the scene has and Unreal does not have yet.
+
+    Stand-ins, and whatever else only tells Aimscope what Unreal has, are left out.
+    """
+    of_own_actors = added_actors(value, scene) if scene.level else _noted_changes(value, scene)
+    rows = chain(_tunable_changes(scene), mesh_changes(value, scene), override_changes(value, scene), of_own_actors)
+    by_text: dict[str, Change] = {}  # A mesh's change is told once, however many actors have it.
+    for change in rows:
+        by_text.setdefault(str(change), change)
+    return list(by_text.values())

@@ -3,35 +3,59 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from aimscope.definitions.capability_types import CAPABILITY_TYPES
-from aimscope.definitions.profiles import OBJECT_TYPES
 from aimscope.editing import operations
 from aimscope.editing.addresses import actor_path, geometry_paths, is_from_a_definition, primitive_path
 from aimscope.editing.unreal_settings import spelled
-from aimscope.editing.values import Json, as_list, number_json, triple_json, value_at, with_items, with_value
+from aimscope.editing.values import Json, as_list, has_value, number_json, triple_json, value_at, with_items, with_value
+from aimscope.files.diagnostics import InputError
+from aimscope.files.meshes.simple_collision import COLLISION_SOURCES
+from aimscope.files.name_match import Names, match_name
+from aimscope.files.nodes import Node
+from aimscope.files.source import ValuePath
+from aimscope.files.values import to_boolean, to_number, to_rotator, to_scale, to_vector
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.transforms import IDENTITY, Transform
-from aimscope.meshes.simple_collision import COLLISION_SOURCES
-from aimscope.reading.diagnostics import InputError
-from aimscope.reading.name_match import Names
-from aimscope.reading.nodes import Node
-from aimscope.reading.source import ValuePath
-from aimscope.reading.values import to_boolean, to_number, to_rotator, to_scale, to_vector
 from aimscope.scene.actors import Geometry
-from aimscope.scene.io.write_actors import shape_json
+from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.scene.definitions.profiles import OBJECT_TYPES
+from aimscope.scene.json.write_actors import shape_json
 from aimscope.scene.names import read_name
 from aimscope.scene.world.world import World
 
-_CONVERTERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("location", "box", "center", "extent"), lambda text: triple_json(to_vector(text))),
-    "rotation": lambda text: triple_json(to_rotator(text)),
-    "scale": lambda text: triple_json(to_scale(text)),
-    "sphere": lambda text: number_json(to_number(text)),
-    "scope": lambda text: [name.strip() for name in text.split(",")],
-    **dict.fromkeys(("interactable", "blocksVisibility"), to_boolean),
+Edit: TypeAlias = Callable[[], Json]
+"""Returns the scene's JSON with one change made."""
+
+_SHAPE_FORMS = (*operations.NEW_SHAPES, "convex", "triangles", "mesh")
+_SIZE_LABELS = {"box": "Half extents", "sphere": "Radius", "mesh": "File"}
+"""For each form of shape that has one field for its size, that field's label."""
+_FITS = {
+    "Box Simplified Collision": ShapeKind.BOX,
+    "Sphere Simplified Collision": ShapeKind.SPHERE,
+    "Capsule Simplified Collision": ShapeKind.CAPSULE,
+    "Auto Convex Collision": ShapeKind.HULL,
 }
+"""By their names in the Collision menu of Unreal's Static Mesh Editor."""
+
+
+def _parse(key: str | int, text: str) -> Any:
+    """Returns typed text as the JSON for a key, or for an index in a list of sizes. Raises ValueError with advice."""
+    match key:
+        case "location" | "box" | "center" | "extent":
+            return triple_json(to_vector(text))
+        case "rotation":
+            return triple_json(to_rotator(text))
+        case "scale":
+            return triple_json(to_scale(text))
+        case "sphere" | int():
+            return number_json(to_number(text))
+        case "scope":
+            return [name.strip() for name in text.split(",")]
+        case "interactable" | "blocksVisibility":
+            return to_boolean(text)
+        case _:
+            return text
 
 
 class Field(NamedTuple):
@@ -40,7 +64,7 @@ class Field(NamedTuple):
     label: str
     text: str
     edit: Callable[[str], Json] | None = None
-    """Raises ValueError with advice. None for a value that is only shown."""
+    """Returns the scene's JSON with the new text, or raises ValueError with advice. None if it is only shown."""
     choices: tuple[str, ...] = ()
     hint: str = ""
     """What applies while it is empty."""
@@ -52,241 +76,297 @@ class Section:
 
     title: str
     fields: list[Field] = field(default_factory=list)
-    actions: dict[str, Callable[[], Json]] = field(default_factory=dict)
+    actions: dict[str, Edit] = field(default_factory=dict)
+    """By their captions."""
     notes: list[str] = field(default_factory=list)
+    fits: dict[str, Edit] = field(default_factory=dict)
+    """The menu of the Fit collision button. These edits may take seconds, and may be made on any thread."""
 
 
-def _no_longer_guessed(size: Field, shape: ValuePath, text: str) -> Json:
-    assert size.edit
-    changed: Json = with_value(size.edit(text), (*shape, "guessed"), None)
-    return changed
+def _has_known_looks(geometry: Geometry) -> bool:
+    """Returns whether there are visual shapes of a known size. A fit to a stand-in would pass for one."""
+    if not geometry.visual or any(shape.guessed for shape in geometry.visual):
+        return False
+    is_only_collision_guessed = any(shape.guessed for shape in geometry.shapes)
+    return is_only_collision_guessed or not geometry.placeholder
+
+
+def _shared_text(owner: ValuePath) -> str:
+    """Returns the end of a title that warns that shapes or bounds belong to an asset, or "" if they do not."""
+    return f", shared by every {owner[1]}" if owner[0] == "assets" else ""
 
 
 class Inspection:
-    """The sections for one actor. For an actor of the level, each edit becomes an override."""
+    """What the inspector shows of one actor. For an actor of the level, each edit becomes an override."""
 
     def __init__(self, value: Json, world: World, actor_id: str) -> None:
-        self._value, self._world, self._scene = value, world, world.scene
-        self._actor, self._path = world.scene.roster[actor_id], actor_path(value, world.scene, actor_id)
+        self._value = value
+        self._world = world
+        self._scene = world.scene
+        self._actor = world.scene.roster[actor_id]
+        self._path = actor_path(value, world.scene, actor_id)
         self._is_own = self._path[0] == "actors"
-        self._is_placed = is_from_a_definition(value, world.scene, actor_id)
+        self._is_from_a_definition = is_from_a_definition(value, world.scene, actor_id)
+
+    def sections(self, primitive: int | None) -> Iterator[Section]:
+        """Yields the actor's sections from top to bottom, and then those of the primitive with that index, if any."""
+        yield Section("Actor", self._actor_fields(), self._actor_actions())
+        gaps = list(dict.fromkeys(gap.text for gap in self._actor.every_gap()))
+        if gaps:
+            yield Section("What is not known", notes=gaps)
+        yield from self._capability_sections()
+        if primitive is not None:
+            yield self._primitive_section(primitive)
+            yield from self._geometry_sections(primitive)
+
+    def _setting(self, path: ValuePath, new: Any) -> Edit:
+        """Returns the edit that puts `new` at a path, or removes what is there if that is None."""
+        return partial(with_value, self._value, path, new)
+
+    def _with_text(self, path: ValuePath, text: str) -> Json:
+        """Returns the scene's JSON with typed text at a path. No text removes a key, but never an item of a list."""
+        key = path[-1]
+        text = text.strip()
+        is_removal = not text and isinstance(key, str)
+        changed: Json = with_value(self._value, path, None if is_removal else _parse(key, text))
+        return changed
 
     def _field(
         self, label: str, path: ValuePath, default: Any = None, choices: Iterable[str] = (), hint: str = ""
     ) -> Field:
-        key, written = str(path[-1]), value_at(self._value, path)
-        convert = _CONVERTERS.get(key, str) if isinstance(path[-1], str) else _CONVERTERS["sphere"]
+        """Returns the field for the value at a path. It shows `default` if the JSON has none there."""
+        key = str(path[-1])
+        written = value_at(self._value, path)
+        if key == "scope":
+            text = ", ".join(map(str, as_list(written)))
+        else:
+            text = spelled(key, default if written is None else written)
+        return Field(label, text, partial(self._with_text, path), tuple(choices), hint)
 
-        def edit(text: str) -> Json:
-            changed: Json = with_value(
-                self._value, path, convert(text.strip()) if text.strip() or isinstance(path[-1], int) else None
-            )
-            return changed
-
-        text = (
-            ", ".join(map(str, as_list(written)))
-            if key == "scope"
-            else spelled(key, default if written is None else written)
-        )
-        return Field(label, text, edit, tuple(choices), hint)
-
-    def _transform(
-        self, path: ValuePath, now: Transform = IDENTITY, keys: Iterable[str] = Transform._fields
+    def _transform_fields(
+        self, path: ValuePath, default: Transform = IDENTITY, keys: Iterable[str] = Transform._fields
     ) -> list[Field]:
-        return [self._field(key.capitalize(), (*path, key), getattr(now, key)) for key in keys]
+        return [self._field(key.capitalize(), (*path, key), getattr(default, key)) for key in keys]
 
     def _attach(self, text: str) -> Json:
+        """Returns the scene's JSON with the actor attached to what the text names, or detached. Raises ValueError."""
         try:
             anchor = read_name(Node(text, "Attach to"), self._scene, dropped_too=False) if text.strip() else None
         except InputError as error:
             raise ValueError(error.diagnostic.message) from None
         return operations.attach(self._value, self._world, self._actor.id, anchor)
 
-    def _removal(self, path: ValuePath) -> dict[str, Callable[[], Json]]:
-        return {"Remove": partial(with_value, self._value, path, None)}
-
-    def _actor_section(self) -> Section:
-        value, scene, actor, path = self._value, self._scene, self._actor, self._path
-        rename = partial(operations.rename_actor, value, scene, actor.id) if self._is_own else None
-        facts = {
-            "Object name": actor.object_name,
-            "Class": "".join(actor.classes[:1]),
-            "Definition": actor.definition and actor.definition.id,
-        }
-        section = Section("Actor", [Field("Id", actor.id, rename), *self._transform(path, actor.local)])
-        section.fields.append(
-            Field("Attach to", str(actor.attach_to or ""), self._attach, hint="Actor or Actor/primitive")
-        )
-        section.fields += [Field(label, text) for label, text in facts.items() if text]
-        if not actor.definition:
-            caption = "Add a capability" if actor.interactable else "Make interactable"
-            section.actions[caption] = partial(operations.make_interactable, value, scene, actor.id)
-            if value_at(value, (*path, "interactable")) is not None:
-                section.fields.append(self._field("Interactable", (*path, "interactable"), choices=("true", "false")))
-        if not self._is_placed:
-            name, box = (
-                operations.unused_id("part", Names(each.id for each in actor.primitives)),
-                [operations.NEW_SHAPES["box"]],
-            )
-            if self._is_own or isinstance(value_at(value, (*path, "primitives")), list):
-                add = partial(with_items, value, (*path, "primitives"), {"id": name, "collision": box})
-            else:
-                add = partial(with_value, value, (*path, "primitives", name), {"collision": box})
-            section.actions["Add a primitive"] = add
-        if not self._is_own and value_at(value, path):
-            section.actions["Back to the level's values"] = partial(with_value, value, path, None)
-        return section
-
-    def sections(self, primitive: int | None) -> Iterator[Section]:
-        yield self._actor_section()
-        if gaps := list(dict.fromkeys(gap.text for gap in self._actor.every_gap())):
-            yield Section("What is not known", notes=gaps)
-        yield from self._capabilities()
-        if primitive is not None:
-            yield from self._primitive(primitive)
-
-    def _capabilities(self) -> Iterator[Section]:
+    def _actor_fields(self) -> list[Field]:
+        """Returns the fields of the actor itself. Only one of the scene's own can be renamed."""
         actor = self._actor
-        is_given = any(value_at(self._value, (*self._path, key)) for key in ("capabilities", "interactable"))
-        if actor.definition or (actor.capabilities and not is_given):
-            shown = [Field(each.type.name, each.scope) for each in actor.capabilities]
-            yield Section(
-                f"Capabilities, from its {'definition' if actor.definition else 'class'}", shown or [Field("None", "")]
-            )
-        for i, written in enumerate(as_list(value_at(self._value, (*self._path, "capabilities")))):
-            path = (*self._path, "capabilities", i)
-            kind = next(
-                each
-                for name, each in CAPABILITY_TYPES.items()
-                if name.casefold() == value_at(written, ("type",)).strip().casefold()
-            )
+        rename = partial(operations.rename_actor, self._value, self._scene, actor.id) if self._is_own else None
+        fields = [
+            Field("Id", actor.id, rename),
+            *self._transform_fields(self._path, actor.local),
+            Field("Attach to", str(actor.attach_to or ""), self._attach, hint="Actor or Actor/primitive"),
+        ]
+        if actor.object_name:
+            fields.append(Field("Object name", actor.object_name))
+        if actor.classes and actor.classes[0]:
+            fields.append(Field("Class", actor.classes[0]))
+        if actor.definition:
+            fields.append(Field("Definition", actor.definition.id))
+        elif has_value(self._value, (*self._path, "interactable")):
+            fields.append(self._field("Interactable", (*self._path, "interactable"), choices=("true", "false")))
+        return fields
 
-            def retype(name: str, path: ValuePath = path) -> Json:  # One type's properties mean nothing to another.
-                changed: Json = with_value(with_value(self._value, (*path, "properties"), None), (*path, "type"), name)
-                return changed
+    def _actor_actions(self) -> dict[str, Edit]:
+        """Returns the edits that add to the actor, and the one that drops its override."""
+        actions: dict[str, Edit] = {}
+        if not self._actor.definition:
+            caption = "Add a capability" if self._actor.interactable else "Make interactable"
+            actions[caption] = partial(operations.make_interactable, self._value, self._scene, self._actor.id)
+        if not self._is_from_a_definition:
+            actions["Add a primitive"] = self._add_primitive
+        if not self._is_own and value_at(self._value, self._path):
+            actions["Back to the level's values"] = self._setting(self._path, None)
+        return actions
 
-            fields = [Field("Type", kind.name, retype, tuple(CAPABILITY_TYPES)), self._field("Scope", (*path, "scope"))]
-            for name, accepted in kind.properties.items():
-                if value_at(written, ("properties", name)) is not None or (
-                    accepted.default is not None and not accepted.dropped
-                ):
-                    hint = spelled("location" if isinstance(accepted.default, tuple) else name, accepted.default)
-                    fields.append(self._field(name, (*path, "properties", name), hint=hint))
-            yield Section(f"Capability {i + 1}", fields, self._removal(path))
+    def _add_primitive(self) -> Json:
+        """Returns the scene's JSON with a small box as one more primitive of the actor."""
+        taken = Names(primitive.id for primitive in self._actor.primitives)
+        primitive_id = operations.unused_id("part", taken.match)
+        shapes = [operations.NEW_SHAPES["box"]]
+        path = (*self._path, "primitives")
+        if self._is_own or isinstance(value_at(self._value, path), list):
+            return with_items(self._value, path, {"id": primitive_id, "collision": shapes})
+        changed: Json = with_value(self._value, (*path, primitive_id), {"collision": shapes})
+        return changed
 
-    def _primitive(self, number: int) -> Iterator[Section]:
-        value, scene, actor, primitive = self._value, self._scene, self._actor, self._actor.primitives[number]
-        path, asset = primitive_path(value, scene, actor.id, number), primitive.geometry.asset
-        if self._is_placed:
-            yield Section("Primitive, from its definition", [Field("Id", primitive.id), Field("Asset", asset or "")])
-        else:
-            is_listed = isinstance(path[-1], int)
-            earlier = [each.id for each in actor.primitives[:number]]
-            parent = None if primitive.parent is None else earlier[primitive.parent]
-            fields = [
-                Field(
-                    "Id",
-                    primitive.id,
-                    partial(operations.rename_primitive, value, scene, actor.id, number) if is_listed else None,
-                ),
-                self._field("Parent", (*path, "parent"), parent, choices=("", *earlier)),
-                *self._transform(path, primitive.transform),
-                self._field("Asset", (*path, "asset"), asset),
-                *(
-                    [Field("Instances", f"{len(primitive.geometry.instances):,}")]
-                    if primitive.geometry.instances
-                    else []
-                ),
-            ]
-            yield Section("Primitive", fields, self._removal(path) if is_listed else {})
-        if (paths := geometry_paths(value, scene, actor.id, number)) is None:
+    def _capability_sections(self) -> Iterator[Section]:
+        """Yields a section that shows the capabilities from a definition or a class, and one for each in the JSON."""
+        actor = self._actor
+        is_written = any(value_at(self._value, (*self._path, key)) for key in ("capabilities", "interactable"))
+        if actor.definition or (actor.capabilities and not is_written):
+            source = "definition" if actor.definition else "class"
+            fields = [Field(capability.type.name, capability.scope) for capability in actor.capabilities]
+            yield Section(f"Capabilities, from its {source}", fields or [Field("None", "")])
+        for index in range(len(as_list(value_at(self._value, (*self._path, "capabilities"))))):
+            path = (*self._path, "capabilities", index)
+            yield Section(f"Capability {index + 1}", self._capability_fields(path), self._removal(path))
+
+    def _removal(self, path: ValuePath) -> dict[str, Edit]:
+        return {"Remove": self._setting(path, None)}
+
+    def _capability_fields(self, path: ValuePath) -> list[Field]:
+        """Returns the fields of the capability at a path, with each property that it sets or that has a default."""
+        written_type = value_at(self._value, (*path, "type"))
+        kind = CAPABILITY_TYPES[match_name(written_type.strip(), CAPABILITY_TYPES) or written_type]
+        fields = [
+            Field("Type", kind.name, partial(self._with_capability_type, path), tuple(CAPABILITY_TYPES)),
+            self._field("Scope", (*path, "scope")),
+        ]
+        for name, accepted in kind.properties.items():
+            property_path = (*path, "properties", name)
+            has_default = accepted.default is not None and not accepted.dropped
+            if has_default or has_value(self._value, property_path):
+                hint = spelled("location" if isinstance(accepted.default, tuple) else name, accepted.default)
+                fields.append(self._field(name, property_path, hint=hint))
+        return fields
+
+    def _with_capability_type(self, path: ValuePath, type_name: str) -> Json:
+        """Returns the scene's JSON with a capability of another type. Its properties go: they were the old type's."""
+        bare = with_value(self._value, (*path, "properties"), None)
+        changed: Json = with_value(bare, (*path, "type"), type_name)
+        return changed
+
+    def _primitive_section(self, index: int) -> Section:
+        """Returns the section with a primitive's id, parent, transform and asset."""
+        actor = self._actor
+        primitive = actor.primitives[index]
+        geometry = primitive.geometry
+        if self._is_from_a_definition:
+            shown = [Field("Id", primitive.id), Field("Asset", geometry.asset or "")]
+            return Section("Primitive, from its definition", shown)
+        path = primitive_path(self._value, self._scene, actor.id, index)
+        is_listed = isinstance(path[-1], int)
+        rename = partial(operations.rename_primitive, self._value, self._scene, actor.id, index) if is_listed else None
+        earlier_ids = [earlier.id for earlier in actor.primitives[:index]]
+        parent_id = None if primitive.parent is None else earlier_ids[primitive.parent]
+        fields = [
+            Field("Id", primitive.id, rename),
+            self._field("Parent", (*path, "parent"), parent_id, choices=("", *earlier_ids)),
+            *self._transform_fields(path, primitive.transform),
+            self._field("Asset", (*path, "asset"), geometry.asset),
+        ]
+        if geometry.instances:
+            fields.append(Field("Instances", f"{len(geometry.instances):,}"))
+        return Section("Primitive", fields, self._removal(path) if is_listed else {})
+
+    def _geometry_sections(self, index: int) -> Iterator[Section]:
+        """Yields the sections with a primitive's collision, bounds and looks, if the scene can change them."""
+        paths = geometry_paths(self._value, self._scene, self._actor.id, index)
+        if paths is None:
             return
-        path, shapes = paths
-        if any(shape.guessed for shape in primitive.geometry.shapes):
-            yield Section(
-                "Its size is a guess", notes=["It stays marked, and so do the answers, until you type its size."]
-            )
-        elif primitive.geometry.placeholder:
-            sized = partial(
-                with_value, value, (*shapes, "collision"), [{**operations.NEW_SHAPES["box"], "guessed": True}]
-            )
-            yield Section("Its size is unknown", actions={"Give it a box": sized})
+        profile_owner, shape_owner = paths
+        geometry = self._actor.primitives[index].geometry
+        if any(shape.guessed for shape in geometry.shapes):
+            note = "It stays marked, and so do the answers, until you type its size."
+            yield Section("Its size is a guess", notes=[note])
+        elif geometry.placeholder:
+            guess = {**operations.NEW_SHAPES["box"], "guessed": True}
+            give_box = self._setting((*shape_owner, "collision"), [guess])
+            yield Section("Its size is unknown", actions={"Give it a box": give_box})
             if self._is_own:
                 return
-        yield from self._geometry(path, shapes, primitive.geometry)
+        yield self._collision_section(profile_owner, shape_owner, geometry)
+        yield from self._shape_sections(shape_owner, "collision")
+        yield self._bounds_section(shape_owner, geometry)
+        yield from self._shape_sections(shape_owner, "visual")
 
-    def _geometry(self, path: ValuePath, shapes: ValuePath, geometry: Geometry) -> Iterator[Section]:
-        edited, profile, bounds = self._value, geometry.profile, geometry.bounds
-        shared = f", shared by every {shapes[1]}" if shapes[0] == "assets" else ""
+    def _collision_section(self, profile_owner: ValuePath, shape_owner: ValuePath, geometry: Geometry) -> Section:
+        """Returns the section with a primitive's collision profile, and the edits that give it other shapes."""
+        profile = geometry.profile
+        profile_names = ("", *self._scene.catalog.assets.profiles)
+        object_type = profile.object_type or "none"
+        blocks_sight = spelled("", profile.blocks_visibility)
+        source = value_at(self._value, (*shape_owner, "collisionFrom")) or ""
 
-        def set_bounds(key: str, text: str) -> Json:
-            box = {"center": triple_json(bounds.center), "extent": triple_json(bounds.extent)}
-            changed: Json = with_value(edited, (*shapes, "bounds"), {**box, key: _CONVERTERS[key](text)})
-            return changed
-
-        def derive(how: str) -> Json:
-            return operations.with_collision(edited, shapes, geometry, "collisionFrom", how or None)
+        def derive(new_source: str) -> Json:
+            return operations.with_collision(self._value, shape_owner, geometry, "collisionFrom", new_source or None)
 
         fields = [
+            self._field("Profile", (*profile_owner, "profile"), choices=profile_names, hint=profile.name),
+            self._field("Object type", (*profile_owner, "objectType"), choices=("", *OBJECT_TYPES), hint=object_type),
             self._field(
-                "Profile",
-                (*path, "profile"),
-                choices=("", *self._scene.catalog.assets.profiles),
-                hint=profile.name,
+                "Blocks sight", (*profile_owner, "blocksVisibility"), choices=("", "true", "false"), hint=blocks_sight
             ),
-            self._field(
-                "Object type", (*path, "objectType"), choices=("", *OBJECT_TYPES), hint=profile.object_type or "none"
-            ),
-            self._field(
-                "Blocks sight",
-                (*path, "blocksVisibility"),
-                choices=("", "true", "false"),
-                hint=spelled("", profile.blocks_visibility),
-            ),
-            Field(
-                "From its looks",
-                value_at(edited, (*shapes, "collisionFrom")) or "",
-                derive,
-                ("", *COLLISION_SOURCES),
-                "no",
-            ),
+            Field("From its looks", source, derive, ("", *COLLISION_SOURCES), "no"),
         ]
-        listed = value_at(edited, (*shapes, "collision"))
-        earlier = as_list(value_at(edited, (*shapes, "visual")) if listed is None else listed)
-        if listed is None and not earlier and self._scene.project:  # The mesh's own shapes stay beside the new one.
-            earlier = [shape_json(each) for each in geometry.shapes if each.kind is not ShapeKind.TRIANGLES]
-        actions: dict[str, Callable[[], Json]] = {
-            f"Add a {form}": partial(
-                operations.with_collision, edited, shapes, geometry, "collision", [*earlier, shape]
-            )
+        actions: dict[str, Edit] = {
+            f"Add a {form}": partial(self._add_shape, shape_owner, geometry, shape)
             for form, shape in operations.NEW_SHAPES.items()
         }
-        if geometry.visual:
-            actions["Fit collision to the visual shape"] = partial(operations.fit_collision, edited, shapes, geometry)
-        yield Section("Collision", fields, actions)
-        yield from self._shapes(shapes, "collision", shared)
-        fields = [
-            Field(key.capitalize(), spelled(key, value), partial(set_bounds, key))
-            for key, value in bounds._asdict().items()
-        ]
-        tighten = {"Make them tight": self._removal((*shapes, "bounds"))["Remove"]}
-        yield Section(f"Bounds{shared}", fields, tighten if value_at(edited, (*shapes, "bounds")) else {})
-        yield from self._shapes(shapes, "visual", shared)
+        return Section("Collision", fields, actions, fits=self._fits(shape_owner, geometry))
 
-    def _shapes(self, owner: ValuePath, key: str, shared: str) -> Iterator[Section]:
-        for i, shape in enumerate(as_list(value_at(self._value, (*owner, key)))):
-            path = (*owner, key, i)
-            form = next(
-                name
-                for name in (*operations.NEW_SHAPES, "convex", "triangles", "mesh")
-                if value_at(shape, (name,)) is not None
-            )
-            if form in ("capsule", "cylinder"):
-                sizes = [self._field(label, (*path, form, j)) for j, label in enumerate(("Radius", "Half height"))]
-            else:
-                label = {"box": "Half extents", "sphere": "Radius", "mesh": "File"}.get(form)
-                sizes = [self._field(label, (*path, form))] if label else []
-            if value_at(shape, ("guessed",)):
-                sizes = [each._replace(edit=partial(_no_longer_guessed, each, path)) for each in sizes]
-            fields = [*sizes, *self._transform(path, keys=("location", "rotation"))]
-            yield Section(f"{key.capitalize()} {form} {i + 1}{shared}", fields, self._removal(path))
+    def _fits(self, owner: ValuePath, geometry: Geometry) -> dict[str, Edit]:
+        """Returns the edits that fit collision to the looks of a primitive or an asset, if these are known."""
+        if not _has_known_looks(geometry):
+            return {}
+        fits: dict[str, Edit] = {
+            caption: partial(operations.with_fitted_collision, self._value, owner, geometry, kind)
+            for caption, kind in _FITS.items()
+        }
+        if operations.has_simple_visual(self._value, owner):
+            fits["Copy of the Visual Shapes"] = partial(operations.fit_collision, self._value, owner, geometry)
+        return fits
+
+    def _add_shape(self, owner: ValuePath, geometry: Geometry, shape: Json) -> Json:
+        """Returns the scene's JSON with a collision shape added to those that the primitive or asset has now."""
+        if has_value(self._value, (*owner, "collision")):
+            kept = as_list(value_at(self._value, (*owner, "collision")))
+        else:
+            kept = as_list(value_at(self._value, (*owner, "visual")))
+            if not kept and self._scene.project:  # The mesh's own shapes stay beside the new one.
+                kept = [shape_json(own) for own in geometry.shapes if own.kind is not ShapeKind.TRIANGLES]
+        return operations.with_collision(self._value, owner, geometry, "collision", [*kept, shape])
+
+    def _bounds_section(self, owner: ValuePath, geometry: Geometry) -> Section:
+        """Returns the section with the bounds of a primitive or an asset."""
+        path = (*owner, "bounds")
+        bounds = geometry.bounds._asdict()
+
+        def set_bounds(key: str, text: str) -> Json:
+            box = {name: triple_json(vector) for name, vector in bounds.items()}
+            box[key] = _parse(key, text)
+            changed: Json = with_value(self._value, path, box)
+            return changed
+
+        fields = [
+            Field(key.capitalize(), spelled(key, vector), partial(set_bounds, key)) for key, vector in bounds.items()
+        ]
+        actions = {"Make them tight": self._setting(path, None)} if value_at(self._value, path) else {}
+        return Section(f"Bounds{_shared_text(owner)}", fields, actions)
+
+    def _shape_sections(self, owner: ValuePath, key: str) -> Iterator[Section]:
+        """Yields a section for each shape that a primitive or an asset lists under `collision` or `visual`."""
+        for index, shape in enumerate(as_list(value_at(self._value, (*owner, key)))):
+            path = (*owner, key, index)
+            form = next(form for form in _SHAPE_FORMS if has_value(shape, (form,)))
+            fields = [*self._size_fields(path, form), *self._transform_fields(path, keys=("location", "rotation"))]
+            title = f"{key.capitalize()} {form} {index + 1}{_shared_text(owner)}"
+            yield Section(title, fields, self._removal(path))
+
+    def _size_fields(self, shape: ValuePath, form: str) -> list[Field]:
+        """Returns the fields for the size of the shape at a path. A hull or a list of triangles has none."""
+        paths: dict[str, ValuePath] = {}
+        if form in ("capsule", "cylinder"):
+            paths = {"Radius": (*shape, form, 0), "Half height": (*shape, form, 1)}
+        elif form in _SIZE_LABELS:
+            paths = {_SIZE_LABELS[form]: (*shape, form)}
+        return [
+            self._field(label, path)._replace(edit=partial(self._with_size, shape, path))
+            for label, path in paths.items()
+        ]
+
+    def _with_size(self, shape: ValuePath, path: ValuePath, text: str) -> Json:
+        """Returns the scene's JSON with a typed size at a path in a shape, which then is no longer a guess."""
+        changed = self._with_text(path, text)
+        if value_at(self._value, (*shape, "guessed")):
+            changed = with_value(changed, (*shape, "guessed"), None)
+        return changed

@@ -3,7 +3,7 @@
 import math
 
 from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
-from aimscope.geometry.jit import Record, inlined, inner
+from aimscope.geometry.jit.decorators import Record, inlined, inner
 from aimscope.geometry.rays import face_towards
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
@@ -28,13 +28,14 @@ NOWHERE = (math.inf, math.inf, math.inf)
 
 @inlined
 def nearer(point: Vec3, first: Vec3, second: Vec3) -> Vec3:
-    """Whichever of two points is nearer to `point`. The first takes a tie."""
+    """Returns whichever of `first` and `second` is nearer to `point`. The first takes a tie."""
     to_first, to_second = sub(first, point), sub(second, point)
     return second if dot(to_second, to_second) < dot(to_first, to_first) else first
 
 
 @inner
 def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
+    """Returns the point of the segment from `a` to `b` that is closest to `point`."""
     edge = sub(b, a)
     squared = dot(edge, edge)
     return advance(a, edge, clamp(dot(sub(point, a), edge) / squared, 0.0, 1.0)) if squared > 0.0 else a
@@ -42,7 +43,10 @@ def _on_segment(point: Vec3, a: Vec3, b: Vec3) -> Vec3:
 
 @inner
 def closest_on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -> Vec3:
-    """The corners are in the space of the shape's mesh, and the points in the world."""
+    """Returns the point of the triangle (a, b, c) that is closest to `point`.
+
+    The corners are in the space of the shape's mesh; `point` and the result are in the world.
+    """
     # A stretch changes which point is closest, so this one query cannot be answered in the mesh's space.
     a = add(load(shape.center), apply(shape.world_from_shape, a))
     b = add(load(shape.center), apply(shape.world_from_shape, b))
@@ -59,6 +63,7 @@ def closest_on_triangle(shape: Record, a: Vec3, b: Vec3, c: Vec3, point: Vec3) -
 
 @inlined
 def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
+    """Returns the point of one TRIANGLE of the shape's mesh that is closest to `point`."""
     return closest_on_triangle(shape, load(face.a), load(face.b), load(face.c), point)
 
 
@@ -66,10 +71,15 @@ def _on_face(shape: Record, face: Record, point: Vec3) -> Vec3:
 def _nearer_neighbour(
     tables: MeshTables, shape: Record, face: int, point: Vec3, local: Vec3, best: Vec3
 ) -> tuple[int, Vec3]:
-    """A face that shares a corner with that one and has a point nearer than `best`, with that point; or -1."""
-    entry, outward = tables.meshes[shape.mesh], sub(point, best)
+    """Returns a face that shares a corner with `face` and has a point nearer than `best`, with that point.
+
+    Returns (-1, best) if there is none. `local` is `point` in the hull's space.
+    """
+    entry = tables.meshes[shape.mesh]
+    outward = sub(point, best)
     # Only a face that rises above the plane through `best` can be nearer, which is cheap to ask in the hull's space.
-    up, level = apply_transposed(shape.world_from_shape, outward), dot(outward, sub(best, load(shape.center)))
+    up = apply_transposed(shape.world_from_shape, outward)
+    level = dot(outward, sub(best, load(shape.center)))
     level += 1e-12 * abs(level)
     for start in range(3 * face, 3 * face + 3):
         corner = at(tables.samples, entry.first_link + start)
@@ -86,7 +96,10 @@ def _nearer_neighbour(
 
 @inner
 def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec3:
-    """Walks downhill over the faces that look at the point. On a convex shape, that can end only at the closest."""
+    """Returns the point of a hull that is closest to `point`, which is `local` in the hull's space.
+
+    It walks downhill over the faces that look at the point. On a convex shape, that can end only at the closest.
+    """
     face = face_towards(tables, shape.mesh, local)
     if face < 0:
         return point
@@ -98,6 +111,7 @@ def _on_hull(tables: MeshTables, shape: Record, point: Vec3, local: Vec3) -> Vec
 
 @inner
 def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> float:
+    """Returns a lower bound on the distance in the world from `point` to one node of the shape's mesh."""
     box = tables.nodes[node]
     if box[0] > box[3]:
         return math.inf
@@ -114,13 +128,17 @@ def _gap_to_node(tables: MeshTables, shape: Record, node: int, point: Vec3) -> f
 
 @inner
 def _on_leaf(tables: MeshTables, shape: Record, leaf: int, point: Vec3) -> Vec3:
-    entry, best = tables.meshes[shape.mesh], NOWHERE
+    """Returns the closest point among the triangles at one leaf of the shape's mesh, or NOWHERE if all are holes."""
+    entry = tables.meshes[shape.mesh]
     if not entry.grid_side:
         return _on_face(shape, tables.triangles[entry.first_triangle + leaf], point)
+    best = NOWHERE
     left, right, top, bottom = block_quads(entry, leaf)
     for y in range(top, bottom):
         for x in range(left, right):
-            for half in range(0 if is_hole(tables, entry, x, y) else 2):
+            if is_hole(tables, entry, x, y):
+                continue
+            for half in range(2):
                 a, b, c = grid_triangle(tables, entry, x, y, half)
                 best = nearer(point, best, closest_on_triangle(shape, a, b, c, point))
     return best
@@ -128,16 +146,22 @@ def _on_leaf(tables: MeshTables, shape: Record, leaf: int, point: Vec3) -> Vec3:
 
 @inner
 def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
-    """Nearer branch first. `trail` has a bit for each level, set where the farther branch still waits."""
+    """Returns the point of a triangle mesh that is closest to `point`. It may give NOWHERE beyond `within`.
+
+    The nearer branch goes first. `trail` has a bit for each level, set where the farther branch still waits.
+    """
     entry = tables.meshes[shape.mesh]
-    best, node, trail = NOWHERE, 1, 0
+    best = NOWHERE
+    node, trail = 1, 0
     gap = _gap_to_node(tables, shape, entry.first_node + 1, point)
     while True:
         if gap <= within and gap < math.inf:
             if node < entry.capacity:
                 left = _gap_to_node(tables, shape, entry.first_node + 2 * node, point)
                 right = _gap_to_node(tables, shape, entry.first_node + 2 * node + 1, point)
-                node, trail, gap = 2 * node + (right < left), 2 * trail + (max(left, right) <= within), min(left, right)
+                node = 2 * node + 1 if right < left else 2 * node
+                trail = 2 * trail + 1 if max(left, right) <= within else 2 * trail
+                gap = min(left, right)
                 continue
             best = nearer(point, best, _on_leaf(tables, shape, node - entry.capacity, point))
             within = min(within, distance(point, best))
@@ -151,7 +175,10 @@ def _on_triangles(tables: MeshTables, shape: Record, point: Vec3, within: float)
 
 @inlined
 def closest_on_shape(tables: MeshTables, shape: Record, point: Vec3, within: float) -> Vec3:
-    """`point` itself if it is inside a solid. A mesh farther than `within` may give NOWHERE."""
+    """Returns the point of a placed shape that is closest to `point`, or `point` itself if it is inside a solid.
+
+    A triangle mesh that is farther than `within` may give NOWHERE.
+    """
     if shape.kind == ShapeKind.TRIANGLES:
         return _on_triangles(tables, shape, point, within)
     local = apply(shape.shape_from_world, sub(point, load(shape.center)))

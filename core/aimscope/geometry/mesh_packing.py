@@ -12,7 +12,7 @@ from aimscope.geometry.transforms import ZERO, Floats, Ints
 
 
 def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats, Ints]:
-    """The triangles in the order of their BVH's leaves, its nodes, and that order."""
+    """Returns a mesh's TRIANGLEs in the order of their BVH's leaves, the BVH's nodes, and that order."""
     corners = mesh.corners()
     a, b, c = corners.transpose(1, 0, 2)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
@@ -24,6 +24,7 @@ def _triangles(mesh: Mesh) -> tuple[np.ndarray, Floats, Ints]:
 
 
 def _corner_links(faces: Ints) -> np.ndarray:
+    """Returns for each corner (3 * face + k) the next corner at the same vertex, so that they form a ring."""
     vertices = faces.ravel()
     corners = np.argsort(vertices, kind="stable")
     firsts = np.flatnonzero(np.diff(vertices[corners], prepend=-1))
@@ -35,10 +36,14 @@ def _corner_links(faces: Ints) -> np.ndarray:
 
 
 def _grid_tree(grid: HeightGrid) -> Floats:
-    """Its leaves are square blocks of quads in Z order, so a leaf's number says where it lies."""
+    """Returns the nodes of a grid's BVH.
+
+    Its leaves are square blocks of quads in Z order, so a leaf's index says where it lies.
+    """
     quads = len(grid.heights) - 1
     starts = np.arange(0, quads, BLOCK)
-    ends, side = np.minimum(starts + BLOCK, quads), capacity_for(len(starts))
+    ends = np.minimum(starts + BLOCK, quads)
+    side = capacity_for(len(starts))
     extremes = []
     for pick in (np.minimum, np.maximum):
         rows = pick(pick.reduceat(grid.heights, starts), grid.heights[ends])
@@ -46,14 +51,19 @@ def _grid_tree(grid: HeightGrid) -> Floats:
     y, x = np.indices(extremes[0].shape)
     boxes = np.stack([starts[x], starts[y], extremes[0], ends[x], ends[y], extremes[1]], axis=-1)
     leaves = np.tile(EMPTY_BOX, (side * side, 1))
-    places = sum((x >> bit & 1) << 2 * bit | (y >> bit & 1) << 2 * bit + 1 for bit in range(side.bit_length()))
-    leaves[places] = boxes + np.repeat([-MARGIN, MARGIN], 3)
+    z_order = sum((x >> bit & 1) << 2 * bit | (y >> bit & 1) << 2 * bit + 1 for bit in range(side.bit_length()))
+    leaves[z_order] = boxes + np.repeat([-MARGIN, MARGIN], 3)
     return tree_over(leaves, side * side)
 
 
 def pack_meshes(meshes: Sequence[Mesh], triangle: int = 0, node: int = 0, sample: int = 0) -> MeshTables:
-    """The tables of those meshes. The other arguments are where these rows will start in larger tables."""
-    rows, triangles, trees = [], [np.empty(0, TRIANGLE)], [np.empty((0, 6))]
+    """Packs meshes into new tables, each under a BVH of its own.
+
+    `triangle`, `node` and `sample` are the indices at which these rows will start once they are added to larger tables.
+    """
+    rows = []
+    triangles = [np.empty(0, TRIANGLE)]
+    trees = [np.empty((0, 6))]
     samples = [np.empty(0, np.int32)]
     for mesh in meshes:
         if isinstance(mesh, HeightGrid):

@@ -6,7 +6,7 @@ from aimscope.geometry.bvh import (
     sphere_meets_node,
 )
 from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
-from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
@@ -15,7 +15,10 @@ from aimscope.geometry.vectors import add, at, distance, sub
 
 @inner
 def _closest_on_instances(space: Space, body: Record, point: Vec3, within: float, solids_only: bool) -> Vec3:
-    nodes, best, node = space.mesh_tables.nodes[body.first_node :], NOWHERE, 1
+    """Does `closest_on_body` for an instanced body, through the BVH of its instances."""
+    nodes = space.mesh_tables.nodes[body.first_node :]
+    best = NOWHERE
+    node = 1
     while node:
         if nodes[node, 0] <= nodes[node, 3] and sphere_meets_node(nodes, node, point, within):
             if node < body.capacity:
@@ -32,7 +35,10 @@ def _closest_on_instances(space: Space, body: Record, point: Vec3, within: float
 
 @inlined
 def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
-    """`closest_point` for the hot path. With `solids_only`, triangle meshes are passed over."""
+    """Returns the point of a body that is closest to `point`, as `closest_point` does, but inlined for the hot path.
+
+    With `solids_only`, triangle meshes are passed over.
+    """
     if at(space.bodies, body).capacity:
         return _closest_on_instances(space, at(space.bodies, body), point, within, solids_only)
     best = NOWHERE
@@ -44,16 +50,16 @@ def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_
 
 @compiled
 def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
-    """The point of a body that is closest to `point`.
+    """Returns the point of a body that is closest to `point`, or `point` itself if it is inside a solid.
 
-    NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`.
+    Returns NOWHERE for a body with no shapes, and perhaps for one that is farther than `within`.
     """
     return closest_on_body(space, body, point, within, False)
 
 
 @inner
 def next_shape_in_box(space: Space, body: Record, shape: int, low: Vec3, high: Vec3) -> int:
-    """The first of a body's shapes from `shape` on that may touch the box, or its `end_shape`."""
+    """Returns the index of a body's first shape from `shape` on that may touch the box, or else its `end_shape`."""
     if not body.capacity or shape == body.end_shape or (shape - body.first_shape) % body.shapes_an_instance:
         return shape
     instance = (shape - body.first_shape) // body.shapes_an_instance
@@ -64,6 +70,7 @@ def next_shape_in_box(space: Space, body: Record, shape: int, low: Vec3, high: V
 
 @inner
 def _sort(values: Table, count: int) -> None:
+    """Sorts the first `count` values in place, in ascending order."""
     # Shell sort: numba's own sort allocates.
     gap = count
     while gap > 1:
@@ -78,12 +85,17 @@ def _sort(values: Table, count: int) -> None:
 
 @inner
 def near_box(space: Space, mask: int, low: Vec3, high: Vec3, found: Table) -> int:
-    """Lists in `found`, in order, the bodies with a flag of `mask` whose boxes touch this one. Gives their count."""
+    """Lists in `found` the bodies with a flag of `mask` whose boxes touch the given box, and returns their count.
+
+    They are in ascending order.
+    """
     capacity = len(space.nodes) // 2
-    count, node = 0, next_leaf_in_box(space.nodes, capacity, 1, low, high)
+    count = 0
+    node = next_leaf_in_box(space.nodes, capacity, 1, low, high)
     while node:
         found[count] = space.body_at_leaf[node - capacity]
-        count += space.bodies[found[count]].flags & mask != 0
+        if space.bodies[found[count]].flags & mask:
+            count += 1
         node = next_leaf_in_box(space.nodes, capacity, node_after(node), low, high)
     _sort(found, count)
     return count
@@ -91,25 +103,34 @@ def near_box(space: Space, mask: int, low: Vec3, high: Vec3, found: Table) -> in
 
 @compiled
 def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
-    """As `near_box`, for a sphere."""
-    corner, count = (radius, radius, radius), 0
+    """Lists in `found` the bodies with a flag of `mask` whose boxes touch the sphere, and returns their count.
+
+    They are in ascending order.
+    """
+    corner = (radius, radius, radius)
+    count = 0
     for i in range(near_box(space, mask, sub(center, corner), add(center, corner), found)):
-        found[count] = found[i]
-        count += sphere_meets_node(space.nodes, at(space.bodies, found[i]).leaf, center, radius)
+        if sphere_meets_node(space.nodes, at(space.bodies, found[i]).leaf, center, radius):
+            found[count] = found[i]
+            count += 1
     return count
 
 
 @inlined
 def touches_sphere(space: Space, body: int, center: Vec3, radius: float) -> bool:
-    """Whether any shape of the body is in the sphere."""
+    """Returns whether any shape of the body touches the sphere."""
     return distance(center, closest_point(space, body, center, radius)) <= radius
 
 
 @compiled
 def overlap_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
-    """As `near_sphere`, but by the bodies' exact shapes."""
+    """Lists in `found` the bodies with a flag of `mask` whose shapes touch the sphere, and returns their count.
+
+    They are in ascending order.
+    """
     count = 0
     for i in range(near_sphere(space, mask, center, radius, found)):
-        found[count] = found[i]
-        count += touches_sphere(space, found[i], center, radius)
+        if touches_sphere(space, found[i], center, radius):
+            found[count] = found[i]
+            count += 1
     return count

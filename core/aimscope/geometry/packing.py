@@ -8,7 +8,7 @@ import numpy as np
 
 from aimscope.geometry.bvh import EMPTY_BOX, build_bvh, capacity_for, leaf_order, refit_above
 from aimscope.geometry.growing import GrowingArray, starts_of
-from aimscope.geometry.jit import Table
+from aimscope.geometry.jit.decorators import Table
 from aimscope.geometry.mesh_packing import pack_meshes
 from aimscope.geometry.meshes import Hull, Mesh
 from aimscope.geometry.shapes import Bounds, Instances, Shape, ShapeKind
@@ -48,6 +48,11 @@ _TABLES = {
     "inner_nodes": np.dtype(("f8", (6,))),
     "samples": np.dtype("i4"),
 }
+_STATIC_TABLES = frozenset({"shape_sets", "local_shapes", "instances", "meshes", "triangles", "samples"})
+"""The tables whose rows never change once they are added."""
+_FRAME_TABLES = tuple(name for name in Frames._fields if name in _TABLES)
+_NO_OWNER = (0, 0, -1, -1)
+"""An OWNER that has no bodies and hangs from the world."""
 
 
 class ShapeSet(NamedTuple):
@@ -71,14 +76,20 @@ class BodyRows(NamedTuple):
 
 
 def order_instances(instances: Instances) -> Ints:
-    """The order of those instances among the leaves of a BVH. They keep it, and so does a cache that holds them."""
+    """Returns the order of instances among the leaves of a BVH, and stores it on them, so that a cache keeps it."""
     if instances.leaf_order is None:
         instances.leaf_order = leaf_order(instances.transforms["location"], capacity_for(len(instances)))
     return instances.leaf_order
 
 
+def _arrays_of(space: Space, frames: Frames) -> list[Table]:
+    """Returns every array of a Space and its Frames that a packer may replace."""
+    own = [*space.mesh_tables, space.bodies, space.shapes, space.nodes, space.body_at_leaf, space.order]
+    return own + [getattr(frames, name) for name in _FRAME_TABLES]
+
+
 class SpacePacker:
-    """Owns the arrays of a Space. Rows are only added, so a row's number never changes its meaning.
+    """Owns the arrays of a Space. Rows are only added, so a row never changes its meaning.
 
     One thread changes it. Another may go on querying a `space` that it took earlier: its answers are then worthless,
     but no row that it reads points outside its arrays.
@@ -92,121 +103,175 @@ class SpacePacker:
         self._inserts_left = 0
         self._waiting: list[range] = []
         """Bodies that have no leaf yet."""
-        self._nodes, self._body_at_leaf = np.tile(EMPTY_BOX, (2, 1)), np.zeros(1, np.int64)
+        self._nodes = np.tile(EMPTY_BOX, (2, 1))
+        self._body_at_leaf = np.zeros(1, np.int64)
         self.space, self.frames = self._views()
 
     def _views(self) -> tuple[Space, Frames]:
+        """Returns a Space and Frames over the present arrays."""
         arrays = {name: table.array for name, table in self._tables.items()}
         meshes = MeshTables(arrays["meshes"], arrays["triangles"], arrays["inner_nodes"], arrays["samples"])
         space = Space(arrays["bodies"], arrays["shapes"], meshes, self._nodes, self._body_at_leaf, arrays["order"])
-        return space, Frames._make([*map(arrays.get, Frames._fields[:-2]), np.zeros(1, TRANSFORM), self._stretches])
+        tables = {name: arrays[name] for name in _FRAME_TABLES}
+        return space, Frames(**tables, scratch=np.zeros(1, TRANSFORM), stretches=self._stretches)
 
     def copy(self) -> "SpacePacker":
+        """Returns an independent packer with the same rows. It copies only the tables that placing writes to."""
+        shared = _STATIC_TABLES
+        if not self._tables["bodies"].used["capacity"].any():
+            # Of the inner nodes, placing writes only those of instanced bodies.
+            shared |= {"inner_nodes"}
         other = copy.copy(self)
-        other._tables = {name: copy.copy(table) for name, table in self._tables.items()}
-        for table in other._tables.values():
-            table.detach()
-        other._mesh_rows, other._free_leaves, other._waiting = dict(self._mesh_rows), list(self._free_leaves), []
-        other._nodes, other._body_at_leaf = self._nodes.copy(), self._body_at_leaf.copy()
+        other._tables = {
+            name: table.borrow() if name in shared else table.copy() for name, table in self._tables.items()
+        }
+        other._mesh_rows = dict(self._mesh_rows)
+        other._free_leaves = list(self._free_leaves)
+        other._waiting = []
+        other._nodes = self._nodes.copy()
+        other._body_at_leaf = self._body_at_leaf.copy()
         other.space, other.frames = other._views()
         return other
 
     def __getitem__(self, name: str) -> np.ndarray:
-        """A table as it is now. `space` and `frames` follow only at the next `place`."""
+        """Returns the present array of a table. `space` and `frames` follow only at the next `place`."""
         return self._tables[name].array
 
     def _add_meshes(self, shapes: Sequence[Shape]) -> None:
-        tables = [self._tables[name] for name in ("meshes", "triangles", "inner_nodes", "samples")]
-        assert all(isinstance(each.mesh, Hull) for each in shapes if each.kind is ShapeKind.HULL)
+        """Packs those meshes of `shapes` that have no row yet."""
+        assert all(isinstance(shape.mesh, Hull) for shape in shapes if shape.kind is ShapeKind.HULL)
+        meshes = self._tables["meshes"]
+        triangles = self._tables["triangles"]
+        nodes = self._tables["inner_nodes"]
+        samples = self._tables["samples"]
         new = list(dict.fromkeys(shape.mesh for shape in shapes if shape.mesh and shape.mesh not in self._mesh_rows))
-        self._mesh_rows |= {mesh: row for row, mesh in enumerate(new, tables[0].count)}
-        for table, rows in zip(tables, pack_meshes(new, *(table.count for table in tables[1:])), strict=True):
-            table.append(rows)
+        self._mesh_rows |= {mesh: row for row, mesh in enumerate(new, meshes.count)}
+        packed = pack_meshes(new, triangles.count, nodes.count, samples.count)
+        meshes.append(packed.meshes)
+        triangles.append(packed.triangles)
+        nodes.append(packed.nodes)
+        samples.append(packed.samples)
+
+    def _add_local_shapes(self, shapes: Sequence[Shape]) -> int:
+        """Adds shapes with their meshes, and returns the row of the first shape."""
+        self._add_meshes(shapes)
+        rows = np.zeros(len(shapes), LOCAL_SHAPE)
+        transforms = (Transform(shape.location, shape.rotation, shape.size) for shape in shapes)
+        rows[list(TRANSFORM.names or ())] = pack_transforms(transforms)
+        rows["kind"] = [shape.kind for shape in shapes]
+        rows["double_sided"] = [shape.double_sided for shape in shapes]
+        rows["mesh"] = [self._mesh_rows[shape.mesh] if shape.mesh else -1 for shape in shapes]
+        return int(self._tables["local_shapes"].append(rows).start)
+
+    def _write_instances(self, instances: Instances, first: int) -> None:
+        """Writes the transforms of instances into the reserved rows from `first` on, in the order of their leaves."""
+        transforms = instances.transforms.view(_BYTES)
+        rows = self["instances"][first : first + len(transforms)].view(_BYTES)
+        transforms.take(order_instances(instances), out=rows, mode="clip")  # The default mode goes through a buffer.
 
     def add_shape_sets(self, sets: Sequence[ShapeSet]) -> int:
-        """Gives the row of the first."""
-        shapes = [shape for each in sets for shape in each.shapes]
-        self._add_meshes(shapes)
-        local = np.zeros(len(shapes), LOCAL_SHAPE)
-        local[list(TRANSFORM.names or ())] = pack_transforms(
-            Transform(each.location, each.rotation, each.size) for each in shapes
-        )
-        local["kind"], local["double_sided"] = [each.kind for each in shapes], [each.double_sided for each in shapes]
-        local["mesh"] = [self._mesh_rows[each.mesh] if each.mesh else -1 for each in shapes]
-        table = np.zeros(len(sets), SHAPE_SET)
-        table["shapes"] = [len(each.shapes) for each in sets]
-        table["first_shape"] = self._tables["local_shapes"].append(local).start + starts_of(table["shapes"])
-        table["center"], table["extent"] = np.reshape([each.bounds for each in sets], (-1, 2, 3)).transpose(1, 0, 2)
-        table["instances"], instances = [len(each.instances or ()) for each in sets], self._tables["instances"]
-        table["first_instance"] = instances.reserve(table["instances"].sum()).start + starts_of(table["instances"])
-        for each, first in zip(sets, table["first_instance"].tolist(), strict=True):
-            if each.instances:
-                rows = each.instances.transforms.view(_BYTES)
-                rows.take(
-                    order_instances(each.instances),
-                    out=instances.array[first : first + len(rows)].view(_BYTES),
-                    mode="clip",
-                )
-        return int(self._tables["shape_sets"].append(table).start)
+        """Adds shape sets with their meshes and instances, and returns the row of the first set."""
+        rows = np.zeros(len(sets), SHAPE_SET)
+        bounds = np.reshape([shape_set.bounds for shape_set in sets], (-1, 2, 3))
+        rows["center"] = bounds[:, 0]
+        rows["extent"] = bounds[:, 1]
+
+        first_shape = self._add_local_shapes([shape for shape_set in sets for shape in shape_set.shapes])
+        rows["shapes"] = [len(shape_set.shapes) for shape_set in sets]
+        rows["first_shape"] = first_shape + starts_of(rows["shapes"])
+
+        rows["instances"] = [len(shape_set.instances or ()) for shape_set in sets]
+        rows["first_instance"] = self._reserve_runs("instances", rows["instances"])
+        for shape_set, first in zip(sets, rows["first_instance"].tolist(), strict=True):
+            if shape_set.instances:
+                self._write_instances(shape_set.instances, first)
+        return int(self._tables["shape_sets"].append(rows).start)
+
+    def _reserve_runs(self, table: str, counts: Ints) -> Ints:
+        """Reserves a run of rows in a table for each of `counts`, and returns the first row of each run."""
+        first: int = self._tables[table].reserve(counts.sum()).start
+        return first + starts_of(counts)
 
     def add_owners(self, count: int) -> range:
-        """They have no bodies yet, and hang from the world."""
+        """Adds `count` owners that have no bodies and hang from the world, and returns their rows."""
         for name in ("owners", "owner_local", "owner_placed", "order"):
             rows = self._tables[name].reserve(count)
-        self["owners"][rows] = (0, 0, -1, -1)
+        self["owners"][rows] = _NO_OWNER
         return range(rows.start, rows.stop)
 
     def add_bodies(self, owners: Ints, new: BodyRows) -> range:
-        """They become all the bodies of those owners. Nothing finds them before the next `place`."""
+        """Makes `new` all the bodies of `owners`, and returns their rows. No query finds them before `place`."""
         sets = self["shape_sets"][new.shape_set]
         rows = self._tables["bodies"].reserve(len(sets))
-        bodies, firsts = self["bodies"][rows], rows.start + starts_of(new.counts)
-        self["owners"]["first_body"][owners], self["owners"]["end_body"][owners] = firsts, firsts + new.counts
-        bodies["owner"], bodies["flags"], bodies["shape_set"] = np.repeat(owners, new.counts), new.flags, new.shape_set
+        bodies = self["bodies"][rows]
+
+        firsts = rows.start + starts_of(new.counts)
+        self["owners"]["first_body"][owners] = firsts
+        self["owners"]["end_body"][owners] = firsts + new.counts
+        bodies["owner"] = np.repeat(owners, new.counts)
         bodies["parent"] = np.where(new.parent < 0, -1, new.parent + np.repeat(firsts, new.counts))
-        counts = sets["shapes"] * np.maximum(sets["instances"], 1)
-        bodies["first_shape"] = self._tables["shapes"].reserve(counts.sum()).start + starts_of(counts)
-        bodies["end_shape"], bodies["shapes_an_instance"] = bodies["first_shape"] + counts, sets["shapes"]
-        instanced = np.flatnonzero(sets["instances"] * sets["shapes"])
-        capacities = np.array(list(map(capacity_for, sets["instances"][instanced].tolist())), np.int64)
-        bodies["capacity"][instanced], first = (
-            capacities,
-            self._tables["inner_nodes"].reserve(2 * capacities.sum()).start,
-        )
-        bodies["first_node"][instanced] = first + 2 * starts_of(capacities)
+        bodies["flags"] = new.flags
+        bodies["shape_set"] = new.shape_set
+
+        shape_counts = sets["shapes"] * np.maximum(sets["instances"], 1)
+        bodies["first_shape"] = self._reserve_runs("shapes", shape_counts)
+        bodies["end_shape"] = bodies["first_shape"] + shape_counts
+        bodies["shapes_an_instance"] = sets["shapes"]
+
+        # A body with instances gets a BVH of its own, which has two nodes for each leaf.
+        instanced = np.flatnonzero((sets["instances"] > 0) & (sets["shapes"] > 0))
+        capacities = np.array([capacity_for(count) for count in sets["instances"][instanced].tolist()], np.int64)
+        bodies["capacity"][instanced] = capacities
+        bodies["first_node"][instanced] = self._reserve_runs("inner_nodes", 2 * capacities)
+
         self._tables["local"].append(new.local)
         self._tables["placed"].reserve(len(sets))
         self._waiting.append(range(rows.start, rows.stop))
         return self._waiting[-1]
 
     def bodies_of(self, owner: int) -> range:
+        """Returns the rows of an owner's bodies."""
         first, end, _, _ = self["owners"][owner].item()
         return range(first, end)
 
     def remove_bodies(self, owner: int) -> None:
+        """Takes an owner's bodies out of the BVH and clears their flags. Their rows are never used again."""
         for row in self.bodies_of(owner):
             body = self["bodies"][row]
-            self._nodes[body["leaf"]] = EMPTY_BOX
-            refit_above(self._nodes, int(body["leaf"]))
-            self._free_leaves.append(int(body["leaf"]))
-            body["flags"], body["leaf"] = 0, -1
-        self["owners"][owner] = (0, 0, -1, -1)
+            leaf = int(body["leaf"])
+            self._nodes[leaf] = EMPTY_BOX
+            refit_above(self._nodes, leaf)
+            self._free_leaves.append(leaf)
+            body["flags"] = 0
+            body["leaf"] = -1
+        self["owners"][owner] = _NO_OWNER
 
     def _leave_old_views(self) -> None:
-        """If any array was replaced, the old Space must not come to hold bodies that point into the new one."""
-        old, new = [
-            (*space.mesh_tables, *space[:2], *space[3:], *frames[:-2])
-            for space, frames in ((self.space, self.frames), self._views())
-        ]
-        if any(a is not b for a, b in zip(old, new, strict=True)):
-            if self["bodies"] is self.space.bodies:
-                self._tables["bodies"].detach()
-            self._nodes, self._body_at_leaf = self._nodes.copy(), self._body_at_leaf.copy()
-            self.space, self.frames = self._views()
+        """Moves to a new `space`, with its own bodies and BVH, if any array has been replaced since the last one.
+
+        Otherwise the old Space, which another thread may hold, would get bodies that point into arrays that it lacks.
+        """
+        old = _arrays_of(self.space, self.frames)
+        new = _arrays_of(*self._views())
+        if all(before is after for before, after in zip(old, new, strict=True)):
+            return
+        self._unshare_bodies()
+        self._nodes = self._nodes.copy()
+        self._body_at_leaf = self._body_at_leaf.copy()
+        self.space, self.frames = self._views()
+
+    def _unshare_bodies(self) -> None:
+        """Moves the bodies to a copy, if the present `space` has the same array."""
+        if self["bodies"] is self.space.bodies:
+            self._tables["bodies"].detach()
 
     def place(self, owners: Ints) -> None:
-        """Places those owners, each listed after its parent. All with new bodies must be among them."""
-        waiting, self._waiting = self._waiting, []
+        """Works out where `owners` and their bodies are, and updates the BVH.
+
+        Each must be listed after its parent. All with new bodies must be among them.
+        """
+        waiting = self._waiting
+        self._waiting = []
         count = sum(map(len, waiting))
         if count > min(len(self._free_leaves), self._inserts_left):
             self._rebuild(owners, waiting[0].start)
@@ -214,28 +279,41 @@ class SpacePacker:
         if waiting:
             self._leave_old_views()
             self._inserts_left -= count
-        for row in (row for rows in waiting for row in rows):
-            self["bodies"]["leaf"][row] = leaf = self._free_leaves.pop()
-            self._body_at_leaf[leaf - len(self._body_at_leaf)] = row
+        first_leaf = len(self._body_at_leaf)
+        for rows in waiting:
+            for row in rows:
+                leaf = self._free_leaves.pop()
+                self["bodies"]["leaf"][row] = leaf
+                self._body_at_leaf[leaf - first_leaf] = row
         place_owners(self.space, self.frames, owners, True)
 
     def place_bodies(self, rows: range) -> None:
+        """Works out where the bodies in `rows` are from their local transforms, and updates the BVH."""
         place_bodies(self.space, self.frames, rows.start, rows.stop, True)
 
     def _rebuild(self, owners: Ints, first_new: int) -> None:
-        if self["bodies"] is self.space.bodies:
-            self._tables["bodies"].detach()
+        """Places `owners`, and builds a new BVH over all bodies. Those from row `first_new` on have no box yet."""
+        self._unshare_bodies()
         leaves = self._tables["bodies"].used["leaf"]
         live = np.flatnonzero(leaves >= 0)
-        # The BVH needs each body's box, so this placing writes to a plain list of boxes.
-        boxes, old = np.empty((len(leaves), 6)), live[live < first_new]
-        boxes[old], leaves[live] = self._nodes[leaves[old]], live
+
+        # The BVH needs each body's box, so this placing writes to a plain list of boxes, at the body's own row.
+        boxes = np.empty((len(leaves), 6))
+        old = live[live < first_new]
+        boxes[old] = self._nodes[leaves[old]]
+        leaves[live] = live
         space, frames = self._views()
         place_owners(space._replace(nodes=boxes), frames, owners, False)
-        self._inserts_left = spare = len(live) // _SPARE_LEAF_SHARE
+
+        spare = len(live) // _SPARE_LEAF_SHARE
         self._nodes, order = build_bvh(boxes[live], spare)
-        capacity = len(self._nodes) // 2
+        capacity = len(self._nodes) // 2  # The leaves are the second half of the nodes.
+        in_leaf_order = live[order]
+        leaves[in_leaf_order] = capacity + np.arange(len(live))
         self._body_at_leaf = np.zeros(capacity, np.int64)
-        self._body_at_leaf[: len(live)], leaves[live[order]] = live[order], capacity + np.arange(len(live))
-        self._free_leaves = list(range(capacity + len(live) + spare - 1, capacity + len(live) - 1, -1))
+        self._body_at_leaf[: len(live)] = in_leaf_order
+
+        first_free = capacity + len(live)
+        self._free_leaves = list(reversed(range(first_free, first_free + spare)))
+        self._inserts_left = spare
         self.space, self.frames = self._views()

@@ -7,7 +7,7 @@ from aimscope.geometry.bvh import (
     ray_enters_node,
     start_walk,
 )
-from aimscope.geometry.jit import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
@@ -16,8 +16,12 @@ from aimscope.geometry.vectors import at
 
 @inner
 def _ray_instances(space: Space, body: Record, origin: Vec3, direction: Vec3, length: float) -> float:
-    nodes, capacity = space.mesh_tables.nodes[body.first_node :], body.capacity
-    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(capacity)
+    """Returns the distance at which a ray first meets an instanced body, or MISS."""
+    nodes = space.mesh_tables.nodes[body.first_node :]
+    capacity = body.capacity
+    inverse = inverse_direction(direction)
+    nearest = MISS
+    node, trail = start_walk(capacity)
     while True:
         node, trail = down_to_leaf(nodes, space.shapes, capacity, node, trail, origin, inverse, min(length, nearest))
         if not node:
@@ -30,14 +34,17 @@ def _ray_instances(space: Space, body: Record, origin: Vec3, direction: Vec3, le
 
 @inlined
 def _goes_first(space: Space, body: int, other: int) -> bool:
-    """Of two that are hit at the same distance. Rows would not do: an edit gives an owner new ones."""
+    """Returns whether `body` wins a tie with `other`: by its owner's order, and then by its own slot.
+
+    Slots alone would not do, since an edit gives an owner's bodies new ones.
+    """
     own, others = space.order[space.bodies[body].owner], space.order[space.bodies[other].owner]
     return bool(own < others or (own == others and body < other))
 
 
 @inlined
 def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
-    """The distance at which a ray first meets one body, or MISS."""
+    """Returns the distance at which a ray first meets one body, or MISS. It is inlined, for the hot path."""
     if at(space.bodies, body).capacity:
         return _ray_instances(space, at(space.bodies, body), origin, direction, length)
     nearest = MISS
@@ -48,14 +55,18 @@ def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, len
 
 @compiled
 def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
-    """`ray_body_inlined`, for Python."""
+    """Returns the distance at which a ray first meets one body: 0 from inside a solid, or MISS beyond `length`."""
     return ray_body_inlined(space, body, origin, direction, length)
 
 
 @compiled
 def raycast(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
-    """The first body with a flag of `mask` on the ray and its distance, or (-1, MISS). The earlier body takes a tie."""
-    capacity, inverse = len(space.nodes) // 2, inverse_direction(direction)
+    """Returns the first body with a flag of `mask` that a ray meets within `length`, and its distance.
+
+    Returns (-1, MISS) if there is none. The body whose owner is earlier in `space.order` takes a tie.
+    """
+    capacity = len(space.nodes) // 2
+    inverse = inverse_direction(direction)
     found, nearest = -1, MISS
     node, trail = start_walk(capacity)
     while True:
@@ -76,8 +87,12 @@ def raycast(space: Space, mask: int, origin: Vec3, direction: Vec3, length: floa
 def raycast_among(
     space: Space, listed: Table, count: int, origin: Vec3, direction: Vec3, length: float
 ) -> tuple[int, float]:
-    """As `raycast`, over the first `count` of a short list of bodies in order, which beats a walk from the root."""
-    found, nearest, inverse = -1, MISS, inverse_direction(direction)
+    """Returns the first body that a ray meets among `listed[:count]`, and its distance, or (-1, MISS).
+
+    For a short list, this beats a walk from the root.
+    """
+    inverse = inverse_direction(direction)
+    found, nearest = -1, MISS
     for i in range(count):
         if ray_enters_node(space.nodes, at(space.bodies, listed[i]).leaf, origin, inverse, min(length, nearest)) < MISS:
             reach = ray_body_inlined(space, listed[i], origin, direction, length)

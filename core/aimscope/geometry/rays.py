@@ -4,7 +4,7 @@ import math
 
 from aimscope.geometry.bvh import back_up, box_meets_node, down_to_leaf, inverse_direction, start_walk
 from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
-from aimscope.geometry.jit import Record, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Vec3
@@ -19,6 +19,7 @@ _SEAM = 1e-9
 
 @inlined
 def _ray_slab(start: float, step: float, half: float) -> tuple[float, float]:
+    """Returns the distances at which a ray enters and leaves the range from `-half` to `half` on one axis."""
     if step == 0.0:
         return (MISS, 0.0) if abs(start) > half else (0.0, MISS)
     a, b = (-half - start) / step, (half - start) / step
@@ -27,6 +28,7 @@ def _ray_slab(start: float, step: float, half: float) -> tuple[float, float]:
 
 @inlined
 def _ray_box(origin: Vec3, direction: Vec3, half: Vec3) -> float:
+    """Returns the distance at which a ray enters a box that is centred on the origin, or MISS."""
     enter_x, leave_x = _ray_slab(origin[0], direction[0], half[0])
     enter_y, leave_y = _ray_slab(origin[1], direction[1], half[1])
     enter_z, leave_z = _ray_slab(origin[2], direction[2], half[2])
@@ -36,7 +38,9 @@ def _ray_box(origin: Vec3, direction: Vec3, half: Vec3) -> float:
 
 @inner
 def _ray_ball_from_outside(origin: Vec3, direction: Vec3, radius: float) -> float:
-    speed_squared, approach = dot(direction, direction), -dot(origin, direction)
+    """Returns the distance at which a ray from outside enters a ball around the origin, or MISS."""
+    speed_squared = dot(direction, direction)
+    approach = -dot(origin, direction)
     if approach <= 0.0:
         return MISS
     passing = advance(origin, direction, approach / speed_squared)
@@ -48,6 +52,7 @@ def _ray_ball_from_outside(origin: Vec3, direction: Vec3, radius: float) -> floa
 
 @inner
 def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: float) -> float:
+    """Returns the distance at which a ray enters an upright capsule that is centred on the origin, or MISS."""
     x, y, z = origin
     spine = half_height - radius
     from_spine = (x, y, z - clamp(z, -spine, spine))
@@ -62,6 +67,7 @@ def _ray_capsule(origin: Vec3, direction: Vec3, radius: float, half_height: floa
 
 @inner
 def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float) -> float:
+    """Returns the distance at which a ray in a hull's own space enters it, or MISS."""
     if tables.meshes[mesh].capacity > MOST_SCANNED_FACES:
         in_its_box = box_meets_node(tables.nodes, tables.meshes[mesh].first_node + 1, origin, origin)
         if in_its_box and face_towards(tables, mesh, origin) < 0:
@@ -70,7 +76,8 @@ def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, leng
     enter, leave = 0.0, MISS
     for i in range(tables.meshes[mesh].first_triangle, tables.meshes[mesh].end_triangle):
         face = at(tables.triangles, i)
-        height, climb = dot(load(face.normal), sub(origin, load(face.a))), dot(load(face.normal), direction)
+        height = dot(load(face.normal), sub(origin, load(face.a)))
+        climb = dot(load(face.normal), direction)
         if climb < 0.0:
             enter = max(enter, -height / climb)
         elif climb > 0.0:
@@ -84,6 +91,7 @@ def _ray_hull(tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, leng
 
 @inlined
 def _ray_triangle(a: Vec3, b: Vec3, c: Vec3, normal: Vec3, origin: Vec3, direction: Vec3, double_sided: bool) -> float:
+    """Returns the distance at which a ray meets a triangle, or MISS. Its back counts only if `double_sided`."""
     climb = dot(normal, direction)
     if climb == 0.0 or (climb > 0.0 and not double_sided):
         return MISS
@@ -96,9 +104,15 @@ def _ray_triangle(a: Vec3, b: Vec3, c: Vec3, normal: Vec3, origin: Vec3, directi
 
 
 @inner
-def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, length: float, both: bool) -> float:
-    nodes, capacity = tables.nodes[entry.first_node :], entry.capacity
-    nearest, inverse, (node, trail) = MISS, inverse_direction(direction), start_walk(capacity)
+def _ray_grid(
+    tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, length: float, double_sided: bool
+) -> float:
+    """Returns the distance at which a ray in a height grid's own space first meets it, or MISS."""
+    nodes = tables.nodes[entry.first_node :]
+    capacity = entry.capacity
+    inverse = inverse_direction(direction)
+    nearest = MISS
+    node, trail = start_walk(capacity)
     while True:
         node, trail = down_to_leaf(nodes, tables.samples, capacity, node, trail, origin, inverse, min(length, nearest))
         if not node:
@@ -106,10 +120,12 @@ def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, 
         left, right, top, bottom = block_quads(entry, node - capacity)
         for y in range(top, bottom):
             for x in range(left, right):
-                for half in range(0 if is_hole(tables, entry, x, y) else 2):
+                if is_hole(tables, entry, x, y):
+                    continue
+                for half in range(2):
                     a, b, c = grid_triangle(tables, entry, x, y, half)
                     normal = cross(sub(b, a), sub(c, a))
-                    nearest = min(nearest, _ray_triangle(a, b, c, normal, origin, direction, both))
+                    nearest = min(nearest, _ray_triangle(a, b, c, normal, origin, direction, double_sided))
         node, trail = back_up(node, trail)
 
 
@@ -117,8 +133,12 @@ def _ray_grid(tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, 
 def _first_face(
     tables: MeshTables, entry: Record, origin: Vec3, direction: Vec3, length: float, double_sided: bool
 ) -> tuple[float, int]:
-    nodes, triangles = tables.nodes[entry.first_node :], tables.triangles[entry.first_triangle :]
-    nearest, found, inverse, (node, trail) = MISS, -1, inverse_direction(direction), start_walk(entry.capacity)
+    """Returns the distance at which a ray first meets a mesh and the index of that face, or (MISS, -1)."""
+    nodes = tables.nodes[entry.first_node :]
+    triangles = tables.triangles[entry.first_triangle :]
+    inverse = inverse_direction(direction)
+    nearest, found = MISS, -1
+    node, trail = start_walk(entry.capacity)
     while True:
         node, trail = down_to_leaf(nodes, triangles, entry.capacity, node, trail, origin, inverse, min(length, nearest))
         if not node:
@@ -136,7 +156,7 @@ def _first_face(
 def ray_triangles(
     tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float, double_sided: bool
 ) -> float:
-    """The distance at which a ray first meets a mesh, or MISS.
+    """Returns the distance at which a ray first meets a mesh or a height grid, or MISS.
 
     The ray is in the mesh's space, where a mirrored face still has its own front.
     """
@@ -148,7 +168,7 @@ def ray_triangles(
 
 @inner
 def face_towards(tables: MeshTables, mesh: int, point: Vec3) -> int:
-    """A face of a hull that looks at a point in its own space, or -1 if the point is inside."""
+    """Returns the index of a face of a hull that looks at a point in the hull's own space, or -1 if it is inside."""
     entry = tables.meshes[mesh]
     if entry.capacity > MOST_SCANNED_FACES:
         reach, found = _first_face(tables, entry, load(entry.inside), sub(point, load(entry.inside)), 1.0, True)
@@ -164,7 +184,7 @@ def face_towards(tables: MeshTables, mesh: int, point: Vec3) -> int:
 
 @inlined
 def ray_shape(tables: MeshTables, shape: Record, origin: Vec3, direction: Vec3, length: float) -> float:
-    """The distance at which a ray in the world first meets one shape: 0 from inside a solid, or MISS."""
+    """Returns the distance at which a ray in the world first meets one shape: 0 from inside a solid, or MISS."""
     origin = apply(shape.shape_from_world, sub(origin, load(shape.center)))
     direction = apply(shape.shape_from_world, direction)
     if shape.kind == ShapeKind.BOX:

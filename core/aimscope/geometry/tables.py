@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.jit import Table
+from aimscope.geometry.jit.decorators import Table
 from aimscope.geometry.transforms import MATRIX, TRANSFORM, VECTOR
 
 BODY = np.dtype(
@@ -81,7 +81,13 @@ class MeshTables(NamedTuple):
 
 
 class Space(NamedTuple):
-    """Everything that a query can meet. Its arrays have room to spare, and a row not in use has no flags."""
+    """Everything that a query can meet, as arrays. They have room to spare, and a row not in use has no flags.
+
+    Geometry knows nothing of scenes, so it has two words of its own. A *body* is a set of shapes with one transform,
+    and an *owner* is a group of bodies that move together. In a World's Space each body is a primitive and each owner
+    is an actor: a body's row is the primitive's slot, and its `owner` is the actor's slot. Where compiled code takes a
+    target's *members*, those are the slots of the target's primitives.
+    """
 
     bodies: Table
     shapes: Table
@@ -89,11 +95,14 @@ class Space(NamedTuple):
     nodes: Table
     body_at_leaf: Table
     order: Table
-    """Each owner's place among the others, which breaks ties."""
+    """Each owner's index in the scene, which breaks ties."""
 
 
 class Frames(NamedTuple):
-    """Where everything stands, from which the shapes of a Space are placed."""
+    """The transforms of owners and bodies, from which the shapes of a Space are placed.
+
+    A `local` transform is relative to the parent, and a `placed` one is in the world.
+    """
 
     owners: Table
     owner_local: Table

@@ -31,7 +31,10 @@ def _sine_cosine(degrees: float) -> tuple[float, float]:
 
 
 def _axes(pitch: Sequence[Any], yaw: Sequence[Any], roll: Sequence[Any]) -> tuple[Vec3, Vec3, Vec3]:
-    """Each angle is its sine and cosine, as numbers or as arrays."""
+    """Returns the forward, right and up vectors for three angles.
+
+    Each angle is its sine and cosine, as numbers or as arrays.
+    """
     (sp, cp), (sy, cy), (sr, cr) = pitch, yaw, roll
     return (
         (cp * cy, cp * sy, sp),
@@ -42,50 +45,50 @@ def _axes(pitch: Sequence[Any], yaw: Sequence[Any], roll: Sequence[Any]) -> tupl
 
 @lru_cache(maxsize=1024)
 def axes(rotation: Rotator) -> tuple[Vec3, Vec3, Vec3]:
-    """The forward, right and up vectors of a rotation."""
+    """Returns the forward, right and up unit vectors of a rotation."""
     return _axes(*map(_sine_cosine, rotation))
 
 
 def rotation_matrix(rotation: Rotator) -> Floats:
-    """The matrix whose columns are forward, right and up."""
+    """Returns the (3, 3) matrix of a rotation, whose columns are forward, right and up."""
     return np.array(axes(rotation)).T
 
 
 def rotation_matrices(rotations: Floats) -> Floats:
-    """`rotation_matrix` for (n, 3) rotators in degrees, to the same last bit. Gives (n, 3, 3)."""
-    angles, places = np.unique(rotations, return_inverse=True)
-    ratios = np.array(list(map(_sine_cosine, angles.tolist()))).reshape(-1, 2)[places.reshape(-1, 3)]
+    """Returns the (n, 3, 3) matrices of (n, 3) rotators in degrees, equal to `rotation_matrix` to the last bit."""
+    angles, indices = np.unique(rotations, return_inverse=True)
+    ratios = np.array(list(map(_sine_cosine, angles.tolist()))).reshape(-1, 2)[indices.reshape(-1, 3)]
     return np.array(_axes(*ratios.transpose(1, 2, 0))).T
 
 
 def along(start: Vec3, direction: Vec3, amount: float = 1.0) -> Vec3:
-    """The point `amount` times `direction` from `start`."""
+    """Returns the point `start + direction * amount`."""
     return (start[0] + direction[0] * amount, start[1] + direction[1] * amount, start[2] + direction[2] * amount)
 
 
 def between(start: Vec3, end: Vec3) -> Vec3:
-    """The vector from `start` to `end`."""
+    """Returns the vector from `start` to `end`."""
     return along(end, start, -1.0)
 
 
 def as_vec3(values: Floats | Vec3) -> Vec3:
-    """Three numbers of any type as a tuple of floats."""
+    """Returns the first three numbers of an array or a tuple as a tuple of Python floats."""
     return (float(values[0]), float(values[1]), float(values[2]))
 
 
 def look_at(eye: Vec3, point: Vec3) -> Rotator:
-    """The rotation that looks from `eye` to `point`, with no roll."""
+    """Returns the rotation that looks from `eye` to `point`, with no roll."""
     x, y, z = between(eye, point)
     return (math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x)), 0.0)
 
 
 def degrees_from_cosine(cosine: float) -> float:
-    """The angle with that cosine, which rounding may have taken past 1."""
+    """Returns the angle in degrees that has the given cosine, which rounding may have taken past 1 or -1."""
     return math.degrees(math.acos(max(-1.0, min(1.0, cosine))))
 
 
 class Transform(NamedTuple):
-    """Scales, rotates, then moves."""
+    """A placement in a parent's space, which scales, then rotates, then moves."""
 
     location: Vec3 = ZERO
     rotation: Rotator = ZERO
@@ -100,27 +103,31 @@ TRANSFORM = np.dtype([("location", VECTOR), ("rotation", MATRIX), ("scale", VECT
 
 
 def pack_transforms(transforms: Iterable[Transform]) -> np.ndarray:
-    """Those transforms as an array of TRANSFORM."""
+    """Returns the transforms as an array of TRANSFORM, in their order."""
     values = np.fromiter(chain.from_iterable(chain.from_iterable(transforms)), float).reshape(-1, 3, 3)
     table = np.empty(len(values), TRANSFORM)
-    table["location"], table["rotation"], table["scale"] = values[:, 0], rotation_matrices(values[:, 1]), values[:, 2]
+    table["location"] = values[:, 0]
+    table["rotation"] = rotation_matrices(values[:, 1])
+    table["scale"] = values[:, 2]
     return table
 
 
 def unpack_transform(row: Any) -> Transform:
-    """The Transform in one row of an array of TRANSFORM."""
+    """Returns the Transform that one row of an array of TRANSFORM holds."""
     return Transform(as_vec3(row["location"]), rotator_of(row["rotation"]), as_vec3(row["scale"]))
 
 
 def cross_rows(first: Floats, second: Floats) -> Floats:
-    """`np.cross` for (n, 3) arrays. Its generality costs more than a small mesh does."""
-    (a, b, c), (x, y, z), product = first.T, second.T, np.empty(first.shape)
+    """Returns the cross products of two (n, 3) arrays, row by row. For a small mesh, `np.cross` is much slower."""
+    a, b, c = first.T
+    x, y, z = second.T
+    product = np.empty(first.shape)
     product[:, 0], product[:, 1], product[:, 2] = b * z - c * y, c * x - a * z, a * y - b * x
     return product
 
 
 def affine_matrices(table: np.ndarray) -> Floats:
-    """An array of TRANSFORM as (n, 3, 4) matrices."""
+    """Returns the (n, 3, 4) matrices of an array of TRANSFORM: the three scaled axes, then the location."""
     turned = table["rotation"] * table["scale"][:, np.newaxis, :]
     return np.concatenate([turned, table["location"][:, :, np.newaxis]], axis=2)
 
@@ -141,18 +148,21 @@ class Pose(NamedTuple):
 
     @property
     def is_crouched(self) -> bool:
+        """Returns whether the pawn under the camera is crouched."""
         return self.stance is Stance.CROUCHED
 
     @property
     def forward(self) -> Vec3:
+        """Returns the unit vector along which the camera looks."""
         return axes(self.rotation)[0]
 
     def ahead(self, distance_cm: float) -> Vec3:
+        """Returns the point that lies `distance_cm` straight ahead of the camera."""
         return along(self.location, self.forward, distance_cm)
 
 
 def rotator_of(matrix: Floats) -> Rotator:
-    """The rotator of a matrix whose columns are forward, right and up."""
+    """Returns the pitch, yaw and roll in degrees of a matrix whose columns are forward, right and up."""
     forward, right, up = matrix.T
     level = math.hypot(forward[0], forward[1])
     # Straight up or down, yaw and roll are one turn, which is given as yaw.
@@ -163,7 +173,7 @@ def rotator_of(matrix: Floats) -> Rotator:
 
 
 def rotator_of_quaternion(x: float, y: float, z: float, w: float) -> Rotator:
-    """The rotator of a quaternion of any length but 0."""
+    """Returns the pitch, yaw and roll in degrees of a quaternion, which may have any length but 0."""
     forward = (w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y))
     right = (2 * (x * y - w * z), w * w - x * x + y * y - z * z, 2 * (y * z + w * x))
     up = (2 * (x * z + w * y), 2 * (y * z - w * x), w * w - x * x - y * y + z * z)
@@ -171,33 +181,39 @@ def rotator_of_quaternion(x: float, y: float, z: float, w: float) -> Rotator:
 
 
 def transform_points(points: Floats, transform: Transform) -> Floats:
-    """Points of a transform's own space, as (n, 3), in its parent's."""
+    """Returns (n, 3) points of a transform's own space in its parent's space."""
     return np.asarray((points * transform.scale) @ rotation_matrix(transform.rotation).T + transform.location)
 
 
 def _mirrored(rotation: Floats, scale: Vec3) -> Floats:
-    """G R G, where G holds the signs of a parent's scale. Doing it twice undoes it."""
+    """Returns G R G, where R is the rotation and G holds the signs of a parent's scale. Doing it twice undoes it."""
     signs = np.where(np.less(scale, 0), -1.0, 1.0)
     return np.asarray(rotation * np.outer(signs, signs))
 
 
 def compose(parent: Transform, child: Transform) -> Transform:
-    """The child's transform in its parent's own space. Scales multiply axis by axis, so nothing shears.
+    """Returns the transform of `child`, which is relative to `parent`, in the space that `parent` stands in.
 
-    `world_transforms` does the same in compiled code, and a property test holds the two together.
+    Scales multiply axis by axis, so nothing shears. `world_transforms` does the same in compiled code, and a property
+    test holds the two together.
     """
     if parent == IDENTITY:
         return child
-    turn, rotation = rotation_matrix(parent.rotation), child.rotation
+    turn = rotation_matrix(parent.rotation)
     location = turn @ np.multiply(parent.scale, child.location) + parent.location
+    rotation = child.rotation
     if parent.rotation != ZERO or min(parent.scale) < 0:
         rotation = rotator_of(turn @ _mirrored(rotation_matrix(child.rotation), parent.scale))
     return Transform(as_vec3(location.round(9) + 0.0), rotation, as_vec3(np.multiply(parent.scale, child.scale)))
 
 
 def relative_to(parent: Transform, placed: Transform) -> Transform:
-    """The child that `compose` would put at `placed`. Along an axis that is scaled flat, any would do."""
-    back, scale = rotation_matrix(parent.rotation).T, np.where(np.equal(parent.scale, 0), 1.0, parent.scale)
+    """Returns the transform under `parent` that `compose` would put at `placed`.
+
+    Along an axis that the parent scales flat, any value would do.
+    """
+    back = rotation_matrix(parent.rotation).T
+    scale = np.where(np.equal(parent.scale, 0), 1.0, parent.scale)
     return Transform(
         as_vec3((back @ between(parent.location, placed.location) / scale).round(9) + 0.0),
         rotator_of(_mirrored(back @ rotation_matrix(placed.rotation), parent.scale)),

@@ -3,7 +3,7 @@
 import math
 
 from aimscope.geometry.bvh import MARGIN, refit_above, refit_all
-from aimscope.geometry.jit import Record, Table, compiled, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import FOUND_BY_BOUNDS, Frames, Space
 from aimscope.geometry.transforms import Vec3
@@ -15,12 +15,16 @@ _THINNEST_SCALE = 1e-7
 
 @inner
 def _place_point(frame: Record, point: Vec3) -> Vec3:
+    """Returns a point of a frame's own space in its parent's space."""
     return add(load(frame.location), apply(frame.rotation, times(load(frame.scale), point)))
 
 
 @inner
 def _turn_child(parent: Record, child: Record, rotation: Table) -> None:
-    """Rp G Rc G, where G holds the signs of the parent's scale."""
+    """Writes the child's rotation in the world into `rotation`.
+
+    That is Rp G Rc G, where G holds the signs of the parent's scale.
+    """
     for row in range(3):
         for column in range(3):
             total = 0.0
@@ -32,11 +36,13 @@ def _turn_child(parent: Record, child: Record, rotation: Table) -> None:
 
 @inner
 def _invertible(scale: float) -> float:
+    """Returns the scale, or the thinnest that can be divided by if it is nearly 0."""
     return scale if abs(scale) >= _THINNEST_SCALE else _THINNEST_SCALE
 
 
 @inner
 def _place_stretched(frame: Record, local: Record, size: Vec3, shape: Record) -> None:
+    """Writes a shape's two matrices so that they carry the frame's scale and `size` exactly."""
     for row in range(3):
         for column in range(3):
             forth = back = 0.0
@@ -50,6 +56,7 @@ def _place_stretched(frame: Record, local: Record, size: Vec3, shape: Record) ->
 
 @inner
 def _place_simple(frame: Record, local: Record, shape: Record) -> None:
+    """Writes the rotation and size of a box, sphere or capsule. As in the engine, no scale changes its kind."""
     _turn_child(frame, local, shape.world_from_shape)
     for row in range(3):
         for column in range(3):
@@ -67,7 +74,10 @@ def _place_simple(frame: Record, local: Record, shape: Record) -> None:
 
 @inner
 def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stretch: bool) -> tuple[Vec3, Vec3]:
-    """Gives the centre and half extents of a world-aligned box that holds it."""
+    """Writes `shape` as `local` stands on `frame`.
+
+    Returns the centre and half extents of a world-aligned box around it.
+    """
     center = _place_point(frame, load(local.location))
     shape.kind, shape.double_sided, shape.mesh = local.kind, local.double_sided, local.mesh
     store(shape.center, center)
@@ -87,6 +97,7 @@ def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stre
 
 @inner
 def _compose(parent: Record, child: Record, placed: Record) -> None:
+    """Writes into `placed` the world transform of `child`, which is relative to `parent`."""
     store(placed.location, _place_point(parent, load(child.location)))
     _turn_child(parent, child, placed.rotation)
     store(placed.scale, times(load(parent.scale), load(child.scale)))
@@ -94,12 +105,14 @@ def _compose(parent: Record, child: Record, placed: Record) -> None:
 
 @inner
 def _clear(box: Table) -> None:
+    """Makes a box empty."""
     for axis in range(3):
         box[axis], box[axis + 3] = math.inf, -math.inf
 
 
 @inner
 def _grow(box: Table, center: Vec3, reach: Vec3, margin: float) -> None:
+    """Enlarges a box to hold another, given by its centre and half extents, with `margin` to spare."""
     for axis in range(3):
         box[axis] = min(box[axis], center[axis] - reach[axis] - margin)
         box[axis + 3] = max(box[axis + 3], center[axis] + reach[axis] + margin)
@@ -107,6 +120,7 @@ def _grow(box: Table, center: Vec3, reach: Vec3, margin: float) -> None:
 
 @inner
 def _place_shapes(space: Space, frames: Frames, frame: Record, shape_set: Record, first: int, box: Table) -> None:
+    """Places a shape set on `frame` as the shapes from index `first` on, and writes the box around them into `box`."""
     _clear(box)
     for i in range(shape_set.shapes):
         local = frames.local_shapes[shape_set.first_shape + i]
@@ -116,12 +130,17 @@ def _place_shapes(space: Space, frames: Frames, frame: Record, shape_set: Record
 
 @inner
 def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, box: Table) -> None:
-    """The bounds are the box around each instance's. The engine multiplies matrices for those, so they may shear."""
-    shape_set, placed = frames.shape_sets[body.shape_set], frames.scratch[0]
+    """Places every instance of a body, refits its own BVH, and writes its bounds and, into `box`, its shapes' box.
+
+    The bounds are the box around each instance's. The engine multiplies matrices for those, so they may shear.
+    """
+    shape_set = frames.shape_sets[body.shape_set]
+    placed = frames.scratch[0]
     nodes = space.mesh_tables.nodes[body.first_node :]
     _clear(box)
     for i in range(shape_set.instances):
-        instance, reach = frames.instances[shape_set.first_instance + i], (0.0, 0.0, 0.0)
+        instance = frames.instances[shape_set.first_instance + i]
+        reach = (0.0, 0.0, 0.0)
         for axis in range(3):
             edge = times(load(instance.rotation[:, axis]), load(frame.scale))
             x, y, z = apply(frame.rotation, edge)
@@ -132,10 +151,8 @@ def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, 
             first = body.first_shape + i * shape_set.shapes
             _place_shapes(space, frames, placed, shape_set, first, nodes[body.capacity + i])
     for axis in range(3):
-        body.bounds_center[axis], body.bounds_extent[axis] = (
-            (box[axis + 3] + box[axis]) / 2,
-            (box[axis + 3] - box[axis]) / 2,
-        )
+        body.bounds_center[axis] = (box[axis + 3] + box[axis]) / 2
+        body.bounds_extent[axis] = (box[axis + 3] - box[axis]) / 2
     _clear(box)
     if body.capacity:
         for spare in range(shape_set.instances, body.capacity):
@@ -147,13 +164,17 @@ def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, 
 
 @compiled
 def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool) -> None:
-    """Places bodies `first` up to `end`, and writes the box around each one's shapes into its leaf of the BVH."""
+    """Places bodies `first` up to `end` and their shapes, and writes the box around each into its leaf of the BVH.
+
+    With `refit`, the nodes above each leaf follow.
+    """
     for i in range(first, end):
-        body, frame = space.bodies[i], frames.placed[i]
-        shape_set, box = frames.shape_sets[body.shape_set], space.nodes[body.leaf]
-        _compose(
-            frames.owner_placed[body.owner] if body.parent < 0 else frames.placed[body.parent], frames.local[i], frame
-        )
+        body = space.bodies[i]
+        frame = frames.placed[i]
+        shape_set = frames.shape_sets[body.shape_set]
+        box = space.nodes[body.leaf]
+        parent = frames.owner_placed[body.owner] if body.parent < 0 else frames.placed[body.parent]
+        _compose(parent, frames.local[i], frame)
         if shape_set.instances:
             _place_instances(space, frames, frame, body, box)
         else:
@@ -168,7 +189,10 @@ def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool
 
 @compiled
 def place_owners(space: Space, frames: Frames, listed: Table, refit: bool) -> None:
-    """Places those owners with their bodies. Each must come after the one that it hangs from."""
+    """Places the `listed` owners with their bodies and shapes, as their local transforms say.
+
+    Each must come after the one that it hangs from. With `refit`, the BVH follows.
+    """
     for i in listed:
         owner = frames.owners[i]
         if owner.parent < 0:

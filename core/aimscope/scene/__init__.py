@@ -1,1 +1,1 @@
-"""The scene document, how it is read, and the World that is built from it."""
+"""The content of a scene, how it is read from JSON, and the World that is built from it."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aimscope.definitions.capabilities import Capability
-from aimscope.definitions.objects import Definition
-from aimscope.definitions.profiles import PROFILES, Profile
 from aimscope.geometry.shapes import Bounds, Color, Instances, Shape, tight_bounds
 from aimscope.geometry.transforms import Transform
+from aimscope.scene.definitions.capabilities import Capability
+from aimscope.scene.definitions.objects import Definition
+from aimscope.scene.definitions.profiles import PROFILES, Profile
 from aimscope.scene.gaps import Gap
 
 
@@ -41,25 +41,31 @@ class Geometry:
 
     @property
     def collision(self) -> tuple[Shape, ...]:
+        """Returns the shapes that collide: `shapes`, or none if the profile has no collision."""
         return self.shapes if self.profile.object_type else ()
 
     @property
     def has_own_bounds(self) -> bool:
-        """Whether they were given, and are not simply the tight box."""
+        """Returns whether `bounds` differ from the tight box of the visual shapes, or without any, of `shapes`."""
         return self.bounds != tight_bounds(self.visual or self.shapes)
 
     @property
     def unseen(self) -> bool:
-        """Whether it is a bare volume, which the player looks through."""
+        """Returns whether the player sees nothing of this geometry.
+
+        That is so if it has no visual shapes, or is a trigger or an invisible wall with only its collision to show.
+        """
         return not self.visual or (self.profile.unseen and self.visual is self.shapes)
 
 
 class Primitive(NamedTuple):
-    """One component of an actor. Its transform is relative to `parent`, an earlier one, or else to the actor."""
+    """One piece of an actor, with its own transform and geometry."""
 
     id: str
     parent: int | None
+    """The index of an earlier primitive of the same actor."""
     transform: Transform
+    """Relative to `parent`, or without one, to the actor."""
     geometry: Geometry
 
 
@@ -80,29 +86,46 @@ class Actor(NamedTuple):
     tags: tuple[str, ...] = ()
     """Those that it has in the level, beside its definition's."""
     class_path: str = ""
+    is_movable: bool = False
+    """Whether it is a StaticMeshActor whose Mobility is saved as Movable, so that the game may move it."""
 
     def every_gap(self) -> list[Gap]:
-        """Its own, and those of its meshes."""
-        found = list(self.gaps)
+        """Returns the actor's own gaps, and then those of each primitive's mesh, marked with that primitive's id.
+
+        The gap of a mesh changes no answers if its primitive has no collision.
+        """
+        gaps = list(self.gaps)
         for primitive in self.primitives:
             for gap in primitive.geometry.gaps:
-                matters = gap.changes_answers and primitive.geometry.profile.object_type is not None
-                found.append(gap._replace(primitive=primitive.id, changes_answers=matters))
-        return found
+                has_collision = primitive.geometry.profile.object_type is not None
+                gaps.append(gap._replace(primitive=primitive.id, changes_answers=gap.changes_answers and has_collision))
+        return gaps
 
     def primitive_index(self, primitive_id: str | None) -> int | None:
-        return next((i for i, each in enumerate(self.primitives) if each.id == primitive_id), None)
+        """Returns the index in `primitives` of the one with exactly that id, or None if there is none."""
+        for index, primitive in enumerate(self.primitives):
+            if primitive.id == primitive_id:
+                return index
+        return None
 
     @property
     def interactable(self) -> bool:
-        """Whether the resolver's filter keeps it. A definition's actor passes even with nothing to offer."""
+        """Returns whether the game considers the actor for the focus, as it does one with an interactable capability.
+
+        An actor whose definition names no spawn class counts even without such a capability.
+        """
         if self.definition is not None and not self.definition.spawn_class:
             return True
         return any(capability.type.interactable for capability in self.capabilities)
 
     @property
     def priority(self) -> int:
-        return max((each.priority for each in self.capabilities if each.type.interactable), default=0)
+        """Returns the highest priority among the actor's interactable capabilities, or 0 if it has none."""
+        return max((capability.priority for capability in self.capabilities if capability.type.interactable), default=0)
 
     def capability(self, type_name: str) -> Capability | None:
-        return next((each for each in self.capabilities if each.type.name == type_name), None)
+        """Returns the actor's first capability of the type with exactly that name, or None if it has none."""
+        for capability in self.capabilities:
+            if capability.type.name == type_name:
+                return capability
+        return None

@@ -7,40 +7,77 @@ from aimscope.scene.actors import Actor
 from aimscope.scene.sequences import changed_span
 
 
-def _has_the_same_body(old: Actor, new: Actor) -> bool:
-    return new._replace(local=old.local, attach_to=old.attach_to) == old
+def _are_seen_alike(old: Actor, new: Actor) -> bool:
+    """Returns whether two actors with equal primitives agree on which of them are bare volumes.
+
+    Equality cannot tell: a volume is bare when its visual shapes are the very same object as its collision shapes.
+    """
+    if old.primitives is new.primitives:
+        return True
+    for before, after in zip(old.primitives, new.primitives, strict=True):
+        if before.geometry is not after.geometry and before.geometry.unseen != after.geometry.unseen:
+            return False
+    return True
+
+
+def _is_unchanged(old: Actor, new: Actor) -> bool:
+    return old == new and _are_seen_alike(old, new)
+
+
+def _has_only_moved(old: Actor, new: Actor) -> bool:
+    return _is_unchanged(old, new._replace(local=old.local, attach_to=old.attach_to))
 
 
 class SceneDelta(NamedTuple):
-    """Actors, matched by id. Those that are listed are as they are now, but for the removed."""
+    """The actors that differ between two readings of a scene, matched by id. All but the removed are the new ones."""
 
     added: tuple[Actor, ...] = ()
     removed: tuple[Actor, ...] = ()
     moved: tuple[Actor, ...] = ()
     """Only their transform or their attachment differs."""
     reshaped: tuple[Actor, ...] = ()
+    """Anything else differs."""
     reordered: bool = False
-    """Whether any actor has another place in the list."""
+    """Whether any actor has another index in the list."""
     spans: tuple[slice, slice] = (slice(0, 0), slice(0, 0))
     """The stretch of the old list that holds every change, and the stretch of the new list that replaces it."""
 
     @property
     def size(self) -> int:
-        """The primitives that have to be packed or dropped."""
-        return sum(len(actor.primitives) for actors in (self.added, self.removed, self.reshaped) for actor in actors)
+        """Returns the number of primitives that a World has to pack or drop to follow this delta."""
+        repacked = (*self.added, *self.removed, *self.reshaped)
+        return sum(len(actor.primitives) for actor in repacked)
 
     @staticmethod
     def between(old: Sequence[Actor], new: Sequence[Actor]) -> "SceneDelta":
+        """Returns what differs from the `old` actors to the `new`. With no difference, that equals `SceneDelta()`.
+
+        Actors are compared by content. Those that both lists share as objects cost almost nothing.
+        """
         old_span, new_span = changed_span(old, new)
-        before, after = ({actor.id: actor for actor in actors} for actors in (old[old_span], new[new_span]))
-        changed = [
-            actor for name, actor in after.items() if (was := before.get(name, actor)) is not actor and was != actor
-        ]
+        before = {actor.id: actor for actor in old[old_span]}
+        after = {actor.id: actor for actor in new[new_span]}
+        added = []
+        moved = []
+        reshaped = []
+        for actor_id, actor in after.items():
+            old_actor = before.get(actor_id)
+            if old_actor is None:
+                added.append(actor)
+            elif old_actor is actor or _is_unchanged(old_actor, actor):
+                continue
+            elif _has_only_moved(old_actor, actor):
+                moved.append(actor)
+            else:
+                reshaped.append(actor)
+        reordered = list(before) != list(after)
+        if not (reordered or moved or reshaped):
+            return SceneDelta()
         return SceneDelta(
-            added=tuple(actor for name, actor in after.items() if name not in before),
-            removed=tuple(actor for name, actor in before.items() if name not in after),
-            moved=tuple(actor for actor in changed if _has_the_same_body(before[actor.id], actor)),
-            reshaped=tuple(actor for actor in changed if not _has_the_same_body(before[actor.id], actor)),
-            reordered=list(before) != list(after),
+            added=tuple(added),
+            removed=tuple(actor for actor_id, actor in before.items() if actor_id not in after),
+            moved=tuple(moved),
+            reshaped=tuple(reshaped),
+            reordered=reordered,
             spans=(old_span, new_span),
         )

@@ -14,32 +14,47 @@ class Gap(NamedTuple):
     """None if it is about the whole actor, or the whole level."""
     changes_answers: bool = True
     """False if it only changes the picture."""
+    unread: str = ""
+    """The file of the project that the level needs and that was not read, for the cause `code`. It fails a build."""
 
     @property
     def text(self) -> str:
+        """Returns the message, followed by the remedy if there is one."""
         return f"{self.message} {self.remedy}".strip()
 
 
 class GapGroup(NamedTuple):
-    """A cause, and the ids of the actors that have it. A gap of the level itself has none."""
+    """One gap that stands for its cause, and the ids of the actors that have it. A gap of the level has no actors."""
 
     gap: Gap
     actors: list[str]
 
     def __str__(self) -> str:
-        who = f"{self.actors[0]} and {len(self.actors) - 1:,} more" if len(self.actors) > 1 else "".join(self.actors)
-        return f"{who}: {self.gap.text}" if who else self.gap.text
+        if not self.actors:
+            return self.gap.text
+        if len(self.actors) == 1:
+            return f"{self.actors[0]}: {self.gap.text}"
+        return f"{self.actors[0]} and {len(self.actors) - 1:,} more: {self.gap.text}"
 
 
-def grouped(gaps: Iterable[tuple[str | None, Gap]]) -> list[GapGroup]:
-    """The gaps by cause. Those that can change an answer come first: among them the level's own, then the widest."""
+def _importance(group: GapGroup) -> tuple[bool, bool, int]:
+    """Returns a key that sorts the group that matters most first."""
+    return not group.gap.changes_answers, bool(group.actors), -len(group.actors)
+
+
+def group_gaps(gaps: Iterable[tuple[str | None, Gap]]) -> list[GapGroup]:
+    """Groups gaps by their code and message. Each gap comes with its actor's id, or with None if it is the level's.
+
+    Groups that can change an answer come first. Then the level's own lead, and then those with most actors.
+    """
     groups: dict[tuple[str, str], GapGroup] = {}
-    for actor, gap in gaps:
-        group = groups.get(gap[:2]) or groups.setdefault(gap[:2], GapGroup(gap, []))
-        if gap.changes_answers and not group.gap.changes_answers:
-            group = groups[gap[:2]] = group._replace(gap=gap)
-        if actor and group.actors[-1:] != [actor]:
-            group.actors.append(actor)
-    return sorted(
-        groups.values(), key=lambda each: (not each.gap.changes_answers, bool(each.actors), -len(each.actors))
-    )
+    for actor_id, gap in gaps:
+        cause = (gap.code, gap.message)
+        group = groups.get(cause)
+        if group is None:
+            group = groups[cause] = GapGroup(gap, [])
+        elif gap.changes_answers and not group.gap.changes_answers:
+            group = groups[cause] = group._replace(gap=gap)
+        if actor_id and (not group.actors or group.actors[-1] != actor_id):
+            group.actors.append(actor_id)
+    return sorted(groups.values(), key=_importance)

@@ -1,4 +1,4 @@
-"""Actors attached to actors: their order, their loops and their places in the world as authored."""
+"""Actors attached to actors: their order, their loops and their authored transforms in the world."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
@@ -11,13 +11,14 @@ Lookup: TypeAlias = Callable[[str], Actor]
 
 
 def ancestors(actor: Actor, lookup: Lookup) -> Iterator[Actor]:
-    """Nearest first. In a loop it never ends."""
+    """Yields the actor that `actor` is attached to, then that one's parent, and so on. In a loop it never ends."""
     while actor.attach_to:
-        yield (actor := lookup(actor.attach_to.actor))
+        actor = lookup(actor.attach_to.actor)
+        yield actor
 
 
 def find_loop(actor: Actor, lookup: Lookup) -> list[str]:
-    """The ids from that actor up, if they come round to one again; else none."""
+    """Returns the ids of an actor and of its ancestors, ending with the first that repeats. Without a loop it is []."""
     seen = {actor.id: None}
     for parent in ancestors(actor, lookup):
         if parent.id in seen:
@@ -27,11 +28,21 @@ def find_loop(actor: Actor, lookup: Lookup) -> list[str]:
 
 
 def parents_first(actors: Iterable[Actor], lookup: Lookup) -> list[Actor]:
-    return sorted(actors, key=lambda actor: sum(1 for _ in ancestors(actor, lookup)) if actor.attach_to else 0)
+    """Sorts actors by how many ancestors they have, so that each follows its parent. Ties keep their order."""
+
+    def depth(actor: Actor) -> int:
+        if not actor.attach_to:
+            return 0
+        return sum(1 for _ in ancestors(actor, lookup))
+
+    return sorted(actors, key=depth)
 
 
 def anchor_transform(anchor: Name | None, lookup: Lookup) -> Transform:
-    """The world transform of an actor or a primitive, with every door as the scene has it."""
+    """Returns the world transform of an actor or a primitive as authored, before any door moves.
+
+    For None it is the identity, and for a primitive that the actor lacks it is the actor's.
+    """
     chain = []
     while anchor:
         actor = lookup(anchor.actor)

@@ -2,17 +2,22 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from aimscope.definitions.profiles import Profile
+from aimscope.files.paths import find_path
 from aimscope.progress import Progress
 from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.catalog import Catalog
+from aimscope.scene.definitions.profiles import Profile
 from aimscope.scene.gaps import Gap
-
-if TYPE_CHECKING:
-    from aimscope.scene.io.catalog import Catalog
+from aimscope.scene.identity import LevelNames
 
 PROJECT_FILE = "aimscope.json"
+
+
+def project_file_in(root: Path) -> Path:
+    """Returns the path of the `aimscope.json` in a project's folder, found in any letter case. It need not exist."""
+    return find_path(root, PROJECT_FILE) or root / PROJECT_FILE
 
 
 class Level(NamedTuple):
@@ -21,9 +26,12 @@ class Level(NamedTuple):
     path: Path
     actors: Sequence[Actor]
     gaps: tuple[Gap, ...] = ()
-    """What is missing without a known place, such as a whole sub-level."""
+    """What is missing without a known location, such as a whole sub-level."""
     sub_levels: Mapping[str, bool] = {}
-    """Each one's name, and whether it is included."""
+    """The name of each sub-level and data layer, and whether it is included."""
+    streamed: Mapping[str, tuple[str, ...]] = {}
+    """For the id of each actor that is not there when the game starts, the sub-levels and data layers it needs."""
+    names: LevelNames = LevelNames()
 
 
 class ProjectContent(Protocol):
@@ -32,27 +40,44 @@ class ProjectContent(Protocol):
     root: Path
     descriptor: Path | None
     """Its `.uproject` or `.uplugin`."""
+    engine: Path | None
+    """The Unreal installation whose content is read too."""
     content_revision: int
     """Goes up when a definition or the project file may have changed."""
     mesh_revision: int
     """Goes up when a mesh or a Blueprint may have changed."""
 
     @property
-    def profiles(self) -> Mapping[str, Profile]: ...
+    def profiles(self) -> Mapping[str, Profile]:
+        """Returns the collision profiles of the engine and of the project, by their names."""
 
-    def definition_files(self) -> list[Path]: ...
+    def definition_files(self) -> list[Path]:
+        """Returns the project's JSON files that may hold definitions."""
 
     def geometry(self, asset: str) -> Geometry | None:
-        """A stand-in with a gap if its file cannot be read; None if the name is not a package's path."""
+        """Returns the geometry of a mesh asset, or None if `asset` is not a package's path.
+
+        If the mesh's file cannot be read, the result is a placeholder with a gap.
+        """
 
     def ancestry(self, class_path: str) -> tuple[str, ...]:
-        """The short names of a class and its ancestors."""
+        """Returns the short names of a class and of its ancestors, nearest first."""
 
-    def level(self, file: Path, switched_off: Collection[str], catalog: "Catalog", progress: Progress) -> Level:
-        """Raises InputError if the map itself cannot be read."""
+    def level(
+        self,
+        file: Path,
+        switched_off: Collection[str],
+        reserved: Collection[str],
+        catalog: Catalog,
+        progress: Progress,
+    ) -> Level:
+        """Reads the level in `file`, without the sub-levels and data layers whose lower-case names are `switched_off`.
+
+        No actor gets an id that is among the folded ones in `reserved`. Raises InputError if the map cannot be read.
+        """
 
     def holds(self, path: Path) -> bool:
-        """Whether it lies in a content folder."""
+        """Returns whether a path lies in one of the project's content folders or data folders."""
 
     def note_changes(self, paths: Collection[Path]) -> bool:
-        """Takes files that changed on disk. False if the project must be opened anew."""
+        """Forgets what was read from files that changed on disk. Returns False if the project must be opened anew."""

@@ -1,20 +1,19 @@
-"""A scene as it was read."""
+"""The Scene: the player, the settings and the actors that a scene's JSON and its level describe."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
+from aimscope.files.diagnostics import Diagnostic
+from aimscope.files.name_match import NameIndex, Names
+from aimscope.files.nodes import Node
 from aimscope.geometry.transforms import Pose, Vec3
-from aimscope.reading.diagnostics import Diagnostic
-from aimscope.reading.name_match import NameIndex, Names
-from aimscope.reading.nodes import Node
-from aimscope.reading.source import Source
 from aimscope.scene.actors import Actor
-from aimscope.scene.gaps import Gap, GapGroup, grouped
+from aimscope.scene.catalog import Catalog
+from aimscope.scene.gaps import Gap, GapGroup, group_gaps
 from aimscope.scene.hierarchy import ancestors
-from aimscope.scene.io.catalog import Catalog
 from aimscope.scene.level import Level, ProjectContent
 from aimscope.scene.pawn import Pawn
 from aimscope.scene.pose_override import PoseOverride
@@ -22,15 +21,19 @@ from aimscope.scene.roster import Roster
 from aimscope.scene.settings import Settings
 
 FEATURES = ("Interaction", "Inventory", "Dialogue")
-"""Those that run unless a scene says otherwise."""
+"""The features that run unless a scene says otherwise."""
 KNOWN_FEATURES = set(FEATURES)
+"""The features that a scene may name. Registering a feature adds it."""
+
+_DEFAULT_POSE = Pose((0.0, 0.0, 161.0))
+"""The camera of the default pawn, as it stands on the origin."""
 
 
 @dataclass(frozen=True)
 class Player:
     """The player as the scene starts it."""
 
-    pose: Pose = field(default_factory=lambda: Pose((0.0, 0.0, 161.0)))
+    pose: Pose = _DEFAULT_POSE
     written: tuple[PoseOverride, ...] = ()
     """What the project file and the scene say of the pose, which lies over a level's own start."""
     aimed: bool = False
@@ -46,7 +49,10 @@ class Player:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """One reading of a scene. It never changes: an edit gives a new one that shares whatever stayed."""
+    """The content of a scene. It never changes: an edit gives a new one that shares whatever stayed.
+
+    The JSON that it was read from belongs to `aimscope.editing.loader`.
+    """
 
     path: Path
     name: str
@@ -63,73 +69,81 @@ class Scene:
     mesh_files: tuple[Path, ...] = ()
     """Each mesh file and mesh folder that was read."""
     engine_answers: Node | None = None
-    """Read by `aimscope.unreal.engine_answers`."""
+    """Read by `aimscope.analysis.engine_answers`."""
     accepted_findings: Node | None = None
-    """Read by `aimscope.analysis.audit.suppressions`."""
-    written: Any = field(default=None, repr=False)
-    """The JSON that it was read from."""
-    source: Source | str = ""
-    """The text of that JSON, which knows its lines; or a name, if it was edited since."""
+    """Read by `aimscope.analysis.audit.acceptances`."""
+    pictures: Node | None = None
+    """The approved pictures that a repro holds. Read by `aimscope.checks.pictures`."""
     project: ProjectContent | None = None
     level: Level | None = None
+    level_roster: Roster = field(default_factory=lambda: Roster(()))
+    """The level's actors under their class rules, before the scene's overrides."""
     own_count: int = 0
     """How many of the actors, at the end, the scene's JSON lists itself."""
     starts: tuple[Vec3, ...] = ()
     """Further points under which routes begin, for what a lift or a ladder leads to."""
     gaps: tuple[Gap, ...] = ()
-    """What is missing without a known place: of the level, or of the one that this scene was packed from."""
-    parse_cache: Any = field(default=None, repr=False)
-    """What `read_scene` can use again in a later reading of the same file."""
-    start_cache: Any = field(default=None, repr=False)
-    """The same for finding where the player starts in a level."""
+    """What is missing without a known location: of the level, or of the one that this scene was packed from."""
 
     @property
     def actors(self) -> tuple[Actor, ...]:
-        """The level's, then the scene's own."""
+        """Returns all the actors: the level's first, and then the scene's own."""
         return cast(tuple[Actor, ...], self.roster.actors)
 
     @property
-    def actor_numbers(self) -> NameIndex:
-        """Each actor's place in `actors`, by its id."""
+    def actor_indices(self) -> NameIndex:
+        """Returns each actor's index in `actors`, by its id."""
         return self.roster.ids
 
-    def own_place(self, actor_id: str) -> int | None:
-        """Where the JSON's `actors` lists it. None for an actor of the level."""
-        place = self.actor_numbers[actor_id] - (len(self.actors) - self.own_count)
-        return place if place >= 0 else None
+    def own_index(self, actor_id: str) -> int | None:
+        """Returns an actor's index in the JSON's `actors`, or None if it is the level's. Raises KeyError if unknown."""
+        first_own = len(self.actors) - self.own_count
+        index = self.actor_indices[actor_id]
+        return index - first_own if index >= first_own else None
 
     @cached_property
     def player_starts(self) -> list[str]:
-        """The ids of the level's PlayerStarts."""
-        return [actor.id for actor in self.actors if "PlayerStart" in actor.classes] if self.level else []
+        """Returns the ids of the actors that are PlayerStarts. A scene without a level has none."""
+        if self.level is None:
+            return []
+        return [actor.id for actor in self.actors if "PlayerStart" in actor.classes]
 
     @cached_property
     def gap_groups(self) -> list[GapGroup]:
-        """All that could not be read, by cause."""
+        """Returns the gaps of the scene and of all its actors, grouped by cause, with those that matter most first."""
+        gaps: list[tuple[str | None, Gap]] = [(None, gap) for gap in self.gaps]
+        # Many actors share their primitives and their gaps as objects, and so have the same answer.
         known: dict[tuple[int, int], list[Gap]] = {}
-        found: list[tuple[str | None, Gap]] = [(None, gap) for gap in self.gaps]
         for actor in self.actors:
-            if (gaps := known.get(key := (id(actor.primitives), id(actor.gaps)))) is None:
-                gaps = known[key] = actor.every_gap()
-            if gaps:
-                found += [(actor.id, gap) for gap in gaps]
-        return grouped(found)
+            key = (id(actor.primitives), id(actor.gaps))
+            of_the_actor = known.get(key)
+            if of_the_actor is None:
+                of_the_actor = known[key] = actor.every_gap()
+            for gap in of_the_actor:
+                gaps.append((actor.id, gap))
+        return group_gaps(gaps)
 
     def gap_warnings(self) -> list[Diagnostic]:
-        """A line for each cause."""
+        """Returns one warning for each group of gaps. It is about the level's file, or without one, the scene's."""
         file = str(self.level.path if self.level else self.path)
         return [Diagnostic("warning", group.gap.code, str(group), file) for group in self.gap_groups]
 
     @cached_property
     def item_names(self) -> Names:
-        """Actors that can be picked up without a definition, what the player starts with, and every definition."""
+        """Returns the names that can stand for an item.
+
+        They are the ids of pickups without a definition, the player's starting items, and the ids of all definitions.
+        """
         loose = (actor.id for actor in self.actors if not actor.definition and actor.capability("Pickup"))
         return Names((*loose, *self.player.inventory, *self.catalog.library.objects.ids))
 
 
-def part_of(scene: Scene, actors: Sequence[Actor]) -> Scene:
-    """A scene of only those actors, and whatever they are attached to, in their order."""
-    ids = {each.id for actor in actors for each in (actor, *ancestors(actor, scene.roster.__getitem__))}
-    return replace(
-        scene, roster=Roster(tuple(map(scene.roster.__getitem__, sorted(ids, key=scene.actor_numbers.__getitem__))))
-    )
+def scene_with_only(scene: Scene, actors: Sequence[Actor]) -> Scene:
+    """Returns a copy of the scene with only those actors and whatever they are attached to, in the scene's order."""
+    roster = scene.roster
+    indices = set()
+    for actor in actors:
+        indices.add(roster.ids[actor.id])
+        for ancestor in ancestors(actor, roster.__getitem__):
+            indices.add(roster.ids[ancestor.id])
+    return replace(scene, roster=Roster(tuple(roster.actors[index] for index in sorted(indices))))

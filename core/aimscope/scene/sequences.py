@@ -9,29 +9,35 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def differing_places(old: Iterable[object], new: Iterable[object]) -> Iterator[int]:
-    """The places at which two sequences hold different objects, as far as the shorter one goes."""
+def differing_indices(old: Iterable[object], new: Iterable[object]) -> Iterator[int]:
+    """Yields the indices at which two sequences hold different objects (by `is`), as far as the shorter one goes."""
     return compress(count(), map(is_not, old, new))
 
 
 def changed_span(old: Sequence[object], new: Sequence[object]) -> tuple[slice, slice]:
-    """The part of each that is left once their common start and end are taken off."""
+    """Returns the slices of `old` and `new` that are left without their common start and end (by `is`)."""
     shorter = min(len(old), len(new))
-    start = shorter if old is new else next(differing_places(old, new), shorter)
-    end = min(next(differing_places(reversed(old), reversed(new)), shorter), shorter - start) if start < shorter else 0
+    start = shorter if old is new else next(differing_indices(old, new), shorter)
+    end = 0
+    if start < shorter:
+        common_end = next(differing_indices(reversed(old), reversed(new)), shorter)
+        end = min(common_end, shorter - start)
     return slice(start, len(old) - end), slice(start, len(new) - end)
 
 
 class Mapped(Generic[T, R]):
-    """`convert` of each item. Where the identical item was in an `earlier` one, its result is taken over."""
+    """The `results` of `convert` for each of `items`.
 
-    def __init__(self, items: Sequence[T], convert: Callable[[T], R], earlier: "Mapped[T, R] | None" = None) -> None:
+    An item that a `previous` one also had (by `is`) keeps its result, and is not converted again.
+    """
+
+    def __init__(self, items: Sequence[T], convert: Callable[[T], R], previous: "Mapped[T, R] | None" = None) -> None:
         self.items = items
         self.results: list[R]
-        if earlier is None:
+        if previous is None:
             self.results = list(map(convert, items))
             return
-        old, new = changed_span(earlier.items, items)
-        known = dict(zip(map(id, earlier.items[old]), earlier.results[old], strict=True))
-        self.results = earlier.results.copy()
+        old, new = changed_span(previous.items, items)
+        known = dict(zip(map(id, previous.items[old]), previous.results[old], strict=True))
+        self.results = previous.results.copy()
         self.results[old] = [known[id(item)] if id(item) in known else convert(item) for item in items[new]]

@@ -1,1 +1,1 @@
-"""Brings levels in from Unreal: pasted poses, T3D text and mesh files."""
+"""Reads Unreal's own files and text: packages, projects, their actors, and pasted T3D."""

@@ -2,6 +2,7 @@
 
 
 def _names(text: str) -> frozenset[str]:
+    """Returns the words of a text in lower case."""
     return frozenset(text.lower().split())
 
 
@@ -11,24 +12,26 @@ NUMBERS = _names("""
     X Y Z W Pitch Yaw Roll Radius Length SphereRadius CapsuleRadius CapsuleHalfHeight BoundsScale
     CollisionSizeQuads SimpleCollisionSizeQuads CollisionScale StartRoll EndRoll SplineBoundaryMin SplineBoundaryMax
     OpenAngle OpenDistance MinSlideRatio MaxSlideRatio InitialQuantity PickupTime SearchTimeSeconds InteractPriority
-    LODForCollision
+    LODForCollision Quantity
 """)
 FLAGS = _names("""
     bHidden bActorEnableCollision bIsEditorOnlyActor bIsEditorOnly bVisible bHiddenInGame bUseDefaultCollision
     bAbsoluteLocation bAbsoluteRotation bAbsoluteScale bComputeBoundsOnceForGame bComputedBoundsOnceForGame
     bDoubleSidedGeometry bEnableCollision bEnabled bConsiderForBounds bEnablePerPolyCollision bSmoothInterpRollScale
-    bEnableWorldComposition bIsUnlocked bOneTimeUse
+    bEnableWorldComposition bIsUnlocked bOneTimeUse bConsumeKeyOnUnlock bAutoStartFromWatchEvents
+    bCreatedByConstructionScript bDrawAtDesiredSize
 """)
 REFERENCES = _names("""
     RootComponent AttachParent ParentComponent ChildActor ChildActorClass StaticMesh SkinnedAsset SkeletalMesh
     SkeletalMeshAsset PhysicsAsset PhysicsAssetOverride SkeletalBodySetups BodySetup BrushBodySetup Model WorldAsset
     StaticMeshDescriptionBulkData ComplexCollisionMesh ComponentLayerInfos TargetMesh InteractTargetMesh Skeleton
-    DialogueTreeAsset SimpleConstructionScript ComponentTemplate AllNodes
+    DialogueTreeAsset SimpleConstructionScript WatchedActor
 """)
 TEXTS = _names("""
     ActorLabel Tags ComponentTags CreationMethod AttachSocketName SocketName BoneName BrushType ForwardAxis
     CollisionProfileName CollisionEnabled ObjectType Channel Response CollisionTraceFlag CollisionReponse
-    AppliedContentHash PrimaryAssetName TagName InternalVariableName
+    AppliedContentHash AppliedStructureHash PrimaryAssetName TagName Space GeometryMode AutoStartWatchEventName
+    BypassCondition WatchedActorTag WatchedActorNameContains RequiredEventName RequiredEventTextContains Mobility
 """)
 STRUCTS = _names("""
     BodyInstance DefaultInstance CollisionResponses ResponseArray AggGeom BoxElems SphereElems SphylElems ConvexElems
@@ -37,9 +40,17 @@ STRUCTS = _names("""
     NaniteSettings PositiveBoundsExtension NegativeBoundsExtension LevelTransform LandscapeGuid SplineParams StartPos
     EndPos StartTangent EndTangent StartScale EndScale StartOffset EndOffset SplineUpDir CachedMeshBodySetupGuid
     PerInstanceSMData XPlane YPlane ZPlane WPlane ObjectDefinitionId LockTag ClosedPosition OpenPosition SlideDirection
+    InstanceLoot ObjectId RequiredEventTag DrawSize Pivot
 """)
 """Structs and lists of them."""
-LISTS = _names(
-    "Tags ComponentTags ResponseArray BoxElems SphereElems SphylElems ConvexElems VertexData PerInstanceSMData"
-)
+LISTS = _names("""
+    Tags ComponentTags ResponseArray BoxElems SphereElems SphylElems ConvexElems VertexData PerInstanceSMData
+    InstanceLoot
+""")
+OF_MAPS = _names("""
+    ActorGuid WorldPartition bUseExternalActors bIsPartitioned bInitiallyLoaded bInitiallyVisible DataLayers Name
+    DataLayerAssets DataLayerAsset ExternalDataLayerAsset DataLayerType DataLayerLabel bIsRuntime InitialRuntimeState
+    Parent
+""")
+"""The properties that identify an actor and say when it is loaded. Copied text has no use for them."""
 WANTED = VECTORS | ROTATORS | NUMBERS | FLAGS | REFERENCES | TEXTS | STRUCTS

@@ -1,5 +1,7 @@
 """The audit's findings. Clicking one flies to it."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
@@ -13,62 +15,91 @@ from PySide6.QtWidgets import (
 
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit, by_cause
+from aimscope.game.explain.phrases import first_few, streamed_lines
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import Tree, WrappingTree, label, set_role, tooltip
 
 _MOST_ROWS = 5000
-_STEPS = 1000
-_NUMBER = Qt.ItemDataRole.UserRole + 7
-_ROOM_FOR_MESSAGES, _ROOM_FOR_HEADINGS = 800, 150
+_PROGRESS_STEPS = 1000
+_INDEX_ROLE = Qt.ItemDataRole.UserRole + 7
+_STATUS_COLUMN = 0
+_ACTOR_COLUMN = 1
+_MESSAGE_COLUMN = 2
+_LEAST_WIDTH_FOR_MESSAGES = 800
+_LEAST_HEIGHT_FOR_HEADINGS = 150
 _INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
+_COLORS = {"error": TextColor.BAD, "warning": TextColor.CHANGED}
+
+
+def _summary(result: Audit | None) -> str:
+    """Returns the few words on an audit that fit under the buttons, or what an audit is if none has run."""
+    if result is None:
+        return _INVITATION
+    if result.no_target and not result.findings:
+        return "There is no target to audit."
+    if result.streamed:
+        return f"{result.tally} Streamed: {first_few(result.streamed, 2)}."
+    return result.tally
+
+
+def _message_of(finding: Finding) -> str:
+    """Returns what is wrong and what streaming it rests on, after the reason for accepting it if there is one."""
+    caveats = [line for _, line in streamed_lines(finding.streamed)]
+    message = " ".join([finding.message, *caveats])
+    return message if finding.accepted is None else f"{finding.accepted} ({message})"
+
+
+def _add_row(parent: Tree | QTreeWidgetItem, status: str, cells: list[str]) -> QTreeWidgetItem:
+    """Adds a row under `parent` and returns it. Its first cell has the colour of `status`."""
+    item = QTreeWidgetItem(parent, cells)
+    for column, text in enumerate(cells):
+        item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop)
+        if text and column != _STATUS_COLUMN:
+            item.setToolTip(column, tooltip(text))
+    set_text_color(item, _STATUS_COLUMN, _COLORS.get(status, TextColor.QUIET))
+    return item
 
 
 class AuditPanel(QWidget):
     """The Audit tab: the list of findings, with buttons to run, keep and accept."""
 
     news = Signal(str)
+    """A finding was kept as a check, which that text tells the user."""
+    play_wanted = Signal(object)
+    """The user wants to see this Check played."""
 
     def __init__(self, audit_model: AuditModel) -> None:
         super().__init__()
         self._audit_model = audit_model
-        self._listed: list[Finding] | None = None
-        self._rows: list[Finding] = []
+        self._listed: tuple[list[Finding], list[tuple[str, str]]] | None = None
+        """The findings and the remarks that the list was made from."""
+        self._row_findings: list[Finding] = []
+        """The finding of each row that has one. The row holds its index here."""
         self.tree = WrappingTree()
         self.tree.setAccessibleName("Audit")
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
         self.tree.setAlternatingRowColors(True)
-        self.tree.setColumnWidth(0, 214)
-        self.tree.setColumnWidth(1, 150)
-        self.run, self.keep, self.accept = map(QPushButton, ("Run the audit", "Keep as check", "Accept..."))
+        self.tree.setColumnWidth(_STATUS_COLUMN, 214)
+        self.tree.setColumnWidth(_ACTOR_COLUMN, 150)
+        self.run = QPushButton("Run the audit")
+        self.keep = QPushButton("Keep as check")
         self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
+        self.play = QPushButton("Play the steps")
+        self.play.setToolTip("Plays in the views what the player does to bring this about.")
+        self.accept = QPushButton("Accept...")
         self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumHeight(12)
         self.summary = label(role="quiet", wrap=True)
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
-        side = QWidget()
-        side.setFixedWidth(250)
-        grid = QGridLayout(side)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(self.run, 0, 0, 1, 2)
-        grid.addWidget(self.keep, 1, 0)
-        grid.addWidget(self.accept, 1, 1)
-        grid.addWidget(self.progress, 2, 0, 1, 2)
-        grid.addWidget(self.summary, 3, 0, 1, 2)
-        grid.setRowStretch(3, 1)
         self.message = label(wrap=True)
         self.message.setContentsMargins(12, 0, 0, 2)
-        whole = QGridLayout(self)
-        whole.setContentsMargins(0, 4, 8, 0)
-        whole.setVerticalSpacing(3)
-        whole.addWidget(self.tree, 0, 0)
-        whole.addWidget(side, 0, 1)
-        whole.addWidget(self.message, 1, 0, 1, 2)
-        whole.setRowStretch(0, 1)
+        self._lay_out()
 
         self.run.clicked.connect(self._run_or_cancel)
         self.keep.clicked.connect(self._keep)
+        self.play.clicked.connect(self._play)
         self.accept.clicked.connect(self._ask_for_reason)
         self.tree.itemActivated.connect(self.tree.setCurrentItem)
         for signal in (self.tree.itemSelectionChanged, self.tree.itemClicked, self.tree.itemActivated):
@@ -79,9 +110,32 @@ class AuditPanel(QWidget):
         self._show_state()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.tree.setColumnHidden(2, self.width() < _ROOM_FOR_MESSAGES)
+        """Hides the list's headings in a low panel. In a narrow one, the chosen message moves under the list."""
+        self.tree.setColumnHidden(_MESSAGE_COLUMN, self.width() < _LEAST_WIDTH_FOR_MESSAGES)
         self._show_current()
-        self.tree.setHeaderHidden(self.height() < _ROOM_FOR_HEADINGS)
+        self.tree.setHeaderHidden(self.height() < _LEAST_HEIGHT_FOR_HEADINGS)
+
+    def _lay_out(self) -> None:
+        """Puts the buttons, the progress bar and the summary to the right of the list, and the message under both."""
+        side = QWidget()
+        side.setFixedWidth(250)
+        side_grid = QGridLayout(side)
+        side_grid.setContentsMargins(0, 0, 0, 0)
+        side_grid.addWidget(self.run, 0, 0)
+        side_grid.addWidget(self.play, 0, 1)
+        side_grid.addWidget(self.keep, 1, 0)
+        side_grid.addWidget(self.accept, 1, 1)
+        side_grid.addWidget(self.progress, 2, 0, 1, 2)
+        side_grid.addWidget(self.summary, 3, 0, 1, 2)
+        side_grid.setRowStretch(3, 1)
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 4, 8, 0)
+        grid.setVerticalSpacing(3)
+        grid.addWidget(self.tree, 0, 0)
+        grid.addWidget(side, 0, 1)
+        grid.addWidget(self.message, 1, 0, 1, 2)
+        grid.setRowStretch(0, 1)
 
     def _run_or_cancel(self) -> None:
         if self._audit_model.job.is_busy:
@@ -91,85 +145,126 @@ class AuditPanel(QWidget):
             self._audit_model.run()
 
     def _current(self) -> Finding | None:
+        """Returns the finding of the selected row, or None if no row is selected or it is only a remark."""
         items = self.tree.selectedItems()
-        number = items[0].data(0, _NUMBER) if items else None
-        return self._rows[number] if number is not None else None
+        index = items[0].data(0, _INDEX_ROLE) if items else None
+        return self._row_findings[index] if index is not None else None
 
     def _show_progress(self, share: float) -> None:
-        self.progress.setMaximum(_STEPS)
-        self.progress.setValue(round(share * _STEPS))
+        self.progress.setMaximum(_PROGRESS_STEPS)
+        self.progress.setValue(round(share * _PROGRESS_STEPS))
         self.summary.setText("Walking the scene...")
 
-    def _add_row(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
-        status = finding.severity if finding.accepted is None else "accepted"
-        text = finding.message if finding.accepted is None else f"{finding.accepted} ({finding.message})"
-        item = QTreeWidgetItem(parent, [f"{status}: {finding.code}", finding.subject, text])
-        for column in range(3):
-            item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop)
-        set_text_color(
-            item, 0, {"error": TextColor.BAD, "warning": TextColor.CHANGED, "accepted": TextColor.QUIET}[status]
-        )
-        item.setToolTip(1, tooltip(finding.subject))
-        item.setToolTip(2, tooltip(text))
-        item.setData(0, _NUMBER, len(self._rows))
-        self._rows.append(finding)
+    def _add_finding(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
+        cells = [f"{finding.status}: {finding.code}", finding.subject, _message_of(finding)]
+        item = _add_row(parent, finding.status, cells)
+        item.setData(0, _INDEX_ROLE, len(self._row_findings))
+        self._row_findings.append(finding)
         return item
 
-    def _fill(self, result: Audit | None) -> None:
-        self.tree.clear()
-        findings, self._rows = result.findings if result else [], []
+    def _add_group(self, findings: Sequence[Finding]) -> None:
+        """Adds one row for findings with one cause. If they are several, it opens to a row for each."""
+        first = findings[0]
+        item = self._add_finding(self.tree, first)
+        if len(findings) > 1:
+            item.setText(_ACTOR_COLUMN, f"{len(findings):,} of {first.cause}")
+            item.setToolTip(_ACTOR_COLUMN, tooltip(f"{len(findings):,} findings with one cause: {first.cause}"))
+            for finding in findings:
+                self._add_finding(item, finding)
+
+    def _fill(self, findings: list[Finding], remarks: list[tuple[str, str]]) -> None:
+        """Fills the empty list with the findings by their cause, and then the remarks, each a status and a text."""
+        self._row_findings = []
         for group in by_cause(findings[:_MOST_ROWS]):
-            item = self._add_row(self.tree, group[0])
-            if len(group) > 1:
-                item.setText(1, f"{len(group):,} of {group[0].cause}")
-                item.setToolTip(1, tooltip(f"{len(group):,} findings with one cause: {group[0].cause}"))
-                for finding in group:
-                    self._add_row(item, finding)
-        self.tree.setRootIsDecorated(len(self._rows) > self.tree.topLevelItemCount())
+            self._add_group(group)
+        some_rows_open = len(self._row_findings) > self.tree.topLevelItemCount()
+        self.tree.setRootIsDecorated(some_rows_open)
         if len(findings) > _MOST_ROWS:
-            QTreeWidgetItem(
-                self.tree, ["", "", f'{len(findings) - _MOST_ROWS:,} more: "aimscope audit" lists them all.']
-            )
-        elif result and not findings:
-            QTreeWidgetItem(self.tree, ["", "", "Nothing was found."])
+            more = f'{len(findings) - _MOST_ROWS:,} more: "aimscope audit" lists them all.'
+            _add_row(self.tree, "", ["", "", more])
+        elif not findings and all(status != "error" for status, _ in remarks):
+            _add_row(self.tree, "", ["", "", "Nothing was found."])
+        for status, text in remarks:
+            _add_row(self.tree, status, [status, "", text])
 
     def _show_state(self) -> None:
-        audit_model, is_busy = self._audit_model, self._audit_model.job.is_busy
-        # Each edit gives a new result, mostly with the same findings, and the chosen row should stay.
-        if (findings := audit_model.result.findings if audit_model.result else None) != self._listed:
-            self._listed = findings
-            self._fill(audit_model.result)
-        self.run.setText("Cancel" if is_busy else "Run it again" if audit_model.result else "Run the audit")
-        self.progress.setMaximum(0)
+        """Brings the whole panel up to date with the model."""
+        is_busy = self._audit_model.job.is_busy
+        self._show_findings()
+        if is_busy:
+            self.run.setText("Cancel")
+        else:
+            self.run.setText("Run it again" if self._audit_model.result else "Run the audit")
+        self.progress.setMaximum(0)  # The bar only moves to and fro until the audit tells its progress.
         self.progress.setVisible(is_busy)
-        text = " ".join((audit_model.result.tally, *audit_model.result.notes)) if audit_model.result else _INVITATION
-        stale = audit_model.is_stale and not is_busy
-        text = "Getting ready. The very first audit has to be compiled." if is_busy else text
-        self.summary.setText("The scene has changed since this audit." if stale else text)
-        set_role(self.summary, "caveat" if stale else "quiet")
+        self._show_summary()
         self._show_current()
 
+    def _show_findings(self) -> None:
+        """Makes the list anew, unless the findings and the remarks are those that it shows."""
+        result = self._audit_model.result
+        listed = (result.findings, self._audit_model.remarks()) if result else None
+        # Each edit gives a new result, mostly with the same findings, and the chosen row should stay.
+        if listed == self._listed:
+            return
+        self._listed = listed
+        self.tree.clear()
+        if listed:
+            self._fill(*listed)
+
+    def _show_summary(self) -> None:
+        """Says under the buttons that an audit is starting, that it is out of date, or what it came to."""
+        result = self._audit_model.result
+        if self._audit_model.job.is_busy:
+            self.summary.setText("Getting ready. The very first audit has to be compiled.")
+            set_role(self.summary, "quiet")
+        elif self._audit_model.is_stale:
+            self.summary.setText("The scene has changed since this audit.")
+            set_role(self.summary, "caveat")
+        else:
+            self.summary.setText(_summary(result))
+            set_role(self.summary, "caveat" if result and result.no_target else "quiet")
+
     def _show_current(self) -> None:
+        """Enables the buttons that apply to the selected row, and shows its message if that column is hidden."""
+        result = self._audit_model.result
+        if items := self.tree.selectedItems():
+            message = items[0].text(_MESSAGE_COLUMN)
+        else:
+            message = result.no_target if result else ""
+        self.message.setText(message)
+        self.message.setVisible(bool(message) and self.tree.isColumnHidden(_MESSAGE_COLUMN))
         finding = self._current()
-        applies = finding is not None and self._audit_model.applies(finding)
-        self.message.setText(finding.message if finding else "")
-        self.message.setVisible(finding is not None and self.tree.isColumnHidden(2))
-        self.keep.setEnabled(applies)
-        self.accept.setEnabled(applies and finding is not None and finding.accepted is None)
+        self.keep.setEnabled(finding is not None and self._audit_model.can_keep(finding))
+        self.play.setEnabled(finding is not None and self._audit_model.can_play(finding))
+        self.accept.setEnabled(finding is not None and self._audit_model.can_accept(finding))
 
     def _go_to_current(self) -> None:
         if finding := self._current():
             self._audit_model.go_to(finding)
         self._show_current()
 
+    def _play(self) -> None:
+        if finding := self._current():
+            self.play_wanted.emit(self._audit_model.check_to_play(finding))
+
     def _keep(self) -> None:
-        if (finding := self._current()) and self._audit_model.keep_as_check(finding):
-            self.news.emit(f'Added the check "{finding.code}: {finding.subject}". Save the scene to keep it.')
+        finding = self._current()
+        if finding is None:
+            return
+
+        def tell(is_added: bool) -> None:
+            if is_added:
+                self.news.emit(f'Added the check "{finding.code}: {finding.subject}". Save the scene to keep it.')
+
+        self._audit_model.keep_as_check(finding, tell)
 
     def _ask_for_reason(self) -> None:
-        if finding := self._current():
-            reason, accepted = QInputDialog.getText(
-                self, f"Accept {finding.code}: {finding.subject}", "The reason to leave it as it is:"
-            )
-            if accepted and reason.strip():
-                self._audit_model.accept(finding, reason.strip())
+        """Asks why the selected finding is meant, and accepts it if the user gives a reason."""
+        finding = self._current()
+        if not finding:
+            return
+        title = f"Accept {finding.code}: {finding.subject}"
+        reason, is_confirmed = QInputDialog.getText(self, title, "The reason to leave it as it is:")
+        if is_confirmed and reason.strip():
+            self._audit_model.accept(finding, reason.strip())

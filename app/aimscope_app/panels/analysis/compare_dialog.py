@@ -1,5 +1,7 @@
 """The scene's settings beside the changed ones: two focus maps, their differences, and the checks that flip."""
 
+from typing import NamedTuple
+
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -13,8 +15,9 @@ from aimscope.analysis.compare import (
     compare_maps,
     focus_diff_text,
 )
-from aimscope.gameplay.simulation import Simulation
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
+from aimscope.progress import Progress
 from aimscope.scene.settings import Settings, describe_changes
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
@@ -22,98 +25,150 @@ from aimscope_app.panels.widgets import label
 from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
 _WIDEST_MAP = 560
+_NARROWEST_MAP = 240
+_HEIGHT_BESIDE_THE_MAPS = 170
+_PROGRESS_STEPS = 100
 _REST_MS = 150
+"""How long the sliders and the player must rest before a comparison starts."""
 _SAME_MAPS = "No aim from here changes hands. A map has no incumbent, so hysteresis shows only on the timeline."
 _NOTHING_CHANGED = "Change a tunable or a rule in the Rules panel, and what it does shows here."
 
 
+class _ComparedMaps(NamedTuple):
+    """Two focus maps, with the view and the settings that they were made for."""
+
+    maps: MapComparison
+    view: Pose
+    before: Settings
+    after: Settings
+
+
 class CompareDialog(QDialog):
-    """It stays open beside the window, and follows the sliders and the player."""
+    """The Compare settings dialog, which stays open beside the window and follows the sliders and the player.
+
+    `room` is the width in pixels that its two maps share.
+    """
 
     def __init__(self, session: Session, parent: QWidget, room: int) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compare settings")
-        self._session, self._offscreen = session, OffscreenRenderer()
-        width = min(_WIDEST_MAP, max(room // 2 - 16, 240))
-        self._size = (width, width * 5 // 8)
-        self._mapped: object = None
-        self._checked: object = None
-        self.titles, self.pictures = ([label(role="title", wrap=True) for _ in range(2)], [label() for _ in range(2)])
-        self.focus_diffs, self.check_diffs = (QPlainTextEdit(readOnly=True, tabChangesFocus=True) for _ in range(2))
+        self._session = session
+        self._offscreen = OffscreenRenderer()
+        self._map_width = min(_WIDEST_MAP, max(room // 2 - 16, _NARROWEST_MAP))
+        self._map_height = self._map_width * 5 // 8
+        self._map_inputs: object = None
+        """What the maps were last compared for. The same is not compared again."""
+        self._check_inputs: object = None
+        self.titles = [label(role="title", wrap=True), label(role="title", wrap=True)]
+        self.pictures = [label(), label()]
+        self.focus_diffs = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.focus_diffs.setAccessibleName("Aim that changes hands")
+        self.check_diffs = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.check_diffs.setAccessibleName("Checks that flip")
-        self._progress = QProgressBar(textVisible=False, maximum=100)
+        self._progress = QProgressBar(textVisible=False, maximum=_PROGRESS_STEPS)
         self._progress.setMaximumHeight(6)
-        grid = QGridLayout(self)
-        for column, text in enumerate((self.focus_diffs, self.check_diffs)):
-            self.pictures[column].setFixedSize(*self._size)
-            grid.addWidget(self.titles[column], 0, column, Qt.AlignmentFlag.AlignBottom)
-            grid.addWidget(self.pictures[column], 1, column)
-            grid.addWidget(text, 2, column)
-        grid.addWidget(self._progress, 3, 0, 1, 2)
-        self.resize(self.minimumSizeHint().width(), self._size[1] + 170)
+        self._lay_out()
 
-        self._maps, self._checks = Job(self), Job(self)
-        self._maps.finished.connect(self._show_maps)
-        self._checks.finished.connect(self._show_check_diffs)
-        self._checks.progressed.connect(lambda share: self._progress.setValue(round(100 * share)))
-        self._checks.busy_changed.connect(lambda: self._progress.reset())
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._compare)
-        session.scene_shown.connect(self._maps.cancel)
-        for signal in (session.picture_changed, session.checks_changed):
-            signal.connect(lambda: self._rest.start() if self.isVisible() else None)
+        self._map_job = Job(self)
+        self._map_job.finished.connect(self._show_maps)
+        self._check_job = Job(self)
+        self._check_job.finished.connect(self._show_check_diffs)
+        self._check_job.progressed.connect(lambda share: self._progress.setValue(round(_PROGRESS_STEPS * share)))
+        self._check_job.busy_changed.connect(lambda: self._progress.reset())
+        self._rest_timer = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest_timer.timeout.connect(self._compare)
+        session.scene_shown.connect(self._map_job.cancel)
+        session.picture_changed.connect(self._compare_after_a_rest)
+        session.checks_changed.connect(self._compare_after_a_rest)
 
     @property
     def is_settled(self) -> bool:
-        return not (self._rest.isActive() or self._maps.is_busy or self._checks.is_busy)
+        """Returns whether no comparison is running or waiting to start."""
+        return not (self._rest_timer.isActive() or self._map_job.is_busy or self._check_job.is_busy)
 
     def showEvent(self, event: QShowEvent) -> None:
+        """Starts comparing at once."""
         super().showEvent(event)
         self._compare()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._rest.stop()
-        self._maps.cancel()
-        self._checks.cancel()
-        self._mapped = self._checked = None
+        """Cancels the comparisons. They start afresh when the dialog is shown again."""
+        self._rest_timer.stop()
+        self._map_job.cancel()
+        self._check_job.cancel()
+        self._map_inputs = None
+        self._check_inputs = None
+
+    def _lay_out(self) -> None:
+        """Makes two columns, each of a title, a map and a text, and sizes the dialog to them."""
+        grid = QGridLayout(self)
+        for column, text in enumerate((self.focus_diffs, self.check_diffs)):
+            self.pictures[column].setFixedSize(self._map_width, self._map_height)
+            grid.addWidget(self.titles[column], 0, column, Qt.AlignmentFlag.AlignBottom)
+            grid.addWidget(self.pictures[column], 1, column)
+            grid.addWidget(text, 2, column)
+        grid.addWidget(self._progress, 3, 0, 1, 2)
+        self.resize(self.minimumSizeHint().width(), self._map_height + _HEIGHT_BESIDE_THE_MAPS)
+
+    def _compare_after_a_rest(self) -> None:
+        if self.isVisible():
+            self._rest_timer.start()
 
     def _compare(self) -> None:
-        world, checks, state = self._session.world, self._session.loaded.checks, self._session.state
-        after, view = state.settings, state.view
+        """Writes the titles, and starts to compare the scene's settings with those on show."""
+        scene_settings = self._session.world.scene.settings
+        after = self._session.state.settings
         # A scene's own changes are compared with today's game until there are others.
-        before = world.scene.settings if after != world.scene.settings else Settings()
+        before = scene_settings if after != scene_settings else Settings()
         self.titles[0].setText("The scene's settings" if before.differences() else "Today's game")
         self.titles[1].setText(describe_changes(after.differences(before)) or "No change yet")
-        if (subject := (world, world.revision, view, before, after)) != self._mapped:
-            self._mapped = subject
-            width, height = (round(side * self.devicePixelRatioF()) for side in self._size)
-            self._maps.start(
-                lambda progress: (
-                    compare_maps(world, view, before, after, (width, height), progress),
-                    view,
-                    before,
-                    after,
-                )
-            )
-        if (asked := (world, checks, before, after)) != self._checked:
-            self._checked = asked
-            self.check_diffs.setPlainText("Running the checks...")
-            self._checks.start(
-                lambda progress: compare_checks(Simulation(world.scene), checks, before, after, progress)
-            )
+        self._compare_maps(before, after)
+        self._compare_checks(before, after)
 
-    def _show_maps(self, made: tuple[MapComparison, Pose, Settings, Settings]) -> None:
-        maps, view, before, after = made
-        offscreen, ratio = self._offscreen.on(self._session.loaded.render_scene), self.devicePixelRatioF()
+    def _compare_maps(self, before: Settings, after: Settings) -> None:
+        """Starts the job that makes a focus map under each of the settings, unless nothing has changed."""
+        world = self._session.world
+        view = self._session.state.view
+        inputs = (world, world.revision, view, before, after)
+        if inputs == self._map_inputs:
+            return
+        self._map_inputs = inputs
+        ratio = self.devicePixelRatioF()
+        size = (round(self._map_width * ratio), round(self._map_height * ratio))
+
+        def work(progress: Progress) -> _ComparedMaps:
+            maps = compare_maps(world, view, before, after, size, progress)
+            return _ComparedMaps(maps, view, before, after)
+
+        self._map_job.start(work)
+
+    def _compare_checks(self, before: Settings, after: Settings) -> None:
+        """Starts the job that runs the checks under each of the settings, unless nothing has changed."""
+        world = self._session.world
+        checks = self._session.loaded.checks
+        inputs = (world, checks, before, after)
+        if inputs == self._check_inputs:
+            return
+        self._check_inputs = inputs
+        self.check_diffs.setPlainText("Running the checks...")
+        self._check_job.start(lambda progress: compare_checks(Simulation(world.scene), checks, before, after, progress))
+
+    def _show_maps(self, compared: _ComparedMaps) -> None:
+        """Draws the two maps, and lists the aim that changes hands between them."""
+        maps, view, before, after = compared
+        offscreen = self._offscreen.on(self._session.loaded.render_scene)
+        ratio = self.devicePixelRatioF()
         for widget, settings, focus_map in zip(self.pictures, (before, after), (maps.before, maps.after), strict=True):
             pixmap = toqpixmap(offscreen.of_map(self._session.simulation, view, settings, focus_map, ratio))
             pixmap.setDevicePixelRatio(ratio)
             widget.setPixmap(pixmap)
-        heading = f"{maps.share:.1%} of the view changes hands, outlined above." if maps.focus_diffs else _SAME_MAPS
-        self.focus_diffs.setPlainText(
-            "\n".join([heading if before != after else _NOTHING_CHANGED, *map(focus_diff_text, maps.focus_diffs)])
-        )
+        if before == after:
+            heading = _NOTHING_CHANGED
+        elif maps.focus_diffs:
+            heading = f"{maps.share:.1%} of the view changes hands, outlined above."
+        else:
+            heading = _SAME_MAPS
+        self.focus_diffs.setPlainText("\n".join([heading, *map(focus_diff_text, maps.focus_diffs)]))
 
     def _show_check_diffs(self, check_diffs: list[CheckDiff]) -> None:
         heading = f"Checks that flip: {len(check_diffs)} of {len(self._session.loaded.checks)}."

@@ -6,55 +6,68 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
-from aimscope.analysis.remedies.remedy import Remedy
+from aimscope.analysis.why.remedies.remedy import Remedy
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.model.remedies import RemedyModel
-from aimscope_app.panels.widgets import OneLine, caption, label, tooltip
+from aimscope_app.panels.widgets import ONE_LINE_PADDING, OneLine, caption, label, tooltip
 
 _MOST_BUTTONS = 6
-_BUTTON_PADDING, _GAP = 20, 4
+_BUTTON_PADDING = 20
+_BUTTON_GAP = 4
+_SIDE_MARGIN = 12
 
 
 class WhyStrip(QWidget):
-    """It only grows while one thing stays selected, or its buttons would jump in flight."""
+    """The strip that says why the selection has the focus or lacks it, and how a player can reach it.
+
+    It has a button for each of the first remedies. While one thing stays selected, their area never shrinks, or they
+    would jump in flight.
+    """
 
     def __init__(self, remedy_model: RemedyModel, reach: ReachModel) -> None:
         super().__init__()
         self._remedy_model = remedy_model
         self._remedies: list[Remedy] = []
-        self.reason, self.note = label(role="why", wrap=True), OneLine(role="quiet")
-        self.buttons = [QPushButton() for _ in range(_MOST_BUTTONS)]
-        self._rows = QWidget()
-        self._rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._rows_kept, self._asked_about = 1, remedy_model.name
-        self.note.setParent(self._rows)
-        for number, button in enumerate(self.buttons):
-            button.setParent(self._rows)
-            button.clicked.connect(partial(self._apply, number))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 2, 12, 6)
-        column.setSpacing(4)
-        column.addWidget(self.reason)
-        column.addWidget(self._rows)
+        self._asked_about = remedy_model.name
+        self._reserved_rows = 1
+        """The most rows that the buttons have needed for `_asked_about`."""
+        self.reason = label(role="why", wrap=True)
+        self._button_area = QWidget()
+        self._button_area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.note = OneLine(role="quiet")
+        self.note.setParent(self._button_area)
+        self.buttons = [QPushButton(self._button_area) for _ in range(_MOST_BUTTONS)]
         self.reach = label(role="quiet", wrap=True)
         self.reach.hide()
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(_SIDE_MARGIN, 2, _SIDE_MARGIN, 6)
+        column.setSpacing(4)
+        column.addWidget(self.reason)
+        column.addWidget(self._button_area)
         column.addWidget(self.reach)
-        reach.changed.connect(lambda: self._show_reach(reach.sentence))
         self.hide()
-        remedy_model.changed.connect(self._show_advice)
+
+        for index, button in enumerate(self.buttons):
+            button.clicked.connect(partial(self._apply, index))
+        reach.changed.connect(lambda: self._show_reach(reach.sentence))
+        remedy_model.changed.connect(self._show_remedies)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Wraps the buttons to the new width."""
+        self._lay_out_buttons()
 
     def _show_reach(self, sentence: str) -> None:
         self.reach.setText(sentence)
         self.reach.setVisible(bool(sentence))
 
-    def _apply(self, number: int) -> None:
-        self._remedy_model.apply(self._remedies[number])
+    def _apply(self, index: int) -> None:
+        self._remedy_model.apply(self._remedies[index])
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out_buttons()
-
-    def _show_advice(self) -> None:
-        reason, answer = self._remedy_model.reason, self._remedy_model.answer
+    def _show_remedies(self) -> None:
+        """Shows the model's reason, and its remedies or why there are none. Without a reason, it hides the strip."""
+        reason = self._remedy_model.reason
+        answer = self._remedy_model.answer
         self.setVisible(reason is not None)
         if reason is None:
             return
@@ -62,28 +75,42 @@ class WhyStrip(QWidget):
         self.reason.setText(reason.brief)
         if answer is None:
             self.note.setText("Trying remedies...")
-        elif answer.remedies or answer.has_focus:
-            self.note.setText("" if answer.remedies else "Select something else to ask why it lacks the focus.")
+        elif answer.remedies:
+            self.note.setText("")
+        elif answer.has_focus:
+            self.note.setText("Select something else to ask why it lacks the focus.")
         else:
             self.note.setText("No single turn, move, setting or edit gives it the focus from here.")
         self._lay_out_buttons()
 
     def _lay_out_buttons(self) -> None:
-        room, height = self.width() - 24, self.buttons[0].sizeHint().height()
-        left = row = 0
-        for number, button in enumerate(self.buttons):
-            button.setVisible(number < len(self._remedies))
-            if number < len(self._remedies):
-                text = self._remedies[number].text
-                shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - _BUTTON_PADDING)
-                width = self.fontMetrics().horizontalAdvance(shown) + _BUTTON_PADDING
-                left, row = (0, row + 1) if left and left + width > room else (left, row)
-                button.setText(caption(shown))
-                button.setToolTip(tooltip(f"{text}. Undo takes it back."))
-                button.setGeometry(left, row * (height + _GAP), width, height)
-                left += width + _GAP
-        self._rows_kept = max(row + 1, self._rows_kept if self._asked_about == self._remedy_model.name else 1)
-        self._asked_about = self._remedy_model.name
-        self._rows.setFixedHeight(self._rows_kept * (height + _GAP) - _GAP)
+        """Fills the button area with the remedies' buttons, or else with the note, and sets its height."""
+        room = self.width() - 2 * _SIDE_MARGIN
+        height = self.buttons[0].sizeHint().height()
+        rows = self._place_buttons(room, height)
+        if self._asked_about != self._remedy_model.name:
+            self._asked_about = self._remedy_model.name
+            self._reserved_rows = 1
+        self._reserved_rows = max(self._reserved_rows, rows)
+        self._button_area.setFixedHeight(self._reserved_rows * (height + _BUTTON_GAP) - _BUTTON_GAP)
         self.note.setVisible(not self._remedies)
-        self.note.setGeometry(-10, 0, room + 20, height)
+        # The note's padding lies outside the area, so that its text lines up with the reason's.
+        self.note.setGeometry(-ONE_LINE_PADDING, 0, room + 2 * ONE_LINE_PADDING, height)
+
+    def _place_buttons(self, room: int, height: int) -> int:
+        """Shows a button for each remedy, wrapped like words to the width `room`, and returns the rows they take."""
+        for index, button in enumerate(self.buttons):
+            button.setVisible(index < len(self._remedies))
+        left = 0
+        row = 0
+        for button, remedy in zip(self.buttons, self._remedies, strict=False):
+            text = self.fontMetrics().elidedText(remedy.text, Qt.TextElideMode.ElideMiddle, room - _BUTTON_PADDING)
+            width = self.fontMetrics().horizontalAdvance(text) + _BUTTON_PADDING
+            if left > 0 and left + width > room:
+                left = 0
+                row += 1
+            button.setText(caption(text))
+            button.setToolTip(tooltip(f"{remedy.text}. Undo takes it back."))
+            button.setGeometry(left, row * (height + _BUTTON_GAP), width, height)
+            left += width + _BUTTON_GAP
+        return row + 1

@@ -1,5 +1,7 @@
 """What the scene has that Unreal does not have yet, to take back to the editor."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem
@@ -8,6 +10,7 @@ from aimscope.editing.changes import Change, pending_changes, without_noted
 from aimscope.editing.editor_script import editor_script
 from aimscope.editing.settled import settled_edits, without_settled_edits
 from aimscope.scene.actors import Name
+from aimscope.scene.model import Scene
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label
 
@@ -17,90 +20,129 @@ _SETTLED = "The level now has some of these edits. While the scene has them too,
 _HINT = "To set in Unreal. A row leaves once the saved level has it, or you paste its actor again."
 
 
+def _change_list() -> WrappingTree:
+    """Returns an empty flat list in which several rows can be selected."""
+    tree = WrappingTree()
+    tree.setAccessibleName("Changes")
+    tree.setHeaderHidden(True)
+    tree.setRootIsDecorated(False)
+    tree.setAlternatingRowColors(True)
+    tree.setSelectionMode(WrappingTree.SelectionMode.ExtendedSelection)
+    return tree
+
+
+def _button(caption: str, on_click: Callable[[], None]) -> QPushButton:
+    button = QPushButton(caption)
+    button.clicked.connect(on_click)
+    return button
+
+
 class ChangesPanel(ScrollingPanel):
     """The Changes tab: a row for each value to set in Unreal, and ways to copy them."""
 
     copied = Signal(str)
+    """A sentence that says what has been put on the clipboard."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
         self.changes: list[Change] = []
         self.hint = label(role="quiet", wrap=True)
-        self.tree = WrappingTree()
-        self.tree.setAccessibleName("Changes")
-        self.tree.setHeaderHidden(True)
-        self.tree.setRootIsDecorated(False)
-        self.tree.setAlternatingRowColors(True)
-        self.tree.setSelectionMode(WrappingTree.SelectionMode.ExtendedSelection)
-        self.copy_row, self.copy_value, self.copy_all, self.copy_script, self.done = buttons = [
-            QPushButton(text) for text in ("Copy the row", "Copy the value", "Copy the list", "Copy as Python", "Done")
-        ]
+        self.tree = _change_list()
+        self.copy_row = _button("Copy the row", self._copy_rows)
+        self.copy_value = _button("Copy the value", self._copy_value)
+        self.copy_all = _button("Copy the list", self._copy_list)
+        self.copy_script = _button("Copy as Python", self._copy_script)
+        self.done = _button("Done", self._tick_off)
         self.copy_value.setToolTip("In Unreal, right-click the field and choose Paste.")
         self.copy_script.setToolTip("A script for Unreal's Output Log, with Python chosen beside its command line.")
         self.done.setToolTip("Takes the row off the list. A row about a level's actor leaves by itself.")
-        grid = QGridLayout()
-        self.column.addLayout(grid)
-        grid.addWidget(self.hint, 0, 0, 1, 2)
-        grid.addWidget(self.tree, 1, 0, 1, 2)
-        for number, button in enumerate(buttons):
-            grid.addWidget(button, 2 + number // 2, number % 2)
         self.settled = label(_SETTLED, "caveat", wrap=True)
-        self.remove_settled = QPushButton("Remove them from the scene")
-        grid.addWidget(self.settled, 5, 0, 1, 2)
-        grid.addWidget(self.remove_settled, 6, 0, 1, 2)
-        self.remove_settled.clicked.connect(
-            lambda: editor.edit(
-                "Removing what the level has", without_settled_edits(editor.value, editor.session.world.scene)
-            )
-        )
-        self.copy_row.clicked.connect(lambda: self._copy("\n".join(map(str, self._chosen())), "the row"))
-        self.copy_value.clicked.connect(lambda: self._copy(self._chosen()[0].after, "the value"))
-        self.copy_all.clicked.connect(lambda: self._copy("\n".join(map(str, self.changes)), "the list"))
-        self.copy_script.clicked.connect(
-            lambda: self._copy(editor_script(self.changes, editor.session.world.scene), "a script for Unreal's Python")
-        )
-        self.done.clicked.connect(
-            lambda: editor.edit("Ticking off a change", without_noted(editor.value, changes=self._chosen()))
-        )
+        self.remove_settled = _button("Remove them from the scene", self._remove_settled)
+        self._lay_out()
         self.tree.itemSelectionChanged.connect(self._enable_buttons)
         self.tree.itemClicked.connect(self._select_its_actor)
         editor.changed.connect(self._fill)
 
+    def _lay_out(self) -> None:
+        """Puts the list above two columns of buttons, and the offer to remove settled edits below them."""
+        grid = QGridLayout()
+        self.column.addLayout(grid)
+        grid.addWidget(self.hint, 0, 0, 1, 2)
+        grid.addWidget(self.tree, 1, 0, 1, 2)
+        grid.addWidget(self.copy_row, 2, 0)
+        grid.addWidget(self.copy_value, 2, 1)
+        grid.addWidget(self.copy_all, 3, 0)
+        grid.addWidget(self.copy_script, 3, 1)
+        grid.addWidget(self.done, 4, 0)
+        grid.addWidget(self.settled, 5, 0, 1, 2)
+        grid.addWidget(self.remove_settled, 6, 0, 1, 2)
+
     def showEvent(self, event: QShowEvent) -> None:
+        """Fills the list, which is not kept up to date while the tab is hidden."""
         self._fill()
+
+    @property
+    def _scene(self) -> Scene:
+        return self._editor.session.world.scene
+
+    def _selected_changes(self) -> list[Change]:
+        indices = sorted(map(self.tree.indexOfTopLevelItem, self.tree.selectedItems()))
+        return [self.changes[index] for index in indices]
 
     def _copy(self, text: str, what: str) -> None:
         QGuiApplication.clipboard().setText(text)
         self.copied.emit(f"Copied {what}.")
 
-    def _chosen(self) -> list[Change]:
-        rows = sorted(map(self.tree.indexOfTopLevelItem, self.tree.selectedItems()))
-        return [self.changes[row] for row in rows]
+    def _copy_rows(self) -> None:
+        self._copy("\n".join(map(str, self._selected_changes())), "the row")
+
+    def _copy_value(self) -> None:
+        self._copy(self._selected_changes()[0].after, "the value")
+
+    def _copy_list(self) -> None:
+        self._copy("\n".join(map(str, self.changes)), "the list")
+
+    def _copy_script(self) -> None:
+        self._copy(editor_script(self.changes, self._scene), "a script for Unreal's Python")
+
+    def _tick_off(self) -> None:
+        self._editor.edit("Ticking off a change", without_noted(self._editor.value, changes=self._selected_changes()))
+
+    def _remove_settled(self) -> None:
+        self._editor.edit("Removing what the level has", without_settled_edits(self._editor.value, self._scene))
 
     def _select_its_actor(self, item: QTreeWidgetItem) -> None:
-        session, change = self._editor.session, self.changes[self.tree.indexOfTopLevelItem(item)]
+        session = self._editor.session
+        change = self.changes[self.tree.indexOfTopLevelItem(item)]
         if session.world.holds(change.actor):
             session.display.select(Name(change.actor))
 
     def _enable_buttons(self) -> None:
-        chosen = self._chosen()
-        self.copy_row.setEnabled(bool(chosen))
-        self.copy_value.setEnabled(len(chosen) == 1)
-        self.done.setEnabled(any(each.is_noted for each in chosen))
-        for button in (self.copy_all, self.copy_script):
-            button.setEnabled(bool(self.changes))
+        selected = self._selected_changes()
+        self.copy_row.setEnabled(bool(selected))
+        self.copy_value.setEnabled(len(selected) == 1)
+        self.done.setEnabled(any(change.is_noted for change in selected))
+        self.copy_all.setEnabled(bool(self.changes))
+        self.copy_script.setEnabled(bool(self.changes))
+
+    def _hint_text(self) -> str:
+        if not self.changes:
+            return _NOTHING
+        if len(self.changes) > _MOST_ROWS:
+            return f"{_HINT} The first {_MOST_ROWS} of {len(self.changes):,} are shown."
+        return _HINT
 
     def _fill(self) -> None:
+        """Lists the open scene's pending changes anew, unless the tab is hidden."""
         if not (self.isVisible() and self._editor.session.is_open):
             return
         self.tree.clear()
-        self.changes = pending_changes(self._editor.value, self._editor.session.world.scene)
+        self.changes = pending_changes(self._editor.value, self._scene)
         for change in self.changes[:_MOST_ROWS]:
             QTreeWidgetItem(self.tree, [f"{change.subject}\n{change.text}"])
-        more = f" The first {_MOST_ROWS} of {len(self.changes):,} are shown." * (len(self.changes) > _MOST_ROWS)
-        self.hint.setText(_HINT + more if self.changes else _NOTHING)
-        has_settled = any(settled_edits(self._editor.value, self._editor.session.world.scene))
+        self.hint.setText(self._hint_text())
+        has_settled = any(settled_edits(self._editor.value, self._scene))
         self.settled.setVisible(has_settled)
         self.remove_settled.setVisible(has_settled)
         self._enable_buttons()

@@ -1,12 +1,13 @@
 """The bands of focus and the marks above them: as flown, and under changed settings."""
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from aimscope.explain.phrases import name_of
-from aimscope.timeline.lane import MarkKind
-from aimscope.timeline.recording import Recording
+from aimscope.checks.timeline.lane import Mark, MarkKind
+from aimscope.checks.timeline.recording import Recording
+from aimscope.game.explain.phrases import name_of
+from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor, is_dark
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
@@ -17,6 +18,7 @@ CURVES = {
     "challenger": (TextColor.LINK, Qt.PenStyle.DotLine),
     "threshold": (TextColor.CHANGED, Qt.PenStyle.DashLine),
 }
+"""The colour and the line of each curve in the plot, by the field of a Sample that it shows."""
 MARKS = {
     MarkKind.KEPT: ("•", TextColor.KEPT),
     MarkKind.SWITCHED: ("◆", TextColor.LINK),
@@ -26,14 +28,30 @@ MARKS = {
     MarkKind.HANDLED: ("✓", TextColor.GOOD),
     MarkKind.REFUSED: ("✗", TextColor.BAD),
 }
+"""The sign and the colour of each kind of mark."""
 _NUDGE = {MarkKind.EVENT: -10, MarkKind.FLICKER: 11, MarkKind.HANDLED: 11, MarkKind.REFUSED: 11}
 """Pixels to the right, for marks that share a tick with another."""
-_LANE_HEIGHT, _BAND_HEIGHT = 38, 19
+_LANE_HEIGHT = 38
+_BAND_HEIGHT = 19
+_BAND_PADDING = 4
+_NARROWEST_BAND = 2.0
+_WIDEST_UNNAMED_BAND = 36
+_DIFFERENCE_HEIGHT = 3
+_NARROWEST_DIFFERENCE = 6
+_MARK_WIDTH = 16
+_MARK_HEIGHT = 17
+_MARK_SPACING = 4
+"""Marks of one kind are painted once in each run of this many pixels."""
+_TOOLTIP_REACH = 7
+_MOST_MARKS_IN_A_TOOLTIP = 6
+_RANGE_COLOR = QColor(125, 180, 255, 60)
 
 
-def _band_color(primitive: int) -> QColor:
+def _band_color(primitive_slot: int) -> QColor:
     # A golden-ratio step keeps neighbours, such as two drawers, far apart in hue. Red is left to the differences.
-    return QColor.fromHsl(40 + primitive * 107 % 280, 115, 84 if is_dark() else 196)
+    hue = 40 + primitive_slot * 107 % 280
+    lightness = 84 if is_dark() else 196
+    return QColor.fromHsl(hue, 115, lightness)
 
 
 class Lanes(QWidget):
@@ -41,48 +59,34 @@ class Lanes(QWidget):
 
     def __init__(self, session: Session, ruler: Ruler) -> None:
         super().__init__()
-        self._session, self._playback, self._ruler = session, session.playback, ruler
+        self._session = session
+        self._playback = session.playback
+        self._ruler = ruler
         self.setAccessibleName("Who had the focus")
         self.setFixedHeight(_LANE_HEIGHT)
+        # The filter installed last is asked first, so a click picks its lane before the ruler seeks in it.
         self.installEventFilter(ruler)
         self.installEventFilter(self)
 
-    def _recordings(self) -> list[Recording]:
-        return [self._playback.recording, *([self._playback.what_if] if self._playback.what_if else [])]
-
     def refresh(self) -> None:
-        self.setFixedHeight(_LANE_HEIGHT * (2 if self._playback.what_if_changes else 1))
+        """Repaints the lanes, and makes room for the second one while there are settings to try."""
+        lane_count = 2 if self._playback.what_if_changes else 1
+        self.setFixedHeight(_LANE_HEIGHT * lane_count)
         self.update()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Shows the clicked lane in the views, and gives the tooltips. A click on a lane's name does not scrub."""
         if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress:
             self._playback.show_lane(event.position().y() >= _LANE_HEIGHT)
             return event.position().x() < MARGIN
         if isinstance(event, QHelpEvent):
-            recording = self._recordings()[-1 if event.y() >= _LANE_HEIGHT else 0]
-            tick = self._ruler.tick_at(event.x(), self.width())
-            texts = [str(part) for first, end, part in recording.lane.bands(recording.last_tick) if first <= tick < end]
-            near = [
-                mark
-                for mark in recording.lane.marks
-                if abs(self._x(mark.tick) + _NUDGE.get(mark.kind, 0) - event.x()) < 7
-            ]
-            texts += [f"{mark.kind}: {mark.text}" for mark in near[:6]]
-            QToolTip.showText(event.globalPos(), tooltip("\n".join(texts)) if texts else "", self)
+            lines = self._tooltip_lines(event.pos())
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)) if lines else "", self)
             return True
         return False
 
-    def _x(self, tick: float) -> float:
-        return self._ruler.x_of(tick, self.width())
-
-    def _between(self, first: int, end: int, top: float, height: float) -> QRectF:
-        left = max(self._x(first), MARGIN)
-        return QRectF(left, top, max(min(self._x(end), self.width()) - left, 2.0), height)
-
-    def _on_show(self, first: int, end: int) -> bool:
-        return end >= self._ruler.start and first <= self._ruler.start + self._ruler.span
-
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Paints the lanes, the bars where they differ, the marked range and the playhead."""
         if not self._session.is_open:
             return
         painter = QPainter(self)
@@ -90,40 +94,104 @@ class Lanes(QWidget):
         font = self.font()
         font.setPixelSize(12)
         painter.setFont(font)
-        for number, recording in enumerate(self._recordings()):
-            self._paint_lane(painter, recording, number)
-        for first, end in self._playback.what_if_differences:
-            if self._on_show(first, end):
-                area = self._between(first, end, _LANE_HEIGHT, 3)
-                painter.fillRect(area.adjusted(0, 0, max(6 - area.width(), 0), 0), TextColor.BAD.color)
-        if (chosen := self._ruler.range) and self._on_show(*chosen):
-            painter.fillRect(self._between(*chosen, 0, self.height()), QColor(125, 180, 255, 60))
-        if (x := self._x(self._playback.tick)) >= MARGIN:
+        for index, recording in enumerate(self._recordings()):
+            band_top = (index + 1) * _LANE_HEIGHT - _BAND_HEIGHT
+            self._paint_title(painter, band_top, is_what_if=index > 0)
+            self._paint_bands(painter, band_top, recording)
+            self._paint_marks(painter, band_top, recording)
+        self._paint_differences(painter)
+        marked_range = self._ruler.range
+        if marked_range and self._is_in_sight(*marked_range):
+            painter.fillRect(self._area_between(*marked_range, 0, self.height()), _RANGE_COLOR)
+        playhead_x = self._x_of(self._playback.tick)
+        if playhead_x >= MARGIN:
             painter.setPen(QPen(self.palette().text(), 1))
-            painter.drawLine(QPointF(x, 0), QPointF(x, self.height()))
+            painter.drawLine(QPointF(playhead_x, 0), QPointF(playhead_x, self.height()))
 
-    def _paint_lane(self, painter: QPainter, recording: Recording, number: int) -> None:
-        top, centered = (number + 1) * _LANE_HEIGHT - _BAND_HEIGHT, Qt.AlignmentFlag.AlignCenter
-        title, shown = QRectF(4, top, MARGIN - 10, _BAND_HEIGHT), bool(number) == self._playback.shows_what_if
-        painter.setPen(self.palette().text().color())
-        if shown and self._playback.what_if_changes:
-            painter.fillRect(title, self.palette().highlight())
+    def _recordings(self) -> list[Recording]:
+        """Returns the recording of each lane from the top: as flown, and under other settings if there is one."""
+        if self._playback.what_if:
+            return [self._playback.recording, self._playback.what_if]
+        return [self._playback.recording]
+
+    def _tooltip_lines(self, point: QPoint) -> list[str]:
+        """Returns who had the focus at a point of the widget, and a line for each of the first marks near it."""
+        recordings = self._recordings()
+        recording = recordings[-1] if point.y() >= _LANE_HEIGHT else recordings[0]
+        tick = self._ruler.tick_at(point.x(), self.width())
+        bands = recording.lane.bands(recording.last_tick)
+        lines = [str(primitive) for first, end, primitive in bands if first <= tick < end]
+        near = [mark for mark in recording.lane.marks if abs(self._x_of_mark(mark) - point.x()) < _TOOLTIP_REACH]
+        lines += [f"{mark.kind}: {mark.text}" for mark in near[:_MOST_MARKS_IN_A_TOOLTIP]]
+        return lines
+
+    def _x_of(self, tick: float) -> float:
+        return self._ruler.x_of(tick, self.width())
+
+    def _x_of_mark(self, mark: Mark) -> float:
+        return self._x_of(mark.tick) + _NUDGE.get(mark.kind, 0)
+
+    def _area_between(self, first: int, end: int, top: float, height: float) -> QRectF:
+        """Returns the rectangle between two ticks, cut to what is in sight but never too thin to see."""
+        left = max(self._x_of(first), MARGIN)
+        right = min(self._x_of(end), self.width())
+        return QRectF(left, top, max(right - left, _NARROWEST_BAND), height)
+
+    def _is_in_sight(self, first: int, end: int) -> bool:
+        return end >= self._ruler.start and first <= self._ruler.start + self._ruler.span
+
+    def _paint_title(self, painter: QPainter, band_top: int, *, is_what_if: bool) -> None:
+        """Paints a lane's name in the margin. Of two lanes, that which the views show is highlighted."""
+        area = QRectF(4, band_top, MARGIN - 10, _BAND_HEIGHT)
+        is_shown = is_what_if == self._playback.shows_what_if
+        if is_shown and self._playback.what_if_changes:
+            painter.fillRect(area, self.palette().highlight())
             painter.setPen(self.palette().highlightedText().color())
-        painter.drawText(title, centered, "What if" if number else "As flown")
+        else:
+            painter.setPen(self.palette().text().color())
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "What if" if is_what_if else "As flown")
+
+    def _paint_bands(self, painter: QPainter, band_top: int, recording: Recording) -> None:
+        """Paints a band for each span in which one primitive had the focus, with its name where that fits."""
         painter.setPen(self.palette().text().color())
-        for first, end, part in recording.lane.bands(recording.last_tick):
-            if self._on_show(first, end):
-                area, name = self._between(first, end, top, _BAND_HEIGHT), name_of(part, self._session.world)
-                painter.fillRect(area.adjusted(0, 0, -1, 0), _band_color(part.row))
-                if area.width() > 36:
-                    room, metrics = int(area.width()) - 8, painter.fontMetrics()
-                    text = name if metrics.horizontalAdvance(name) <= room else name.rpartition("/")[2]
-                    text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
-                    painter.drawText(area.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        for first, end, primitive in recording.lane.bands(recording.last_tick):
+            if not self._is_in_sight(first, end):
+                continue
+            area = self._area_between(first, end, band_top, _BAND_HEIGHT)
+            painter.fillRect(area.adjusted(0, 0, -1, 0), _band_color(primitive.slot))
+            if area.width() > _WIDEST_UNNAMED_BAND:
+                self._paint_name(painter, area, primitive)
+
+    def _paint_name(self, painter: QPainter, band: QRectF, primitive: PrimitiveRef) -> None:
+        """Writes a primitive's name in its band. One that is too long loses its actor first, and then its middle."""
+        room = int(band.width()) - 2 * _BAND_PADDING
+        metrics = painter.fontMetrics()
+        name = name_of(primitive, self._session.world)
+        if metrics.horizontalAdvance(name) > room:
+            name = name.rpartition("/")[2]
+        text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+        painter.drawText(band.adjusted(_BAND_PADDING, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _paint_marks(self, painter: QPainter, band_top: int, recording: Recording) -> None:
+        """Paints the sign of each mark in sight above the bands, but not on top of another of its kind."""
         painted = set()
         for mark in recording.lane.marks:
-            x = self._x(mark.tick) + _NUDGE.get(mark.kind, 0)
-            if MARGIN <= x <= self.width() and (spot := (mark.kind, x // 4)) not in painted:
-                painted.add(spot)
-                painter.setPen(MARKS[mark.kind][1].color)
-                painter.drawText(QRectF(x - 8, top - 17, 16, 17), centered, MARKS[mark.kind][0])
+            x = self._x_of_mark(mark)
+            if not MARGIN <= x <= self.width():
+                continue
+            spot = (mark.kind, x // _MARK_SPACING)
+            if spot in painted:
+                continue
+            painted.add(spot)
+            sign, text_color = MARKS[mark.kind]
+            area = QRectF(x - _MARK_WIDTH / 2, band_top - _MARK_HEIGHT, _MARK_WIDTH, _MARK_HEIGHT)
+            painter.setPen(text_color.color)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, sign)
+
+    def _paint_differences(self, painter: QPainter) -> None:
+        """Paints a red bar between the lanes wherever they differ."""
+        for first, end in self._playback.what_if_differences:
+            if self._is_in_sight(first, end):
+                area = self._area_between(first, end, _LANE_HEIGHT, _DIFFERENCE_HEIGHT)
+                area.setWidth(max(area.width(), _NARROWEST_DIFFERENCE))
+                painter.fillRect(area, TextColor.BAD.color)

@@ -5,21 +5,36 @@ import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from aimscope.gameplay.clock import TICKS_PER_SECOND
+from aimscope.checks.timeline.lane import Sample
+from aimscope.game.gameplay.clock import TICKS_PER_SECOND
 from aimscope_app.model.playback import Playback
 from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.timeline.lanes import CURVES
 from aimscope_app.panels.timeline.ruler import MARGIN, Ruler
 
 _AXIS_TITLES = {"cm": "cm", "degrees": "deg"}
+_TICKS_BEYOND_THE_EDGES = 60
+"""Samples this far out of sight are plotted too, so that the curves reach the edges."""
+_HEADROOM = 1.1
+
+
+def _unit_nearest(tick: int, samples: list[Sample]) -> str:
+    """Returns the unit of the scored sample that is nearest to a tick, or "cm" if none has scores."""
+    distances_and_units = [(abs(sample.tick - tick), sample.unit) for sample in samples if sample.unit]
+    _, unit = min(distances_and_units, default=(0, "cm"))
+    return unit
 
 
 class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
-    """Ray hits are scored in centimetres and the rest in degrees, so it plots whichever applies at the playhead."""
+    """The plot of the scores under the lanes.
+
+    Ray hits are scored in centimetres and the rest in degrees, so it plots whichever applies at the playhead.
+    """
 
     def __init__(self, playback: Playback, ruler: Ruler) -> None:
         super().__init__(enableMenu=False)
-        self._playback, self._ruler = playback, ruler
+        self._playback = playback
+        self._ruler = ruler
         self.setAccessibleName("Scores")
         self.setMinimumHeight(70)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -35,6 +50,7 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self.viewport().installEventFilter(ruler)
 
     def take_colors(self) -> None:
+        """Colours the background, the axes, the curves and the playhead for the theme on show."""
         self.setBackground(QGuiApplication.palette().base().color())
         for side in ("left", "bottom"):
             self.getPlotItem().getAxis(side).setTextPen(TextColor.QUIET.color)
@@ -43,19 +59,28 @@ class ScorePlot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         self._playhead.setPen(TextColor.PLAIN.color)
 
     def refresh(self) -> None:
-        ruler, now = self._ruler, self._playback.tick
+        """Plots the scores of the lane on show over the ruler's span, and moves the playhead."""
+        ruler = self._ruler
+        recording = self._playback.shown
+        now = self._playback.tick
         samples = [
-            each for each in self._playback.shown.lane.samples if -60 <= each.tick - ruler.start <= ruler.span + 60
+            sample
+            for sample in recording.lane.samples
+            if -_TICKS_BEYOND_THE_EDGES <= sample.tick - ruler.start <= ruler.span + _TICKS_BEYOND_THE_EDGES
         ]
-        unit = min(((abs(each.tick - now), each.unit) for each in samples if each.unit), default=(0, "cm"))[1]
-        # A score holds until the next resolve, so each is drawn as a step.
-        edges = np.array([*(each.tick for each in samples), self._playback.shown.last_tick]) / TICKS_PER_SECOND
+        unit = _unit_nearest(now, samples)
+
+        # A score holds until the next resolve, so each is drawn as a step, which has a point at either end.
+        edges = np.array([*(sample.tick for sample in samples), recording.last_tick]) / TICKS_PER_SECOND
+        step_ends = np.repeat(edges, 2)[1:-1]
         highest = 1.0
         for name, curve in self.curves.items():
-            values = np.array([getattr(each, name) if each.unit == unit else None for each in samples], dtype=float)
-            curve.setData(np.repeat(edges, 2)[1:-1], np.repeat(values, 2))
+            scores = [getattr(sample, name) if sample.unit == unit else None for sample in samples]
+            values = np.array(scores, dtype=float)  # None becomes NaN, which breaks the curve.
+            curve.setData(step_ends, np.repeat(values, 2))
             highest = max(highest, np.nanmax(values, initial=0))
+
         self.setLabel("left", _AXIS_TITLES[unit])
         seconds = (ruler.start / TICKS_PER_SECOND, (ruler.start + ruler.span) / TICKS_PER_SECOND)
-        self.setRange(xRange=seconds, yRange=(0, highest * 1.1), padding=0)
+        self.setRange(xRange=seconds, yRange=(0, highest * _HEADROOM), padding=0)
         self._playhead.setValue(now / TICKS_PER_SECOND)

@@ -1,103 +1,106 @@
 """For a target that no route got as the scene stands: what opens the way, or else what stops the player."""
 
-import numpy as np
-
-from aimscope.analysis.audit.candidate_findings import CandidateFinding
-from aimscope.analysis.audit.findings import Code
+from aimscope.analysis.audit.codes import Code
+from aimscope.analysis.audit.comfortable_view import comfortable_view
+from aimscope.analysis.audit.suspected_findings import SuspectedFinding
 from aimscope.analysis.carriers import would_be_carriers
 from aimscope.analysis.nudges import nudged
-from aimscope.explain.phrases import name_of
-from aimscope.geometry.transforms import Pose, between, compose
-from aimscope.navigation.ground import fault_of
-from aimscope.reach.access import Way, door_choices
-from aimscope.reach.barriers import Barriers
-from aimscope.reach.doors import swung
-from aimscope.reach.goals import Goal, view_of
-from aimscope.reach.locks import is_locked
-from aimscope.reach.routes import Routes
+from aimscope.game.explain.phrases import name_of
+from aimscope.game.routes.access import Way
+from aimscope.game.routes.blockers import Blockers, Obstruction
+from aimscope.game.routes.doors import Door, DoorState
+from aimscope.game.routes.reach_map import route_of
+from aimscope.game.routes.routes import Routes
+from aimscope.game.routes.shortfalls import unsettled_words
+from aimscope.game.routes.targets import Target
+from aimscope.geometry.transforms import Pose, Transform, between, compose
+
+
+def _how_to_settle(doubt: Obstruction) -> str:
+    """Returns what the designer can do so that the next audit can tell."""
+    if doubt.blockers:
+        return "To settle it, give what opens a Hinged or Sliding capability, or accept this finding."
+    if doubt.trial:
+        return "To settle it, make the jump easier, or try it in the game and accept this finding."
+    return 'To settle it, list a point where the game puts the player under "starts", or accept this finding.'
+
+
+def _suspected(code: Code, target: Target, obstruction: Obstruction, view: Pose | None) -> SuspectedFinding:
+    """Returns the finding of an obstruction, with its blockers and the route that was found without them."""
+    trial = obstruction.trial
+    return SuspectedFinding(
+        code,
+        int(target.members[0]),
+        0.0,
+        view,
+        detail=obstruction.words,
+        cause=obstruction.cause,
+        in_the_way=obstruction.named,
+        blockers=obstruction.blockers,
+        route=route_of(trial.routes, trial.way) if trial and trial.is_on_a_route else (),
+    )
 
 
 class Obstacles:
     """Explains the targets of one set of Routes."""
 
     def __init__(self, routes: Routes) -> None:
-        self._routes, self._world, self._barriers = routes, routes.world, Barriers(routes)
+        self._routes = routes
+        self._world = routes.world
+        self._blockers = Blockers(routes)
 
-    def opening_helps(self, goal: Goal) -> bool:
-        """Whether it is got with something near it open, as a bottle in a fridge."""
-        access = self._routes.access
-        choices = door_choices(self._routes.aimer, self._routes.doors, goal)[1:]
-        return any(len(access.places(goal, each, enough=1)) and all(map(access.can_swing, each)) for each in choices)
+    def undecided(self, target: Target, way: Way | None) -> SuspectedFinding | None:
+        """Returns an `undecided` finding if what keeps the player from a target is not known to stay, or else None.
 
-    def _view(self, goal: Goal, way: Way) -> Pose | None:
-        """A comfortable one that the pawn can have also with the doors as loaded."""
-        gaps = np.linalg.norm(way.places["eye"] - way.places["nearest"], axis=1) + 100 * way.places["crouched"]
-        views = map(view_of, way.places[np.abs(gaps - 110).argsort(kind="stable")])
-        return next(
-            (each for each in views if not fault_of(self._routes.aimer.terrain, each)), None
-        ) or self._routes.view_towards(goal)
-
-    def locked_away(self, goal: Goal) -> CandidateFinding | None:
-        routes, world = self._routes, self._world
-        locked = [
-            i for i, door in enumerate(routes.doors.all) if not routes.access.is_open[i] and is_locked(world, door.part)
-        ]
-        if not locked or (way := (access := routes.without_locks()).way_to(goal, enough=-1)) is None:
+        `way` is how the target is got from footholds that no route leads to, or None if no foothold gets it.
+        """
+        if unsettled_words(self._routes.access, target):
+            return None  # The search gave up, which `locked_away` reports.
+        doubt = self._blockers.doubt(target, way)
+        if doubt is None:
             return None
-        locked = [each for each in locked if not routes.access.can_swing(each)] or locked
-        _, tree, costs = routes.easiest(way.places, access)
-        on_the_way = routes.edges_to(tree, int(way.places["node"][costs.argmin()]))["doors"].ravel().tolist()
-        door = next((each for each in (*on_the_way, *way.doors, *access.givers) if each in locked), locked[0])
-        title = name_of(part := routes.doors.all[door].part, world)
-        detail = f"{title} is locked, and {routes.access.locks.obstacle(part)}"
-        others = len(set(locked) & {*on_the_way, *way.doors}) > 1
-        advice = f"Unlock {title}{', and the other locks on the way,' * others} from the start."
-        return CandidateFinding(
-            Code.LOCKED_AWAY,
-            int(goal.members[0]),
-            0.0,
-            self._view(goal, way),
-            detail=detail,
-            cause=title,
-            advice=advice,
-        )
+        view = comfortable_view(self._routes, target, way) if way else self._routes.view_towards(target)
+        detail = f"{doubt.words}. {doubt.condition}"
+        return _suspected(Code.UNDECIDED, target, doubt, view)._replace(detail=detail, advice=_how_to_settle(doubt))
 
-    def cut_off(self, goal: Goal, way: Way) -> CandidateFinding:
+    def cut_off(self, target: Target, way: Way) -> SuspectedFinding:
+        """Returns the `cut-off` finding of a target that `way` gets, but no route.
+
+        It blames a door of `way` that cannot be moved, if a route would get the target but for that; and otherwise
+        whatever lies between the routes and the floor of `way`.
+        """
         routes = self._routes
-        if stuck := [
-            each
-            for each in way.doors
-            if not routes.access.can_swing(each) and len(routes.access.places(goal, way.doors, enough=1))
-        ]:
-            cause = name_of(routes.doors.all[stuck[0]].part, self._world)
-            detail = f"{cause} covers it, and cannot be opened from any route"
+        stuck = [index for index in way.doors if not routes.access.can_move(index)]
+        if stuck and len(routes.access.places(target, way.doors, enough=1)):
+            door = routes.doors.all[stuck[0]].primitive_ref
+            obstruction = self._blockers.covered_by(target, door.name, name_of(door, self._world))
         else:
-            barrier = self._barriers.around(way.places[way.places["feet"][:, 2].argmin()])
-            x, y, z = barrier.feet[0]
-            detail, cause = barrier.words, f"the floor around {x:z.0f}, {y:z.0f}, {z:z.0f}"
-        if not routes.graph.is_complete:
-            detail += f" (no way round was found within {routes.limits.detour_cm / 100:g} m)"
-        return CandidateFinding(
-            Code.CUT_OFF, int(goal.members[0]), 0.0, self._view(goal, way), detail=detail, cause=cause
-        )
+            obstruction = self._blockers.in_the_way(target, way)
+        return _suspected(Code.CUT_OFF, target, obstruction, comfortable_view(routes, target, way))
 
-    def left_behind(self, goal: Goal, view: Pose | None) -> CandidateFinding | None:
-        """Tries whether it could be got if it moved with what it lies in."""
-        routes, world, actor = self._routes, self._world, goal.name.actor
-        for door, local in list(would_be_carriers(world, actor)) if len(goal.wanted) else ():
-            with swung(world, [door] * door.opens):
-                carried = compose(world.transform_of(door.part.name), local).location
-                with nudged(world, actor, between(world.pivot(actor), carried)):
-                    is_got = len(routes.access.places(goal, (), fine=True, enough=1))
-            if is_got:
-                title = name_of(door.part, world)
-                return CandidateFinding(
+    def _is_got_if_carried(self, target: Target, door: Door, local: Transform) -> bool:
+        """Tells whether a route gets the target with `door` open, and the target's actor at `local` under the door."""
+        actor = target.name.actor
+        opened = DoorState([door]) if door.opens else DoorState()
+        with self._routes.doors.worlds.scratch_with_doors(opened) as world:
+            carried = compose(world.transform_of(door.primitive_ref.name), local).location
+            with nudged(world, actor, between(world.pivot(actor), carried)):
+                return len(self._routes.access.places_in(world, target, fine=True, enough=1)) > 0
+
+    def left_behind(self, target: Target, view: Pose | None) -> SuspectedFinding | None:
+        """Returns a `left-behind` finding if the target could be got by moving with the drawer that it lies in."""
+        if not len(target.wanted):
+            return None
+        actor = target.name.actor
+        for door, local in would_be_carriers(self._routes.doors.worlds, actor):
+            if self._is_got_if_carried(target, door, local):
+                title = name_of(door.primitive_ref, self._world)
+                return SuspectedFinding(
                     Code.LEFT_BEHIND,
-                    int(goal.members[0]),
+                    int(target.members[0]),
                     0.0,
                     view,
                     detail=title,
                     cause=title,
-                    advice=f"Attach {actor} to {door.part}.",
                 )
         return None

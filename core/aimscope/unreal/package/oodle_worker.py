@@ -9,6 +9,7 @@ import sys
 
 
 def main() -> None:
+    """Answers each request on standard input with its unpacked bytes, until the input ends."""
     import ooz
 
     # The library prints its complaints to standard output, which must not mix with the answers.
@@ -16,7 +17,8 @@ def main() -> None:
     os.dup2(2, 1)
     while header := sys.stdin.buffer.read(8):
         packed, raw = struct.unpack("<II", header)
-        answers.write(bytes(ooz.decompress(sys.stdin.buffer.read(packed), raw)).ljust(raw)[:raw])
+        unpacked = bytes(ooz.decompress(sys.stdin.buffer.read(packed), raw))
+        answers.write(unpacked.ljust(raw)[:raw])  # The parent waits for exactly this many bytes.
         answers.flush()
 
 

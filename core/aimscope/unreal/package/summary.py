@@ -4,12 +4,15 @@ import struct
 from functools import lru_cache
 from typing import NamedTuple
 
-from aimscope.reading.binary import BinaryError, Cursor
+from aimscope.files.binary import BinaryError, Cursor
 from aimscope.unreal.package.faults import PackageError
 
 MAGIC = b"\xc1\x83\x2a\x9e"
 NEWEST_VERSION = 1018
-_OLDEST_LEGACY, _NEWEST_LEGACY = -3, -9
+_OLDEST_LEGACY = -3
+_NEWEST_LEGACY = -9
+"""The legacy version counts downwards."""
+_CUSTOM_VERSION_BYTES = 20
 _COOKED_FLAG = 0x80000000
 
 CUSTOM_GUIDS = {
@@ -44,18 +47,38 @@ class CustomVersions(NamedTuple):
 
 
 def guid_bytes(text: str) -> bytes:
+    """Returns the 16 bytes that Unreal saves for a guid, given as four hexadecimal words."""
     return struct.pack("<4I", *(int(word, 16) for word in text.split()))
 
 
 @lru_cache(maxsize=256)  # The files of one level have only a few tables among them.
-def custom_versions(table: bytes) -> CustomVersions:
-    """From rows of a guid and a number."""
+def _custom_versions(table: bytes) -> CustomVersions:
+    """Picks the versions that matter out of a table whose rows are a guid and a number."""
     found = dict(struct.iter_unpack("<16si", table))
     return CustomVersions(*(found.get(guid_bytes(CUSTOM_GUIDS[name]), -1) for name in CustomVersions._fields))
 
 
+def read_custom_versions(cursor: Cursor) -> CustomVersions:
+    """Reads the table of custom versions at `cursor`."""
+    return _custom_versions(cursor.take(_CUSTOM_VERSION_BYTES * cursor.count(_CUSTOM_VERSION_BYTES)))
+
+
+def _read_named_custom_versions(cursor: Cursor) -> CustomVersions:
+    """Reads the older table of custom versions, in which a name follows each row."""
+    rows = []
+    for _ in range(cursor.count(_CUSTOM_VERSION_BYTES + 4)):
+        rows.append(cursor.take(_CUSTOM_VERSION_BYTES))
+        cursor.string()
+    return _custom_versions(b"".join(rows))
+
+
+def size_of_fields(*fields: tuple[int, bool]) -> int:
+    """Adds up the sizes of the fields that a file has, each given as its size in bytes and whether it is there."""
+    return sum(size for size, is_present in fields if is_present)
+
+
 class Summary(NamedTuple):
-    """What every reading needs. Each table is a count and an offset."""
+    """The start of a package's summary: its versions, and a count and an offset for each of its tables."""
 
     legacy: int
     v4: int
@@ -67,7 +90,7 @@ class Summary(NamedTuple):
     exports: tuple[int, ...]
     imports: tuple[int, ...]
     rest: int
-    """Where the summary goes on."""
+    """The offset of the rest of the summary, which `read_offsets` reads."""
 
 
 class Offsets(NamedTuple):
@@ -79,6 +102,7 @@ class Offsets(NamedTuple):
 
 
 def _refuse_other_files(data: bytes) -> None:
+    """Raises PackageError unless the data begins as a package does."""
     if data.startswith(b"version https://git-lfs"):
         raise PackageError("lfs-pointer", "is a Git LFS pointer, not the real file")
     if not MAGIC.startswith(data[:4]):
@@ -86,12 +110,12 @@ def _refuse_other_files(data: bytes) -> None:
 
 
 def _read_tables(cursor: Cursor, legacy: int, v4: int, v5: int) -> Summary:
-    cursor.skip(4 + 24 * (v5 >= 1016))
-    if legacy >= -5:
-        table = b"".join((cursor.take(20), cursor.string())[0] for _ in range(cursor.count(24)))
-    else:
-        table = cursor.take(20 * cursor.count(20))
-    cursor.skip(4 * (v5 < 1016))
+    """Reads the part of the summary that follows its three version numbers."""
+    has_saved_hash = v5 >= 1016  # The header's size then comes with the hash, before the custom versions.
+    cursor.skip(28 if has_saved_hash else 4)
+    custom = _read_named_custom_versions(cursor) if legacy >= -5 else read_custom_versions(cursor)
+    if not has_saved_hash:
+        cursor.skip(4)
     cursor.string()
     flags, *names = cursor.unpack("<Iii")
     if flags & _COOKED_FLAG:
@@ -101,12 +125,16 @@ def _read_tables(cursor: Cursor, legacy: int, v4: int, v5: int) -> Summary:
         cursor.string()
     text = cursor.unpack("<ii") if v4 >= 459 else (0, 0)
     tables = cursor.unpack("<4i")
-    return Summary(
-        legacy, v4, v5, custom_versions(table), tuple(names), soft_paths, text, tables[:2], tables[2:], cursor.position
-    )
+    exports, imports = tables[:2], tables[2:]
+    return Summary(legacy, v4, v5, custom, tuple(names), soft_paths, text, exports, imports, cursor.position)
 
 
 def read_summary(data: bytes) -> Summary:
+    """Reads the versions of a package, and where its tables are, from the bytes of its file.
+
+    Raises PackageError for a file that is no package, is cooked, or is too old or too new, and BinaryError for one that
+    is damaged.
+    """
     _refuse_other_files(data)
     cursor = Cursor(data)
     legacy = cursor.unpack("<Ii")[1]
@@ -114,41 +142,57 @@ def read_summary(data: bytes) -> Summary:
         raise PackageError("older-version", "was saved by an engine older than 4.5")
     if legacy < _NEWEST_LEGACY:
         raise PackageError("newer-version", f"was saved by a newer engine than 5.8 (package format {-legacy})")
-    cursor.skip(4 * (legacy != -4))
-    v4, v5 = cursor.i32(), cursor.i32() if legacy <= -8 else 0
+    if legacy != -4:
+        cursor.skip(4)
+    v4 = cursor.i32()
+    v5 = cursor.i32() if legacy <= -8 else 0
     if v4 == 0:
         raise PackageError("cooked-file", "is cooked")
     if v5 <= NEWEST_VERSION:
         return _read_tables(cursor, legacy, v4, v5)
     try:  # It is worth a try: most versions leave the summary as it was.
-        read_offsets(data, summary := _read_tables(cursor, legacy, v4, v5))
+        summary = _read_tables(cursor, legacy, v4, v5)
+        read_offsets(data, summary)
     except (BinaryError, PackageError):
         raise newer_version(v5) from None
     return summary
 
 
 def newer_version(v5: int) -> PackageError:
+    """Returns the error that says that the package version `v5` is too new to be read."""
     cause = f"was saved by a newer engine than 5.8 (package version {v5}; Aimscope reads up to {NEWEST_VERSION})"
     return PackageError("newer-version", cause)
 
 
 def read_offsets(data: bytes, summary: Summary) -> Offsets:
-    cursor, v4, v5 = Cursor(data, summary.rest), summary.v4, summary.v5
-    cursor.skip(16 * (v5 >= 1015) + 4 * (v5 >= 1014) + 4 + 8 * (v4 >= 384) + 4 * (v4 >= 510) + 4 + 8 * (v5 >= 1018))
-    cursor.skip(16 * ((v5 < 1016) + (v4 >= 518) + (v4 in (518, 519))))
+    """Reads the end of a package's summary, for the offsets of its asset tags, bulk data and trailer.
+
+    Raises BinaryError unless the summary ends exactly where the table of names begins.
+    """
+    cursor = Cursor(data, summary.rest)
+    v4, v5 = summary.v4, summary.v5
+    other_tables = 8 + size_of_fields(
+        (16, v5 >= 1015), (4, v5 >= 1014), (8, v4 >= 384), (4, v4 >= 510), (8, v5 >= 1018)
+    )
+    cursor.skip(other_tables)
+    guids = size_of_fields((16, v5 < 1016), (16, v4 >= 518), (16, v4 in (518, 519)))
+    cursor.skip(guids)
     cursor.skip_list(8)
-    for _ in range((v4 >= 336) + (v4 >= 444)):  # The engine that saved it, and the one it is compatible with.
-        cursor.skip(10)
-        cursor.string()
-    cursor.skip(4 * (v4 < 336) + 12)
+    for since in (336, 444):  # The engine that saved it, and the one it is compatible with.
+        if v4 >= since:
+            cursor.skip(10)
+            cursor.string()
+    cursor.skip(16 if v4 < 336 else 12)
     for _ in range(cursor.count(4)):
         cursor.string()
-    cursor.skip(4 * (summary.legacy > -7))
+    if summary.legacy > -7:
+        cursor.skip(4)
     asset_tags, bulk_start, _ = cursor.unpack("<iqi")
     cursor.skip_list(4)
-    cursor.skip(8 * (v4 >= 507) + 4 * (v5 >= 1001))
+    cursor.skip(size_of_fields((8, v4 >= 507), (4, v5 >= 1001)))
     trailer = cursor.unpack("<q")[0] if v5 >= 1002 else -1
-    cursor.skip(4 * (v5 >= 1009))
+    if v5 >= 1009:
+        cursor.skip(4)
     if cursor.position != summary.names[1]:
         raise cursor.error("the summary does not end where it should")
     return Offsets(asset_tags, bulk_start, trailer)

@@ -1,16 +1,14 @@
 """Tagged properties, in the layout before Unreal 5.4 and in the one since."""
 
 import struct
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from aimscope.reading.binary import BinaryError, Cursor
-from aimscope.unreal.objects import UNKNOWN
-from aimscope.unreal.schema import WANTED
-
-if TYPE_CHECKING:
-    from aimscope.unreal.package.package import Package
+from aimscope.files.binary import BinaryError, Cursor
+from aimscope.unreal.objects import UNKNOWN, ObjectRef
+from aimscope.unreal.schema import OF_MAPS, WANTED
 
 _DEEPEST = 16
+_USUALLY_WANTED = WANTED | OF_MAPS
 _NUMBERS = {
     "IntProperty": "<i",
     "FloatProperty": "<f",
@@ -25,15 +23,56 @@ _NUMBERS = {
 _REFERENCES = ("ObjectProperty", "ClassProperty", "InterfaceProperty", "WeakObjectProperty")
 _SOFT_REFERENCES = ("SoftObjectProperty", "SoftClassProperty", "AssetObjectProperty")
 _BINARY_STRUCTS = {
-    **dict.fromkeys(("Vector", "Rotator"), "<3r"),
-    **dict.fromkeys(("Quat", "Vector4", "Plane"), "<4r"),
-    **dict.fromkeys(("Vector4f", "LinearColor"), "<4f"),
-    **{"Vector2D": "<2r", "Matrix": "<16r", "Box": "<6rB", "Vector3f": "<3f", "Vector2f": "<2f"},
-    **{"Guid": "<4I", "Color": "<4B", "IntPoint": "<2i"},
+    "Vector": "<3r",
+    "Rotator": "<3r",
+    "Quat": "<4r",
+    "Vector4": "<4r",
+    "Plane": "<4r",
+    "Vector2D": "<2r",
+    "Matrix": "<16r",
+    "Box": "<6rB",
+    "Vector4f": "<4f",
+    "LinearColor": "<4f",
+    "Vector3f": "<3f",
+    "Vector2f": "<2f",
+    "Guid": "<4I",
+    "Color": "<4B",
+    "IntPoint": "<2i",
 }
-"""`r` is the package's own size of number."""
-_NAME, _TYPE, _SIZE_AND_FLAGS = struct.Struct("<ii"), struct.Struct("<i4xi"), struct.Struct("<iB")
-_HAS_INDEX, _HAS_GUID, _HAS_EXTENSION, _IS_BINARY, _IS_TRUE, _IS_SKIPPED = 1, 2, 4, 8, 16, 32
+"""The layouts of the structs that are saved whole. `r` is the package's own size of number."""
+_NAME = struct.Struct("<ii")
+_TYPE = struct.Struct("<i4xi")
+_SIZE_AND_FLAGS = struct.Struct("<iB")
+
+# The flags of a tag.
+_HAS_INDEX = 1
+_HAS_GUID = 2
+_HAS_EXTENSION = 4
+_IS_BINARY = 8
+_IS_TRUE = 16
+_IS_SKIPPED = 32
+
+
+class PackageTables(Protocol):
+    """What reading properties needs of their package: its versions, and its tables of names and references."""
+
+    v4: int
+    v5: int
+    real: str
+    """The `struct` letter of a vector's numbers."""
+    names: list[str]
+
+    def name(self, index: int, number: int = 0) -> str:
+        """Returns the name at `index` in the table of names, with the suffix that `number` stands for."""
+
+    def read_name(self, cursor: Cursor) -> str:
+        """Reads a name's index and number at `cursor`, and returns the name as text."""
+
+    def read_reference(self, cursor: Cursor) -> ObjectRef | None:
+        """Reads a reference to an import or an export at `cursor`. A null one gives None."""
+
+    def read_soft_path(self, cursor: Cursor) -> ObjectRef | None:
+        """Reads a soft reference at `cursor`. A null one gives None."""
 
 
 class _Tag(NamedTuple):
@@ -51,17 +90,25 @@ class TagReader:
 
     __slots__ = ("_depth", "_package", "_wanted")
 
-    def __init__(self, package: "Package", wanted: frozenset[str] | None = None) -> None:
-        self._package, self._wanted, self._depth = package, wanted or WANTED, 0
+    def __init__(self, package: PackageTables, wanted: frozenset[str] | None = None) -> None:
+        self._package = package
+        self._wanted = wanted or _USUALLY_WANTED
+        self._depth = 0
 
     def _new_tag(self, cursor: Cursor) -> _Tag:
+        """Reads the part of a tag that follows its name, in the layout since Unreal 5.4."""
         # Nearly all of a level's time goes here, so it reads without the cursor and checks the position once.
-        data, names, position, types, waiting = cursor.data, self._package.names, cursor.position, [], 1
+        data = cursor.data
+        position = cursor.position
+        names = self._package.names
+        types = []
+        types_left = 1
         try:
-            while waiting > 0:
+            while types_left > 0:
                 name, children = _TYPE.unpack_from(data, position)
                 types.append(names[name])
-                position, waiting = position + 12, waiting + children - 1
+                position += 12
+                types_left += children - 1
             size, flags = _SIZE_AND_FLAGS.unpack_from(data, position)
         except (struct.error, IndexError):
             raise cursor.error("a property has no type") from None
@@ -69,22 +116,30 @@ class TagReader:
         if not flags & (_HAS_INDEX | _HAS_GUID | _HAS_EXTENSION):
             return _Tag(types, size, 0, flags)
         index = cursor.i32() if flags & _HAS_INDEX else 0
-        cursor.skip(16 * bool(flags & _HAS_GUID))
+        if flags & _HAS_GUID:
+            cursor.skip(16)
         if flags & _HAS_EXTENSION and cursor.u8() & 2:
             cursor.skip(5)
         return _Tag(types, size, index, flags)
 
     def _old_tag(self, cursor: Cursor) -> _Tag:
+        """Reads the part of a tag that follows its name, in the layout before Unreal 5.4."""
         package = self._package
-        kind, number, size, index = cursor.unpack("<iiii")
-        types, flags = [kind := package.name(kind, number)], _IS_BINARY
+        name_index, name_number, size, index = cursor.unpack("<iiii")
+        kind = package.name(name_index, name_number)
+        types = [kind]
+        flags = _IS_BINARY
         if kind == "BoolProperty":
-            flags |= _IS_TRUE * bool(cursor.u8())
+            if cursor.u8():
+                flags |= _IS_TRUE
         elif kind in ("StructProperty", "ByteProperty", "EnumProperty", "ArrayProperty", "OptionalProperty"):
             types.append(package.read_name(cursor))
-            cursor.skip(16 * (kind == "StructProperty" and package.v4 >= 441))
+            if kind == "StructProperty" and package.v4 >= 441:
+                cursor.skip(16)
         elif kind in ("SetProperty", "MapProperty") and package.v4 >= 509:
-            types += [package.read_name(cursor) for _ in range(1 + (kind == "MapProperty"))]
+            types.append(package.read_name(cursor))
+            if kind == "MapProperty":
+                types.append(package.read_name(cursor))
         if package.v4 >= 503 and cursor.u8():
             cursor.skip(16)
         if package.v5 == 1011 and cursor.u8() & 2:
@@ -92,12 +147,19 @@ class TagReader:
         return _Tag(types, size, index, flags)
 
     def tags(self, cursor: Cursor) -> dict[str, Any]:
-        """Up to the tag named None. Of a fixed array it keeps the first element."""
+        """Reads properties up to the tag named None, and returns the wanted ones by their names in lower case.
+
+        Of a fixed array it keeps the first element. Raises BinaryError if a tag itself is damaged.
+        """
         if self._depth > _DEEPEST:
             raise cursor.error("structs are nested too deeply")
-        package, found = self._package, dict[str, Any]()
+        package = self._package
+        found: dict[str, Any] = {}
         read_tag = self._new_tag if package.v5 >= 1012 else self._old_tag
-        while (key := package.name(*_NAME.unpack_from(cursor.data, cursor.skip(8))).lower()) != "none":
+        while True:
+            key = package.name(*_NAME.unpack_from(cursor.data, cursor.skip(8))).lower()
+            if key == "none":
+                return found
             types, size, index, flags = read_tag(cursor)
             start = cursor.skip(size)
             if key in self._wanted and not index and not flags & _IS_SKIPPED:
@@ -112,12 +174,14 @@ class TagReader:
                 except BinaryError:
                     found[key] = UNKNOWN
                 self._depth -= 1
-        return found
 
     def _value(self, cursor: Cursor, types: list[str], size: int, may_be_binary: bool, key: str) -> Any:
-        package, kind = self._package, types[0]
+        """Reads one value of the type that `types` spells. Raises BinaryError if the type is not known."""
+        package = self._package
+        kind = types[0]
         if kind == "StructProperty" and len(types) > 1:
-            if may_be_binary and (layout := _BINARY_STRUCTS.get(types[1])):
+            layout = _BINARY_STRUCTS.get(types[1]) if may_be_binary else None
+            if layout:
                 return cursor.unpack(layout.replace("r", package.real))
             if types[1] in ("SoftObjectPath", "SoftClassPath", "StringAssetReference"):
                 return package.read_soft_path(cursor)
@@ -136,13 +200,26 @@ class TagReader:
             return package.read_soft_path(cursor)
         if kind == "ArrayProperty" and len(types) > 1 and types[1] != kind:
             return self._array(cursor, types[1:], key)
-        if kind == "MapProperty" and key == "map":  # A mesh's sections, by number.
-            cursor.skip_list(4)
-            return [(cursor.skip(4), self.tags(cursor))[1] for _ in range(cursor.count(12))]
+        if kind == "MapProperty" and key == "map":
+            return self._mesh_sections(cursor)
         raise cursor.error("a type is not known")
 
+    def _mesh_sections(self, cursor: Cursor) -> list[dict[str, Any]]:
+        """Reads the map of a mesh's sections, and returns its values without their numeric keys."""
+        cursor.skip_list(4)
+        sections = []
+        for _ in range(cursor.count(12)):
+            cursor.skip(4)
+            sections.append(self.tags(cursor))
+        return sections
+
     def _array(self, cursor: Cursor, types: list[str], key: str) -> list[Any]:
-        package, count = self._package, cursor.count(1)
+        """Reads a list whose items are of the type that `types` spells.
+
+        In the oldest files only `key` tells the struct.
+        """
+        package = self._package
+        count = cursor.count(1)
         if types[0] == "StructProperty" and package.v5 < 1012:
             if package.v4 >= 500:
                 cursor.skip(8)

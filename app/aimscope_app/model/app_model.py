@@ -1,0 +1,60 @@
+"""The one object that owns all the models of a window."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from aimscope_app.model.audit import AuditModel
+from aimscope_app.model.checks import ChecksModel
+from aimscope_app.model.content import Content
+from aimscope_app.model.editor import Editor
+from aimscope_app.model.file_watcher import FileWatcher
+from aimscope_app.model.game_log import GameLogModel
+from aimscope_app.model.gc_timer import GcTimer
+from aimscope_app.model.jobs import Job
+from aimscope_app.model.old_bugs import OldBugSwitch
+from aimscope_app.model.opener import Opener
+from aimscope_app.model.operations import OperationQueue
+from aimscope_app.model.preferences import Preferences
+from aimscope_app.model.reach import ReachModel
+from aimscope_app.model.recovery import Recovery
+from aimscope_app.model.remedies import RemedyModel
+from aimscope_app.model.session import Session
+
+
+class AppModel(QObject):
+    """All that a window knows, with no widget. Panels are handed its models, and only watch and call them."""
+
+    def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        self.session = Session(self)
+        self.operations = OperationQueue(self)
+        self.editor = Editor(self.session, self.operations)
+        self.opener = Opener(self.editor)
+        self.watcher = FileWatcher(self.session)
+        self.watcher.scene_changed.connect(self.opener.note_scene_file_changed)
+        self.watcher.content_changed.connect(self.opener.note_content_changed)
+        self.recovery = Recovery(self.session, self.editor, preferences.folder / "recovery")
+        self.old_bugs = OldBugSwitch(self.session)
+        self.content = Content(self.session)
+        self.game_log = GameLogModel(self.session)
+        self.reach = ReachModel(self.session, self)
+        self.audit = AuditModel(self.editor)
+        self.remedies = RemedyModel(self.editor, self.audit)
+        self.checks = ChecksModel(self.editor)
+        self._gc_timer = GcTimer(self.session)
+
+    def shut_down(self) -> None:
+        """Stops all work, watches and timers, and deletes the copy of the unsaved edits that guards against a crash.
+
+        It asks nothing, so the user must already have agreed to lose those edits. A second call does no harm.
+        """
+        self.operations.shut_down()
+        self.recovery.forget()
+        self.watcher.stop()
+        self.game_log.follow(False)
+        self.content.cancel()
+        self.checks.stop()
+        for job in self.findChildren(Job):
+            job.cancel()
+        for timer in self.findChildren(QTimer):
+            timer.stop()

@@ -1,0 +1,1 @@
+"""Reads the game's log, and sets its picks beside Aimscope's."""

@@ -1,0 +1,1 @@
+"""Why an actor has the focus or lacks it, and what would change that."""

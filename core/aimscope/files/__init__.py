@@ -1,0 +1,1 @@
+"""Files in and out: text, JSON, diagnostics, limits, whole writes and meshes."""

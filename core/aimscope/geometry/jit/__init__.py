@@ -1,0 +1,1 @@
+"""The compiler for hot loops: its decorators, its cache and its pipeline."""

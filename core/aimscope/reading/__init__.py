@@ -1,1 +1,0 @@
-"""Reads files as people save them, and says where anything is wrong."""

@@ -1,0 +1,1 @@
+"""Turns Unreal's classes, components and meshes into a scene's actors."""

@@ -1,0 +1,1 @@
+"""A project on disk: its folders, its settings, its maps and their cache."""

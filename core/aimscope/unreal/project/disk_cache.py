@@ -1,0 +1,69 @@
+"""What was read of a level, kept in the user's cache folder. A file that is damaged or of other code is passed over."""
+
+import hashlib
+import os
+import pickle
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from aimscope.files.atomic_write import write_file
+from aimscope.files.diagnostics import InputError
+
+FOLDER_VARIABLE = "AIMSCOPE_LEVEL_CACHE"
+_CORE = Path(__file__).parents[2]
+_MOST_FILES = 24
+_CHECKSUM_BYTES = 4
+
+
+def cache_folder() -> Path:
+    """Returns the folder of the cached levels: the one that AIMSCOPE_LEVEL_CACHE names, or else the user's own."""
+    return Path(os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_path("aimscope", appauthor=False) / "levels")
+
+
+@cache
+def _code_digest() -> bytes:
+    """Returns a hash of all the source code that makes a cached value, or defines its class."""
+    digest = hashlib.sha256()
+    for package in ("unreal", "geometry", "scene", "files"):
+        for file in sorted((_CORE / package).rglob("*.py")):
+            digest.update(file.read_bytes())
+    return digest.digest()
+
+
+class DiskCache:
+    """One cached value in one file. `name` picks the file, and the value holds while `conditions` stay the same."""
+
+    def __init__(self, name: str, conditions: object) -> None:
+        self._file = cache_folder() / f"{hashlib.sha256(name.encode('utf-8', 'replace')).hexdigest()[:24]}.cache"
+        self._key = hashlib.sha256(_code_digest() + ascii(conditions).encode()).digest()
+
+    def _header(self, body: bytes | memoryview) -> bytes:
+        """Returns the bytes that precede a body in the file: the key of the code and conditions, and a checksum."""
+        return self._key + zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)
+
+    def load(self) -> Any:
+        """Returns the stored value, or None if the file is missing, damaged, or of other code or conditions."""
+        with suppress(Exception):  # Another version of numpy may raise anything at all.
+            data = memoryview(self._file.read_bytes())
+            header_size = len(self._key) + _CHECKSUM_BYTES
+            body = data[header_size:]
+            if data[:header_size] == self._header(body):
+                return pickle.loads(body)
+        return None
+
+    def store(self, value: object) -> None:
+        """Writes the value to the file, and deletes the oldest cache files if there are too many.
+
+        A failure to write is ignored, so that a level opens even if the disk is full.
+        """
+        body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        with suppress(InputError, OSError):
+            write_file(self._file, self._header(body) + body, durable=False)
+            newest_first = sorted(self._file.parent.glob("*.cache"), key=lambda file: -file.stat().st_mtime)
+            for old in newest_first[_MOST_FILES:]:
+                old.unlink()

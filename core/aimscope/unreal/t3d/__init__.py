@@ -1,0 +1,1 @@
+"""Imports T3D, the text that Unreal's editor copies, and mesh files."""
