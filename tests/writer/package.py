@@ -98,6 +98,8 @@ class PackageWriter:
     def __init__(self, path, version=UE57):
         self.path, self.version, self.real = path, version, "d" if version.v5 >= 1004 else "f"
         self.objects, self.asset_tags = [], {}
+        self.thumbnail = b""
+        """Its width, height and size, and then its picture."""
         self._names, self._imports, self._bulk, self._payloads = {}, {}, b"", []
         self._early_payload, self._early_offset = b"", 0
 
@@ -188,13 +190,14 @@ class PackageWriter:
         unused = 44 + 16 * (v5 < 1005) + 4 * (v5 >= 1006) + 4 * (v5 >= 1003) + 16 * (v5 >= 1010)
         return row + self.name(each.name) + pack("Iqq", 0, size, offset) + bytes(unused)
 
-    def _summary(self, names=0, imports=0, exports=0, tags=0, bulk=0, trailer=0):
+    def _summary(self, names=0, imports=0, exports=0, tags=0, thumbnails=0, bulk=0, trailer=0):
         legacy, v4, v5, _ = self.version
         data = pack("Iiii", 0x9E2A83C1, legacy, 864, v4) + pack("i", v5) * (legacy <= -8) + bytes(4 + 24 * (v5 >= 1016))
         data += custom_table(self.version) + bytes(4 * (v5 < 1016)) + string(self.path)
         data += pack("Iii", 0, len(self._names), names) + bytes(8 * (v5 >= 1008)) + string("") + bytes(8)
         data += pack("4i", len(self.objects), exports, len(self._imports), imports)
-        data += bytes(16 * (v5 >= 1015) + 4 * (v5 >= 1014)) + pack("i", tags) + bytes(16 + 8 * (v5 >= 1018))
+        data += bytes(16 * (v5 >= 1015) + 4 * (v5 >= 1014)) + pack("i", tags) + bytes(12)
+        data += pack("i", thumbnails) + bytes(8 * (v5 >= 1018))
         data += bytes(16 * (v5 < 1016) + 16 + 4 + 2 * 14 + 16) + pack("iq", tags, bulk) + bytes(16 + 4 * (v5 >= 1001))
         return data + pack("q", trailer) * (v5 >= 1002) + bytes(4 * (v5 >= 1009))
 
@@ -225,12 +228,18 @@ class PackageWriter:
             b"".join(row for _, row in self._imports.values()),
             bytes(rows_size),
             bytes(8) + listed([string("Asset") + string("Class") + pairs]),
+            self._thumbnail_table(0) + self.thumbnail,
         ]
         starts = [len(self._summary())]
         for each in (*tables, *bodies, self._bulk):
             starts.append(starts[-1] + len(each))
-        tables[2] = b"".join(map(self._export_row, self.objects, map(len, bodies), starts[4:]))
-        return b"".join([self._summary(*starts[:4], *starts[-2:]), *tables, *bodies, self._bulk, self._trailer()])
+        tables[2] = b"".join(map(self._export_row, self.objects, map(len, bodies), starts[5:]))
+        tables[4] = self._thumbnail_table(starts[5] - len(self.thumbnail)) + self.thumbnail
+        summary = self._summary(*starts[:4], starts[4] if self.thumbnail else 0, *starts[-2:])
+        return b"".join([summary, *tables, *bodies, self._bulk, self._trailer()])
+
+    def _thumbnail_table(self, offset):
+        return listed([string("Class") + string("Asset") + pack("i", offset)]) if self.thumbnail else b""
 
 
 def path_of(target):

@@ -94,11 +94,13 @@ class Summary(NamedTuple):
 
 
 class Offsets(NamedTuple):
-    """The end of the summary, which only meshes, landscapes and saved bounds need."""
+    """The end of the summary, which only meshes, landscapes, saved bounds and thumbnails need."""
 
     asset_tags: int
     bulk_start: int
     trailer: int
+    thumbnails: int
+    """0 if the file has none."""
 
 
 def _refuse_other_files(data: bytes) -> None:
@@ -165,16 +167,17 @@ def newer_version(v5: int) -> PackageError:
 
 
 def read_offsets(data: bytes, summary: Summary) -> Offsets:
-    """Reads the end of a package's summary, for the offsets of its asset tags, bulk data and trailer.
+    """Reads the end of a package's summary, for the offsets of its asset tags, bulk data, trailer and thumbnails.
 
     Raises BinaryError unless the summary ends exactly where the table of names begins.
     """
     cursor = Cursor(data, summary.rest)
     v4, v5 = summary.v4, summary.v5
-    other_tables = 8 + size_of_fields(
-        (16, v5 >= 1015), (4, v5 >= 1014), (8, v4 >= 384), (4, v4 >= 510), (8, v5 >= 1018)
-    )
+    other_tables = 4 + size_of_fields((16, v5 >= 1015), (4, v5 >= 1014), (8, v4 >= 384), (4, v4 >= 510))
     cursor.skip(other_tables)
+    thumbnails = cursor.i32()
+    if v5 >= 1018:
+        cursor.skip(8)
     guids = size_of_fields((16, v5 < 1016), (16, v4 >= 518), (16, v4 in (518, 519)))
     cursor.skip(guids)
     cursor.skip_list(8)
@@ -195,4 +198,4 @@ def read_offsets(data: bytes, summary: Summary) -> Offsets:
         cursor.skip(4)
     if cursor.position != summary.names[1]:
         raise cursor.error("the summary does not end where it should")
-    return Offsets(asset_tags, bulk_start, trailer)
+    return Offsets(asset_tags, bulk_start, trailer, thumbnails)
