@@ -11,7 +11,7 @@ import numpy as np
 
 from aimscope.game.pawn.camera import camera_on
 from aimscope.geometry.raycast import raycast
-from aimscope.geometry.transforms import UP, Floats, Pose, Transform, Vec3, along, as_vec3, look_at
+from aimscope.geometry.transforms import UP, ZERO, Floats, Pose, Transform, Vec3, along, as_vec3, look_at
 from aimscope.scene.actors import Actor, Geometry, Name, Primitive
 from aimscope.scene.hierarchy import anchor_transform
 from aimscope.scene.model import Scene, scene_with_only
@@ -107,11 +107,8 @@ def _box_to_look_at(scene: Scene, world: World) -> tuple[Floats, Floats]:
     primitives = world.space.bodies[: len(world.primitives)]
     is_small = primitives["bounds_extent"].min(axis=1, initial=math.inf) < BACKDROP_CM
     is_drawn = is_small & np.array([bool(primitive.geometry.visual) for primitive in world.primitives], bool)
-    if scene.level and scene.level.path.suffix.lower() == ".uasset":
-        is_preferred = is_drawn & (primitives["owner"] == 0)  # A lone asset, without the floor that it is given.
-    else:
-        is_preferred = is_drawn & (primitives["flags"] & BLOCKS_PAWN != 0)
-    for is_chosen in (is_preferred, is_drawn, is_small):
+    is_solid = is_drawn & (primitives["flags"] & BLOCKS_PAWN != 0)
+    for is_chosen in (is_solid, is_drawn, is_small):
         if is_chosen.any():
             centers = primitives["bounds_center"][is_chosen]
             extents = primitives["bounds_extent"][is_chosen]
@@ -146,6 +143,34 @@ def view_of_the_middle(scene: Scene) -> Pose:
     return Pose(as_vec3(np.round(eye, 2)), as_vec3(np.round(look_at(eye, as_vec3(center)), 2)))
 
 
+def _is_a_lone_asset(scene: Scene) -> bool:
+    """Tells whether the scene's level is one mesh or Blueprint, and it still has both that and its floor."""
+    is_an_asset = scene.level is not None and scene.level.path.suffix.lower() == ".uasset"
+    return is_an_asset and len(scene.actors) - scene.own_count == 2 and bool(scene.actors[1].primitives)
+
+
+def _standing_before_a_lone_asset(scene: Scene) -> Pose:
+    """Returns the pose of a player who stands on a lone asset's floor, clear of the asset, and looks at it along +X."""
+    world = World(scene)
+    player = scene.player
+    asset, floor = (world.primitives_named(Name(actor.id)) for actor in scene.actors[:2])
+    floor_low, floor_high = world.box_around(floor)
+    drawn = [primitive for primitive in asset if not world.primitives[primitive.slot].geometry.unseen]
+    low, high = world.box_around(drawn or asset) if asset else (np.zeros(3), np.zeros(3))
+    center = (low + high) / 2
+    _, half_width, half_height = (high - low) / 2
+    standing_off = max(_STANDING_OFF_CM, _OFF_PER_HALF_WIDTH * half_width, _OFF_PER_HALF_HEIGHT * half_height)
+    x = low[0] - min(standing_off, _FARTHEST_OFF_CM)
+    for primitive in asset:
+        if world.has_flag(primitive.slot, BLOCKS_PAWN):  # Collision may stick out of the bounds.
+            nearest = world.space.nodes[world.space.bodies["leaf"][primitive.slot], 0]
+            x = min(x, nearest - 2 * player.pawn.radius)
+    feet = as_vec3((round(max(x, floor_low[0] + player.pawn.radius)), round(center[1]), floor_high[2]))
+    pitch, _, _ = look_at(camera_on(player, feet, ZERO).location, as_vec3(center))
+    pitch = min(max(round(pitch, 2), player.pawn.lowest_pitch), player.pawn.highest_pitch)
+    return camera_on(player, feet, (pitch, 0.0, 0.0))
+
+
 def with_level_start(scene: Scene, cache: StartCache | None) -> tuple[Scene, StartCache | None]:
     """Returns the scene with its player at the level's start, and the cache for the next reading of the scene.
 
@@ -164,7 +189,7 @@ def with_level_start(scene: Scene, cache: StartCache | None) -> tuple[Scene, Sta
         found = cache
         pose = found.pose
     else:
-        pose = view_of_the_middle(scene)
+        pose = _standing_before_a_lone_asset(scene) if _is_a_lone_asset(scene) else view_of_the_middle(scene)
         found = StartCache(None, None, (), pose)
     for override in player.written:
         pose = override.applied_to(pose, player.pawn)

@@ -1,10 +1,11 @@
 """A level made around one mesh or Blueprint, which stands on a floor."""
 
+import math
 from pathlib import Path
 
 from aimscope.files.diagnostics import input_error
-from aimscope.files.limits import PastLimitError
-from aimscope.geometry.shapes import Shape, ShapeKind
+from aimscope.files.limits import LARGEST_NUMBER, PastLimitError
+from aimscope.geometry.shapes import Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import IDENTITY, Transform, compose
 from aimscope.unreal.actors.assembly import MapPlacement
 from aimscope.unreal.actors.body_setup import SimpleCollision
@@ -20,7 +21,9 @@ from aimscope.unreal.package.package import Export
 from aimscope.unreal.project.level import Expansion
 from aimscope.unreal.project.package_store import PackageStore
 
-_FLOOR = Shape(ShapeKind.BOX, (1000.0, 1000.0, 5.0), location=(0.0, 0.0, -5.0))
+_LEAST_FLOOR_REACH_CM = 1000.0
+_FLOOR_PER_REACH = 4.0
+"""The floor has room to step back from the asset, and to see all of it."""
 
 
 def _set_reference(holder: MadeObject, key: str, target: UObject | None) -> None:
@@ -79,6 +82,19 @@ def _bottom_of(actor: PlacedActor, builder: PrimitiveBuilder) -> float:
     return min(heights, default=0.0)
 
 
+def _floor_for(actor: PlacedActor, builder: PrimitiveBuilder) -> Shape:
+    """Returns a slab that reaches well beyond the actor on every side, and whose top is at the height 0."""
+    reach = 0.0
+    frames = builder.world_transforms(actor.components, actor.local)
+    for component, frame in zip(actor.components, frames, strict=True):
+        geometry = builder.geometry(component.geometry_spec)
+        for center, extent in (geometry.bounds, tight_bounds(geometry.collision)):
+            radius = math.hypot(*center) + math.hypot(*extent)
+            reach = max(reach, math.hypot(*frame.location) + radius * max(map(abs, frame.scale)))
+    half_side = min(max(_LEAST_FLOOR_REACH_CM, float(math.ceil(_FLOOR_PER_REACH * reach))), LARGEST_NUMBER)
+    return Shape(ShapeKind.BOX, (half_side, half_side, 5.0), location=(0.0, 0.0, -5.0))
+
+
 def lone_asset(file: Path, store: PackageStore, builder: PrimitiveBuilder) -> Expansion:
     """Returns a level of two actors: the mesh or Blueprint in `file`, and a floor under it. Raises InputError."""
     try:
@@ -92,9 +108,8 @@ def lone_asset(file: Path, store: PackageStore, builder: PrimitiveBuilder) -> Ex
             file,
             code="not-a-scene",
         )
-    floor = Component(
-        "Floor", GeometrySpec(ComponentKind.BSP, BodySettings("BlockAll"), own_collision=SimpleCollision((_FLOOR,)))
-    )
+    slab = SimpleCollision((_floor_for(actor, builder),))
+    floor = Component("Floor", GeometrySpec(ComponentKind.BSP, BodySettings("BlockAll"), own_collision=slab))
     level = Expansion()
     level.actors = [
         actor,
