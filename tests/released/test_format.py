@@ -24,7 +24,8 @@ ROUTES = EVERY_KEY.with_name("format-2-routes.scene.json")
 REPRO = EVERY_KEY.with_name("format-2-repro.scene.json")
 FORMAT_3 = EVERY_KEY.with_name("format-3.scene.json")
 PLAYED = EVERY_KEY.with_name("format-3-played.scene.json")
-RELEASED = (EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED)
+MATERIALS = EVERY_KEY.with_name("format-3-materials.scene.json")
+RELEASED = (MATERIALS, EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED)
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -107,6 +108,12 @@ def keys_offered(schema):
 def test_a_movable_actor_leaves_its_finding_undecided_and_accepted(aimscope):
     status, out, err = aimscope("audit", PLAYED)
     assert (status, out.splitlines()[-1], err) == (0, "Targets: 1. Errors: 0. Warnings: 0. Accepted: 1.", "")
+
+
+def test_a_primitive_keeps_its_materials():
+    geometry = load_scene(MATERIALS).roster["Pane"].primitives[0].geometry
+    assert geometry.materials.paths == ("/Game/Materials/M_Glass",)
+    assert (len(geometry.visual), geometry.opaque_visual) == (1, [])
 
 
 def test_between_them_the_scenes_use_every_key():

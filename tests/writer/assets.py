@@ -53,11 +53,14 @@ def _attribute_set(attributes, is_ue5):
     return bytes(4) + listed(entries)
 
 
-def _ue5_description(points, faces, padding):
+def _ue5_description(points, faces, padding, groups):
+    of_triangles = [("VertexInstanceIndex", 4, 3, 4, numbers("i", [range(3 * len(faces))]))]
+    if groups:
+        of_triangles.append(("PolygonGroupIndex", 4, 1, 4, numbers("i", [groups])))
     kinds = {
         "Vertices": (len(points), [("Position ", 1, 1, 12, numbers("f", points)), ("Unused", 4, 1, 4, padding)]),
         "VertexInstances": (3 * len(faces), [("VertexIndex", 4, 1, 4, numbers("i", faces))]),
-        "Triangles": (len(faces), [("VertexInstanceIndex", 4, 3, 4, numbers("i", [range(3 * len(faces))]))]),
+        "Triangles": (len(faces), of_triangles),
     }
     return listed(
         string(kind) + listed([_all_live(count) + bytes(4) + _attribute_set(attributes, True)])
@@ -65,13 +68,16 @@ def _ue5_description(points, faces, padding):
     )
 
 
-def _ue4_description(points, faces):
+def _ue4_description(points, faces, groups):
+    """It has one polygon for each group, whose corners only its triangles give."""
     empty = _attribute_set([], False)
-    data = _all_live(len(points)) + _all_live(3 * len(faces)) + numbers("i", faces) + _all_live(0) * 3
+    polygon_count = max(groups) + 1 if groups else 0
+    data = _all_live(len(points)) + _all_live(3 * len(faces)) + numbers("i", faces) + _all_live(0)
+    data += _all_live(polygon_count) + numbers("i", ((0, group) for group in range(polygon_count))) + _all_live(0)
     data += _attribute_set([("Position", 1, 1, 12, numbers("f", points))], False) + empty * 4
-    return (
-        data + _all_live(len(faces)) + numbers("i", ((i, i + 1, i + 2, 0) for i in range(0, 3 * len(faces), 3))) + empty
-    )
+    polygons = groups or [0] * len(faces)
+    triangles = ((3 * i, 3 * i + 1, 3 * i + 2, polygon) for i, polygon in enumerate(polygons))
+    return data + _all_live(len(faces)) + numbers("i", triangles) + empty
 
 
 def _payload(raw, is_packed):
@@ -99,9 +105,20 @@ def _description_record(package, raw, is_packed):
 
 
 def static_mesh(
-    package, solids, collision=None, *, by_triangles=False, oodle=False, sockets=None, default_profile=None
+    package,
+    solids,
+    collision=None,
+    *,
+    by_triangles=False,
+    oodle=False,
+    sockets=None,
+    default_profile=None,
+    materials=(),
 ):
-    """It collides by its solids, unless `collision` gives others. Early Access packs with zlib for `oodle`."""
+    """It collides by its solids, unless `collision` gives others. Early Access packs with zlib for `oodle`.
+
+    `materials` has a path for each solid, and the last one is also for the rest. Each distinct one gets a slot.
+    """
     points, faces = [], []
     for solid in solids:
         faces += [tuple(len(points) + corner for corner in reversed(face)) for face in solid.faces]
@@ -113,6 +130,11 @@ def static_mesh(
         "StaticMesh",
         ExtendedBounds={"Origin": vector(*centre), "BoxExtent": vector(*extent)},
     )
+    groups = []
+    if slots := list(dict.fromkeys(materials)):
+        mesh.properties["StaticMaterials"] = [{"MaterialInterface": path} for path in slots]
+        for index, solid in enumerate(solids):
+            groups += [slots.index(materials[min(index, len(materials) - 1)])] * len(solid.faces)
     setup = mesh.add("BodySetup_0", "BodySetup", AggGeom=aggregate(solids if collision is None else collision))
     if by_triangles:
         setup.properties["CollisionTraceFlag"] = Name("CTF_UseComplexAsSimple")
@@ -121,14 +143,14 @@ def static_mesh(
     for name, location in (sockets or {}).items():
         mesh.add(f"Socket{name}", "StaticMeshSocket", SocketName=Name(name), **placed(location))
     if "stream5" in package.version.custom:
-        raw = _ue5_description(points, faces, bytes(oodle << _BLOCK_EXPONENT + 1))
+        raw = _ue5_description(points, faces, bytes(oodle << _BLOCK_EXPONENT + 1), groups)
         holder = mesh.add("Description", "StaticMeshDescriptionBulkData")
         holder.tail = lambda: _description_record(package, raw, oodle)
         mesh.properties["SourceModels"] = [{"StaticMeshDescriptionBulkData": holder}]
         mesh.tail = lambda: bytes(6) + package.ref(setup)
     else:
         mesh.properties["SourceModels"] = [{"ScreenSize": 1.0}]
-        raw = _ue4_description(points, faces)
+        raw = _ue4_description(points, faces, groups)
         mesh.tail = lambda: bytes(6) + package.ref(setup) + bytes(32) + pack("i", 1) + _zlib_record(package, raw)
     return mesh
 

@@ -9,6 +9,7 @@ from aimscope.scene.definitions.capabilities import Capability
 from aimscope.scene.definitions.objects import Definition
 from aimscope.scene.definitions.profiles import PROFILES, Profile
 from aimscope.scene.gaps import Gap
+from aimscope.scene.materials import NO_MATERIALS, Materials
 
 
 class Name(NamedTuple):
@@ -38,6 +39,8 @@ class Geometry:
     """Where its copies stand, if it is instanced. Its shapes and bounds are then those of one copy."""
     gaps: tuple[Gap, ...] = ()
     """What is not known of its mesh. They change answers only while its profile has collision."""
+    materials: Materials = field(default=NO_MATERIALS, compare=False, repr=False, kw_only=True)
+    """What colours it in a picture, which equality ignores. Its glass is among `visual`, as see-through shapes."""
 
     @property
     def collision(self) -> tuple[Shape, ...]:
@@ -56,6 +59,11 @@ class Geometry:
         That is so if it has no visual shapes, or is a trigger or an invisible wall with only its collision to show.
         """
         return not self.visual or (self.profile.unseen and self.visual is self.shapes)
+
+    @property
+    def opaque_visual(self) -> list[Shape]:
+        """Returns the visual shapes that are not see-through, as glass is."""
+        return [shape for shape in self.visual if (color := shape.color or self.color) is None or color[3] == 1]
 
 
 class Primitive(NamedTuple):

@@ -36,6 +36,9 @@ class AssetSource(Protocol):
     def find(self, asset: str, user: Node | None) -> Geometry:
         """Returns the asset's geometry. An unknown asset gets a placeholder, and a warning at `user`."""
 
+    def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
+        """Returns a geometry with the project's materials at those paths in its slots. "" keeps a slot's own."""
+
     def warn_if_bare(self, geometry: Geometry, user: Node) -> None:
         """Warns at `user` if the geometry comes from a mesh file that has no collision."""
 

@@ -20,12 +20,24 @@ def _are_seen_alike(old: Actor, new: Actor) -> bool:
     return True
 
 
-def _is_unchanged(old: Actor, new: Actor) -> bool:
-    return old == new and _are_seen_alike(old, new)
+def _have_the_same_materials(old: Actor, new: Actor) -> bool:
+    """Returns whether two actors with equal primitives also have the same materials, which equality ignores."""
+    if old.primitives is new.primitives:
+        return True
+    return all(
+        before.geometry.materials.is_like(after.geometry.materials)
+        for before, after in zip(old.primitives, new.primitives, strict=True)
+    )
 
 
-def _has_only_moved(old: Actor, new: Actor) -> bool:
-    return _is_unchanged(old, new._replace(local=old.local, attach_to=old.attach_to))
+def _is_unchanged(old: Actor, new: Actor, with_materials: bool) -> bool:
+    if old != new or not _are_seen_alike(old, new):
+        return False
+    return not with_materials or _have_the_same_materials(old, new)
+
+
+def _has_only_moved(old: Actor, new: Actor, with_materials: bool) -> bool:
+    return _is_unchanged(old, new._replace(local=old.local, attach_to=old.attach_to), with_materials)
 
 
 class SceneDelta(NamedTuple):
@@ -49,10 +61,11 @@ class SceneDelta(NamedTuple):
         return sum(len(actor.primitives) for actor in repacked)
 
     @staticmethod
-    def between(old: Sequence[Actor], new: Sequence[Actor]) -> "SceneDelta":
+    def between(old: Sequence[Actor], new: Sequence[Actor], *, with_materials: bool = False) -> "SceneDelta":
         """Returns what differs from the `old` actors to the `new`. With no difference, that equals `SceneDelta()`.
 
         Actors are compared by content. Those that both lists share as objects cost almost nothing.
+        `with_materials` also counts one that only has other materials as reshaped, as a picture needs.
         """
         old_span, new_span = changed_span(old, new)
         before = {actor.id: actor for actor in old[old_span]}
@@ -64,9 +77,9 @@ class SceneDelta(NamedTuple):
             old_actor = before.get(actor_id)
             if old_actor is None:
                 added.append(actor)
-            elif old_actor is actor or _is_unchanged(old_actor, actor):
+            elif old_actor is actor or _is_unchanged(old_actor, actor, with_materials):
                 continue
-            elif _has_only_moved(old_actor, actor):
+            elif _has_only_moved(old_actor, actor, with_materials):
                 moved.append(actor)
             else:
                 reshaped.append(actor)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from aimscope.files.paths import find_path
+from aimscope.geometry.shapes import Color
 from aimscope.progress import Progress
 from aimscope.scene.actors import Actor, Geometry
 from aimscope.scene.catalog import Catalog
@@ -59,6 +60,12 @@ class ProjectContent(Protocol):
 
         If the mesh's file cannot be read, the result is a placeholder with a gap.
         """
+
+    def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
+        """Returns a geometry with the materials at those paths in its slots, and its glass see-through."""
+
+    def material_color(self, material: str) -> Color | None:
+        """Reads the colour of the material at a path from its thumbnail. Returns None if it has none."""
 
     def ancestry(self, class_path: str) -> tuple[str, ...]:
         """Returns the short names of a class and of its ancestors, nearest first."""

@@ -53,4 +53,6 @@ OF_MAPS = _names("""
     Parent
 """)
 """The properties that identify an actor and say when it is loaded. Copied text has no use for them."""
+OF_MATERIALS = _names("OverrideMaterials Materials StaticMaterials MaterialInterface MaterialIndex")
+"""The properties that say which material is where. They are read only from packages."""
 WANTED = VECTORS | ROTATORS | NUMBERS | FLAGS | REFERENCES | TEXTS | STRUCTS

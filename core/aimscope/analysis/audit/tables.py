@@ -16,8 +16,10 @@ from aimscope.game.routes.doors import DoorState, PosedWorlds
 from aimscope.game.routes.targets import Target, is_opaque, target_for
 from aimscope.game.targeting.scores import Parameters, ResolveContext
 from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker
+from aimscope.geometry.raycast import raycast
+from aimscope.geometry.shapes import Shape
 from aimscope.geometry.tables import Space
-from aimscope.geometry.transforms import IDENTITY, pack_transforms
+from aimscope.geometry.transforms import IDENTITY, Ints, Vec3, pack_transforms
 from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import World
@@ -35,8 +37,37 @@ def _seen_flags(geometry: Geometry) -> int:
     return SEEN | OPAQUE if is_opaque(geometry) else SEEN
 
 
-def _pack_seen(world: World, is_target_actor: np.ndarray) -> SpacePacker:
-    """Packs the visual shapes of a World, each primitive at its own slot. `is_target_actor` is by the actor's slot."""
+def _opaque_part(geometry: Geometry) -> list[Shape]:
+    """Returns the shapes that hide things in a geometry that also has glass, as a glazed door does. Else, none."""
+    if geometry.unseen or is_opaque(geometry):
+        return []
+    return geometry.opaque_visual
+
+
+def _add_opaque_parts(seen: SpacePacker, world: World) -> Ints:
+    """Adds an OPAQUE body for each primitive that is only partly glass, and returns those primitives' slots.
+
+    The new bodies follow the World's own in that order. Each is given its primitive's owner once it is placed.
+    """
+    geometries = world.palette.geometries
+    parts = {index: shapes for index, geometry in enumerate(geometries) if (shapes := _opaque_part(geometry))}
+    bodies = world.space.bodies[: len(world.primitives)]
+    slots = np.flatnonzero(np.isin(bodies["shape_set"], list(parts)))
+    if len(slots):
+        shape_sets = [ShapeSet(shapes, geometries[at].bounds, geometries[at].instances) for at, shapes in parts.items()]
+        rows = seen.add_shape_sets(shape_sets) + np.searchsorted(list(parts), bodies["shape_set"][slots])
+        no_parents = np.full(len(slots), -1)
+        flags = np.full(len(slots), OPAQUE)
+        new = BodyRows(np.array([len(slots)]), no_parents, flags, world.frames.placed[slots], rows)
+        seen.add_bodies(np.array([len(world.actors)]), new)
+    return slots
+
+
+def _pack_seen(world: World, is_target_actor: np.ndarray) -> tuple[SpacePacker, Ints]:
+    """Packs the visual shapes of a World, each primitive at its own slot. `is_target_actor` is by the actor's slot.
+
+    Also returns the slots of the primitives that are partly glass, whose opaque parts follow as bodies of their own.
+    """
     count = len(world.primitives)
     bodies = world.space.bodies[:count]
     geometries = world.palette.geometries
@@ -56,14 +87,16 @@ def _pack_seen(world: World, is_target_actor: np.ndarray) -> SpacePacker:
     # Every primitive hangs from an owner at the origin, and takes its place from the World.
     actor_count = len(world.actors)
     owners = np.arange(actor_count)
-    seen.add_owners(actor_count)
+    all_owners = np.array(seen.add_owners(actor_count + 1))  # The last is for the opaque parts.
     seen["owner_local"][:] = seen["owner_placed"][:] = pack_transforms([IDENTITY])
     seen["order"][:actor_count] = world.space.order[:actor_count]
     counts = np.bincount(bodies["owner"], minlength=actor_count)
     no_parents = np.full(count, -1)
     seen.add_bodies(owners, BodyRows(counts, no_parents, flags, world.frames.placed[:count], bodies["shape_set"]))
-    seen.place(owners)
-    return seen
+    partly_glass = _add_opaque_parts(seen, world)
+    seen.place(all_owners)
+    seen["bodies"]["owner"][count : count + len(partly_glass)] = bodies["owner"][partly_glass]
+    return seen, partly_glass
 
 
 class AuditTables:
@@ -84,7 +117,7 @@ class AuditTables:
             if actor.capabilities and actor.primitives and is_target(actor):
                 is_target_actor[actor_slot] = True
                 self._add_targets(actor_slot, actor)
-        self._seen = _pack_seen(world, is_target_actor)
+        self._seen, self._partly_glass = _pack_seen(world, is_target_actor)
         self._revision = world.revision
         """The revision of the World that the visual shapes and the pivots are of."""
 
@@ -112,6 +145,12 @@ class AuditTables:
         """Returns the Space of the visual shapes, in which each primitive has the slot that it has in the World."""
         return self._seen.space
 
+    def cover_on(self, start: Vec3, direction: Vec3, length: float) -> int:
+        """Returns the slot of the first primitive with something opaque on a ray, or -1. Glass hides nothing."""
+        body, _ = raycast(self.seen, OPAQUE, start, direction, length)
+        count = len(self._focus_of)
+        return body if body < count else int(self._partly_glass[body - count])
+
     def target_of(self, slot: int) -> int:
         """Returns the index of the target that the primitive in a slot is a member of, or -1."""
         return int(self._target_of[slot])
@@ -128,9 +167,18 @@ class AuditTables:
             rows = slice(slots.start, slots.stop)
             self._seen["local"][rows] = world.frames.placed[rows]
             self._seen.place_bodies(slots)
+            self._follow_opaque_parts(slots)
             for index in set(self._target_of[rows].tolist()) - {-1}:
                 self.records[index] = self.records[index]._replace(pivot=world.pivot(self.targets[index].name.actor))
         self._revision = world.revision
+
+    def _follow_opaque_parts(self, slots: range) -> None:
+        """Moves the opaque parts of those primitives in a range of slots that are partly glass."""
+        first, end = np.searchsorted(self._partly_glass, (slots.start, slots.stop)).tolist()
+        if first < end:
+            rows = range(len(self._focus_of) + first, len(self._focus_of) + end)
+            self._seen["local"][rows.start : rows.stop] = self.world.frames.placed[self._partly_glass[first:end]]
+            self._seen.place_bodies(rows)
 
     def for_copy(self, world: World) -> "AuditTables":
         """Returns tables of their own for a copy of the World, which `follow_world` then keeps in step with it."""

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from aimscope.analysis.audit.codes import Code
-from aimscope.analysis.audit.detectors import OPAQUE
 from aimscope.analysis.audit.suspected_findings import SuspectedFinding, having
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.game.explain.phrases import name_of
@@ -17,7 +16,6 @@ from aimscope.game.routes.honest import in_plain_sight, shortcut
 from aimscope.game.routes.locks import is_locked
 from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.targets import Target, box_of, view_of
-from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import ZERO, Pose, along, as_vec3, between
 from aimscope.scene.world.world import World
 
@@ -60,7 +58,7 @@ def _through_a_door(routes: Routes, tables: AuditTables, target: Target, view: P
     eye = as_vec3(view.location)
     middle = as_vec3(np.mean(box_of(routes.world, target.members), axis=0))
     length = math.dist(eye, middle)
-    cover, _ = raycast(tables.seen, OPAQUE, eye, along(ZERO, between(eye, middle), 1 / (length or 1)), length)
+    cover = tables.cover_on(eye, along(ZERO, between(eye, middle), 1 / (length or 1)), length)
     index = routes.doors.terrain.door_of[cover] if cover >= 0 else -1
     if index < 0 or not routes.doors.all[index].opens or routes.doors.all[index].primitive_ref.slot in target.members:
         return None

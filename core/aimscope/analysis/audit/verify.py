@@ -8,7 +8,7 @@ import numpy as np
 
 from aimscope.analysis.advice.causes import is_oversized
 from aimscope.analysis.audit.codes import Code
-from aimscope.analysis.audit.detectors import LOOSE_CM, OPAQUE, SEEN
+from aimscope.analysis.audit.detectors import LOOSE_CM, SEEN
 from aimscope.analysis.audit.suspected_findings import SuspectedFinding
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.why.reasons import Question, reason_for
@@ -90,7 +90,7 @@ def _cover(tables: AuditTables, eye: Vec3, points: Iterable[Vec3], actor: str) -
     for point in points:
         length = math.dist(eye, point)
         direction = along(ZERO, between(eye, point), 1 / (length or 1))
-        slot, _ = raycast(tables.seen, OPAQUE, eye, direction, length - _SHORT_OF_THE_POINT_CM)
+        slot = tables.cover_on(eye, direction, length - _SHORT_OF_THE_POINT_CM)
         if slot >= 0 and tables.world.primitive_ref(slot).actor != actor:
             return tables.world.primitive_ref(slot)
     return None

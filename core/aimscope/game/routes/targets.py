@@ -65,8 +65,7 @@ def target_for(world: World, name: Name) -> Target:
 
 def is_opaque(geometry: Geometry) -> bool:
     """Tells whether a geometry is drawn, with no translucent shape."""
-    colors = (shape.color or geometry.color for shape in geometry.visual)
-    return not geometry.unseen and all(color is None or color[3] == 1 for color in colors)
+    return not geometry.unseen and len(geometry.opaque_visual) == len(geometry.visual)
 
 
 def box_of(world: World, slots: Ints) -> tuple[Floats, Floats]:

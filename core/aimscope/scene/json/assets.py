@@ -132,6 +132,10 @@ class Assets:
             return None
         return self._from_entry(asset) or self._from_folder(asset, None)
 
+    def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
+        """Returns a geometry with the materials at those paths in its slots. With no project, it stays as it is."""
+        return self._project.with_materials(geometry, materials) if self._project else geometry
+
     def warn_if_bare(self, geometry: Geometry, user: Node) -> None:
         """Warns at `user` if the geometry comes from a mesh file that has no collision."""
         self.meshes.warn_if_bare(geometry, geometry.profile, user)

@@ -136,9 +136,7 @@ class GeometryReader:
         bounds = asset.bounds if asset and own_visual is None else self._measure(visual or collision, fields.node)
         gaps = base.gaps if collision is base.shapes else ()
         placeholder = base.placeholder or any(shape.guessed for shape in collision)
-        return Geometry(
-            collision, visual, bounds, base.profile, base.color, placeholder, base.asset, base.instances, gaps
-        )
+        return replace(base, shapes=collision, visual=visual, bounds=bounds, placeholder=placeholder, gaps=gaps)
 
     def _read_shapes(self, node: Node | None) -> tuple[Shape, ...] | None:
         """Reads one shape or a list of them. Returns None if there is no node, which is not an empty list."""

@@ -15,8 +15,17 @@ from aimscope.scene.definitions.objects import read_id, read_scale, read_transfo
 from aimscope.scene.json.read_geometry import GEOMETRY_KEYS, GeometryReader
 
 TRANSFORM_KEYS = ("location", "rotation", "scale")
-_PRIMITIVE_KEYS = ("id", "parent", *TRANSFORM_KEYS, "asset", "instances", *GEOMETRY_KEYS)
+_PRIMITIVE_KEYS = ("id", "parent", *TRANSFORM_KEYS, "asset", "instances", "materials", *GEOMETRY_KEYS)
 _NO_NAMES = Names()
+
+
+def _to_material(value: object) -> str:
+    """Returns the path of a material, or "" for null, which keeps the mesh's own."""
+    if value is None:
+        return ""
+    if not (isinstance(value, str) and value.startswith("/")):
+        raise ValueError('Write the path of a material, such as "/Game/Materials/M_Wood", or null for the mesh\'s own.')
+    return value
 
 
 def id_is_taken(name: str, first: Node, second: Node, what: str) -> InputError:
@@ -104,6 +113,12 @@ class PrimitiveReader:
             geometry = self._geometry.read(fields)
         if listed := fields.get("instances"):
             geometry = replace(geometry, instances=_read_instances(listed))
+        return self._with_materials(fields, geometry)
+
+    def _with_materials(self, fields: Fields, geometry: Geometry) -> Geometry:
+        """Returns a geometry with the `materials` of `fields` in its slots, or as it is if they give none."""
+        if listed := fields.get("materials"):
+            return self._assets.with_materials(geometry, tuple(item.read(_to_material) for item in listed.items()))
         return geometry
 
     def changed_geometry(self, fields: Fields, old: Geometry) -> Geometry:
@@ -115,7 +130,7 @@ class PrimitiveReader:
         has_shapes = fields.among(("collision", "visual"))
         is_a_real_mesh = old.visual and not old.placeholder
         if not fields.among(("asset", "instances")) and (is_a_real_mesh or not has_shapes):
-            return self._geometry.read(fields, old)
+            return self._with_materials(fields, self._geometry.read(fields, old))
         new = self._read_geometry(fields)
         if not (has_shapes or fields.get("asset")):
             new = replace(old, instances=new.instances)

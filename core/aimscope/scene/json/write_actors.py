@@ -93,6 +93,8 @@ def _geometry_json(geometry: Geometry, assets: AssetSource) -> Json:
         keys = {"asset": geometry.asset}
         if not geometry.visual:
             keys["visual"] = []
+        elif any(geometry.materials.paths) and geometry.materials.paths != named.materials.paths:
+            keys["materials"] = [path or None for path in geometry.materials.paths]
         implied_bounds = named.bounds
     else:
         keys = {

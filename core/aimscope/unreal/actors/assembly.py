@@ -212,7 +212,8 @@ class _Linker:
         self._parents[index] = above
         if not (placed.anchor or use.is_moved or self._template(placed).built.depends_on_place):
             return
-        key = (unlinked, use.moved_by, parent is None, self._key_of_parent(above))
+        materials = [primitive.geometry.materials for primitive in unlinked.primitives]  # Equality ignores them.
+        key = (unlinked, materials, use.moved_by, parent is None, self._key_of_parent(above))
         known = self._earlier.get(unlinked.id)
         if known is None or known.key != key:
             known = _Linked(key, self._linked(index, parent))

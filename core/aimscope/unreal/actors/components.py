@@ -11,6 +11,7 @@ from aimscope.unreal.actors.collision import OFF, BodySettings, read_body_settin
 from aimscope.unreal.actors.native_classes import ComponentDefaults, ComponentKind
 from aimscope.unreal.actors.placed import GeometrySpec
 from aimscope.unreal.actors.spline_mesh import Bend
+from aimscope.unreal.materials import override_materials
 from aimscope.unreal.objects import ObjectRef, Properties, UnknownValueError, UObject
 from aimscope.unreal.package.package import Export
 from aimscope.unreal.package.tails import instance_matrices, landscape_samples
@@ -169,6 +170,7 @@ class ComponentSource:
             asset,
             is_hidden=self._is_hidden(),
             bounds_scale=abs(own.number("boundsscale", 1.0)),
+            materials=() if kind is ComponentKind.SKELETAL_MESH else override_materials(own),
         )
         if kind is ComponentKind.INSTANCED_MESH:
             return spec._replace(instances=self._instances())

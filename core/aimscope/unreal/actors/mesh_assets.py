@@ -6,14 +6,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from aimscope.geometry.meshes import Mesh, simplified
+from aimscope.geometry.meshes import Mesh
 from aimscope.geometry.shapes import Bounds, Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import IDENTITY, ONE, Transform, as_vec3, compose
 from aimscope.scene.actors import Geometry
 from aimscope.scene.gaps import Gap
+from aimscope.scene.materials import Materials, SectionedMesh
 from aimscope.unreal.actors.body_setup import SimpleCollision, read_simple_collision
 from aimscope.unreal.actors.classes import file_gap
 from aimscope.unreal.actors.collision import BodySettings, read_body_settings
+from aimscope.unreal.actors.mesh_materials import face_slots, slot_materials
 from aimscope.unreal.objects import Properties
 from aimscope.unreal.package.faults import READ_FAULTS, PackageError, as_package_error
 from aimscope.unreal.package.mesh_description import source_triangles
@@ -107,12 +109,12 @@ def _absurd_hull(name: str) -> Gap:
     return Gap("absurd-hull", message, "Make its collision again in Unreal.")
 
 
-def _read_triangles(mesh: Export) -> Mesh:
-    """Reads a static mesh's source triangles. Raises one of READ_FAULTS, also if it holds none."""
-    arrays = source_triangles(mesh)
-    if arrays is None:
+def _read_triangles(mesh: Export) -> SectionedMesh:
+    """Reads a static mesh's source triangles and their slots. Raises one of READ_FAULTS, also if it holds none."""
+    source = source_triangles(mesh)
+    if source is None:
         raise PackageError("damaged-file", _NO_SOURCE)
-    return Mesh(*arrays)
+    return SectionedMesh(Mesh(source.positions, source.faces), face_slots(Properties.of(mesh), source.groups))
 
 
 def _collision_guid(setup: Export | None) -> tuple[int, ...] | None:
@@ -140,7 +142,7 @@ def read_static_mesh(mesh: Export, asset: str, complex_by_default: bool) -> Mesh
         triangles = _read_triangles(mesh)
     except READ_FAULTS as error:
         gaps.append(_no_triangles(asset, as_package_error(error), uses_triangles))
-    exact = (Shape(ShapeKind.TRIANGLES, mesh=triangles, double_sided=simple.double_sided),) if triangles else ()
+    exact = (Shape(ShapeKind.TRIANGLES, mesh=triangles.mesh, double_sided=simple.double_sided),) if triangles else ()
 
     bounds = tight_bounds(exact or simple.shapes)
     if "extendedbounds" in own:
@@ -156,8 +158,11 @@ def read_static_mesh(mesh: Export, asset: str, complex_by_default: bool) -> Mesh
 
     most_detailed = exact or simple_shapes or box_of(bounds)
     visual = (*most_detailed,)
-    if triangles and triangles.face_count > MOST_DRAWN_TRIANGLES:
-        visual = (Shape(ShapeKind.TRIANGLES, mesh=simplified(triangles, _CELLS_WHEN_SIMPLIFIED)),)
+    if triangles and triangles.mesh.face_count > MOST_DRAWN_TRIANGLES:
+        triangles = triangles.simplified(_CELLS_WHEN_SIMPLIFIED)
+        visual = (Shape(ShapeKind.TRIANGLES, mesh=triangles.mesh),)
+    sectioned = (triangles,) if triangles and triangles.face_slots.any() else ()
+    materials = Materials(slot_materials(own), sectioned, has_sections=triangles is not None)
 
     if uses_triangles:
         gaps += _triangle_caveats(own, mesh.name)
@@ -165,7 +170,10 @@ def read_static_mesh(mesh: Export, asset: str, complex_by_default: bool) -> Mesh
         message = f"{mesh.name} has tapered capsules or level sets, which are left out."
         gaps.append(Gap("approximate-collision", message))
     shapes = most_detailed if uses_triangles else simple_shapes
-    geometry = Geometry(shapes, visual, bounds, placeholder=uses_triangles and not exact, asset=asset, gaps=tuple(gaps))
+    is_placeholder = uses_triangles and not exact
+    geometry = Geometry(
+        shapes, visual, bounds, placeholder=is_placeholder, asset=asset, gaps=tuple(gaps), materials=materials
+    )
     settings = read_body_settings(setup_properties.struct("defaultinstance"), "BlockAll")
     sockets = {
         socket.text("socketname").lower(): _socket_transform(socket) for socket in _sockets_in(mesh, "StaticMeshSocket")

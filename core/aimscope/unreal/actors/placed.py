@@ -33,6 +33,8 @@ class GeometrySpec(NamedTuple):
     bent_from: tuple[int, ...] | None = None
     """The guid of the mesh's collision at the time when `own_collision` was bent from it."""
     physics_asset: str = ""
+    materials: tuple[str, ...] = ()
+    """What it puts in each slot of its mesh, or "" where it keeps the mesh's own."""
 
 
 class Component(NamedTuple):

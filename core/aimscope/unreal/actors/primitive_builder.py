@@ -8,11 +8,12 @@ import numpy as np
 
 from aimscope.files.limits import LARGEST_NUMBER
 from aimscope.files.meshes.simple_collision import surface_points
-from aimscope.geometry.meshes import Mesh, convex_hull, simplified
+from aimscope.geometry.meshes import Mesh, convex_hull
 from aimscope.geometry.shapes import Bounds, Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import IDENTITY, Transform, as_vec3, compose, rotation_matrix
 from aimscope.scene.actors import Geometry, Primitive
 from aimscope.scene.gaps import Gap
+from aimscope.scene.materials import SectionedMesh
 from aimscope.scene.names import Ids
 from aimscope.unreal.actors.collision import CollisionProfiles
 from aimscope.unreal.actors.components import SHAPELESS_KINDS
@@ -21,8 +22,8 @@ from aimscope.unreal.actors.native_classes import ComponentKind
 from aimscope.unreal.actors.placed import RELATIVE, Component, GeometrySpec
 from aimscope.unreal.actors.spline_mesh import Bend
 
-MeshLookup: TypeAlias = Callable[[str, str], MeshAsset]
-"""Takes a mesh's path, and that of a physics asset to use in place of its own."""
+MeshLookup: TypeAlias = Callable[[str, str, tuple[str, ...]], MeshAsset]
+"""Takes a mesh's path, and the paths of a physics asset and of materials to use in place of its own."""
 
 _NOTHING = Geometry()
 _MOST_BENT_TRIANGLES = 4000
@@ -35,16 +36,29 @@ def _bent(shape: Shape, bend: Bend, bounds: Bounds) -> Shape:
     if shape.kind is ShapeKind.TRIANGLES and shape.mesh:
         straight = (shape.mesh.vertices * shape.size) @ rotation_matrix(shape.rotation).T + shape.location
         points = bend.apply(straight, bounds).clip(-LARGEST_NUMBER, LARGEST_NUMBER)
-        return Shape(shape.kind, mesh=Mesh(points, shape.mesh.faces), double_sided=shape.double_sided)
+        return Shape(
+            shape.kind, mesh=Mesh(points, shape.mesh.faces), double_sided=shape.double_sided, color=shape.color
+        )
     points = bend.apply(surface_points(shape), bounds).clip(-LARGEST_NUMBER, LARGEST_NUMBER)
-    return Shape(ShapeKind.HULL, mesh=convex_hull(points))
+    return Shape(ShapeKind.HULL, mesh=convex_hull(points), color=shape.color)
 
 
-def _simplified_for_bending(shape: Shape) -> Shape:
-    """Returns a shape with few enough triangles to draw a bent copy of it."""
-    if shape.mesh and shape.mesh.face_count > _MOST_BENT_TRIANGLES:
-        return replace(shape, mesh=simplified(shape.mesh, _CELLS_WHEN_SIMPLIFIED))
-    return shape
+def _with_bent_looks(base: Geometry, bend: Bend) -> Geometry:
+    """Returns a mesh's geometry with its visual shapes laid along a spline. They keep their materials."""
+    visual = []
+    sectioned = []
+    for shape in base.visual:
+        sections = base.materials.sections_of(shape.mesh)
+        straight = shape
+        if shape.mesh and shape.mesh.face_count > _MOST_BENT_TRIANGLES:
+            sections = sections or SectionedMesh(shape.mesh, np.zeros(shape.mesh.face_count, np.uint8))
+            sections = sections.simplified(_CELLS_WHEN_SIMPLIFIED)
+            straight = replace(shape, mesh=sections.mesh)
+        bent = _bent(straight, bend, base.bounds)
+        visual.append(bent)
+        if sections and bent.mesh and bent.kind is ShapeKind.TRIANGLES:
+            sectioned.append(sections._replace(mesh=bent.mesh))
+    return replace(base, visual=tuple(visual), materials=replace(base.materials, sectioned=tuple(sectioned)))
 
 
 def _spline_geometry(spec: GeometrySpec, bend: Bend, mesh: MeshAsset) -> Geometry:
@@ -60,8 +74,8 @@ def _spline_geometry(spec: GeometrySpec, bend: Bend, mesh: MeshAsset) -> Geometr
     is_stale = spec.bent_from and mesh.collision_guid and spec.bent_from != mesh.collision_guid
     if not shapes or is_stale:
         shapes = tuple(_bent(shape, bend, base.bounds) for shape in base.shapes)
-    visual = tuple(_bent(_simplified_for_bending(shape), bend, base.bounds) for shape in base.visual)
-    return replace(base, shapes=shapes, visual=visual, bounds=tight_bounds(visual or shapes))
+    bent = _with_bent_looks(base, bend)
+    return replace(bent, shapes=shapes, bounds=tight_bounds(bent.visual or shapes))
 
 
 def _which_to_keep(components: tuple[Component, ...], geometries: list[Geometry], gaps: tuple[Gap, ...]) -> list[bool]:
@@ -106,7 +120,7 @@ class PrimitiveBuilder:
 
     def mesh_of(self, spec: GeometrySpec) -> MeshAsset | None:
         """Returns the mesh asset that a component uses, or None if it names none."""
-        return self.meshes(spec.asset, spec.physics_asset) if spec.asset else None
+        return self.meshes(spec.asset, spec.physics_asset, spec.materials) if spec.asset else None
 
     def geometry(self, spec: GeometrySpec) -> Geometry:
         """Returns a component's shapes, bounds and collision profile. Equal specs give the same object."""

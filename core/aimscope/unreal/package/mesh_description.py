@@ -1,5 +1,7 @@
 """A static mesh's source triangles, in the three layouts that the editor has used."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from aimscope.files.binary import Cursor
@@ -18,6 +20,21 @@ _STRINGS = 6
 _DESCRIPTIONS_SINCE = 28
 _NO_POLYGON_HOLES_SINCE = 30
 _TRIANGLES_SINCE = 35
+
+
+class SourceTriangles(NamedTuple):
+    """A mesh's (n, 3) positions, its (m, 3) faces, and the polygon group of each face."""
+
+    positions: np.ndarray
+    faces: np.ndarray
+    groups: np.ndarray
+
+
+def _groups_at(groups: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Returns `groups[indices]`, or all zeros if any is not there, since no mesh is lost for its materials."""
+    if indices.size and not 0 <= indices.min() <= indices.max() < len(groups):
+        return np.zeros(len(indices), np.int32)
+    return np.asarray(groups[indices])
 
 
 def _bits(cursor: Cursor) -> np.ndarray:
@@ -90,45 +107,50 @@ def _looked_up(cursor: Cursor, table: np.ndarray, indices: np.ndarray) -> np.nda
     return np.asarray(table[indices])
 
 
-def _raw_mesh(cursor: Cursor) -> tuple[np.ndarray, np.ndarray]:
-    """Reads the positions and the faces of a raw mesh, which is the oldest layout."""
+def _raw_mesh(cursor: Cursor) -> SourceTriangles:
+    """Reads the triangles of a raw mesh, which is the oldest layout."""
     cursor.skip(8)
-    cursor.skip_list(4)
+    groups = cursor.array("<i4", cursor.count(4))
     cursor.skip_list(4)
     positions = cursor.array("<f4", 3 * cursor.count(12)).reshape(-1, 3)
-    return positions, cursor.array("<i4", cursor.count(4) // 3 * 3).reshape(-1, 3)
+    faces = cursor.array("<i4", cursor.count(4) // 3 * 3).reshape(-1, 3)
+    return SourceTriangles(positions, faces, _groups_at(groups, np.arange(len(faces))))
 
 
-def _ue4_description(cursor: Cursor, editor: int) -> tuple[np.ndarray, np.ndarray]:
-    """Reads the positions and the faces of a UE4 mesh description that this version of the editor saved."""
+def _ue4_description(cursor: Cursor, editor: int) -> SourceTriangles:
+    """Reads the triangles of a UE4 mesh description that this version of the editor saved."""
     _bits(cursor)  # Vertices.
     live_instances = _bits(cursor)
     vertex_of = np.full(len(live_instances), -1, np.int32)
     vertex_of[live_instances] = cursor.array("<i4", int(live_instances.sum()))
     edge_count = int(_bits(cursor).sum())
     cursor.skip(8 * edge_count)
-    polygon_count = int(_bits(cursor).sum())
-    fans: list[tuple[int, int, int]] = []
-    for _ in range(polygon_count):
+    live_polygons = _bits(cursor)
+    group_of = np.zeros(len(live_polygons), np.int32)
+    fans: list[tuple[int, int, int, int]] = []
+    for polygon in np.flatnonzero(live_polygons).tolist():
         ring = cursor.unpack(f"<{cursor.count(4)}i")
-        cursor.skip(8 if editor < _NO_POLYGON_HOLES_SINCE else 4)
-        fans += [(ring[0], ring[i], ring[i + 1]) for i in range(1, len(ring) - 1)]
+        if editor < _NO_POLYGON_HOLES_SINCE:
+            cursor.skip(4)
+        group_of[polygon] = cursor.i32()
+        fans += [(ring[0], ring[i], ring[i + 1], polygon) for i in range(1, len(ring) - 1)]
     _bits(cursor)  # Polygon groups.
     of_vertices = _attributes(cursor, False)
     for _ in range(4):  # Those of the instances, the edges, the polygons and the groups.
         _attributes(cursor, False)
     positions = _column(cursor, of_vertices, "Position", "<f4", 3)
-    corners = np.array(fans, np.int32).reshape(-1, 3)
+    triangles = np.array(fans, np.int32).reshape(-1, 4)  # Three corners, and then the polygon.
     if editor >= _TRIANGLES_SINCE:
         triangle_count = int(_bits(cursor).sum())
-        corners = cursor.array("<i4", 4 * triangle_count).reshape(-1, 4)[:, :3]
+        triangles = cursor.array("<i4", 4 * triangle_count).reshape(-1, 4)
         _attributes(cursor, False)
     cursor.expect_end("the mesh")
-    return positions, _looked_up(cursor, vertex_of, corners)
+    faces = _looked_up(cursor, vertex_of, triangles[:, :3])
+    return SourceTriangles(positions, faces, _groups_at(group_of, triangles[:, 3]))
 
 
-def _ue5_description(cursor: Cursor) -> tuple[np.ndarray, np.ndarray]:
-    """Reads the positions and the faces of a UE5 mesh description."""
+def _ue5_description(cursor: Cursor) -> SourceTriangles:
+    """Reads the triangles of a UE5 mesh description."""
     kinds: dict[str, tuple[np.ndarray, dict[str, bytes]]] = {}
     for _ in range(cursor.count(8)):
         kind = cursor.string()
@@ -142,7 +164,10 @@ def _ue5_description(cursor: Cursor) -> tuple[np.ndarray, np.ndarray]:
     live, triangles = kinds["Triangles"]
     corners = _looked_up(cursor, _column(cursor, triangles, "VertexInstanceIndex", "<i4", 3), np.flatnonzero(live))
     vertex_of = _column(cursor, kinds["VertexInstances"][1], "VertexIndex", "<i4", 1).ravel()
-    return _column(cursor, kinds["Vertices"][1], "Position", "<f4", 3), _looked_up(cursor, vertex_of, corners)
+    positions = _column(cursor, kinds["Vertices"][1], "Position", "<f4", 3)
+    saved_groups = triangles.get("PolygonGroupIndex", b"")
+    groups = _groups_at(np.frombuffer(saved_groups, "<i4", len(saved_groups) // 4), np.flatnonzero(live))
+    return SourceTriangles(positions, _looked_up(cursor, vertex_of, corners), groups)
 
 
 def _stored_bytes(mesh: Export, model: Properties) -> bytes:
@@ -160,8 +185,8 @@ def _stored_bytes(mesh: Export, model: Properties) -> bytes:
     return read_bulk(mesh.package, cursor)
 
 
-def source_triangles(mesh: Export) -> tuple[np.ndarray, np.ndarray] | None:
-    """Reads a static mesh's finest level of detail, as (n, 3) float32 positions and (m, 3) int32 faces.
+def source_triangles(mesh: Export) -> SourceTriangles | None:
+    """Reads a static mesh's finest level of detail, with float32 positions and int32 faces.
 
     The faces look outward. Returns None if the mesh has no triangles. Raises one of READ_FAULTS.
     """
@@ -173,11 +198,11 @@ def source_triangles(mesh: Export) -> tuple[np.ndarray, np.ndarray] | None:
         return None
     custom = mesh.package.custom
     if custom.stream5 >= 4:
-        positions, faces = _ue5_description(cursor)
+        positions, faces, groups = _ue5_description(cursor)
     elif custom.editor >= _DESCRIPTIONS_SINCE:
-        positions, faces = _ue4_description(cursor, custom.editor)
+        positions, faces, groups = _ue4_description(cursor, custom.editor)
     else:
-        positions, faces = _raw_mesh(cursor)
+        positions, faces, groups = _raw_mesh(cursor)
     if len(faces) > MESH_TRIANGLES.most:
         raise PackageError("too-large", f"is too large. {MESH_TRIANGLES.message.removesuffix('.')}")
     used, faces = np.unique(faces, return_inverse=True)
@@ -192,4 +217,4 @@ def source_triangles(mesh: Export) -> tuple[np.ndarray, np.ndarray] | None:
     is_mirrored = np.prod(scale) < 0
     if not is_mirrored:  # Stored faces look into the mesh, unless the build scale has mirrored it.
         faces = faces[:, ::-1]
-    return positions, np.ascontiguousarray(faces, np.int32)
+    return SourceTriangles(positions, np.ascontiguousarray(faces, np.int32), groups)

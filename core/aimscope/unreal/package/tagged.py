@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, Protocol
 
 from aimscope.files.binary import BinaryError, Cursor
 from aimscope.unreal.objects import UNKNOWN, ObjectRef
-from aimscope.unreal.schema import OF_MAPS, WANTED
+from aimscope.unreal.schema import OF_MAPS, OF_MATERIALS, WANTED
 
 _DEEPEST = 16
-_USUALLY_WANTED = WANTED | OF_MAPS
+_USUALLY_WANTED = WANTED | OF_MAPS | OF_MATERIALS
 _NUMBERS = {
     "IntProperty": "<i",
     "FloatProperty": "<f",
@@ -205,12 +205,12 @@ class TagReader:
         raise cursor.error("a type is not known")
 
     def _mesh_sections(self, cursor: Cursor) -> list[dict[str, Any]]:
-        """Reads the map of a mesh's sections, and returns its values without their numeric keys."""
+        """Reads the map of a mesh's sections, and returns its values, each with its numeric key under "key"."""
         cursor.skip_list(4)
         sections = []
         for _ in range(cursor.count(12)):
-            cursor.skip(4)
-            sections.append(self.tags(cursor))
+            [key] = cursor.unpack("<I")
+            sections.append({**self.tags(cursor), "key": key})
         return sections
 
     def _array(self, cursor: Cursor, types: list[str], key: str) -> list[Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from aimscope.files.limits import LEVEL_INSTANCES, LEVEL_SHAPES
 from aimscope.files.paths import find_path
+from aimscope.geometry.shapes import Color
 from aimscope.progress import Progress, subrange
 from aimscope.scene.actors import Geometry
 from aimscope.scene.catalog import Catalog
@@ -20,8 +21,10 @@ from aimscope.unreal.actors.assembly import Assembler
 from aimscope.unreal.actors.classes import file_gap
 from aimscope.unreal.actors.engine_content import engine_mesh
 from aimscope.unreal.actors.mesh_assets import MeshAsset, read_skeletal_mesh, read_static_mesh
+from aimscope.unreal.actors.mesh_materials import with_materials
 from aimscope.unreal.actors.placed import GeometrySpec, PlacedActor
 from aimscope.unreal.actors.primitive_builder import PrimitiveBuilder
+from aimscope.unreal.materials import Material, read_material, thumbnail_color
 from aimscope.unreal.package import oodle
 from aimscope.unreal.package.actor_metadata import SavedBox, saved_box
 from aimscope.unreal.package.faults import READ_FAULTS, PackageError, as_package_error
@@ -33,6 +36,7 @@ from aimscope.unreal.project.lone_asset import lone_asset
 from aimscope.unreal.project.mounts import PACKAGE_SUFFIXES, PROJECT_SUFFIXES, Mounts, files_in, stamp_of
 from aimscope.unreal.project.naming import Namer
 from aimscope.unreal.project.package_store import PackageStore
+from aimscope.unreal.thumbnails import read_thumbnail
 
 _READING_SHARE = 0.8
 """The share of the progress of opening a level that reading its actors takes. The rest is for its meshes."""
@@ -87,8 +91,10 @@ class Project:
         self.lock = threading.RLock()
         self.store = PackageStore(self.mounts, self.config.redirects)
         self._levels = LevelReader(self.store)
-        self._builder = PrimitiveBuilder(self.mesh, self.config.profiles)
+        self._builder = PrimitiveBuilder(self._mesh_in_materials, self.config.profiles)
         self._meshes: dict[tuple[str, str], MeshAsset] = {}
+        self._in_materials: dict[tuple[MeshAsset, tuple[str, ...]], MeshAsset] = {}
+        """Each mesh with the materials that some component gives it."""
         self._assembled_for: object = None
         self._assembler: Assembler | None = None
         self._latest: tuple[object, Level] | None = None
@@ -155,6 +161,38 @@ class Project:
                 self._meshes[key] = found
             return found
 
+    def material(self, path: str) -> Material:
+        """Returns what is known of the material at a path. Each is read once and kept, until its files change."""
+        with self.lock:
+            return self.store.cached(("material", path), lambda: read_material(path, self.store.find))
+
+    def material_color(self, material: str) -> Color | None:
+        """Reads the colour of the material at a path from its thumbnail, or else a parent's. None if there is none."""
+        for package in self.material(material).packages:
+            file = self.mounts.file_of(package)
+            if file and (thumbnail := read_thumbnail(file)):
+                return thumbnail_color(thumbnail)
+        return None
+
+    def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
+        """Returns a geometry with the materials at those paths in its slots, and its glass see-through.
+
+        An empty path keeps the slot's own.
+        """
+        return with_materials(geometry, materials, lambda path: self.material(path).is_glass)
+
+    def _mesh_with(self, mesh: MeshAsset, overrides: tuple[str, ...]) -> MeshAsset:
+        """Returns a mesh with `overrides` over its own materials. The same arguments give the same object."""
+        with self.lock:
+            if (found := self._in_materials.get((mesh, overrides))) is None:
+                geometry = mesh.geometry if mesh.is_missing else self.with_materials(mesh.geometry, overrides)
+                found = mesh if geometry is mesh.geometry else replace(mesh, geometry=geometry)
+                self._in_materials[mesh, overrides] = found
+            return found
+
+    def _mesh_in_materials(self, asset: str, physics_asset: str, overrides: tuple[str, ...]) -> MeshAsset:
+        return self._mesh_with(self.mesh(asset, physics_asset), overrides)
+
     def geometry(self, asset: str) -> Geometry | None:
         """Returns the geometry of a mesh, named by its path or by a reference as Unreal copies it.
 
@@ -163,7 +201,7 @@ class Project:
         if asset.count("'") == 2:  # As in StaticMesh'/Game/Door.Door'.
             asset = asset.split("'")[1]
         path = asset.strip('" ').replace("\\", "/")
-        return self.mesh(path).geometry if path.startswith("/") else None
+        return self._mesh_in_materials(path, "", ()).geometry if path.startswith("/") else None
 
     def _saved_box(self, actor: PlacedActor) -> SavedBox | None:
         """Reads the box that the editor saved in an actor's own file. Returns None if there is none to be read."""
@@ -179,12 +217,12 @@ class Project:
             return self._assembler
         described: dict[tuple[str, str], MeshAsset] = {}
 
-        def mesh(asset: str, physics_asset: str) -> MeshAsset:
+        def mesh(asset: str, physics_asset: str, overrides: tuple[str, ...]) -> MeshAsset:
             own = self.mesh(asset, physics_asset)
             if (geometry := catalog.assets.described(asset)) is None:
-                return own
+                return self._mesh_with(own, overrides)
             replaced = replace(own, geometry=replace(geometry, asset=own.geometry.asset), is_missing=False)
-            return described.setdefault((asset, physics_asset), replaced)
+            return self._mesh_with(described.setdefault((asset, physics_asset), replaced), overrides)
 
         self._builder.meshes = mesh
         self._assembled_for = subject
@@ -323,6 +361,7 @@ class Project:
                 self._forget_packages(others)
                 if suffixes != {".umap"}:
                     self._meshes = {}
+                    self._in_materials = {}
                     self.mesh_revision += 1
         return True
 

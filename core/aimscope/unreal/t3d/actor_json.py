@@ -217,7 +217,7 @@ class PastedActors:
                 self.assets[actor.id] = assets
             self.actors.append(self._actor_json(actor, record))
 
-    def _mesh(self, asset: str, physics_asset: str) -> MeshAsset:
+    def _mesh(self, asset: str, physics_asset: str, _materials: tuple[str, ...]) -> MeshAsset:
         """Returns a mesh as the scene describes it; else the project's; else the engine's; else a cube with a gap."""
         known = self._project.mesh(asset, physics_asset) if self._project else None
         if described := self._scene.catalog.assets.described(asset):

@@ -1,0 +1,96 @@
+"""Reads materials: whether one is glass, and the colour of its thumbnail. Their graphs and textures are not read."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from aimscope.files.limits import NESTING
+from aimscope.geometry.shapes import Color
+from aimscope.geometry.transforms import Floats
+from aimscope.unreal.objects import ObjectRef, Properties
+from aimscope.unreal.package.faults import READ_FAULTS
+from aimscope.unreal.package.package import Export
+
+_WANTED = frozenset(("parent", "blendmode", "basepropertyoverrides", "boverride_blendmode"))
+_SEE_THROUGH_MODES = ("blend_translucent", "blend_additive", "blend_modulate", "blend_alphacomposite")
+"""A masked material is not among them: it would take its texture to tell a poster from leaves."""
+_GAMMA = 2.4
+
+
+class Material(NamedTuple):
+    """What is known of a material or of an instance of one."""
+
+    is_glass: bool = False
+    packages: tuple[str, ...] = ()
+    """Its own package and then its parents', as far as they could be read. Each may hold a thumbnail."""
+
+
+def read_material(path: str, find: Callable[[str], Export]) -> Material:
+    """Reads the material at `path` through its parents. `find` gives an object by its path.
+
+    Where a parent cannot be read, the blend mode that its instance saved of it stands in. With none, it is opaque.
+    """
+    packages: list[str] = []
+    chosen_mode = ""
+    inherited_mode = ""
+    try:
+        while path and len(packages) < NESTING.most:
+            export = find(path)
+            own = Properties(export.read_properties(_WANTED))
+            packages.append(export.package.path)
+            if export.class_name == "Material":
+                inherited_mode = own.enum("blendmode")
+                break
+            overrides = own.struct("basepropertyoverrides")
+            inherited_mode = overrides.enum("blendmode")
+            if overrides.flag("boverride_blendmode") and not chosen_mode:
+                chosen_mode = inherited_mode or "blend_opaque"
+            path = own.path("parent")
+    except READ_FAULTS:
+        pass
+    # Since Substrate, there are several modes that begin as "translucent" does.
+    is_glass = (chosen_mode or inherited_mode).startswith(_SEE_THROUGH_MODES)
+    return Material(is_glass, tuple(dict.fromkeys(packages)))
+
+
+def material_path(value: object) -> str:
+    """Returns the path of the material that a property's value names, or "" if it names none.
+
+    An instance that a construction script made lies in its actor's file, and stands for the asset that it is of.
+    """
+    for _ in range(NESTING.most):
+        if not isinstance(value, ObjectRef):
+            break
+        if value.target is None:
+            return value.text
+        try:
+            value = value.target.properties.get("parent")
+        except READ_FAULTS:
+            break
+    return ""
+
+
+def override_materials(component: Properties) -> tuple[str, ...]:
+    """Returns the material that a component puts in each slot of its mesh, or "" where it keeps the mesh's own."""
+    listed = component.values.get("overridematerials") or component.values.get("materials")
+    return tuple(map(material_path, listed)) if isinstance(listed, list) else ()
+
+
+def mean_light(thumbnail: Image.Image) -> Floats:
+    """Returns the mean red, green and blue, in linear light, of the disc in the middle of a material's thumbnail."""
+    width, height = thumbnail.size
+    y, x = np.ogrid[:height, :width]
+    squared_distances = (x - (width - 1) / 2) ** 2 + (y - (height - 1) / 2) ** 2
+    in_the_disc = squared_distances <= max((width / 4) ** 2, squared_distances.min())
+    levels = np.arange(256) / 255
+    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** _GAMMA)
+    return np.asarray(light[np.asarray(thumbnail)[in_the_disc]].mean(axis=0))
+
+
+def thumbnail_color(thumbnail: Image.Image) -> Color:
+    """Returns the colour that a material's thumbnail shows, as a screen takes it."""
+    light = mean_light(thumbnail)
+    red, green, blue = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / _GAMMA) - 0.055).tolist()
+    return (red, green, blue, 1.0)
