@@ -7,6 +7,7 @@ import numpy as np
 from aimscope.bundled import SCENES
 from aimscope.files.layout import format_json
 from writer.assets import placed, profile
+from writer.cottage_materials import cottage_materials
 from writer.project import ProjectWriter, attach, instance, root_of
 from writer.solids import box, extruded, frustum
 
@@ -75,10 +76,11 @@ def _meshes(project):
             *(box((-2, -100, z), (2, 100, z + 10)) for z in (30, 70)),
         ],
     }
-    meshes = {name: project.mesh(name, parts) for name, parts in solids.items()}
+    materials = cottage_materials(project)
+    meshes = {name: project.mesh(name, parts, materials=materials.get(name, ())) for name, parts in solids.items()}
     for name, opening in {"SM_WallDoor": (-50, 50, 0, 210), "SM_WallWindow": (-70, 70, 100, 200)}.items():
-        meshes[name] = project.mesh(name, _wall_with_opening(*opening), by_triangles=True)
-    return meshes | {"SM_Pine": project.mesh("SM_Pine", [trunk, *crown], [trunk])}
+        meshes[name] = project.mesh(name, _wall_with_opening(*opening), by_triangles=True, materials=materials[name])
+    return meshes | {"SM_Pine": project.mesh("SM_Pine", [trunk, *crown], [trunk], materials=materials["SM_Pine"])}
 
 
 def _definitions(project, meshes):
