@@ -2,10 +2,12 @@
 in vec3 v_offset;
 in vec3 v_normal;
 in vec3 v_edge;
-flat in vec4 v_color;
+in vec4 v_color;
 flat in float v_hatched;
 
 uniform vec3 to_light;
+uniform vec3 horizon;
+uniform float cut_opacity;  // Of the line where a sphere cuts a surface.
 uniform mat4 shadow_from_offset;
 uniform sampler2DShadow shadow_map;
 uniform float pixel_ratio;
@@ -28,10 +30,10 @@ float sunlight(vec3 normal) {
 vec3 with_sphere(vec3 color, vec4 sphere, vec3 tint) {
     float beyond = distance(v_offset, sphere.xyz) - sphere.w;
     float pixels = abs(beyond) / max(fwidth(beyond), 1e-4) / pixel_ratio;
-    float inside = step(beyond, 0.0) * (0.05 + 0.13 * smoothstep(-0.15 * sphere.w, 0.0, beyond));
+    float inside = step(beyond, 0.0) * 0.2 * smoothstep(-0.05 * sphere.w, 0.0, beyond);
     // Fainter on a face that is seen edge-on, where drivers would disagree on the pixels of a sliver.
     float strength = mix(0.3, 0.85, smoothstep(0.2, 0.6, abs(dot(normalize(v_normal), normalize(v_offset)))));
-    return mix(color, tint, max(inside, strength * clamp(1.5 - pixels, 0.0, 1.0)));
+    return mix(color, tint * 0.9, cut_opacity * max(inside, strength * clamp(1.5 - pixels, 0.0, 1.0)));
 }
 
 void main() {
@@ -39,14 +41,20 @@ void main() {
     float facing = -dot(normal, normalize(v_offset));
     if (two_sided > 0.5 && facing < 0.0) normal = -normal;
 
-    vec3 ambient = mix(vec3(0.50, 0.48, 0.46), vec3(0.59, 0.61, 0.66), normal.z * 0.5 + 0.5);
+    vec3 ambient = mix(vec3(0.66, 0.645, 0.62), vec3(0.67, 0.68, 0.71), normal.z * 0.5 + 0.5);
+    // A light from the side that casts no shadow tells the four walls of a room apart.
+    float fill = dot(normal.xy, vec2(0.05, -0.075));
     float sun = max(dot(normal, to_light), 0.0) * sunlight(normal);
-    vec3 lit = v_color.rgb * (ambient + vec3(0.36, 0.34, 0.29) * sun + 0.2 * abs(facing));
+    vec3 lit = v_color.rgb * (ambient + fill + vec3(0.31, 0.29, 0.25) * sun + 0.17 * abs(facing));
+    float haze = length(v_offset);
+    lit = mix(lit, horizon, haze / (haze + 70000.0));
 
     vec3 pixels_from_edge = v_edge / max(fwidth(v_edge), 1e-6);
     float inside = clamp(min(pixels_from_edge.x, min(pixels_from_edge.y, pixels_from_edge.z)) / pixel_ratio, 0.0, 1.0);
     float stripe = step(0.5, fract((gl_FragCoord.x + gl_FragCoord.y) / (12.0 * pixel_ratio)));
-    fragment = vec4(lit * mix(0.68, 1.0, inside) * (1.0 - 0.45 * v_hatched * stripe), v_color.a);
+    // Glass shows its edges, so that a pane is not taken for an opening.
+    float opacity = mix(max(v_color.a, 0.55), v_color.a, inside);
+    fragment = vec4(lit * mix(0.72, 1.0, inside) * (1.0 - 0.45 * v_hatched * stripe), opacity);
     for (int i = 0; i < 2; i++) {
         if (spheres[i].w > 0.0) fragment.rgb = with_sphere(fragment.rgb, spheres[i], sphere_colors[i].rgb);
     }

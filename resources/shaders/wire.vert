@@ -4,7 +4,7 @@ layout(location = 1) in vec3 end;
 layout(location = 2) in vec2 corner;  // x: 0 at the start, 1 at the end; y: which side
 layout(location = 3) in mat3x4 rows;
 layout(location = 6) in vec4 color;
-layout(location = 7) in vec4 style;  // width, dash, gap
+layout(location = 7) in vec4 style;  // width, dash, gap, and 1 for a diamond
 
 uniform mat4 clip_from_offset;
 uniform vec2 viewport;
@@ -15,6 +15,7 @@ uniform float nearest;
 out vec2 v_pixels;
 flat out vec4 v_color;
 flat out vec4 v_style;
+flat out float v_is_a_diamond;
 
 void main() {
     vec4 a = clip_from_offset * vec4(vec4(start, 1.0) * rows * depth_pull, 1.0);
@@ -31,6 +32,7 @@ void main() {
 
     v_pixels = vec2(mix(-margin, span + margin, corner.x), corner.y * margin);
     v_color = color;
+    v_is_a_diamond = style.w;
     v_style = vec4(style.xyz * pixel_ratio, span);
     vec2 pixel = from + onward * v_pixels.x + vec2(-onward.y, onward.x) * v_pixels.y;
     float depth = mix(a.z / a.w, b.z / b.w, corner.x);

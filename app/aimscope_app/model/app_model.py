@@ -10,6 +10,7 @@ from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.game_log import GameLogModel
 from aimscope_app.model.gc_timer import GcTimer
 from aimscope_app.model.jobs import Job
+from aimscope_app.model.material_colors import MaterialColors
 from aimscope_app.model.old_bugs import OldBugSwitch
 from aimscope_app.model.opener import Opener
 from aimscope_app.model.operations import OperationQueue
@@ -36,6 +37,7 @@ class AppModel(QObject):
         self.recovery = Recovery(self.session, self.editor, preferences.folder / "recovery")
         self.old_bugs = OldBugSwitch(self.session)
         self.content = Content(self.session)
+        self.material_colors = MaterialColors(self.session)
         self.game_log = GameLogModel(self.session)
         self.reach = ReachModel(self.session, self)
         self.audit = AuditModel(self.editor)

@@ -121,7 +121,7 @@ def read_again(
     base = loaded.simulation.scene
     reading = loaded.reading.reload(root, changed=changed, path=origin.path, progress=progress)
     scene = reading.scene
-    delta = SceneDelta.between(base.actors, scene.actors)
+    delta = SceneDelta.between(base.actors, scene.actors, with_materials=True)
     if not loaded.simulation.can_apply(scene, delta) or bool(scene.project) != bool(base.project):
         return Update(prepare((origin, reading), loaded.path), base, delta)
     checks, old_bugs, warnings = _checks_and_warnings(scene)

@@ -113,7 +113,7 @@ class Session(QObject):
         old = self.simulation
         scene = update.scene
         if old.scene is not base:  # Another change was quicker.
-            delta = SceneDelta.between(old.scene.actors, scene.actors)
+            delta = SceneDelta.between(old.scene.actors, scene.actors, with_materials=True)
             if loaded.simulation is not old:
                 loaded = prepare((loaded.origin, loaded.reading), loaded.path)
         with self.playback.across_an_edit(loaded.simulation):

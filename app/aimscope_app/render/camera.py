@@ -16,8 +16,9 @@ _OBSERVER_PITCH = -19.0
 _OBSERVER_YAW_FROM_PLAYER = -50.0
 _SHORTEST_FRAMED_REACH_CM = 100.0
 _LONGEST_FRAMED_REACH_CM = 600.0
-_CENTER_PER_REACH = 0.42
-_FRAMED_RADIUS_PER_REACH = 0.68
+_CENTER_PER_REACH = 0.15
+_FRAMED_RADIUS_PER_REACH = 1.0
+"""Nearly all of the reach is in view, since a sphere is only known by its silhouette."""
 
 
 class Camera(NamedTuple):

@@ -49,6 +49,8 @@ class FrameParams:
     focus_map: FocusMap | None = None
     in_the_window: bool = False
     """In the window the prompt may move out of the way. In a picture it stays put, so approved ones keep passing."""
+    pointer: tuple[float, float] | None = None
+    """Where the mouse is, in device pixels. The labels that have shrunk to dots open there."""
     shows_badge: bool = True
     """Whether settings that differ from the game's get the badge "Not today's game"."""
 
@@ -142,9 +144,12 @@ class FrameParams:
         widest = np.take_along_axis(spans, shortest_first[:, 1:, np.newaxis], axis=1)
         normals = np.cross(widest[:, 0], widest[:, 1])
         centers = render_scene.center[slabs]
-        observers_side = np.einsum("ij,ij->i", normals, self.camera.pose.location - centers)
-        players_side = np.einsum("ij,ij->i", normals, eye - centers)
-        return list(slabs[observers_side * players_side < 0])
+        normals *= np.sign(np.einsum("ij,ij->i", normals, eye - centers))[:, np.newaxis]
+        # What counts is the face towards the player, since the observer may be level with the middle of a roof.
+        to_the_face = np.abs(np.einsum("ijk,ik->ij", spans, normals)).sum(axis=1)
+        to_the_player = np.einsum("ij,ij->i", normals, eye - centers)
+        to_the_observer = np.einsum("ij,ij->i", normals, self.camera.pose.location - centers)
+        return list(slabs[to_the_observer < np.where(to_the_player > to_the_face, to_the_face, 0.0)])
 
     def _in_the_way(self, items: Ints) -> list[int]:
         """Returns the items on a line from the observer to the eye or to the pick, less those of ranked candidates."""

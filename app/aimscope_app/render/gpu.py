@@ -1,6 +1,7 @@
 """Thin wrappers around the OpenGL objects that the renderer uses. Contexts share them, so each has to be released."""
 
 import ctypes
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,27 +11,40 @@ from OpenGL.GL import shaders
 from aimscope.bundled import RESOURCES
 from aimscope.geometry.transforms import Vec3
 from aimscope_app.render.instances import INSTANCE_FLOATS, TRANSLATION, Batch
+from aimscope_app.render.material_table import MaterialTable
 from aimscope_app.render.models import Model, Wire
 
 _MOST_BYTES = 384_000_000
 """Of vertices. Past that, the models that were drawn longest ago make room."""
 _FLOAT_BYTES = 4
+_MATERIALS_UNIT = 1
+"""The texture unit of the materials' colours. Every other texture takes its turn on unit 0."""
+
+
+def _shader_source(name: str, define: str) -> str:
+    """Reads a shader, with the files that it includes, and with the macro `define` set if that is not empty."""
+    folder = RESOURCES / "shaders"
+    version, _, body = (folder / name).read_text(encoding="utf-8").partition("\n")
+    body = re.sub(r'#include "(.*)"', lambda match: (folder / match[1]).read_text(encoding="utf-8"), body)
+    return f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
 
 
 class Program:
-    """A linked pair of shaders, with its uniforms by name. `define` names a macro to set in both."""
+    """Linked shaders, with their uniforms by name. `define` names a macro to set in each."""
 
-    def __init__(self, vertex: str, fragment: str, define: str = "") -> None:
+    def __init__(self, vertex: str, fragment: str, define: str = "", geometry: str = "") -> None:
         self._id = GL.glCreateProgram()
-        for name, kind in ((f"{vertex}.vert", GL.GL_VERTEX_SHADER), (f"{fragment}.frag", GL.GL_FRAGMENT_SHADER)):
-            version, _, body = (RESOURCES / "shaders" / name).read_text(encoding="utf-8").partition("\n")
-            source = f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
-            shader = shaders.compileShader(source, kind)
+        stages = {f"{vertex}.vert": GL.GL_VERTEX_SHADER, f"{fragment}.frag": GL.GL_FRAGMENT_SHADER}
+        if geometry:
+            stages[f"{geometry}.geom"] = GL.GL_GEOMETRY_SHADER
+        for name, kind in stages.items():
+            shader = shaders.compileShader(_shader_source(name, define), kind)
             GL.glAttachShader(self._id, shader)
             GL.glDeleteShader(shader)  # It goes with the program.
         GL.glLinkProgram(self._id)
         if not GL.glGetProgramiv(self._id, GL.GL_LINK_STATUS):
             raise RuntimeError(f"The {fragment} shader did not link: {GL.glGetProgramInfoLog(self._id)!r}")
+        GL.glProgramUniform1i(self._id, GL.glGetUniformLocation(self._id, "material_colors"), _MATERIALS_UNIT)
         self._locations: dict[str, int] = {}
         self._values: dict[str, object] = {}
 
@@ -123,10 +137,10 @@ class Buffers:
         GL.glBufferData(GL.GL_ARRAY_BUFFER, instances.nbytes, instances, GL.GL_STREAM_DRAW)
         GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, upload.vertex_count, len(instances))
 
-    def draw_rectangle(self) -> None:
-        """Draws the rectangle that the current program's `rectangle` uniform gives."""
+    def draw_strip(self, vertex_count: int = 4) -> None:
+        """Draws a strip of triangles whose corners the current program works out itself: by default, a rectangle."""
         GL.glBindVertexArray(self._empty)
-        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, vertex_count)
 
     def clear(self) -> None:
         """Deletes every model from the GPU."""
@@ -144,6 +158,29 @@ def make_texture(width: int, height: int, internal_format: int, pixel_format: in
     for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
         GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
     return int(texture)
+
+
+class MaterialTexture:
+    """The GPU's copy of a table of materials."""
+
+    def __init__(self) -> None:
+        self._texture = 0
+        self._uploaded: tuple[MaterialTable, int] | None = None
+
+    def bind(self, table: MaterialTable) -> None:
+        """Makes the table's colours those that the shaders read. It uploads them only if they have changed."""
+        GL.glActiveTexture(GL.GL_TEXTURE0 + _MATERIALS_UNIT)
+        if self._uploaded != (table, table.revision):
+            self._uploaded = (table, table.revision)
+            self.release()
+            texels = table.texels()
+            self._texture = make_texture(texels.shape[1], len(texels), GL.GL_RGBA8, GL.GL_RGBA, texels.tobytes())
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+    def release(self) -> None:
+        """Deletes the texture from the GPU."""
+        GL.glDeleteTextures([self._texture])
 
 
 class Framebuffer:

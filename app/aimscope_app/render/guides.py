@@ -19,8 +19,8 @@ from aimscope_app.render.render_scene import RenderScene
 
 COLLISION_STROKE = Stroke(marks.COLLISION, 1.8)
 BOUNDS_STROKE = Stroke(marks.BOUNDS, 1.6, dash=6.0, gap=5.0)
-GHOST_STROKE = Stroke((0.75, 0.8, 0.9, 0.22), 1.0)
-_VOLUME_STROKE = Stroke((0.62, 0.85, 0.62, 0.7), 1.2)
+GHOST_STROKE = Stroke((0.85, 0.88, 0.95, 0.16), 1.0)
+_VOLUME_STROKE = Stroke((0.62, 0.85, 0.62, 0.36), 1.0)
 _SCENERY_COLLISION_STROKE = Stroke(faded(marks.COLLISION, 0.5), 1.0)
 
 _GRID_STEP_CM = 100.0

@@ -15,7 +15,16 @@ from aimscope.scene.settings import describe_changes
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.text import TextSprite, sprite_image
 
-_MOST_LABELS = 40
+_MOST_LABELS = 200
+_MOST_RAYS_KEPT_CLEAR = 40
+_FEWEST_OPEN_LABELS, _MOST_OPEN_LABELS = 3, 6
+_PIXELS_FOR_A_LABEL = 70_000
+"""A view has room for one open label in each area of this size."""
+_MOST_UNDER_THE_POINTER = 6
+_POINTER_REACH_PIXELS = 14
+_DOT_STROKES = (Stroke((0.05, 0.06, 0.08, 0.9), 13.0), Stroke(marks.WHITE, 10.0))
+"""A dot is a disc of its label's colour on these, and so differs from the ball at the end of a ray."""
+_DOT_PIXELS = 6.5
 _MOST_IN_A_LEGEND = 10
 _NARROWEST_WITH_TEXT = 100
 _LABEL_DIRECTIONS = ((1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1))
@@ -39,6 +48,16 @@ class Hud:
     tags: list[tuple[TextSprite, tuple[float, ...]]] = field(default_factory=list)
     """Each text, with its left, top, width and height."""
     lines: list[Line] = field(default_factory=list)
+    dots: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """Where labels have shrunk to dots."""
+
+    def dots_under(self, pointer: tuple[float, float] | None, pixel_ratio: float) -> list[int]:
+        """Returns the indices of the dots that open under the pointer, nearest first."""
+        if pointer is None:
+            return []
+        distances = np.linalg.norm(self.dots - pointer, axis=1)
+        nearest = distances.argsort(kind="stable")[:_MOST_UNDER_THE_POINTER]
+        return [index for index in nearest.tolist() if distances[index] <= _POINTER_REACH_PIXELS * pixel_ratio]
 
 
 def _size(tag: TextSprite) -> Floats:
@@ -181,24 +200,48 @@ class _HudBuilder:
         self._put(tag, corner)
 
     def add_labels(self, overlay: Overlay) -> None:
-        """Adds the overlay's labels whose anchors are in view, in their order, as long as there is room."""
+        """Adds the overlay's labels whose anchors are in view, in their order.
+
+        The first few that find room are open. The others shrink to dots, which open only under the pointer.
+        """
         camera = self._frame.camera
         # Rounded, so that the last digit of a sum, which differs between machines, cannot move a label.
         anchors = camera.project(np.reshape([label.anchor for label in overlay.labels], (-1, 3))).round(2)
         shown = np.flatnonzero(((anchors >= 0) & (anchors < self._screen)).all(axis=1))[:_MOST_LABELS]
         self._keep_clear(anchors[shown], 9)
-        ends = np.reshape([(line.start, line.end) for line in overlay.lines[:_MOST_LABELS]], (-1, 2, 3))
+        ends = np.reshape([(line.start, line.end) for line in overlay.lines[:_MOST_RAYS_KEPT_CLEAR]], (-1, 2, 3))
         on_rays = camera.project(np.linspace(ends[:, 0], ends[:, 1], _POINTS_ON_A_RAY).reshape(-1, 3)).round(2)
         ray_boxes = np.hstack([on_rays, on_rays])
-        for index in shown:
-            self._add_label(overlay.labels[index], anchors[index], ray_boxes)
+        room = self._screen.prod() / self._ratio**2 // _PIXELS_FOR_A_LABEL
+        left_to_open = min(max(room, _FEWEST_OPEN_LABELS), _MOST_OPEN_LABELS)
+        shrunk = []
+        for index in shown.tolist():
+            label = overlay.labels[index]
+            if label.bare:
+                letters = self._tag(label.text, _BARE_FONT)._replace(color=label.color, has_plate=False)
+                self._put(letters, anchors[index] - _size(letters) / 2)
+            elif left_to_open and self._open_label(label, anchors[index], ray_boxes):
+                left_to_open -= 1
+            else:
+                shrunk.append(index)
+        self._add_dots([overlay.labels[index] for index in shrunk], anchors[shrunk], ray_boxes)
 
-    def _add_label(self, label: Label, anchor: Floats, ray_boxes: Floats) -> None:
-        """Adds a label at the nearest free place, clear of the rays if it can be, with a line to its anchor."""
-        if label.bare:
-            letters = self._tag(label.text, _BARE_FONT)._replace(color=label.color, has_plate=False)
-            self._put(letters, anchor - _size(letters) / 2)
-            return
+    def _add_dots(self, labels: list[Label], anchors: Floats, ray_boxes: Floats) -> None:
+        """Adds a dot for each label, and opens those under the pointer. That moves no other label."""
+        self.hud.dots = anchors
+        for label, (x, y) in zip(labels, anchors.tolist(), strict=True):
+            strokes = (*_DOT_STROKES, Stroke(label.color, _DOT_PIXELS))
+            self.hud.lines += [Line((x, y, 0.0), (x, y, 0.0), stroke) for stroke in strokes]
+        for index in self.hud.dots_under(self._frame.pointer, self._ratio):
+            if not self._open_label(labels[index], anchors[index], ray_boxes):
+                self._taken = self._taken[:0]  # It was asked for, so it may cover the others.
+                self._open_label(labels[index], anchors[index], ray_boxes)
+
+    def _open_label(self, label: Label, anchor: Floats, ray_boxes: Floats) -> bool:
+        """Adds a label at the nearest free place, clear of the rays if it can be, with a line to its anchor.
+
+        Returns whether there was such a place.
+        """
         tag = self._tag(label.text, _FONT)._replace(border=label.color)
         size = _size(tag)
         distances, directions = _LABEL_PLACES[:, :1], _LABEL_PLACES[:, 1:]
@@ -207,7 +250,7 @@ class _HudBuilder:
         fits = (corners[:, 1] >= 0) & (corners[:, 1] + size[1] <= self._screen[1])
         free = corners[fits & ~_overlap(corners, size, self._taken)][:_PLACES_TRIED_FOR_A_CLEAR_RAY]
         if not len(free):
-            return
+            return False
         corner = free[_overlap(free, size, ray_boxes).argmin()]
         self._put(tag, corner)
         on_the_plate = anchor.clip(corner + 1, corner + size - 1)
@@ -217,6 +260,7 @@ class _HudBuilder:
             Line(start, end, Stroke(faded(label.color, 0.8), 1.0)),
             Line(start, start, Stroke(label.color, 4.0)),
         ]
+        return True
 
 
 def lay_out_hud(frame: FrameParams, overlay: Overlay) -> Hud:

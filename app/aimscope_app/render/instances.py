@@ -120,6 +120,14 @@ def lines(marks: Sequence[Line]) -> Batch:
     return _stroked_one_by_one(SEGMENT, matrices, [line.stroke for line in marks])
 
 
+def rims_of(strokes: Batch) -> Batch:
+    """Returns a darker and wider copy of some lines, which keeps them visible on a light wall when drawn first."""
+    rims = strokes.instances.copy()
+    rims[:, 12:16] *= (0.0, 0.0, 0.0, 0.4)
+    rims[:, 16] += 1.8
+    return Batch(strokes.source, rims)
+
+
 def balls(marks: Sequence[Ball]) -> Batch:
     """Returns the batch that draws an overlay's balls, each with a dark rim.
 

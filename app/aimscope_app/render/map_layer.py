@@ -27,4 +27,4 @@ class MapLayer:
             self._uploaded = focus_map
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
         self._program.use(rectangle=(0, 0, *size), viewport=size, pixel_ratio=pixel_ratio)
-        buffers.draw_rectangle()
+        buffers.draw_strip()

@@ -9,6 +9,7 @@ from aimscope.geometry.meshes import HeightGrid, Mesh, simplified, unit_box, uni
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Floats, Ints, Vec3, cross_rows
+from aimscope.scene.materials import SectionedMesh
 
 _CREASE_COSINE = np.cos(np.radians(35))
 _FLAT_COSINE = np.cos(np.radians(1))
@@ -57,10 +58,12 @@ class Model:
     """A mesh that is ready to draw.
 
     A `regular` one is closed and symmetric: its back faces can be culled, and mirroring changes nothing.
+    `face_slots` has the material slot of each triangle, unless all have the first.
     """
 
-    def __init__(self, mesh: Mesh, *, regular: bool) -> None:
+    def __init__(self, mesh: Mesh, *, regular: bool, face_slots: np.ndarray | None = None) -> None:
         self.mesh = mesh
+        self._face_slots = face_slots
         self.regular = regular
         self._coarse: dict[int, Model] = {}
         self.triangles = mesh.face_count
@@ -75,8 +78,14 @@ class Model:
         if cells is None or self.triangles < 8 * cells * cells:
             return self
         if cells not in self._coarse:
-            self._coarse[cells] = Model(simplified(self.mesh, cells), regular=False)
+            self._coarse[cells] = self._simplified(cells)
         return self._coarse[cells]
+
+    def _simplified(self, cells: int) -> "Model":
+        if self._face_slots is None:
+            return Model(simplified(self.mesh, cells), regular=False)
+        mesh, face_slots = SectionedMesh(self.mesh, self._face_slots).simplified(cells)
+        return Model(mesh, regular=False, face_slots=face_slots)
 
     def _edges(self, normals: Floats) -> tuple[Ints, Floats]:
         """Returns, for the half-edge from each corner, the opposite half-edge and the cosine between their faces.
@@ -101,15 +110,18 @@ class Model:
         """Returns nine floats for each corner of each face, as the GPU takes them.
 
         They are its position, its normal, and three values that each fall to 0 on one creased edge of the face.
+        A mesh with sections has a tenth: its slot, counted from 1, which is what OpenGL puts in for a missing one.
         """
         corners = self.mesh.corners()
         normals = self.mesh.face_normals()
         opposites, cosines = self._edges(normals)
-        table = np.empty((len(corners), 3, 9), np.float32)
+        table = np.empty((len(corners), 3, 9 if self._face_slots is None else 10), np.float32)
         table[..., :3] = corners
         table[..., 3:6] = _corner_normals(corners, normals, opposites, cosines).reshape(-1, 3, 3)
-        table[..., 6:] = np.where((cosines <= _CREASE_COSINE).reshape(-1, 1, 3), _OFF_THE_EDGE, 1.0)
-        return table.reshape(-1, 9)
+        table[..., 6:9] = np.where((cosines <= _CREASE_COSINE).reshape(-1, 1, 3), _OFF_THE_EDGE, 1.0)
+        if self._face_slots is not None:
+            table[..., 9] = self._face_slots[:, np.newaxis] + 1.0
+        return table.reshape(-1, table.shape[2])
 
     @cached_property
     def wire(self) -> Wire:
@@ -236,6 +248,7 @@ class ModelCache:
 
     def __init__(self) -> None:
         self._of_meshes = {CYLINDER.mesh: CYLINDER}
+        self._of_sections: dict[tuple[Mesh, bytes], Model] = {}
         self._patches: dict[Mesh, list[Model]] = {}
 
     def all_of(self, shape: Shape, size: Vec3) -> tuple[list[Model], Vec3]:
@@ -251,6 +264,13 @@ class ModelCache:
             starts = range(0, len(grid.heights) - 1, _PATCH_QUADS)
             self._patches[grid] = [TerrainPatch(grid, x, y) for y in starts for x in starts]
         return self._patches[grid], size
+
+    def of_sections(self, sections: SectionedMesh) -> Model:
+        """Returns the model for a mesh whose triangles have several materials."""
+        key = (sections.mesh, sections.face_slots.tobytes())
+        if key not in self._of_sections:
+            self._of_sections[key] = Model(sections.mesh, regular=False, face_slots=sections.face_slots)
+        return self._of_sections[key]
 
     def fitted(self, kind: int, size: Vec3, mesh: Mesh | None) -> tuple[Model, Vec3]:
         """Returns the model for a mesh, or else for a kind of shape, and the scale that gives it `size`."""

@@ -17,6 +17,7 @@ from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import World
 from aimscope_app.render.camera import OBSERVER_FOV_DEGREES, Camera, following_camera, framing
 from aimscope_app.render.frame_params import FrameParams
+from aimscope_app.render.material_table import read_colors
 from aimscope_app.render.offscreen_context import offscreen_context
 from aimscope_app.render.render_scene import RenderScene
 
@@ -55,8 +56,13 @@ class OffscreenRenderer:
             camera = Camera(state.view, simulation.scene.player.fov_degrees, *screenshot.size)
             if screenshot.layers.focus_map:
                 focus_map = map_focus(simulation.world, state.view, state.settings, screenshot.size)
+        render_scene = self._render_scene_of(simulation)
+        if screenshot.layers.materials and (project := simulation.scene.project):
+            render_scene.follow_world()
+            read_for = (project, project.mesh_revision)
+            render_scene.materials.set_colors(read_colors(project, render_scene.materials.unread(project)), read_for)
         frame = FrameParams(
-            render_scene=self._render_scene_of(simulation),
+            render_scene=render_scene,
             state=state,
             prompt=simulation.prompt,
             camera=camera,

@@ -15,6 +15,7 @@ from aimscope.scene.world.world import World
 from aimscope_app.render.clusters import Clusters
 from aimscope_app.render.draw_items import ItemMaker, NewItems
 from aimscope_app.render.models import TerrainPatch
+from aimscope_app.render.plain_colors import BUILDING, PROP, TERRAIN, plain_colors
 
 _SHORTEST_WALL_CM = 220.0
 _PREPARED_CM = 5000.0
@@ -22,7 +23,8 @@ _USUAL_FOCAL_PIXELS = 600.0
 _LEAST_OPACITY_FOR_A_SHADOW = 0.6
 _NEAR_THE_GROUND_CM = 50.0
 _HIGHEST_GROUND_CM = 250.0
-_STYLE_IS_PLACEHOLDER, _STYLE_HIDES_EDGES = 0, 1
+_SMALLEST_ROOM_CM = 300.0
+_STYLE_IS_PLACEHOLDER, _STYLE_HIDES_EDGES, _STYLE_FIRST_MATERIAL, STYLE_ROLE = range(4)
 """The columns of `style` that the solids' shader reads."""
 _COLUMNS: dict[str, DTypeLike] = {
     "primitive": "i8",
@@ -66,6 +68,7 @@ class RenderScene:
         self._maker = ItemMaker(world)
         self.models = self._maker.models
         self.model_cache = self._maker.model_cache
+        self.materials = self._maker.materials
         self.is_in_a_project = world.scene.project is not None
         """In a project, far meshes are drawn coarser. Elsewhere they are not, so approved pictures keep passing."""
         self.item_clusters = Clusters()
@@ -99,7 +102,6 @@ class RenderScene:
         self.primitive[items] = new.primitive
         self.model[items] = new.model
         self._uses[items] = new.uses
-        self.color[items] = new.color
         self.instance[items] = items.start + new.first_of_instance
         half_lengths = self._place(items, self.matrix[items], self._spheres[items])
         self._classify(items, new, half_lengths)
@@ -129,6 +131,8 @@ class RenderScene:
         self.is_slab[items] = is_slab
         self.casts_shadow[items] = ~of_a_wall & ~is_terrain & (new.color[:, 3] > _LEAST_OPACITY_FOR_A_SHADOW)
         self.style[items, _STYLE_IS_PLACEHOLDER] = flags & PLACEHOLDER != 0
+        is_a_room = (2 * middle >= _SMALLEST_ROOM_CM) & (new.uses["instance"] < 0)  # A tree is as large.
+        self._give_colors(items, new, np.select([is_terrain, of_a_wall | is_a_room], [TERRAIN, BUILDING], PROP))
         if self.is_in_a_project:
             # A room is often one mesh, and must not darken itself.
             self.casts_shadow[items] &= thin < _SHORTEST_WALL_CM / 2
@@ -136,6 +140,16 @@ class RenderScene:
             self.radius[items][is_sky] = -np.inf
         else:  # A hand-built wall is often several boxes, whose edges would show as seams.
             self.style[items, _STYLE_HIDES_EDGES] = of_a_wall
+
+    def _give_colors(self, items: slice, new: NewItems, roles: Ints) -> None:
+        """Gives the new items their materials, and a plain colour to each that has no colour of its own."""
+        frames = self.world.frames
+        shape_sets = self.world.space.bodies["shape_set"][new.primitive]
+        extents = frames.shape_sets["extent"][shape_sets] * frames.placed["scale"][new.primitive]
+        plain = plain_colors(roles, self._maker.geometries.array["mesh_key"][shape_sets], extents)
+        self.color[items] = np.where(new.has_own_color[:, np.newaxis], new.color, plain)
+        self.style[items, STYLE_ROLE] = np.where(new.has_own_color, PROP, roles)
+        self.style[items, _STYLE_FIRST_MATERIAL] = new.first_material
 
     def prepare_models(self, eye: Vec3, progress: Progress) -> None:
         """Computes and caches the vertices that a level's first frames from `eye` will need. Call it on a worker."""

@@ -13,9 +13,11 @@ from aimscope.game.explain.overlay.build import build_overlay
 from aimscope.game.explain.overlay.marks import Outline, Overlay, Sphere
 from aimscope.geometry.transforms import ZERO, Floats, Ints, between
 from aimscope_app.render import guides, instances
+from aimscope_app.render.atmosphere import HORIZON, Atmosphere
 from aimscope_app.render.camera import NEAR_CM
+from aimscope_app.render.diamonds import diamonds
 from aimscope_app.render.frame_params import FrameParams
-from aimscope_app.render.gpu import Buffers, Framebuffer, Program, make_texture
+from aimscope_app.render.gpu import Buffers, Framebuffer, MaterialTexture, Program, make_texture
 from aimscope_app.render.hud import Hud, lay_out_hud
 from aimscope_app.render.instances import Batch
 from aimscope_app.render.map_layer import MapLayer
@@ -37,6 +39,8 @@ _SOFTWARE_DRIVERS = (b"llvmpipe", b"softpipe", b"swiftshader", b"software", b"ba
 _MOST_OUTLINED_WHOLE = 64
 _MOST_OUTLINES = 50
 _SPHERES_IN_THE_SHADER = 2
+_CUT_OPACITY_FROM_OUTSIDE = 0.6
+"""The observer sees the sphere itself, which the lines where it cuts the walls must not outshine."""
 _NO_SPHERE = Sphere(ZERO, 0.0, marks.WHITE)
 _BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
@@ -113,11 +117,15 @@ class Renderer:
         self._outline = Program("rectangle", "outline")
         self._buffers = Buffers()
         self._shadows = ShadowMap()
+        self._atmosphere = Atmosphere(self._buffers)
+        self._materials = MaterialTexture()
         self._surface = Framebuffer(min(_SAMPLES, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))))
         self._draft_surface = Framebuffer()
         self._mask = Framebuffer()
         self._sprite_textures: dict[TextSprite, int] = {}
         self._render_scene: RenderScene | None = None
+        self.hud = Hud()
+        """That of the last frame."""
 
     @cached_property
     def _map(self) -> MapLayer:
@@ -129,8 +137,8 @@ class Renderer:
             program.release()
         for surface in (self._surface, self._draft_surface, self._mask):
             surface.release()
-        self._shadows.release()
-        self._map.release()
+        for holder in (self._shadows, self._atmosphere, self._materials, self._map):
+            holder.release()
         self._buffers.clear()
         GL.glDeleteTextures([0, *self._sprite_textures.values()])
 
@@ -151,8 +159,8 @@ class Renderer:
         _reset_state()
         self._draw_solids(frame, solid, overlay.spheres, drawn_size, draft)
         GL.glFlush()  # The driver fills them in while the rest is worked out.
-        hud = lay_out_hud(frame, overlay)
-        self._draw_guides(frame, overlay, ghosted)
+        self.hud = lay_out_hud(frame, overlay)
+        self._draw_guides(frame, overlay, solid, ghosted)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
         filtering = GL.GL_LINEAR if draft else GL.GL_NEAREST
         GL.glBlitFramebuffer(0, 0, *drawn_size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, filtering)
@@ -168,12 +176,12 @@ class Renderer:
         self._draw_wires(frame, [instances.balls(overlay.balls)])
         if top := frame.on_top:
             self._draw_wires(frame, [instances.lines(top.lines), instances.balls(top.balls)])
-        self._draw_hud(frame, hud)
+        self._draw_hud(frame, self.hud)
 
     def _draw_solids(
         self, frame: FrameParams, items: Ints, spheres: list[Sphere], size: tuple[int, int], draft: bool
     ) -> None:
-        """Binds and clears the renderer's own surface, and draws the items and the pawn on it, lit and shadowed."""
+        """Binds and clears the renderer's own surface, and draws the sky, the items and the pawn on it."""
         render_scene = frame.render_scene
         camera = frame.camera
         is_glassy = render_scene.color[items, 3] < 1
@@ -185,6 +193,7 @@ class Renderer:
             glassy.append(capsule)
 
         _set_state(depth_test=True, opaque=True)
+        self._materials.bind(render_scene.materials)
         shadow_from_offset = self._shadows.update(frame, self._flat, self._buffers)
         surface = self._draft_surface if draft else self._surface
         surface.bind(*size)
@@ -196,32 +205,47 @@ class Renderer:
             clip_from_offset=camera.clip_from_offset(),
             shadow_from_offset=shadow_from_offset,
             to_light=TO_LIGHT,
+            horizon=HORIZON,
+            shows_materials=frame.layers.materials,
+            cut_opacity=_CUT_OPACITY_FROM_OUTSIDE if frame.observer else 1.0,
             pixel_ratio=frame.pixel_ratio,
         )
         for index in range(_SPHERES_IN_THE_SHADER):
             sphere = spheres[index] if index < len(spheres) else _NO_SPHERE
             offset_and_radius = (*between(camera.pose.location, sphere.center), sphere.radius_cm)
             program.use(**{f"spheres[{index}]": offset_and_radius, f"sphere_colors[{index}]": sphere.color})
-        for batches, is_opaque in ((opaque, True), (glassy, False)):
-            _set_state(depth_test=True, opaque=is_opaque)
-            for batch in batches:
-                regular = isinstance(batch.source, Model) and batch.source.regular
-                _switch(GL.GL_CULL_FACE, regular)
-                program.use(two_sided=not regular)
-                self._buffers.draw(batch, camera.pose.location)
+        self._draw_lit(program, opaque, frame)
+        _set_state(depth_test=True, opaque=True)
+        self._atmosphere.draw_sky(camera)  # After the opaque solids, so that only the pixels that they leave cost time.
+        _set_state(depth_test=True, opaque=False)
+        self._draw_lit(program, glassy, frame)
 
-    def _draw_guides(self, frame: FrameParams, overlay: Overlay, ghosted: Ints) -> None:
-        """Draws the wires that lie among the solids. Rays, rings and near collision also show faintly through them."""
+    def _draw_lit(self, program: Program, batches: list[Batch], frame: FrameParams) -> None:
+        for batch in batches:
+            regular = isinstance(batch.source, Model) and batch.source.regular
+            _switch(GL.GL_CULL_FACE, regular)
+            program.use(two_sided=not regular)
+            self._buffers.draw(batch, frame.camera.pose.location)
+
+    def _draw_guides(self, frame: FrameParams, overlay: Overlay, solid: Ints, ghosted: Ints) -> None:
+        """Draws the marks that lie among the solids. Rays, rings and near collision also show faintly through them."""
         plain, showing_through = guides.collision_and_bounds(frame)
         plain.append(guides.floor_grid(frame))
         plain += instances.wire_items(frame.render_scene, ghosted, guides.GHOST_STROKE, frame.camera)
         rings = instances.rings(overlay.rings)
         rays = instances.lines(overlay.lines)
         _set_state(depth_test=False, opaque=False)
+        silhouettes = []
+        for sphere in overlay.spheres:
+            self._atmosphere.draw_glow(sphere, frame.camera)
+            silhouettes.append(sphere.silhouette_from(frame.camera.pose.location))
+        self._draw_wires(frame, [instances.rings([ring for ring in silhouettes if ring])])
         self._draw_wires(frame, [*showing_through, rings], opacity=0.3)
         self._draw_wires(frame, [rays], opacity=0.5)
         _set_state(depth_test=True, opaque=False)
-        self._draw_wires(frame, [*plain, *showing_through, rings, rays])
+        self._draw_wires(frame, [*plain, *showing_through, rings, instances.rims_of(rays), rays])
+        if not frame.focus_map:
+            self._draw_wires(frame, diamonds(frame, solid))
 
     def _draw_wires(self, frame: FrameParams, batches: Iterable[Batch], opacity: float = 1.0) -> None:
         """Draws batches of lines, rings or balls in the world, with the depth test and blending as they are set."""
@@ -283,7 +307,7 @@ class Renderer:
             width=width * frame.pixel_ratio,
             rim_width=1.3 * frame.pixel_ratio,
         )
-        self._buffers.draw_rectangle()
+        self._buffers.draw_strip()
 
     def _draw_mask(
         self, frame: FrameParams, items: Ints, is_outlined: np.ndarray, box: tuple[int, int, int, int], margin: int
@@ -328,7 +352,7 @@ class Renderer:
         for tag, box in hud.tags:
             GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture_of(tag))
             self._sprite.use(rectangle=box)
-            self._buffers.draw_rectangle()
+            self._buffers.draw_strip()
 
     def _texture_of(self, tag: TextSprite) -> int:
         if tag not in self._sprite_textures:

@@ -17,6 +17,7 @@ from aimscope_app.model.reach import ReachModel
 from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.frame_params import FrameParams
+from aimscope_app.render.hud import Hud
 from aimscope_app.render.renderer import BACKGROUND, Renderer
 from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.navigation import Navigator
@@ -47,6 +48,7 @@ class View(QOpenGLWidget):
         self.drafts_in_motion = False
         """Without a graphics card, frames in motion are drafts, and one fine frame follows."""
         self._renderer: Renderer | None = None
+        self._pointer: tuple[float, float] | None = None
         self._refine = QTimer(self, singleShot=True, interval=_REFINE_AFTER_MS)
         self._refine.timeout.connect(self.update)
         self.setMouseTracking(True)
@@ -92,6 +94,7 @@ class View(QOpenGLWidget):
             pixel_ratio=self.devicePixelRatioF(),
             hidden=session.display.hidden,
             in_the_window=True,
+            pointer=self._pointer,
             draw_distance_cm=session.display.draw_distance_cm,
             focus_map=self.map_model.map_for(self.width(), self.height()) if self._shows_map else None,
             on_top=self._gizmo.overlay(camera, self.devicePixelRatioF()),
@@ -134,6 +137,19 @@ class View(QOpenGLWidget):
 
     def _pixel(self, position: QPointF) -> tuple[float, float]:
         return position.x() * self.devicePixelRatioF(), position.y() * self.devicePixelRatioF()
+
+    @property
+    def hud(self) -> Hud:
+        """Returns the texts and the dots that lie flat on the last frame."""
+        return self._renderer.hud if self._renderer else Hud()
+
+    def _point_at(self, pixel: tuple[float, float] | None) -> None:
+        """Notes where the pointer rests, and draws a frame only if that opens or shuts a label."""
+        before = self._pointer
+        self._pointer = pixel
+        ratio = self.devicePixelRatioF()
+        if set(self.hud.dots_under(before, ratio)) != set(self.hud.dots_under(pixel, ratio)):
+            self.update()
 
     def surface_at(self, position: QPointF) -> Vec3:
         """Returns the point in the world where something dropped at a position in the widget lands."""
@@ -196,6 +212,10 @@ class View(QOpenGLWidget):
         if not isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox):
             self.setFocus()
 
+    def leaveEvent(self, event: QEvent) -> None:
+        """Shuts the labels that the pointer had opened."""
+        self._point_at(None)
+
     def event(self, event: QEvent) -> bool:
         """Keeps shortcuts from taking the keys that the navigator claims, and passes all other events on."""
         # On Dvorak or Colemak, a movement key's place holds the letter of a shortcut.
@@ -232,11 +252,13 @@ class View(QOpenGLWidget):
             self.navigator.mouse_released(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """Drags the gizmo or the camera. Over a focus map, a tool tip explains the cell under the pointer."""
+        """Drags the gizmo or the camera, or opens a label. Over a focus map, a tool tip explains the cell."""
         position = event.position()
         if not (self.session.is_open and self._gizmo.drag(self.camera(), *self._pixel(position))):
             self.navigator.mouse_moved(event)
-        if self._shows_map and not (event.buttons() or self.navigator.playing):
+        is_pointing = not (event.buttons() or self.navigator.playing)
+        self._point_at(self._pixel(position) if is_pointing else None)
+        if self._shows_map and is_pointing:
             text = self.map_model.explain(int(position.x()), int(position.y()), self.width(), self.height())
             QToolTip.showText(event.globalPosition().toPoint(), f"<p>{html.escape(text)}</p>", self)
 

@@ -25,7 +25,7 @@ from aimscope_app.window.workspace import Workspace
 
 _FIRST_SIZE = QSize(1540, 920)
 _ROOM_FOR_THE_FRAME = QSize(16, 40)
-_FIRST_LAYERS = Layers(draw=2, ranks=True)
+_FIRST_LAYERS = Layers(draw=2, ranks=True, materials=True)
 _CONSOLE_ANSWER_MS = 8000
 _SPEED_MESSAGE_MS = 2000
 

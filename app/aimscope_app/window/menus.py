@@ -243,6 +243,7 @@ class Menus:
         views.observer_rig.changed.connect(lambda: follow.setChecked(views.observer_rig.follows))
         self._add(menu, "view.top", "T&op view", views.look_from_above, "Alt+J")
         menu.addSeparator()
+        self._add_layer_switch(menu, "materials", "Show &materials", "Alt+M")
         self._add_layer_switch(menu, "collision", "Show &collision", "Alt+C")
         self._add_layer_switch(menu, "bounds", "Show &bounds", "Alt+B")
         distances = menu.addMenu("&Draw distance")

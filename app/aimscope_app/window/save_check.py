@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
@@ -144,7 +145,9 @@ class SaveCheckDialog(PausedDialog):
             first, last = sorted(to_ticks(box.value()) for box in (self.first, self.last))
         picture = None
         if self.with_picture.isChecked():
-            picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, self._session.display.layers)
+            # In plain colours, so that an artist's new material fails no check.
+            layers = replace(self._session.display.layers, materials=False)
+            picture = Screenshot(picture_name, self.camera.currentText(), PICTURE_SIZE, layers)
         name = self.name.text().strip() or "unnamed"
         recording = self._recording.for_another_thread()
         follows = self.follows.isChecked()

@@ -1,5 +1,6 @@
 """Pictures of the views that carry where they were taken, and going back there."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -101,7 +102,8 @@ class Screenshots:
         focus = view.focus_in(session.world.scene)
         session.playback.go_live()
         session.apply(ChangeSettings(view.settings), camera_step(view.player), SetFocus(focus), REFRESH)
-        session.display.set_layers(**vars(view.layers))
+        # The colours are the user's own choice, and no part of what the picture is about.
+        session.display.set_layers(**vars(replace(view.layers, materials=session.display.layers.materials)))
         if view.observer:
             self._views.observer_rig.move_to(view.observer)
         else:

@@ -44,7 +44,7 @@ class Tolerances(NamedTuple):
 
 TOLERANCES = Tolerances()
 
-DRAWING_VERSION = 2
+DRAWING_VERSION = 3
 """Raise it with any change to the drawing that would fail an approved picture."""
 
 _VERSION_CHUNK = "aimscope-look"

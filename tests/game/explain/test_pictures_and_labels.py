@@ -1,5 +1,7 @@
 """What the labels, the ladder and the gauge say of a decision."""
 
+import math
+
 import pytest
 
 from aimscope.game.explain.ladder import gauge, ladder
@@ -49,11 +51,17 @@ def test_one_thing_has_one_name(room):
     ]
 
 
-def test_the_sphere_is_drawn_on_what_it_cuts_and_gives_its_radius(room):
-    inside = Pose((-100, 0, 50), (-20, 0, 0))
-    overlay = build_overlay(room.state, room.world, LABELLED, inside)
-    assert ([sphere.radius_cm for sphere in overlay.spheres], len(overlay.rings)) == ([200], 1)
-    assert "Reach: 200 cm" in labels(room, inside)
+def test_an_observer_gets_the_sphere_as_a_globe_with_its_radius(room):
+    outside = Pose((-500, 0, 0), (0, 0, 0))
+    overlay = build_overlay(room.state, room.world, LABELLED, outside)
+    [sphere] = overlay.spheres
+    for ring in (*overlay.rings, sphere.silhouette_from(outside.location)):
+        assert math.hypot(math.dist(ring.center, sphere.center), ring.radius_cm) == pytest.approx(200)
+    assert {round(abs(ring.axis[2])) for ring in overlay.rings} == {0, 1}
+    assert sphere.silhouette_from(outside.location).center == pytest.approx((-80, 0, 0))
+    assert sphere.silhouette_from((-100, 0, 50)) is None
+    assert "Reach: 200 cm" in labels(room, outside)
+    assert build_overlay(room.state, room.world, LABELLED).rings == []
 
 
 def test_the_gauge_runs_out_just_as_the_focus_switches():

@@ -17,7 +17,7 @@ from aimscope.game.gameplay.server import ServerCheck
 from aimscope.game.gameplay.state import State
 from aimscope.game.pawn.camera import pawn_feet
 from aimscope.game.targeting.trace import Candidate, KeepLimit, RayHit, Trace, Verdict
-from aimscope.geometry.transforms import UP, Pose, Vec3, along, axes, between, degrees_from_cosine, look_at
+from aimscope.geometry.transforms import UP, Pose, Vec3, along, axes, between, degrees_from_cosine
 from aimscope.scene.world.world import World
 
 RAY_STROKES = {
@@ -31,6 +31,8 @@ MISS_STROKE = Stroke(marks.RED, 2.5)
 SERVER_STROKE = Stroke(marks.SERVER, 2.5, dash=14.0, gap=6.0)
 _LARGE_BALL_PIXELS = 12.0
 _BAND_RING_CM = 6.0
+_PARALLELS_DEGREES = (0.0, 66.0)
+_MERIDIANS_DEGREES = (0.0, 90.0)
 
 
 def build_overlay(state: State, world: World, layers: Layers, observer: Pose | None = None) -> Overlay:
@@ -95,17 +97,13 @@ class _TraceDrawer:
                 self._add_blocker(candidate, candidate.blocker)
 
     def _add_sphere(self, radius: float, stroke: Stroke, title: str) -> None:
-        """Adds a sphere around the eye. An observer also gets its silhouette, a level circle and its radius."""
+        """Adds a sphere around the eye. An observer also gets the lines of a globe on it, and its radius."""
         overlay = self._overlay
         center = self._eye
         overlay.spheres.append(Sphere(center, radius, stroke.color))
         if self._observer is None or math.dist(self._observer.location, center) < 1:
             return  # From its centre, each ring would be a straight line across the view.
-        distance = math.dist(self._observer.location, center)
-        if distance > radius:
-            away = axes(look_at(self._observer.location, center))[0]
-            rim_center = along(center, away, -(radius**2) / distance)
-            overlay.rings.append(Ring(rim_center, away, radius * math.sqrt(1 - (radius / distance) ** 2), stroke))
+        self._add_globe_lines(radius, Stroke(faded(stroke.color, 0.45), 1.0))
 
         # The circle at the pawn's feet, which shows also where the scene has no floor; or else the equator.
         drop = center[2] - pawn_feet(self._world.scene.player, self._trace.view)[2]
@@ -120,6 +118,15 @@ class _TraceDrawer:
         overlay.lines.append(Line(center, end, Stroke(faded(stroke.color, 0.8), 1.2, dash=4.0, gap=4.0)))
         anchor = along(center, between(center, end), 0.8)
         overlay.late_labels.append(Label(anchor, f"{title}: {radius:g} cm", stroke.color))
+
+    def _add_globe_lines(self, radius: float, stroke: Stroke) -> None:
+        """Adds the parallels and the meridians of a sphere around the eye. They turn with the player."""
+        for latitude in map(math.radians, _PARALLELS_DEGREES):
+            center = along(self._eye, UP, radius * math.sin(latitude))
+            self._overlay.rings.append(Ring(center, UP, radius * math.cos(latitude), stroke))
+        for turn in _MERIDIANS_DEGREES:
+            axis = axes((0.0, self._trace.view.rotation[1] + turn, 0.0))[1]
+            self._overlay.rings.append(Ring(self._eye, axis, radius, stroke))
 
     def _add_rim(self, degrees: float, distance: float, stroke: Stroke) -> list[Vec3]:
         """Adds the circle that lies `degrees` off the crosshair, and returns its top, right, bottom and left."""

@@ -1,10 +1,11 @@
 """The things that an overlay is made of, and its colours. Widths and dashes are in pixels."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from aimscope.geometry.shapes import Color
-from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.transforms import Vec3, along, axes, look_at
 
 # The game's own four.
 CYAN: Color = (0.0, 1.0, 1.0, 1.0)
@@ -21,6 +22,7 @@ BOUNDS: Color = (1.0, 0.6, 0.15, 1.0)
 CONE: Color = (0.6, 0.78, 1.0, 1.0)
 SHORT_CIRCUIT: Color = (1.0, 0.68, 0.62, 1.0)
 BAND: Color = (0.55, 1.0, 0.78, 1.0)
+INTERACTABLE: Color = (1.0, 0.8, 0.42, 1.0)
 NOT_TODAY: Color = (1.0, 0.75, 0.3, 1.0)
 
 
@@ -69,11 +71,21 @@ class Label(NamedTuple):
 
 
 class Sphere(NamedTuple):
-    """A sphere that shows on the solids: as a line where it cuts them, and as a tint on what is inside."""
+    """A sphere that shows as a line where it cuts the solids, and from outside as a bubble."""
 
     center: Vec3
     radius_cm: float
     color: Color
+
+    def silhouette_from(self, eye: Vec3) -> Ring | None:
+        """Returns the circle that is the sphere's outline as seen from a point, or None from inside it."""
+        distance = math.dist(eye, self.center)
+        if distance <= self.radius_cm:
+            return None
+        away = axes(look_at(eye, self.center))[0]
+        center = along(self.center, away, -(self.radius_cm**2) / distance)
+        radius = self.radius_cm * math.sqrt(1 - (self.radius_cm / distance) ** 2)
+        return Ring(center, away, radius, Stroke(self.color, 1.8))
 
 
 class Outline(NamedTuple):
@@ -95,7 +107,7 @@ class LegendLine(NamedTuple):
 class Overlay:
     """The marks to draw over a scene.
 
-    Labels are in order of importance: where they crowd, the later ones give way.
+    Labels are in order of importance: where they crowd, the later ones shrink to dots.
     """
 
     lines: list[Line] = field(default_factory=list)
@@ -125,6 +137,8 @@ class Layers:
     focus_map: bool = False
     reach_map: bool = False
     """It shows the selection's reach, so only the window has it."""
+    materials: bool = False
+    """Whether a level has its materials' colours, and not plain ones."""
 
 
 LAYER_NAMES = {
@@ -137,6 +151,7 @@ LAYER_NAMES = {
     "blockers": "blockers",
     "band": "band",
     "map": "focus_map",
+    "materials": "materials",
 }
 """The field of Layers for each name that files use."""
 
