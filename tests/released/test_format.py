@@ -72,8 +72,15 @@ def test_the_keys_for_the_pawn_pass_and_so_does_a_script_that_uses_the_analyses(
     runpy.run_path(str(ROUTES.with_name("routes_api.py")))
 
 
-def test_a_repro_passes_with_the_picture_inside_it_and_keeps_its_changes_questions_and_gaps(headless):
-    assert headless("check", REPRO)[1].endswith("1 passed, 0 failed\n")
+def test_a_repro_passes_once_the_picture_inside_it_is_approved_again(headless, tmp_path):
+    copy = shutil.copy(REPRO, tmp_path)
+    status, out, _ = headless("check", copy)
+    assert (status, "inside the scene's file is from version 2" in out, "check --update" in out) == (1, True, True)
+    headless("check", copy, "--update")
+    assert headless("check", copy)[1].endswith("1 passed, 0 failed\n")
+
+
+def test_a_repro_keeps_its_changes_questions_and_gaps():
     reading = load_reading(REPRO)
     loaded = reading.scene
     assert list(map(str, pending_changes(reading.value, loaded))) == [

@@ -22,7 +22,7 @@ def read_colors(
 ) -> dict[str, Color | None]:
     """Reads the colour of each material, or None for one that has no thumbnail. Any thread may call it."""
     paths = list(paths)
-    colors = {}
+    colors: dict[str, Color | None] = {}
     for path in paths:
         progress(len(colors) / len(paths))
         colors[path] = project.material_color(path)

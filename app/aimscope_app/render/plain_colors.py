@@ -3,7 +3,6 @@
 A colour depends only on the thing's own mesh or size, so no other edit of a level changes it in a picture.
 """
 
-import colorsys
 import zlib
 
 import numpy as np
@@ -25,11 +24,11 @@ _BUILDINGS = np.array(
         (0.74, 0.72, 0.8, 1.0),
     ]
 )
-_PROP_HUES = (0.0, 0.03, 0.06, 0.09, 0.12, 0.16, 0.24, 0.36, 0.48, 0.56, 0.62, 0.7)
-_PROP_LIGHTNESSES = (0.44, 0.58)
-_PROPS = np.array(
-    [(*colorsys.hls_to_rgb(hue, lightness, 0.21), 1.0) for hue in _PROP_HUES for lightness in _PROP_LIGHTNESSES]
+_PROP_CODES = (
+    "8c6242 b58d5e cdb583 a3584a c9897a 74494c 8f9455 5e7f52 93b287 4f8580 8ab5b3 4f6c96 88a0c9 7b6c9c b08fae 6b7079"
 )
+_PROPS = np.array([(*bytes.fromhex(code), 255) for code in _PROP_CODES.split()]) / 255
+"""Any two are plain to tell apart, and none is as strong as the marks of a decision."""
 _TERRAIN = (0.45, 0.54, 0.36, 1.0)
 _BLOCKOUT_FOLDERS = ("/engine/basicshapes/", "/levelprototyping/", "/geometry/meshes/", "/startercontent/shapes/")
 _SIZE_STEP_CM = 5.0
@@ -53,7 +52,7 @@ def plain_colors(roles: Ints, mesh_keys: Ints, extents: Floats) -> Floats:
     size_keys = np.round(np.abs(extents).clip(max=1e6) / _SIZE_STEP_CM + 0.01).astype(np.int64) @ _SIZE_FACTORS
     keys = np.where(mesh_keys == 0, size_keys, mesh_keys) % 2**31
     keys = (keys * _SCATTER % 2**32) >> 12
-    colors = np.where(
+    colors: Floats = np.where(
         (roles == BUILDING)[:, np.newaxis], _BUILDINGS[keys % len(_BUILDINGS)], _PROPS[keys % len(_PROPS)]
     )
     colors[roles == TERRAIN] = _TERRAIN

@@ -14,6 +14,8 @@ from levels_to_judge import LFS_POINTER, cottage_copy
 
 COTTAGE = SCENES / "cottage"
 UNNEEDED = ["Content/Maps/Yard.umap", "Saved/Logs/Cottage.log"]
+UNNEEDED += [f"Content/Materials/{file.name}" for file in sorted((COTTAGE / "Content/Materials").iterdir())]
+"""A material that cannot be read is opaque, as all of the cottage's are."""
 STRAY = ["Content/Meshes/SM_Stray.uasset", "Content/Objects/Stray.json", "Content/Maps/Stray.umap"]
 """The test adds these, as copies of files that the level needs."""
 FILES = sorted(each.relative_to(COTTAGE).as_posix() for each in COTTAGE.rglob("*") if each.is_file())
