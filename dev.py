@@ -32,7 +32,7 @@ WINDOW_PACKAGES = """
 """
 # For Qt's plugins that follow the desktop: its file dialogs, printing and networking. A desktop has them already.
 DESKTOP_PACKAGES = "libgtk-3-0 libcups2 libgssapi-krb5-2"
-TEST_PACKAGES = "xvfb xdotool"
+TEST_PACKAGES = "xvfb xdotool openbox"
 PACKAGING_PACKAGES = "wine wine64 gcc-mingw-w64-x86-64-win32"
 PEERS = ("pybullet", "embreex", "rtree")
 """Only the benchmarks use them."""

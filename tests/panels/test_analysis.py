@@ -104,29 +104,9 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
     assert panel.tree.topLevelItemCount() == 15
     for row, finding in enumerate(audit_model.result.findings):
         click_finding(app, row)
-        asked = [
-            "Fuse",
-            "Deeds",
-            "Ladder",
-            "WaterBottle",
-            "Medkit",
-            "Watch",
-            "Keycard",
-            None,
-            None,
-            "CallButton",
-            "CabinetDoor",
-            None,
-            None,
-            None,
-            None,
-        ][row]
-        assert (app.state.view, app.session.display.selection and app.session.display.selection.actor) == (
-            finding.view,
-            asked,
-        )
+        assert (app.state.view, app.session.display.selection.actor) == (finding.view, finding.actor)
         app.click(panel.keep)
-    assert app.session.display.layers.bounds and not audit_model.is_stale
+    assert not audit_model.is_stale
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("It is meant.", True))
     click_finding(app, 0)

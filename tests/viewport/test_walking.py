@@ -14,7 +14,7 @@ def test_ctrl_crouches_through_a_crawlway_triggers_no_shortcut_and_is_recorded(l
     app.menu("game.play")
     app.key(Key.Key_Control, True, Qt.KeyboardModifier.ControlModifier)
     app.key(Key.Key_E, None, Qt.KeyboardModifier.ControlModifier)
-    assert not app.workspace.edit_dock.isVisible()
+    assert not app.panels.inspector.isVisible()
     app.key(Key.Key_C)
     app.key(Key.Key_W, True)
     app.until(lambda: app.state.view.location[0] > 60)

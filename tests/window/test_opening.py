@@ -67,7 +67,7 @@ def test_layout_and_checkboxes_are_remembered(launch):
     for box in (first.panels.draw.draw[2], first.panels.draw.layers["bounds"], first.panels.draw.debug):
         first.click(box)
     first.menu("view.observer")
-    first.workspace.docks[0].hide()
+    first.menu("dock.notes")
     first.window.close()
     second = launch()
     assert (second.session.display.layers, second.panels.log.logging) == (first.session.display.layers, True)

@@ -34,7 +34,7 @@ def placed(project, label):
 
 
 def tick(app, item):
-    tree = app.panels.scene.level.tree
+    tree = app.show(app.panels.level).tree
     tree.scrollToItem(item)
     row = tree.visualItemRect(item)
     app.click(tree.viewport(), QPoint(row.left() + 10, row.center().y()))
@@ -55,7 +55,7 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     with app.qtbot.waitActive(app.window):
         app.window.activateWindow()
 
-    tick(app, app.panels.scene.level.classes["BP_Lantern_C"])
+    tick(app, app.panels.level.classes["BP_Lantern_C"])
     app.until(lambda: app.state.decision.trace.candidate("Lantern"))
 
     app.session.display.select(Name("Chest"))
@@ -115,7 +115,7 @@ def test_a_mesh_a_definition_and_a_half_written_file_are_followed(launch, projec
 def test_a_sub_level_is_switched_off_and_that_is_undone(launch, project):
     app = launch(project.root / "Content/Maps/Yard.umap")
     crate = app.session.world.scene.level.names.fitting("Crate")[0]
-    tick(app, app.panels.scene.level.sub_levels["Crates"])
+    tick(app, app.panels.level.sub_levels["Crates"])
     app.until(lambda: not app.session.world.holds(crate))
     app.key(Key.Key_Z, modifier=CONTROL)
     assert app.session.world.holds(crate)

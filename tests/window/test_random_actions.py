@@ -133,7 +133,7 @@ class User:
     def do_switch(self):
         self._menu(*SWITCHES.split())
         tabs = self.chance.choice(list(self.app.workspace.tabs.values()))
-        tabs.setCurrentIndex(self.chance.randrange(tabs.count()))
+        tabs.show_page(self.chance.choice(tabs.pages))
 
     def do_audit(self):
         panel = self.app.panels.audit

@@ -28,7 +28,7 @@ def contrast(*colors):
 
 def test_both_themes_are_readable_switch_live_and_leave_the_views_alone(launch):
     app = launch()
-    app.workspace.show_timeline()
+    app.show(app.panels.timeline)
     app.show(app.panels.candidates)
     app.player.setFixedSize(400, 300)
     picture = app.pixels(app.player)
@@ -57,22 +57,22 @@ def test_no_panel_stretches_a_small_window(app):
         app.menu(command)
         QApplication.processEvents()
     for tabs in app.workspace.tabs.values():
-        for index in range(tabs.count()):
-            app.show(tabs.widget(index))
-            assert app.window.size() == size, tabs.tabText(index)
+        for page in tabs.pages:
+            app.show(page.panel)
+            assert app.window.size() == size, page.title
 
 
 def test_the_keyboard_reaches_every_area_and_shows_where_it_is(app):
     panels, visited = app.panels, []
     app.show(panels.candidates)
     app.player.setFocus()
-    for _ in range(6):
+    for _ in range(7):
         app.key(Key.Key_F6)
         visited.append(QApplication.focusWidget())
         assert app.window.focus_ring.isVisible()
         assert app.window.focus_ring.geometry().contains(visited[-1].mapTo(app.window, visited[-1].rect().center()))
-    bars = [app.workspace.tabs[name].tabBar() for name in ("side", "bottom")]
-    assert visited == [app.observer, panels.scene.switch, *bars, panels.console, app.player]
+    bars = [app.workspace.tabs[name].group_bar for name in ("side", "bottom")]
+    assert visited == [app.observer, panels.scene.switch, *bars, panels.candidates, panels.console, app.player]
     tabbed = []
     for _ in range(30):
         app.key(Key.Key_Tab)
@@ -151,16 +151,3 @@ def test_a_settings_folder_that_cannot_be_made_is_named(tmp_path):
     blocked = tmp_path / "file" / "aimscope.ini"
     assert [text for text in folder_warnings(tmp_path / "aimscope.ini") if str(tmp_path) in text] == []
     assert folder_warnings(blocked)[0].startswith(f"{blocked} cannot be written")
-
-
-def test_the_bottom_panels_start_folded_open_on_a_click_and_stay_as_they_were_left(launch):
-    app = launch()
-    bar, height = app.workspace.bottom.tabBar(), app.player.height()
-    assert app.panels.draw.isVisible() and not app.panels.candidates.isVisible()
-    app.click(bar, bar.tabRect(0).center())
-    app.until(lambda: app.panels.candidates.height() > 100 and app.player.height() < height)
-    app.window.close()
-    app = launch()
-    assert app.panels.candidates.isVisible()
-    app.click(bar := app.workspace.bottom.tabBar(), bar.tabRect(0).center())
-    app.until(lambda: app.player.height() == height)

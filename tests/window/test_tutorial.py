@@ -27,7 +27,7 @@ def retype_location(app, old, new):
 def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeypatch, tmp_path):
     root = shutil.copytree(ROOT / "scenes" / "cottage", tmp_path / "cottage")
     app, path = launch(root / "Content" / "Maps" / "Cottage.umap"), tmp_path / "mine.scene.json"
-    app.panels.scene.level.classes["BP_Lantern_C"].setCheckState(0, Qt.CheckState.Checked)
+    app.panels.level.classes["BP_Lantern_C"].setCheckState(0, Qt.CheckState.Checked)
     app.until(lambda: app.focus == "Lantern/Lantern")
     app.key(Key.Key_F7)
     app.until(lambda: app.model.audit.result)

@@ -21,7 +21,6 @@ from aimscope.editing.loader import SceneReading
 from aimscope.editing.values import with_items, with_value
 from aimscope.files.diagnostics import InputError
 from aimscope.files.nodes import Node
-from aimscope.game.targeting.trace import HitKind
 from aimscope.progress import Progress
 from aimscope.scene.actors import Name
 from aimscope.scene.settings import Settings
@@ -140,7 +139,7 @@ class AuditModel(QObject):
         return applies and finding.accepted is None
 
     def go_to(self, finding: Finding) -> None:
-        """Puts the player at a finding's view, with its doors and the audit's settings, and draws what shows it.
+        """Puts the player at a finding's view, with its doors and the audit's settings, selects its actor and shows it.
 
         It does nothing for a finding about an unreadable file, which has no place.
         """
@@ -154,25 +153,13 @@ class AuditModel(QObject):
         as_loaded = [SetOpen(name, not is_open) for name, is_open in session.simulation.movers.at_other_end().items()]
         doors = [door for door in finding.doors if session.world.primitives_named(door.name)]
         session.apply(settings, *as_loaded, *doors, SetFocus(None), camera_step(finding.view, refresh=True))
-        session.display.set_finding_marks(finding_overlay(finding, session.world))
-        session.display.select(self._name_lacking_the_focus(finding))
+        # An actor that only the unedited level has cannot be selected, and a mesh may have gone too.
+        names = (Name(finding.actor, *finding.primitives[:1]), Name(finding.actor))
+        session.display.select(next((name for name in names if session.world.primitives_named(name)), None))
+        layers = {_SHOWN_BY[finding.code]: True} if finding.code in _SHOWN_BY else {}
         if finding.route:
-            session.display.set_layers(reach_map=False)  # It would be drawn in place of the finding's route.
-        if layer := _SHOWN_BY.get(finding.code):
-            session.display.set_layers(**{layer: True})
-
-    def _name_lacking_the_focus(self, finding: Finding) -> Name | None:
-        """Returns what to ask "why not?" about at a finding's view, or None if there is nothing of the kind."""
-        decision = self._session.state.decision
-        if finding.code in (Code.FOCUS_SWALLOWED, Code.FOCUS_STOLEN) and decision:
-            for candidate in decision.trace.candidates:
-                if candidate.actor != finding.actor and candidate.score.hit_kind is HitKind.COLLISION:
-                    return Name(candidate.actor)
-            return None
-        name = Name(finding.actor, *finding.primitives[:1])
-        if finding.code in (*_SHOWN_BY, Code.TRAP, Code.SOFT_LOCK) or not self._session.world.primitives_named(name):
-            return None
-        return name
+            layers["reach_map"] = False  # It would be drawn in place of the finding's route.
+        session.display.show_finding(finding_overlay(finding, session.world), **layers)
 
     def keep_as_check(self, finding: Finding, when_done: Callable[[bool], object]) -> None:
         """Queues an edit that adds a check for a finding. `when_done` is called with whether it was added."""

@@ -29,6 +29,8 @@ class Display(QObject):
         self.draw_distance_cm = math.inf
         self.finding_marks: Overlay | None = None
         """What shows the finding that was last gone to."""
+        self._layers_before_the_finding: dict[str, int] = {}
+        """The user's own value of each layer that the finding on show has changed."""
         for signal in (self.layers_changed, self.selection_changed, self.hidden_changed):
             signal.connect(self.changed)
 
@@ -52,9 +54,16 @@ class Display(QObject):
         self.also_selected = tuple(actor for actor in self.also_selected if world.holds(actor))
 
     def set_layers(self, **changes: int) -> None:
-        """Changes the fields of `layers` that are named, and leaves the others."""
+        """Changes the fields of `layers` that are named, and leaves the others. They outlast the finding on show."""
+        for name in changes:
+            self._layers_before_the_finding.pop(name, None)
         self.layers = replace(self.layers, **changes)  # type: ignore[arg-type]
         self.layers_changed.emit()
+
+    @property
+    def own_layers(self) -> Layers:
+        """Returns the layers as the user has set them, without what the finding on show has changed."""
+        return replace(self.layers, **self._layers_before_the_finding)  # type: ignore[arg-type]
 
     def set_draw_distance(self, distance_cm: float) -> None:
         """Sets how far from a camera things are still drawn. Infinity draws everything."""
@@ -67,8 +76,13 @@ class Display(QObject):
         return (*self.also_selected, self.selection.actor) if self.selection else ()
 
     def select(self, name: Name | None, also: Iterable[str] = ()) -> None:
-        """Selects an actor or a primitive, and with it the actors in `also`. None selects nothing at all."""
+        """Selects an actor or a primitive, and with it the actors in `also`. None selects nothing at all.
+
+        Selecting nothing also leaves the finding on show.
+        """
         others: tuple[str, ...] = ()
+        if name is None:
+            self.leave_finding()
         if name:
             others = tuple(actor for actor in dict.fromkeys(also) if actor != name.actor)
         if name != self.selection or others != self.also_selected:
@@ -91,10 +105,19 @@ class Display(QObject):
         names = [self.selection, *map(Name, self.also_selected)]
         return [primitive for name in names for primitive in world.primitives_named(name)]
 
-    def set_finding_marks(self, marks: Overlay | None) -> None:
-        """Draws the marks of a finding in the views, in place of any earlier ones."""
+    def show_finding(self, marks: Overlay | None, **layers: int) -> None:
+        """Draws the marks of a finding in place of any earlier one, and changes the named layers until it is left."""
+        self.leave_finding()
+        before = {name: getattr(self.layers, name) for name in layers}
         self.finding_marks = marks
-        self.changed.emit()
+        self.set_layers(**layers)
+        self._layers_before_the_finding = before
+
+    def leave_finding(self) -> None:
+        """Takes away the marks of the finding on show, if there is one, and puts back the layers that it changed."""
+        if self.finding_marks is not None or self._layers_before_the_finding:
+            self.finding_marks = None
+            self.set_layers(**self._layers_before_the_finding)
 
     def set_hidden(self, actors: frozenset[str]) -> None:
         """Replaces the set of actors that the views do not draw. The game still has them."""

@@ -9,6 +9,7 @@ from PySide6.QtCore import QByteArray, QSettings
 from aimscope.game.explain.overlay.marks import Layers
 
 _MOST_RECENT_FILES = 10
+_MOST_DIGITS = 6
 _DRAW_LEVELS = ("0", "1", "2")
 
 
@@ -35,6 +36,11 @@ class Preferences:
     def flag(self, key: str, default: bool) -> bool:
         """Returns the value of a key as a boolean, or `default` if it is neither true nor false."""
         return {"true": True, "false": False}.get(self.text(key).lower(), default)
+
+    def number(self, key: str, default: int) -> int:
+        """Returns the value of a key as a whole number, or `default` if it is none, or is negative or huge."""
+        text = self.text(key)
+        return int(text) if text.isdecimal() and len(text) <= _MOST_DIGITS else default
 
     def choice(self, key: str, choices: Collection[str], default: str) -> str:
         """Returns the text of a key if it is one of `choices`, and else `default`."""

@@ -129,6 +129,7 @@ class Session(QObject):
             self.scene_changed.emit(delta)
             self.scene_shown.emit()
             self.checks_changed.emit()
+        self.display.leave_finding()
         self.display.selection_changed.emit()
 
     def restart(self) -> None:
@@ -138,7 +139,7 @@ class Session(QObject):
         settings = self.state.settings
         self.simulation.restart()
         self.state.settings = settings
-        self.display.set_finding_marks(None)
+        self.display.leave_finding()
         self.playback.begin(self.simulation)
         self.apply(_WAIT_IN_DIALOGUE, *self._opening_steps(), REFRESH)
 

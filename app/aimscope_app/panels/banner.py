@@ -3,13 +3,18 @@
 from collections.abc import Callable
 from typing import Literal
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
-from aimscope_app.panels.widgets import label, set_role
+from aimscope_app.panels.widgets import ScrollingPanel, label, set_role
 
 _MOST_LINES = 4
 _LONGEST_LINE = 500
+_TALLEST = 74
+"""In pixels. A message that needs more scrolls."""
+_MARGIN = 3
+_SIDE_MARGIN = 10
 
 
 def _shortened(text: str) -> str:
@@ -29,6 +34,9 @@ def _shortened(text: str) -> str:
 class Banner(QFrame):
     """The bar above the views for one error, warning or piece of news."""
 
+    changed = Signal()
+    """It has been shown or hidden, or has another message."""
+
     def __init__(self) -> None:
         super().__init__()
         self.full_text = ""
@@ -39,16 +47,35 @@ class Banner(QFrame):
         copy = QPushButton("Copy")
         close = QPushButton("Close")
 
+        self._buttons = (self.offer, copy, close)
+        text = ScrollingPanel()
+        text.setObjectName("banner")
+        text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        text.column.setContentsMargins(0, 0, 0, 0)
+        text.column.addWidget(self.message)
+
         row = QHBoxLayout(self)
-        row.addWidget(self.message, 1)
-        row.addWidget(self.offer)
-        row.addWidget(copy)
-        row.addWidget(close)
+        row.setContentsMargins(_SIDE_MARGIN, _MARGIN, _SIDE_MARGIN, _MARGIN)
+        row.setSpacing(_SIDE_MARGIN)
+        row.addWidget(text, 1)
+        for button in self._buttons:
+            row.addWidget(button)
         self.hide()
 
         self.offer.clicked.connect(self._take_the_offer)
         copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(self.full_text))
         close.clicked.connect(self.hide)
+
+    def setVisible(self, visible: bool) -> None:
+        """Shows or hides the banner, and emits `changed`."""
+        super().setVisible(visible)
+        self.changed.emit()
+
+    def height_for(self, width: int) -> int:
+        """Returns the height that the banner needs at a width."""
+        buttons = [button.sizeHint() for button in self._buttons if not button.isHidden()]
+        room = width - 2 * _SIDE_MARGIN - sum(button.width() + _SIDE_MARGIN for button in buttons)
+        return min(max(self.message.heightForWidth(room), buttons[0].height()) + 2 * _MARGIN, _TALLEST)
 
     def tell(
         self,
@@ -68,7 +95,7 @@ class Banner(QFrame):
         self.full_text = f"{text}\n\n{details}" if details else text
         self.message.setText(_shortened(text))
         set_role(self, kind)
-        self.show()
+        self.setVisible(True)
 
     def hide_news(self) -> None:
         """Hides the banner if it shows news. An error or a warning stays."""

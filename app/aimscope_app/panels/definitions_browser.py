@@ -107,11 +107,11 @@ class DefinitionsBrowser(QWidget):
         self._select(name)
 
     def _lay_out(self) -> None:
-        """Stacks the search and the filter, the progress bar, the list, the details and the hint."""
-        splitter = QSplitter(Qt.Orientation.Vertical)
+        """Stacks the search and the filter, the progress bar, the list beside the details, and the hint."""
+        splitter = QSplitter()
         splitter.addWidget(self.list)
         splitter.addWidget(self.details)
-        splitter.setSizes([200, 260])
+        splitter.setSizes([400, 400])
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 8, 8, 4)
         grid.addWidget(self.search, 0, 0)

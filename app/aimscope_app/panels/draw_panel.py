@@ -49,7 +49,7 @@ class DrawPanel(ScrollingPanel):
             ),
         }
         self.debug = self._add_box(
-            "alis.Interaction.Debug", "A line in the Log panel for each resolve, as the game prints it."
+            "alis.Interaction.Debug", "A line under Targeting > Debug output for each resolve, as the game prints it."
         )
         self.column.addWidget(label("MORE", "heading"))
         self.layers = {name: self._add_box(text, tip, stroke) for name, (text, stroke, tip) in _LAYERS.items()}

@@ -32,13 +32,13 @@ def _time_of(remark: Remark) -> str:
 
 
 class EventsPanel(Tree):
-    """The Events tab: a row for each press or command, which opens to its stages."""
+    """The page Presses: a row for each press or command, which opens to its stages."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._newest: Remark | None = None
-        self.setAccessibleName("Events")
+        self.setAccessibleName("Presses")
         self.setHeaderLabels(["Stage", "Time", "What happened"])
         self.setColumnWidth(0, 160)
         self.setColumnWidth(1, 90)

@@ -25,7 +25,7 @@ def _describe_actors(actors: list[str]) -> str:
 
 
 class GapsPanel(QSplitter):
-    """The Gaps tab: a row for each cause, which unfolds to its actors. A click on a row selects its actor."""
+    """The page Not read: a row for each cause, which unfolds to its actors. A click on a row selects its actor."""
 
     counted = Signal(int)
     """The list was made anew, and there are that many causes."""
@@ -39,7 +39,7 @@ class GapsPanel(QSplitter):
         self._level_gaps: object = None
         """The level's own gaps when the list was last brought up to date."""
         self.tree = Tree()
-        set_up_list(self.tree, "Gaps", {"Actors": 190, "Changes": 100, "What is not known": 0})
+        set_up_list(self.tree, "Not read", {"Actors": 190, "Changes": 100, "What is not known": 0})
         self.tree.setRootIsDecorated(True)
         self.details = label(wrap=True)
         self._side = ScrollingPanel()

@@ -22,7 +22,7 @@ REFRESH_AFTER_MS = 150
 _NAME_ROLE = Qt.ItemDataRole.UserRole
 _BLUEPRINT_SUFFIX = "_C"
 _Kind: TypeAlias = tuple[tuple[str, ...], bool, bool, bool, bool]
-"""An actor's classes, then whether it has capabilities, a definition, gaps and collision."""
+"""An actor's classes, then whether it is interactable, and has a definition, gaps and collision."""
 
 
 @dataclass
@@ -46,11 +46,10 @@ def _have_collision(primitives: tuple[Primitive, ...]) -> bool:
 
 
 def _count_kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
-    """Counts the actors of each kind, of those that have an Unreal class."""
-    # A level can have a great many actors, so this takes no step of Python for each.
-    actors = list(filter(attrgetter("classes"), actors))
+    """Counts the actors of each kind."""
+    # A level can have a great many actors, so this takes few steps of Python for each.
     classes = map(attrgetter("classes"), actors)
-    has_capabilities = map(bool, map(attrgetter("capabilities"), actors))
+    is_interactable = map(attrgetter("interactable"), actors)
     has_definition = map(bool, map(attrgetter("definition"), actors))
     has_gaps = map(bool, map(attrgetter("gaps"), actors))
 
@@ -59,15 +58,14 @@ def _count_kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
     distinct_tuples = dict(zip(map(id, primitive_tuples), primitive_tuples, strict=True))
     collision_by_id = {key: _have_collision(primitives) for key, primitives in distinct_tuples.items()}
     has_collision = map(collision_by_id.__getitem__, map(id, primitive_tuples))
-    return Counter(zip(classes, has_capabilities, has_definition, has_gaps, has_collision, strict=True))
+    return Counter(zip(classes, is_interactable, has_definition, has_gaps, has_collision, strict=True))
 
 
 def _tally_classes(kinds: Counter[_Kind]) -> dict[str, _Tally]:
     """Returns a tally for each class, of its actors that are interactable or that a tick might make so."""
     tallies: dict[str, _Tally] = {}
-    for (classes, has_capabilities, has_definition, has_gaps, has_collision), count in kinds.items():
-        is_interactable = has_capabilities or has_definition
-        if not (is_interactable or has_collision or has_gaps):
+    for (classes, is_interactable, has_definition, has_gaps, has_collision), count in kinds.items():
+        if not (classes and (is_interactable or has_definition or has_collision or has_gaps)):
             continue  # A tick would do nothing for a sky or a lighting volume.
         tally = tallies.setdefault(classes[0], _Tally())
         tally.actors += count
@@ -84,11 +82,10 @@ def _blueprints_first(class_name: str) -> tuple[bool, str]:
 
 
 class LevelPanel(QWidget):
-    """The list of a level's sub-levels and classes, in which each tick is an edit of the scene.
+    """The Classes page: a level's sub-levels and classes, in which each tick is an edit of the scene."""
 
-    It is hidden while no actor comes from Unreal.
-    """
-
+    counted = Signal(str)
+    """With how many actors there are and how many are interactable, or "" if none comes from Unreal."""
     map_wanted = Signal(object)
     """The user wants to choose another map of the project that has that file."""
 
@@ -109,7 +106,6 @@ class LevelPanel(QWidget):
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._lay_out()
-        self.hide()
 
         self._refresh_timer = QTimer(self, singleShot=True, interval=REFRESH_AFTER_MS)
         self._refresh_timer.timeout.connect(self._fill)
@@ -123,7 +119,7 @@ class LevelPanel(QWidget):
         row.addWidget(self.summary, 1)
         row.addWidget(self.maps)
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
+        column.setContentsMargins(8, 4, 0, 0)
         column.addLayout(row)
         column.addWidget(self.tree)
 
@@ -149,10 +145,10 @@ class LevelPanel(QWidget):
         scroll_position = self.tree.verticalScrollBar().value()
         current_row = self.tree.currentIndex().row()
         tallies = self._recount(scene.actors)
-        self.setVisible(bool(tallies or scene.level))
         self.maps.setVisible(bool(scene.project and scene.project.descriptor))
-        interactable = sum(tally.interactable for tally in tallies.values())
+        interactable = sum(count for (_, is_interactable, *_), count in self._kinds.items() if is_interactable)
         self.summary.setText(f"{len(scene.actors):,} actors, {interactable:,} interactable")
+        self.counted.emit(self.summary.text() if tallies or scene.level else "")
         with QSignalBlocker(self.tree):
             self.tree.clear()
             self._list_sub_levels(scene)

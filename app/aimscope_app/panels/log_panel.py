@@ -19,7 +19,7 @@ def _length_in_qt(text: str) -> int:
 
 
 class LogPanel(QPlainTextEdit):
-    """The Log tab: the lines that the game would print. One that repeats stands once, with its count."""
+    """The page Debug output: the lines that the game would print. One that repeats stands once, with its count."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(readOnly=True, maximumBlockCount=_MOST_LINES, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -27,9 +27,9 @@ class LogPanel(QPlainTextEdit):
         self._last_listed: Sample | None = None
         self._repeats = 0
         self.logging = False
-        self.setAccessibleName("Log")
+        self.setAccessibleName("Debug output")
         self.setPlaceholderText(
-            "Tick alis.Interaction.Debug in the Draw panel to get the game's log line for each resolve."
+            "Tick alis.Interaction.Debug in the Draw tab to get the game's log line for each resolve."
         )
         self.setFont(fixed_font())
         session.playback.moved.connect(self._catch_up)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from aimscope.checks.steps import Command
@@ -16,7 +16,10 @@ _ITEM_ROLE = Qt.ItemDataRole.UserRole
 
 
 class PlayerPanel(QWidget):
-    """The Player tab: the inventory, the attributes and what equipment grants, at the moment on show."""
+    """The Inventory tab: the items, the attributes and what equipment grants, at the moment on show."""
+
+    counted = Signal(int)
+    """With how many kinds of item and attribute the player has."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -24,7 +27,7 @@ class PlayerPanel(QWidget):
         self._bag: Bag | None = None
         """The bag that the list shows."""
         self.tree = Tree()
-        self.tree.setAccessibleName("Player")
+        self.tree.setAccessibleName("Inventory")
         self.tree.setColumnCount(2)
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(12)
@@ -83,6 +86,7 @@ class PlayerPanel(QWidget):
         self._list_inventory(bag, chosen)
         self._add_section("Attributes", [(tag, f"{total:+g}") for tag, total in bag.attributes.items()])
         self._list_grants(bag)
+        self.counted.emit(len(bag.totals()) + len(bag.attributes))
         self._enable_buttons()
 
     def _list_inventory(self, bag: Bag, chosen: str | None) -> None:

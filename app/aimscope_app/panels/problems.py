@@ -30,7 +30,7 @@ _MESSAGE_COLUMN = 2
 
 
 class ProblemsPanel(QSplitter):
-    """The Problems tab: the list of diagnostics, beside the text of the chosen one's file."""
+    """The page File mistakes: the list of diagnostics, beside the text of the chosen one's file."""
 
     definition_chosen = Signal(str)
     """The chosen diagnostic is about the definition with that id."""
@@ -41,7 +41,7 @@ class ProblemsPanel(QSplitter):
         self._content = content
         self._listed: list[Diagnostic] = []
         self.tree = Tree()
-        set_up_list(self.tree, "Problems", {"Problem": 220, "Place": 190, "What to do": 0})
+        set_up_list(self.tree, "File mistakes", {"Problem": 220, "Place": 190, "What to do": 0})
         self.source = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.source.setFont(fixed_font())
         self._open_button = QPushButton("Open the file in its editor")

@@ -45,7 +45,7 @@ def _differences_first(field: tuple[str, str, str]) -> tuple[bool, bool]:
 
 
 class SpotsPanel(QWidget):
-    """The Game log tab: a log's spots, beside the numbers of the marked one. Of a long log it lists the last spots."""
+    """The page BugIt spots: a log's spots, beside the numbers of the marked one. Of a long log it lists the last."""
 
     log_wanted = Signal()
     """The user wants to choose a log to open."""

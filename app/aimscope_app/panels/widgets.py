@@ -199,7 +199,7 @@ class WheelGuard(QObject):
 
 
 class ScrollingPanel(QScrollArea):
-    """A column of widgets that scrolls when its dock is too short. Widgets are added to the layout `column`."""
+    """A column of widgets that scrolls when its place is too short. Widgets are added to the layout `column`."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,15 +1,12 @@
-"""The area under the views. Only the window's size changes its height, so the views never jump as its text changes."""
+"""The area under the views. Its text never changes its size, so the views never jump."""
 
-from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QWidget
 
 from aimscope_app.panels.widgets import ScrollingPanel
 from aimscope_app.window.panel_set import PanelSet
 
-_TALL = 168
-_SHORT = 100
-_TALL_FROM_WINDOW_HEIGHT = 800
+_LEAST_STACKED_HEIGHT = 140
 # The width of a picture in the tall area and in the short one, and the least that is left for the text.
 _STACKED_WIDTH = 330
 _SIDE_BY_SIDE_WIDTH = 250
@@ -19,7 +16,7 @@ _NARROWEST_TEXT = 420
 class AnswerArea(QWidget):
     """The sentences on the left, which scroll if they must, and the decision's pictures on the right."""
 
-    def __init__(self, panels: PanelSet, window: QWidget) -> None:
+    def __init__(self, panels: PanelSet) -> None:
         super().__init__()
         self._pictures: tuple[QWidget, ...] = (panels.ladder, panels.gauge)
         self.text = ScrollingPanel()
@@ -37,20 +34,11 @@ class AnswerArea(QWidget):
         row.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
         row.addWidget(self.text, 1)
         row.addLayout(self._stack)
-        self.setMinimumWidth(1)
-        self.setFixedHeight(_TALL)
-        window.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Makes the area tall or short as the window is resized."""
-        if isinstance(event, QResizeEvent):
-            self.setFixedHeight(_TALL if event.size().height() >= _TALL_FROM_WINDOW_HEIGHT else _SHORT)
-        return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Stacks the pictures if the area is tall, else puts them side by side, and hides those with no room."""
         room = self.width() - _NARROWEST_TEXT
-        if self.height() == _TALL:
+        if self.height() >= _LEAST_STACKED_HEIGHT:
             self._stack.setDirection(QBoxLayout.Direction.TopToBottom)
             for picture in self._pictures:
                 picture.setFixedWidth(min(_STACKED_WIDTH, max(room, _SIDE_BY_SIDE_WIDTH)))

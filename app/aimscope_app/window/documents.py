@@ -65,7 +65,7 @@ class Documents(QObject):
         model.editor.history_moved.connect(self._banner.hide_error)
         workspace.panels.spots.log_wanted.connect(self.ask_for_log)
         workspace.panels.spots.map_wanted.connect(self._ask_for_map_of)
-        workspace.panels.scene.level.map_wanted.connect(self.pick_map)
+        workspace.panels.level.map_wanted.connect(self.pick_map)
 
     def open(self, source: Path | str) -> None:
         """Opens any file or folder that Aimscope knows, each in its own way. A `str` may name a bundled scene.

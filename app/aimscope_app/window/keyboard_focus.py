@@ -1,10 +1,10 @@
 """Getting round the window by keyboard, and seeing where the keys go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QRegion
-from PySide6.QtWidgets import QApplication, QDockWidget, QMenuBar, QScrollArea, QTabBar, QWidget
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QMenuBar, QScrollArea, QStackedWidget, QWidget
 from shiboken6 import isValid
 
 from aimscope_app.panels.text_colors import TextColor
@@ -13,7 +13,25 @@ _RING_WIDTH = 2
 _FOLLOW_MS = 80
 _SMALL_CONTROL_HEIGHT = 40
 _KEYS = (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride)
+_KEYS_BETWEEN_FIELDS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
+_MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _POINTER = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove, QEvent.Type.Enter)
+
+
+def is_a_text_field(widget: QWidget | None) -> bool:
+    """Returns whether a widget is one that takes typed letters."""
+    return isinstance(widget, QLineEdit | QAbstractSpinBox)
+
+
+def _stack_of(widget: QWidget | None) -> QWidget | None:
+    while widget and not isinstance(widget, QStackedWidget):
+        widget = widget.parentWidget()
+    return widget
+
+
+def is_in_a_page(widget: QWidget) -> bool:
+    """Returns whether a widget lies in one of the pages that tabs choose among."""
+    return _stack_of(widget) is not None
 
 
 def _holds(area: QWidget, widget: QWidget) -> bool:
@@ -65,25 +83,50 @@ class FocusFallback(QObject):
         application.focusChanged.connect(self._focus_moved)
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
-        """Gives the focus to the view if it has left a hidden or disabled control for another panel."""
+        """Gives the focus to the view if it has left a hidden or disabled control for another panel or a text field."""
         if not (old and new and isValid(old) and old.window() is self._window is new.window()):
             return
         if old.isVisible() and old.isEnabled():
             return
-        dock = _dock_of(new)
-        stays_in_its_panel = dock is not None and dock is _dock_of(old) and not isinstance(new, QTabBar)
-        if not stays_in_its_panel:
+        stack = _stack_of(new)
+        stays_in_its_panel = stack is not None and stack is _stack_of(old)
+        if is_a_text_field(new) or not stays_in_its_panel:
             self._view().setFocus()
 
 
-def _dock_of(widget: QWidget | None) -> QWidget | None:
-    while widget and not isinstance(widget, QDockWidget):
-        widget = widget.parentWidget()
-    return widget
+class KeyRouter(QObject):
+    """A filter for the native window, which sends keys to the view under the pointer unless the user is typing.
+
+    Typing ends with Enter, although the field keeps the focus. In the console, it goes on with the next command.
+    """
+
+    def __init__(self, window: QWidget, views: Sequence[QWidget], console: QWidget) -> None:
+        super().__init__(window)
+        self._views = views
+        self._console = console
+        self._has_finished_typing = False
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Gives the focus to the view under the pointer just before a key goes to a field that is done with."""
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._has_finished_typing = False
+        elif isinstance(event, QKeyEvent) and event.type() in _KEYS and event.key() not in _MODIFIER_KEYS:
+            self._route(event.key())
+        return False
+
+    def _route(self, key: int) -> None:
+        field = QApplication.focusWidget()
+        is_in_a_field = is_a_text_field(field) and field is not self._console
+        is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_in_a_field and self._has_finished_typing and not is_enter and key not in _KEYS_BETWEEN_FIELDS:
+            for view in self._views:
+                if view.underMouse():
+                    view.setFocus()
+        self._has_finished_typing = is_in_a_field and is_enter
 
 
 class FocusRing(QWidget):
-    """One frame for every kind of control, shown when a key has moved the focus."""
+    """One frame for every kind of control, shown when a key has moved the focus. It filters the native window."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -96,10 +139,6 @@ class FocusRing(QWidget):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)
-
-    def watch_input(self) -> None:
-        """Starts watching whether keys or the pointer are in use. Call it once the window is on the screen."""
-        self.window().windowHandle().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Notes whether the last input came from a key, and hides the ring on a click."""

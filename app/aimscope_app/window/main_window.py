@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from aimscope import __version__
 from aimscope.game.explain.overlay.marks import Layers
@@ -16,10 +16,11 @@ from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.bookmarks import Bookmarks
 from aimscope_app.window.documents import Documents
-from aimscope_app.window.keyboard_focus import FocusFallback, FocusRing
+from aimscope_app.window.keyboard_focus import FocusFallback, FocusRing, KeyRouter, is_a_text_field
 from aimscope_app.window.menus import Menus
 from aimscope_app.window.progress_dialog import BlockingProgress
 from aimscope_app.window.status_bar import StatusBar
+from aimscope_app.window.stored_layout import restore_layout, store_layout
 from aimscope_app.window.tool_bar import ToolBar
 from aimscope_app.window.workspace import Workspace
 
@@ -54,11 +55,11 @@ class MainWindow(QMainWindow):
         BlockingProgress(self, model.operations)
         self.setWindowTitle(f"Aimscope {__version__}")
         self._take_all_drops()
-        self._needs_first_layout = False
         self._restore_preferences()
         self.workspace.order_tab_stops()
         self.focus_ring = FocusRing(self)
-        FocusFallback(self, lambda: panels.views.leading)
+        self._keys = KeyRouter(self, (panels.views.player, panels.views.observer), panels.console)
+        FocusFallback(self, self._view_for_keys)
         panels.console.answered.connect(lambda answer: self.status.showMessage(answer, _CONSOLE_ANSWER_MS))
         for view in (self._views.player, self._views.observer):
             view.navigator.speed_changed.connect(self._show_speed)
@@ -101,30 +102,29 @@ class MainWindow(QMainWindow):
             position = view.mapFrom(self, event.position())
             self.model.operations.submit(self.documents.editing.place(name, view, position))
 
-    def _is_typing(self) -> bool:
-        return isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
+    def _view_for_keys(self) -> View:
+        """Returns the view under the pointer, or else the leading one."""
+        return self._views.observer if self._views.observer.underMouse() else self._views.leading
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Passes a key that no panel wanted to the leading view, unless a text field has the focus."""
-        if self._is_typing():
+        """Passes a key that no panel wanted to a view, unless a text field has the focus."""
+        if is_a_text_field(self.focusWidget()):
             event.ignore()
         else:
-            event.setAccepted(self._views.leading.navigator.key_pressed(event))
+            event.setAccepted(self._view_for_keys().navigator.key_pressed(event))
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        """Passes a release that no panel wanted to the leading view, unless a text field has the focus."""
-        if self._is_typing():
+        """Passes a release that no panel wanted to a view, unless a text field has the focus."""
+        if is_a_text_field(self.focusWidget()):
             event.ignore()
         else:
-            event.setAccepted(self._views.leading.navigator.key_released(event))
+            event.setAccepted(self._view_for_keys().navigator.key_released(event))
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Starts the focus ring, and gives the docks their default sizes if no layout was remembered."""
+        """Starts watching the keys and the pointer, which needs the native window."""
         super().showEvent(event)
-        self.focus_ring.watch_input()
-        if self._needs_first_layout:  # Docks take their sizes only once the window has one.
-            self._needs_first_layout = False
-            self.workspace.reset()
+        for watcher in (self.focus_ring, self._keys):
+            self.windowHandle().installEventFilter(watcher)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Shuts down and closes, after the operations under way and the question about unsaved edits.
@@ -156,34 +156,24 @@ class MainWindow(QMainWindow):
         self._store_preferences()
 
     def _restore_preferences(self) -> None:
-        """Puts the window's size, docks, tabs, views and layers as `_store_preferences` left them."""
+        """Puts the window's size, panels, views and layers as `_store_preferences` left them."""
         preferences = self.model.preferences
         workspace = self.workspace
         if not self.restoreGeometry(preferences.layout("window/geometry")):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _ROOM_FOR_THE_FRAME))
-        self._needs_first_layout = not self.restoreState(preferences.layout("window/docks"))
+        restore_layout(workspace, preferences)
         self._views.restoreState(preferences.layout("window/views"))
         self._views.set_mode(preferences.choice("window/mode", MODES, "Both"))
-        for name, tabs in workspace.tabs.items():
-            title = preferences.text(f"window/tab/{name}")
-            for index in range(tabs.count()):
-                if tabs.tabText(index) == title:
-                    tabs.setCurrentIndex(index)
-        workspace.bottom.fold(preferences.flag("window/folded", False))
         self.model.session.display.set_layers(**vars(preferences.layers(_FIRST_LAYERS)))
         workspace.panels.draw.debug.setChecked(preferences.flag("layers/debug", False))
 
     def _store_preferences(self) -> None:
-        """Stores the window's size, docks, tabs, views and layers for the next run."""
+        """Stores the window's size, panels, views and layers for the next run."""
         preferences = self.model.preferences
         workspace = self.workspace
         preferences.store("window/geometry", self.saveGeometry())
-        preferences.store("window/docks", self.saveState())
+        store_layout(workspace, preferences)
         preferences.store("window/views", self._views.saveState())
         preferences.store("window/mode", self._views.mode)
-        for name, tabs in workspace.tabs.items():
-            title_without_count, _, _ = tabs.tabText(tabs.currentIndex()).partition(" (")
-            preferences.store(f"window/tab/{name}", title_without_count)
-        preferences.store("window/folded", workspace.bottom.is_folded)
-        preferences.store_layers(self.model.session.display.layers)
+        preferences.store_layers(self.model.session.display.own_layers)
         preferences.store("layers/debug", workspace.panels.draw.debug.isChecked())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from aimscope import __version__
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
@@ -36,7 +36,7 @@ _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m"
 _DRAW_DISTANCES = {f"draw_distance.{distance:.0f}": choice for choice, distance in _DRAW_DISTANCES_CM.items()}
 
 _NEED_NO_SCENE = ("file.new", "file.open", "file.open_folder", "file.quit")
-_GROUPS_THAT_NEED_NO_SCENE = ("help.", "scene.", "theme.")
+_GROUPS_THAT_NEED_NO_SCENE = ("help.", "panel.", "scene.", "theme.")
 _CONTEXT_FOR_THE_SELECTION = (
     ("edit.inspect", "view.frame_selection", "edit.bring_player"),
     ("edit.duplicate", "edit.delete", "edit.drop_to_floor", "edit.snap_to_grid", "edit.make_interactable"),
@@ -105,11 +105,21 @@ class Menus:
         switch = self._add_switch(menu, f"layer.{layer}", text, lambda on: display.set_layers(**{layer: on}), shortcut)
         display.layers_changed.connect(lambda: switch.setChecked(getattr(display.layers, layer)))
 
-    def _add_dock_switch(self, menu: QMenu, key: str, dock: QDockWidget, shortcut: str) -> None:
-        action = dock.toggleViewAction()
-        action.setShortcut(QKeySequence(shortcut))
-        menu.addAction(action)
-        self._register(key, action)
+    def _add_part_switch(self, menu: QMenu, key: str, text: str, part: str) -> None:
+        """Adds a switch that shows and hides a part of the window, which is named by its field in Layout."""
+        workspace = self._workspace
+        switch = self._add_switch(menu, key, text, partial(workspace.switch, part))
+        self._tick_while(switch, lambda: getattr(workspace.frame.chosen, part))
+
+    def _add_drawer_switch(self, menu: QMenu, key: str, text: str, panel: QWidget, shortcut: str) -> None:
+        """Adds a switch that opens the drawer on a panel, and folds it again."""
+        workspace = self._workspace
+        switch = self._add_switch(menu, key, text, partial(workspace.show_in_the_drawer, panel), shortcut)
+        self._tick_while(switch, partial(workspace.drawer.shows, panel))
+
+    def _tick_while(self, switch: QAction, is_shown: Callable[[], bool]) -> None:
+        switch.setChecked(is_shown())
+        self._workspace.changed.connect(lambda: switch.setChecked(is_shown()))
 
     def _add_choices(self, menu: QMenu, choices: Mapping[str, str], run: Callable[[str], object]) -> dict[str, QAction]:
         """Adds commands of which one at a time is ticked, and returns their actions by choice."""
@@ -212,7 +222,8 @@ class Menus:
             menu, "edit.bring_player", "&Bring the player to the selection", views.bring_player_to_selection, "Ctrl+F"
         )
         menu.addSeparator()
-        self._add_dock_switch(menu, "dock.edit", self._workspace.edit_dock, "Ctrl+E")
+        edit = self._add_switch(menu, "dock.edit", "Edit", self._workspace.edit, "Ctrl+E")
+        self._tick_while(edit, lambda: self._workspace.frame.chosen.is_editing)
         self._add_gizmo_options(menu)
 
     def _set_grid(self, choice: str) -> None:
@@ -254,7 +265,8 @@ class Menus:
         self._add(menu, "view.isolate_selection", "&Isolate selection", outliner.isolate_selection, "Shift+H")
         self._add(menu, "view.show_all", "Show &all", outliner.show_all, "Ctrl+H")
         menu.addSeparator()
-        menu.addActions([dock.toggleViewAction() for dock in workspace.docks])
+        self._add_part_switch(menu, "dock.notes", "Scene notes", "shows_notes")
+        self._add_part_switch(menu, "dock.side", "Side tabs", "shows_side_tabs")
         self._fill_panels_menu(menu.addMenu("&Go to panel"))
         self._add(menu, "view.next_area", "&Next area", partial(workspace.go_round, 1), "F6")
         self._add(menu, "view.previous_area", "Pre&vious area", partial(workspace.go_round, -1), "Shift+F6")
@@ -265,10 +277,9 @@ class Menus:
         self._session.display.set_draw_distance(_DRAW_DISTANCES_CM[choice])
 
     def _fill_panels_menu(self, menu: QMenu) -> None:
-        for name in ("side", "bottom", "edit"):
-            tabs = self._workspace.tabs[name]
-            for index in range(tabs.count()):
-                menu.addAction(tabs.tabText(index), partial(self._workspace.go_to, tabs.widget(index) or tabs))
+        for tabs in self._workspace.tabs.values():
+            for page in tabs.pages:
+                self._add(menu, f"panel.{page.key}", page.title, partial(self._workspace.go_to, page.panel))
             menu.addSeparator()
 
     def _fill_game_menu(self, menu: QMenu) -> None:
@@ -304,7 +315,7 @@ class Menus:
         """Adds the commands that move through the recording, and gives the timeline its buttons."""
         playback = self._session.playback
         jump = playback.jump_to_focus_change
-        self._add_dock_switch(menu, "dock.timeline", self._workspace.timeline_dock, "T")
+        self._add_drawer_switch(menu, "dock.timeline", "Timeline", self._panels.timeline, "T")
         pause = self._add_switch(menu, "timeline.pause", "&Pause", playback.set_paused, "P")
         steps = [
             self._add(menu, "timeline.previous_change", "P&revious change", partial(jump, -1), "["),

@@ -19,6 +19,7 @@ from aimscope_app.panels.editing.inspector import Inspector
 from aimscope_app.panels.events import EventsPanel
 from aimscope_app.panels.game_cards import GameCards
 from aimscope_app.panels.gaps_panel import GapsPanel
+from aimscope_app.panels.level_panel import LevelPanel
 from aimscope_app.panels.log_panel import LogPanel
 from aimscope_app.panels.outliner import Outliner
 from aimscope_app.panels.player_panel import PlayerPanel
@@ -48,7 +49,8 @@ class PanelSet:
         self.spots = SpotsPanel(model.game_log)
         self.why = WhyStrip(model.remedies, model.reach)
         self.audit = AuditPanel(model.audit)
-        self.scene = ScenePanel(model.editor, model.old_bugs)
+        self.scene = ScenePanel(session, model.old_bugs)
+        self.level = LevelPanel(model.editor)
         self.gaps = GapsPanel(session)
         self.draw = DrawPanel(session)
         self.rules = RulesPanel(session)
@@ -77,4 +79,5 @@ class PanelSet:
         self.problems.definition_chosen.connect(self.definitions.reveal)
         for panel in (self.outliner, self.gaps):
             panel.frame_wanted.connect(self.views.frame_selection)
+        self.level.counted.connect(self.scene.show_summary)
         self.draw.debug.toggled.connect(self.log.set_logging)

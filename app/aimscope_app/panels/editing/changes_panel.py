@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem
 
@@ -12,6 +12,7 @@ from aimscope.editing.settled import settled_edits, without_settled_edits
 from aimscope.scene.actors import Name
 from aimscope.scene.model import Scene
 from aimscope_app.model.editor import Editor
+from aimscope_app.panels.level_panel import REFRESH_AFTER_MS
 from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label
 
 _MOST_ROWS = 500
@@ -42,6 +43,8 @@ class ChangesPanel(ScrollingPanel):
 
     copied = Signal(str)
     """A sentence that says what has been put on the clipboard."""
+    counted = Signal(int)
+    """With how many changes Unreal does not have, or 1 if it has them all and the scene still holds some."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -62,7 +65,9 @@ class ChangesPanel(ScrollingPanel):
         self._lay_out()
         self.tree.itemSelectionChanged.connect(self._enable_buttons)
         self.tree.itemClicked.connect(self._select_its_actor)
-        editor.changed.connect(self._fill)
+        self._later = QTimer(self, singleShot=True, interval=REFRESH_AFTER_MS)
+        self._later.timeout.connect(self._fill)
+        editor.changed.connect(lambda: self._fill() if self.isVisible() else self._later.start())
 
     def _lay_out(self) -> None:
         """Puts the list above two columns of buttons, and the offer to remove settled edits below them."""
@@ -79,7 +84,7 @@ class ChangesPanel(ScrollingPanel):
         grid.addWidget(self.remove_settled, 6, 0, 1, 2)
 
     def showEvent(self, event: QShowEvent) -> None:
-        """Fills the list, which is not kept up to date while the tab is hidden."""
+        """Fills the list, which lags behind while the tab is hidden."""
         self._fill()
 
     @property
@@ -134,8 +139,8 @@ class ChangesPanel(ScrollingPanel):
         return _HINT
 
     def _fill(self) -> None:
-        """Lists the open scene's pending changes anew, unless the tab is hidden."""
-        if not (self.isVisible() and self._editor.session.is_open):
+        """Lists the open scene's pending changes anew."""
+        if not self._editor.session.is_open:
             return
         self.tree.clear()
         self.changes = pending_changes(self._editor.value, self._scene)
@@ -145,4 +150,5 @@ class ChangesPanel(ScrollingPanel):
         has_settled = any(settled_edits(self._editor.value, self._scene))
         self.settled.setVisible(has_settled)
         self.remove_settled.setVisible(has_settled)
+        self.counted.emit(len(self.changes) or int(has_settled))
         self._enable_buttons()

@@ -34,6 +34,8 @@ class ImportPanel(ScrollingPanel):
 
     inspect_wanted = Signal()
     mesh_folder_wanted = Signal()
+    counted = Signal(int)
+    """With how many gaps are open."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -135,3 +137,4 @@ class ImportPanel(ScrollingPanel):
         self._rows.show()
         old.hide()
         old.deleteLater()
+        self.counted.emit(len(gaps))

@@ -116,6 +116,8 @@ class Inspector(ScrollingPanel):
         self._form.show()
         if focused in self.controls:
             self.controls[focused].setFocus()
+        elif focused:
+            self.setFocus()  # Or Qt would hand it to the first field, which would take the next key as typing.
         old_form.hide()
         old_form.deleteLater()
 

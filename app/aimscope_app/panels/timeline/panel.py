@@ -35,7 +35,7 @@ def _legend_text() -> str:
 
 
 class TimelinePanel(QWidget):
-    """The Timeline dock. Its plot is made when it is first shown."""
+    """The Timeline tab. Its plot is made when it is first shown."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
