@@ -16,7 +16,11 @@ def selected_everywhere(app):
     tree = app.panels.outliner.tree
     [row], [item] = tree.selectionModel().selectedRows(), app.panels.candidates.selectedItems()
     [outlined] = app.observer.frame().selection
-    return str(tree.model().name_at(row)), str(item.row.primitive_ref), str(app.session.world.primitive_ref(outlined))
+    return (
+        str(tree.model().name_at(row.row())),
+        str(item.row.primitive_ref),
+        str(app.session.world.primitive_ref(outlined)),
+    )
 
 
 def test_selecting_in_the_view_the_table_or_the_outliner_selects_in_all(app):
@@ -35,7 +39,7 @@ def test_selecting_in_the_view_the_table_or_the_outliner_selects_in_all(app):
 
 
 def test_the_outliners_model_is_sound(app, qtmodeltester):
-    qtmodeltester.check(app.panels.outliner.model)
+    qtmodeltester.check(app.show(app.panels.outliner).model)
     assert app.panels.outliner.model.rowCount() == len(app.session.world.scene.actors)
 
 

@@ -8,6 +8,7 @@ from aimscope.checks.timeline.to_check import check_from
 from aimscope.game.explain.overlay.marks import WHITE
 from aimscope.game.gameplay.features.inventory import bag_of, open_container
 from aimscope.geometry.transforms import look_at
+from aimscope.scene.actors import Name
 from driver import Key, count_color
 
 
@@ -35,12 +36,7 @@ def test_holding_e_to_the_end_opens_the_container_and_scrubbing_takes_it_all_bac
     app.click(player.buttons["use"])
     app.click(player.buttons["drop"])
     assert player.tree.topLevelItem(1).child(0).text(1) == "+350"
-    assert (
-        app.panels.outliner.model.name_at(
-            app.panels.outliner.model.index(app.panels.outliner.model.rowCount() - 1, 0)
-        ).actor
-        == "CannedBeans_dropped1"
-    )
+    assert app.show(app.panels.outliner).model.index_of(Name("CannedBeans_dropped1")).isValid()
     app.key(Key.Key_1)
     app.key(Key.Key_E)
     assert (app.panels.cards.isVisible(), app.session.world.holds("Carton")) == (False, False)

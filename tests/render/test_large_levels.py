@@ -2,7 +2,6 @@ import math
 import random
 
 import numpy as np
-from PySide6.QtCore import QModelIndex
 
 from aimscope.game.explain.overlay.build import build_overlay
 from aimscope.game.explain.overlay.marks import Layers
@@ -59,9 +58,6 @@ def test_the_outliner_reaches_every_actor_of_a_long_list(launch, write_scene):
     app = launch(write_scene(scattered(2500)))
     outliner = app.show(app.panels.outliner)
     model = outliner.model
-    assert model.rowCount() < 2500
     app.session.display.select(Name("Box2400"))
     assert outliner.tree.currentIndex().data() == "Box2400"
-    while model.canFetchMore(QModelIndex()):
-        model.fetchMore(QModelIndex())
-    assert sorted(int(model.index(row, 0).data()[3:]) for row in range(model.rowCount())) == list(range(2500))
+    assert [int(model.index(row, 0).data()[3:]) for row in range(model.rowCount())] == list(range(2500))

@@ -124,6 +124,7 @@ def test_a_sub_level_is_switched_off_and_that_is_undone(launch, project):
 def test_a_drag_in_the_outliner_attaches_an_actor_where_it_stands(launch, project):
     app = launch(project.level.file)
     model = app.show(app.panels.outliner).tree.model()
+    model.reveal(Name("Dresser", "drawer_middle"))
     data = model.mimeData([model.index_of(Name("Lantern"))])
     model.dropMimeData(data, Qt.DropAction.MoveAction, -1, -1, model.index_of(Name("Dresser", "drawer_middle")))
     app.until(lambda: app.session.world.actor("Lantern").attach_to == Name("Dresser", "drawer_middle"))

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer
 
+from aimscope_app.model.actor_index import ActorIndex
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.content import Content
@@ -36,6 +37,7 @@ class AppModel(QObject):
         self.watcher.content_changed.connect(self.opener.note_content_changed)
         self.recovery = Recovery(self.session, self.editor, preferences.folder / "recovery")
         self.old_bugs = OldBugSwitch(self.session)
+        self.actors = ActorIndex(self.session)
         self.content = Content(self.session)
         self.material_colors = MaterialColors(self.session)
         self.game_log = GameLogModel(self.session)

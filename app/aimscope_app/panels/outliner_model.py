@@ -1,53 +1,55 @@
-"""The scene's actors and their primitives as a Qt model, which makes rows only as they are shown."""
+"""The Outliner's rows as a flat Qt table. A tree view would ask about every row, which takes seconds in a city."""
 
 from collections.abc import Sequence
-from itertools import islice
-from operator import attrgetter, indexOf
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
 
-from PySide6.QtCore import QAbstractItemModel, QMimeData, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
 from aimscope.scene.actors import Actor, Name
-from aimscope.scene.sequences import Mapped
+from aimscope_app.model.actor_index import ActorIndex, capability_names, natural_key
 from aimscope_app.model.session import Session
+from aimscope_app.panels.widgets import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
-_ROWS_AT_A_TIME = 200
-"""Qt asks about every row that it is told of, which takes seconds in a large level."""
 ACTOR_MIME_TYPE = "application/x-aimscope-actor"
-_NAME_COLUMN = 0
-_REMARK_COLUMN = 1
-_PRIMITIVE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDropEnabled
-_ACTOR_REMARK_FLAGS = _PRIMITIVE_FLAGS | Qt.ItemFlag.ItemIsDragEnabled
-_ACTOR_NAME_FLAGS = _ACTOR_REMARK_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
+NAME_COLUMN = 0
+TICK_COLUMN = 1
+_FOLDER_FLAGS = Qt.ItemFlag.ItemIsEnabled
+_PRIMITIVE_FLAGS = _FOLDER_FLAGS | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDropEnabled
+_ACTOR_FLAGS = _PRIMITIVE_FLAGS | Qt.ItemFlag.ItemIsDragEnabled
+_TICK_FLAGS = _ACTOR_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 
 
-def _capability_names(actor: Actor, primitive_index: int | None = None) -> str:
-    """Returns the types of the actor's interactable capabilities, or of those on one primitive, each named once."""
-    names = [
-        capability.type.name
-        for capability in actor.capabilities
-        if capability.type.interactable and primitive_index in (None, capability.target)
-    ]
-    return ", ".join(dict.fromkeys(names))
+class _Folder(NamedTuple):
+    """A folder's row."""
+
+    path: str
+    actors: int
+    """How many are listed in it and in the folders below it."""
 
 
-def _searched_text(actor: Actor) -> str:
-    """Returns all the names by which a search finds the actor, in lower case."""
-    names = [actor.id, actor.object_name, *actor.classes[:1], _capability_names(actor)]
-    for primitive in actor.primitives:
-        asset = primitive.geometry.asset or ""
-        names += (primitive.id, asset.rpartition("/")[2])
-    return " ".join(names).casefold()
+_Row: TypeAlias = _Folder | str | Name
+"""A folder, an actor by its id, or a primitive."""
+
+
+class RowText(NamedTuple):
+    """What a row shows."""
+
+    name: str
+    remark: str
+    depth: int
+    is_open: bool | None
+    """None for a row with nothing under it."""
+    is_folder: bool = False
 
 
 def _remark(actor: Actor) -> str:
     """Returns what stands beside an actor's id: its capabilities and what it is attached to, or else its class."""
     remarks = []
-    if capabilities := _capability_names(actor):
+    if capabilities := capability_names(actor):
         remarks.append(capabilities)
     if actor.attach_to:
         remarks.append(f"on {actor.attach_to.actor}")
@@ -56,152 +58,167 @@ def _remark(actor: Actor) -> str:
     return ", ".join(remarks)
 
 
-def _primitive_ids(actor: Actor) -> list[str]:
-    return [primitive.id for primitive in actor.primitives]
+def _with_those_above(folder: str) -> list[str]:
+    """Returns the paths that lead to a folder, outermost first, and its own. No folder gives none."""
+    steps = folder.split("/") if folder else []
+    return ["/".join(steps[: depth + 1]) for depth in range(len(steps))]
 
 
-def _is_a_primitive(index: _Index) -> bool:
-    return index.internalId() != 0
-
-
-def _actor_row(index: _Index) -> int:
-    """Returns the row of the actor that an index shows, or whose primitive it shows."""
-    return index.internalId() - 1 if _is_a_primitive(index) else index.row()
-
-
-class OutlinerModel(QAbstractItemModel):
-    """A row for each actor that the search finds, with rows under it for its primitives if it has several.
-
-    The actors are listed (given to Qt as rows) a batch at a time, as the view scrolls.
-    An index's internal id is 0 for an actor, and for a primitive its actor's row plus 1.
-    """
+class OutlinerModel(QAbstractTableModel):
+    """A row for each folder, actor and primitive that the search finds and that lies in nothing folded."""
 
     attach_wanted = Signal(str, object)
     """The actor with that id was dragged onto that Name, or with None onto nothing."""
 
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, session: Session, actors: ActorIndex, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._actors: list[Actor] = []
-        """All that the search found, whether listed yet or not."""
-        self._rows: dict[str, int] = {}
-        """By id, the row of each actor listed so far. These are the first of `_actors`."""
-        self._searched_texts: Mapped[Actor, str] | None = None
-        self._is_narrowed = False
-        session.display.hidden_changed.connect(self._show_ticks)
-
-    def search(self, text: str, least_rows: int = 0) -> None:
-        """Resets the model to the present actors that have every word of `text` somewhere in their names.
-
-        Those are the names of the actor, its class, its capabilities, its primitives and their meshes, in any case.
-        An empty text finds every actor. `least_rows` more than the usual first batch are listed at once.
-        """
-        actors = self._session.world.present_actors() if self._session.is_open else []
-        words = text.casefold().split()
-        self._is_narrowed = bool(words)
-        if words:
-            actors = self._matching(actors, words)
-        self.beginResetModel()
         self._actors = actors
-        self._rows = {actor.id: row for row, actor in enumerate(actors[: least_rows + _ROWS_AT_A_TIME])}
+        self._search = ""
+        self._rows: list[_Row] = []
+        self._open_actors: set[str] = set()
+        self._open_folders: set[str] = set()
+        self._shut_while_searching: set[str] = set()
+        """A search opens every folder but these."""
+
+    def fold_all(self) -> None:
+        """Folds every folder and actor, and empties the list until the next `refill`."""
+        self._open_actors.clear()
+        self._open_folders.clear()
+        self._replace_rows([])
+
+    def refill(self, search: str | None = None) -> None:
+        """Lists the actors that a search finds, or with None those that the last one does. An empty one finds all."""
+        if search is not None and search.strip() != self._search:
+            self._search = search.strip()
+            self._shut_while_searching.clear()
+        ids = self._actors.by_folder(self._search)
+        counts: dict[str, int] = {}
+        for folder, inside in ids.items():
+            for path in _with_those_above(folder):
+                counts[path] = counts.get(path, 0) + len(inside)
+        children: dict[str, list[str]] = {}
+        for path in sorted(counts, key=natural_key):
+            children.setdefault(path.rpartition("/")[0], []).append(path)
+
+        rows: list[_Row] = []
+        waiting: list[tuple[str, bool]] = [("", False)]
+        while waiting:  # Depth first. A folder comes up twice: for its own row, and after its folders for its actors.
+            path, are_folders_listed = waiting.pop()
+            if are_folders_listed:
+                rows += ids.get(path, ())
+                continue
+            if path:
+                rows.append(_Folder(path, counts[path]))
+            if not path or self._is_open(path):
+                waiting.append((path, True))
+                waiting += [(child, False) for child in reversed(children.get(path, ()))]
+        self._insert_primitives(rows)
+        self._replace_rows(rows)
+
+    def _insert_primitives(self, rows: list[_Row]) -> None:
+        for actor_id in self._open_actors:
+            with suppress(ValueError):  # It is not listed.
+                after = rows.index(actor_id) + 1
+                primitives = self._session.world.actor(actor_id).primitives
+                if len(primitives) > 1:
+                    rows[after:after] = [Name(actor_id, primitive.id) for primitive in primitives]
+
+    def _replace_rows(self, rows: list[_Row]) -> None:
+        self.beginResetModel()
+        self._rows = rows
         self.endResetModel()
 
-    def follow(self, changed: Sequence[Actor]) -> bool:
-        """Redraws the rows of actors that an edit has changed, and returns whether that was enough.
+    def _is_open(self, folder: str) -> bool:
+        return folder not in self._shut_while_searching if self._search else folder in self._open_folders
 
-        If it returns False, rows may have to come or go, and the caller must `search` again.
-        """
-        if changed and self._is_narrowed:
-            return False
-        for actor in changed:
-            row = self._rows.get(actor.id)
-            if row is None:
-                continue
-            if _primitive_ids(self._actors[row]) != _primitive_ids(actor):
-                return False
-            self.dataChanged.emit(self.index(row, _NAME_COLUMN), self.index(row, _REMARK_COLUMN))
-        return True
+    def toggle(self, row: int) -> None:
+        """Folds or unfolds the folder or the actor in a row."""
+        item = self._rows[row]
+        if isinstance(item, _Folder):
+            toggled = self._shut_while_searching if self._search else self._open_folders
+            toggled ^= {item.path}
+        elif isinstance(item, str):
+            self._open_actors ^= {item}
+        self.refill()
 
-    def name_at(self, index: _Index) -> Name:
-        """Returns the name of the actor or the primitive that a valid index shows."""
-        actor = self._actors[_actor_row(index)]
-        if _is_a_primitive(index):
-            return Name(actor.id, actor.primitives[index.row()].id)
-        return Name(actor.id)
+    def reveal(self, name: Name) -> None:
+        """Unfolds whatever hides the row of an actor or a primitive."""
+        folders = set(_with_those_above(self._actors.folder_of(name.actor)))
+        has_own_row = name.primitive is not None and len(self._session.world.actor(name.actor).primitives) > 1
+        is_hidden = not all(map(self._is_open, folders)) or (has_own_row and name.actor not in self._open_actors)
+        self._open_folders |= folders
+        self._shut_while_searching -= folders
+        if has_own_row:
+            self._open_actors.add(name.actor)
+        if is_hidden:
+            self.refill()
 
-    def listed_index(self, actor_id: str) -> QModelIndex:
-        """Returns the index of an actor's row, or an invalid index if the actor is not listed yet."""
-        if actor_id not in self._rows:
-            return QModelIndex()
-        return self.index(self._rows[actor_id], _NAME_COLUMN)
+    def name_at(self, row: int) -> Name | None:
+        """Returns the name of the actor or the primitive in a row, or None for a folder."""
+        item = self._rows[row]
+        if isinstance(item, _Folder):
+            return None
+        return Name(item) if isinstance(item, str) else item
 
     def index_of(self, name: Name | None) -> QModelIndex:
-        """Returns the index of the named actor or primitive, and first lists its actor if that has no row yet.
-
-        An actor's only primitive gets its actor's index. None, or an actor that the search did not find, gets an
-        invalid one.
-        """
+        """Returns the index of a primitive's row, or else of its actor's, or else an invalid index."""
         if name is None:
             return QModelIndex()
-        if name.actor not in self._rows:
-            self._list_out_of_turn(name.actor)
-        actor_index = self.listed_index(name.actor)
-        if not actor_index.isValid() or name.primitive is None or not self.rowCount(actor_index):
-            return actor_index
-        row = _primitive_ids(self._actors[actor_index.row()]).index(name.primitive)
-        return self.index(row, _NAME_COLUMN, actor_index)
-
-    def index(self, row: int, column: int, parent: _Index = _ROOT) -> QModelIndex:
-        """Returns the index of a cell under `parent`, or an invalid index if there is no such cell."""
-        if not self.hasIndex(row, column, parent):
+        try:
+            row = self._rows.index(name.actor)
+        except ValueError:
             return QModelIndex()
-        return self.createIndex(row, column, parent.row() + 1)  # The root's row is -1.
+        if name.actor in self._open_actors:
+            with suppress(ValueError):
+                row = self._rows.index(name, row)
+        return self.index(row, NAME_COLUMN)
 
-    def parent(self, index: _Index = _ROOT) -> QModelIndex:  # type: ignore[override]
-        """Returns the index of a primitive's actor, or an invalid index for an actor."""
-        if not _is_a_primitive(index):
-            return QModelIndex()
-        return self.createIndex(_actor_row(index), _NAME_COLUMN, 0)
+    def text_at(self, row: int) -> RowText:
+        """Returns what a row shows."""
+        item = self._rows[row]
+        if isinstance(item, _Folder):
+            label = item.path.rpartition("/")[2]
+            return RowText(label, f"{item.actors:,}", item.path.count("/"), self._is_open(item.path), is_folder=True)
+        name = Name(item) if isinstance(item, str) else item
+        depth = len(_with_those_above(self._actors.folder_of(name.actor)))
+        if name.actor not in self._session.world.actor_slots:  # The list is about to be made anew.
+            return RowText(name.primitive or name.actor, "", depth, None)
+        actor = self._session.world.actor(name.actor)
+        if name.primitive:
+            capabilities = capability_names(actor, actor.primitive_index(name.primitive))
+            return RowText(name.primitive, capabilities, depth + 1, None)
+        is_open = actor.id in self._open_actors if len(actor.primitives) > 1 else None
+        return RowText(actor.id, _remark(actor), depth, is_open)
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
-        """Returns how many actors are listed so far, or for an actor how many primitives it has, if several."""
-        if not parent.isValid():
-            return len(self._rows)
-        if _is_a_primitive(parent) or parent.column() != _NAME_COLUMN:
-            return 0
-        count = len(self._actors[parent.row()].primitives)
-        return count if count > 1 else 0
+        """Returns how many rows are listed. A row has none under it."""
+        return 0 if parent.isValid() else len(self._rows)
 
     def columnCount(self, parent: _Index = _ROOT) -> int:
-        """Returns 2: a name, and a remark."""
-        return 2
-
-    def canFetchMore(self, parent: _Index) -> bool:
-        """Returns whether `parent` is the root, and some actors that the search found are not listed yet."""
-        return not parent.isValid() and len(self._rows) < len(self._actors)
-
-    def fetchMore(self, parent: _Index) -> None:
-        """Lists the next batch of actors, if `parent` is the root and any are left."""
-        if self.canFetchMore(parent):
-            self._list_more(_ROWS_AT_A_TIME)
+        """Returns 2: a name, and a tick."""
+        return 0 if parent.isValid() else 2
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
-        """Returns what a cell allows. A drop can land anywhere, but only an actor can be dragged and has a tick."""
+        """Returns what a cell allows. Only an actor can be dragged and has a tick, and a folder takes no drop."""
         if not index.isValid():
             return Qt.ItemFlag.ItemIsDropEnabled
-        if _is_a_primitive(index):
-            return _PRIMITIVE_FLAGS
-        return _ACTOR_NAME_FLAGS if index.column() == _NAME_COLUMN else _ACTOR_REMARK_FLAGS
+        item = self._rows[index.row()]
+        if isinstance(item, str):
+            return _TICK_FLAGS if index.column() == TICK_COLUMN else _ACTOR_FLAGS
+        return _FOLDER_FLAGS if isinstance(item, _Folder) else _PRIMITIVE_FLAGS
 
     def data(self, index: _Index, role: int = _ROLE.DisplayRole) -> Any:
-        """Returns a cell's text, a remark's colour, or an actor's tick, which is off while the actor is hidden."""
-        if role == _ROLE.DisplayRole:
-            return self._text_at(index)
-        if role == _ROLE.ForegroundRole and index.column() == _REMARK_COLUMN:
-            return QGuiApplication.palette().placeholderText()
-        if role == _ROLE.CheckStateRole and self.flags(index) & Qt.ItemFlag.ItemIsUserCheckable:
-            is_hidden = self.name_at(index).actor in self._session.display.hidden
-            return Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked
+        """Returns a row's name, its whole text as a tooltip, or an actor's tick, which is off while it is hidden."""
+        if index.column() == TICK_COLUMN:
+            item = self._rows[index.row()]
+            if role == _ROLE.CheckStateRole and isinstance(item, str):
+                return Qt.CheckState.Unchecked if item in self._session.display.hidden else Qt.CheckState.Checked
+        elif role == _ROLE.DisplayRole:
+            return self.text_at(index.row()).name
+        elif role == _ROLE.ToolTipRole:
+            text = self.text_at(index.row())
+            return tooltip(f"{text.name}\n{text.remark}".strip())
         return None
 
     def setData(self, index: _Index, value: Any, role: int = _ROLE.EditRole) -> bool:
@@ -209,10 +226,11 @@ class OutlinerModel(QAbstractItemModel):
 
         For any other role it does nothing, and returns False.
         """
-        if role != _ROLE.CheckStateRole:
+        name = self.name_at(index.row()) if index.isValid() else None
+        if role != _ROLE.CheckStateRole or name is None:
             return False
         display = self._session.display
-        display.set_hidden(display.hidden ^ {self.name_at(index).actor})
+        display.set_hidden(display.hidden ^ {name.actor})
         return True
 
     def mimeTypes(self) -> list[str]:
@@ -222,7 +240,8 @@ class OutlinerModel(QAbstractItemModel):
     def mimeData(self, indexes: Sequence[QModelIndex]) -> QMimeData:
         """Returns the data of a drag: the id of the first of the dragged actors."""
         data = QMimeData()
-        data.setData(ACTOR_MIME_TYPE, self.name_at(indexes[0]).actor.encode())
+        if name := self.name_at(indexes[0].row()):
+            data.setData(ACTOR_MIME_TYPE, name.actor.encode())
         return data
 
     def dropMimeData(self, data: QMimeData, action: Qt.DropAction, row: int, column: int, parent: _Index) -> bool:
@@ -235,67 +254,9 @@ class OutlinerModel(QAbstractItemModel):
 
     def _anchor_at(self, index: _Index) -> Name | None:
         """Returns what an actor that is dropped on a row gets attached to, or None for a drop beside the rows."""
-        if not index.isValid():
+        name = self.name_at(index.row()) if index.isValid() else None
+        if name is None:
             return None
-        name = self.name_at(index)
         primitives = self._session.world.primitives_named(name)
         # An actor's only primitive has no row of its own, and it may move.
         return primitives[0].name if len(primitives) == 1 else name
-
-    def _text_at(self, index: _Index) -> str:
-        if index.column() == _NAME_COLUMN:
-            name = self.name_at(index)
-            return name.primitive or name.actor
-        actor = self._current_actor(_actor_row(index))
-        return _capability_names(actor, index.row()) if _is_a_primitive(index) else _remark(actor)
-
-    def _matching(self, actors: list[Actor], words: list[str]) -> list[Actor]:
-        """Returns the actors whose searched text has all the words. The texts are kept for the next search."""
-        self._searched_texts = Mapped(actors, _searched_text, self._searched_texts)
-        texts = self._searched_texts.results
-        indices: Sequence[int] = range(len(actors))
-        for word in words:
-            indices = [index for index in indices if word in texts[index]]
-        return [actors[index] for index in indices]
-
-    def _current_actor(self, row: int) -> Actor:
-        """Returns the actor in that row as the world has it now, or as it was found if it has left the world."""
-        world = self._session.world
-        found = self._actors[row]
-        return world.actor(found.id) if found.id in world.actor_slots else found
-
-    def _list_more(self, count: int) -> None:
-        """Gives rows to the next `count` actors, or to as many as are left."""
-        first = len(self._rows)
-        end = min(first + count, len(self._actors))
-        self.beginInsertRows(_ROOT, first, end - 1)
-        for row in range(first, end):
-            actor = self._current_actor(row)
-            self._actors[row] = actor
-            self._rows[actor.id] = row
-        self.endInsertRows()
-
-    def _list_out_of_turn(self, actor_id: str) -> None:
-        """Gives an unlisted actor the next row, ahead of those before it. It does nothing for one not found."""
-        # Unless a search has narrowed the list, it stands at its index in the scene or just after.
-        likely_index = self._session.world.scene.actor_indices.get(actor_id, 0)
-        index = self._find(actor_id, likely_index)
-        if index is None:
-            index = self._find(actor_id, 0)
-        if index is not None:
-            self._actors.insert(len(self._rows), self._actors.pop(index))
-            self._list_more(1)
-
-    def _find(self, actor_id: str, start: int) -> int | None:
-        """Returns an actor's index in `_actors`, or None if it is not at `start` or after."""
-        ids = map(attrgetter("id"), islice(self._actors, start, None))
-        try:
-            return start + indexOf(ids, actor_id)
-        except ValueError:
-            return None
-
-    def _show_ticks(self) -> None:
-        if self._actors:
-            first = self.index(0, _NAME_COLUMN)
-            last = self.index(len(self._rows) - 1, _NAME_COLUMN)
-            self.dataChanged.emit(first, last, [_ROLE.CheckStateRole])

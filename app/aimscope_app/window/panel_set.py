@@ -54,7 +54,7 @@ class PanelSet:
         self.gaps = GapsPanel(session)
         self.draw = DrawPanel(session)
         self.rules = RulesPanel(session)
-        self.outliner = Outliner(session)
+        self.outliner = Outliner(session, model.actors)
         self.candidates = CandidateTable(session)
         self.log = LogPanel(session)
         self.checks = ChecksPanel(session, model.checks)

@@ -64,6 +64,8 @@ class Identity(NamedTuple):
     """The package that holds it."""
     is_instanced: bool
     """Whether it comes from a level instance, and so stands for an actor that other instances have too."""
+    folder: str = ""
+    """The path of its folder in Unreal's Outliner. That of a level instance's actor leads through the instance."""
 
 
 def _repeated(names: Iterable[str]) -> set[str]:

@@ -50,9 +50,9 @@ LISTS = _names("""
 OF_MAPS = _names("""
     ActorGuid WorldPartition bUseExternalActors bIsPartitioned bInitiallyLoaded bInitiallyVisible DataLayers Name
     DataLayerAssets DataLayerAsset ExternalDataLayerAsset DataLayerType DataLayerLabel bIsRuntime InitialRuntimeState
-    Parent
+    Parent FolderPath FolderGuid ParentFolderGuid FolderLabel bIsDeleted
 """)
-"""The properties that identify an actor and say when it is loaded. Copied text has no use for them."""
+"""The properties that identify an actor, and say where it is listed and when it is loaded. Text has no use for them."""
 OF_MATERIALS = _names("OverrideMaterials Materials StaticMaterials MaterialInterface MaterialIndex")
 """The properties that say which material is where. They are read only from packages."""
 WANTED = VECTORS | ROTATORS | NUMBERS | FLAGS | REFERENCES | TEXTS | STRUCTS

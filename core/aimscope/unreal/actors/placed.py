@@ -104,6 +104,9 @@ class PlacedActor(NamedTuple):
     class_path: str = ""
     guid: str = ""
     """Its ActorGuid, as Unreal prints it."""
+    folder: str = ""
+    folder_guid: str = ""
+    """It takes the place of `folder` in a map that saves its folders as objects."""
     data_layers: tuple[str, ...] = ()
     """The path of each data layer's asset that it is in; before Unreal 5.1, the layer's object name."""
     is_movable: bool = False

@@ -19,6 +19,7 @@ from aimscope.unreal.actors.placed_reader import PlacedReader
 from aimscope.unreal.package.faults import READ_FAULTS, PackageError, as_package_error
 from aimscope.unreal.project.data_layers import DataLayers, read_external_layers
 from aimscope.unreal.project.external_actors import ActorFile, ExternalActors
+from aimscope.unreal.project.folders import ActorFolder, paths_of, read_external_folders
 from aimscope.unreal.project.maps import Contents, MapFile, read_map
 from aimscope.unreal.project.mounts import EXTERNAL_ACTORS
 from aimscope.unreal.project.package_store import PackageStore
@@ -52,6 +53,8 @@ class Expansion:
         """The name of each sub-level and data layer, and whether it is included."""
         self.streamed: dict[int, tuple[str, ...]] = {}
         """By indices in `actors`, the sub-levels and data layers that the game must load for that actor."""
+        self.folders: dict[str, str] = {}
+        """The path of each folder object of the Outliner, by its guid."""
 
 
 class _Walk(NamedTuple):
@@ -114,6 +117,7 @@ class LevelReader:
         """By the package paths of their maps."""
         self.cached_files: dict[str, dict[str, ActorFile]] = {}
         """From the disk cache, by folder."""
+        self._external_folders: dict[Path, dict[str, ActorFolder]] = {}
         self._last_read: dict[str, MapFile] = {}
         self._inner_maps: dict[str, Mapped[PlacedActor, str]] = {}
 
@@ -129,10 +133,30 @@ class LevelReader:
                     external.note_changes(external.files_in_folder(path))
             if not owners:
                 others.append(path)
+                self._forget_folders_at(path)
                 for external in self.external.values():
                     if Path(external.folder).is_relative_to(path):
                         external.note_changes(None)
         return others
+
+    def _forget_folders_at(self, path: Path) -> None:
+        for directory in list(self._external_folders):
+            if path.is_relative_to(directory) or directory.is_relative_to(path):
+                del self._external_folders[directory]
+
+    def _external_objects(self, package: str) -> Path:
+        """Returns the directory of the objects, other than actors, that a map saves in files of their own."""
+        before, _, after = self.external[package].folder.rpartition(EXTERNAL_ACTORS)
+        return Path(f"{before}__ExternalObjects__{after}")
+
+    def _folders(self, own: MapFile) -> dict[str, ActorFolder]:
+        """Returns a map's folder objects, from its own file and from theirs."""
+        if own.package not in self.external:
+            return own.folders
+        directory = self._external_objects(own.package)
+        if directory not in self._external_folders:
+            self._external_folders[directory] = read_external_folders(directory)
+        return own.folders | self._external_folders[directory]
 
     def _map_file(self, package: str, gaps: list[Gap], progress: Progress) -> MapFile:
         """Returns what a map's own file holds.
@@ -180,8 +204,7 @@ class LevelReader:
         layers.add(contents.layers)
         used = set(chain.from_iterable(set(map(_LAYERS, contents.actors))))
         if not all(map(layers.knows, used)) and package in self.external:
-            before, _, after = self.external[package].folder.rpartition(EXTERNAL_ACTORS)
-            layers.add(read_external_layers(Path(f"{before}__ExternalObjects__{after}")))
+            layers.add(read_external_layers(self._external_objects(package)))
 
     def _add_map(self, walk: _Walk, own: MapFile, placement: MapPlacement, origin: Origin, progress: Progress) -> None:
         """Adds one placement of a map to the level: its actors, and then the maps of its level instances."""
@@ -192,6 +215,7 @@ class LevelReader:
         actors = _add_actors(walk, contents.actors, origin)
         indices = range(first, len(level.actors))
         level.gaps += contents.gaps
+        level.folders |= paths_of(self._folders(own))
         level.origins[len(level.maps)] = origin._replace(map=own.package)
         level.maps.append(placement._replace(actors=indices))
         placements_as_actors = len(level.maps) * LEVEL_ACTORS.most // _MOST_PLACEMENTS

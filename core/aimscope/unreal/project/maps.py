@@ -20,6 +20,7 @@ from aimscope.unreal.package.faults import READ_FAULTS, PackageError, as_package
 from aimscope.unreal.package.package import Export
 from aimscope.unreal.package.tails import bsp_of, level_actors, streamed_levels
 from aimscope.unreal.project.data_layers import DataLayer, layers_of, read_layers
+from aimscope.unreal.project.folders import ActorFolder, folder_path_in, guid_in, read_folders
 
 
 class SubLevel(NamedTuple):
@@ -50,15 +51,17 @@ class MapFile(NamedTuple):
     """Whether it says that its actors are in files of their own."""
     is_empty: bool
     """Whether it lists nothing at all."""
+    folders: dict[str, ActorFolder]
 
 
-def _with_guid_and_layers(actor: PlacedActor, own: Properties) -> PlacedActor:
-    """Returns the actor with the ActorGuid and the data layers that its properties give."""
-    words = own.values.get("actorguid")
-    guid = ""
-    if isinstance(words, tuple) and any(words) and all(isinstance(word, int) for word in words):
-        guid = "".join(f"{word:08X}" for word in words)
-    return actor._replace(guid=guid, data_layers=layers_of(own))
+def _as_in_its_map(actor: PlacedActor, own: Properties) -> PlacedActor:
+    """Returns the actor with the ActorGuid, the folder and the data layers that its properties give."""
+    return actor._replace(
+        guid=guid_in(own, "actorguid"),
+        folder=folder_path_in(own),
+        folder_guid=guid_in(own, "folderguid"),
+        data_layers=layers_of(own),
+    )
 
 
 def read_actors(
@@ -78,7 +81,7 @@ def read_actors(
             if "rootcomponent" not in export.properties and not export.children:
                 continue
             if actor := reader.read(export, file):
-                actors.append(_with_guid_and_layers(actor, Properties.of(export)))
+                actors.append(_as_in_its_map(actor, Properties.of(export)))
         except (*READ_FAULTS, PastLimitError) as error:
             gaps.append(file_gap(where, as_package_error(error), f"the actor {export.name} is left out"))
     return Contents(with_child_labels(actors), gaps, layers)
@@ -136,4 +139,4 @@ def read_map(world: Export, reader: PlacedReader, progress: Progress) -> MapFile
     is_partitioned |= any(properties.ref("worldpartition") for properties in settings)
     sub_levels = list(_sub_levels(world))
     is_empty = not (exports or contents.actors or sub_levels)
-    return MapFile(package, contents, sub_levels, is_partitioned, is_empty)
+    return MapFile(package, contents, sub_levels, is_partitioned, is_empty, read_folders(level.children))

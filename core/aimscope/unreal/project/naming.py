@@ -10,7 +10,7 @@ from aimscope.scene.sequences import changed_span
 from aimscope.unreal.actors.placed import PlacedActor
 from aimscope.unreal.project.level import Expansion, Origin
 
-_NAMES = attrgetter("label", "name", "guid")
+_NAMES = attrgetter("label", "name", "guid", "folder", "folder_guid")
 
 
 def label_of(actor: PlacedActor) -> str:
@@ -40,11 +40,12 @@ def identities_of(level: Expansion) -> list[Identity]:
     identities: list[Identity] = []
     for index, placement in enumerate(level.maps):
         origin = level.origins.get(index, Origin())
-        key_prefix = path_prefix = ""
+        key_prefix = path_prefix = folder_prefix = ""
         if placement.host is not None:
             host = identities[placement.host]
             key_prefix = f"{host.key}/"
             path_prefix = f"{host.path}."
+            folder_prefix = f"{host.folder}/{host.label}/"
         elif origin.sub_level:
             key_prefix = f"{origin.sub_level}/"
             path_prefix = f"{origin.sub_level}."
@@ -52,9 +53,9 @@ def identities_of(level: Expansion) -> list[Identity]:
         is_instanced = placement.host is not None
         for actor, key in zip(actors, _own_keys(actors), strict=True):
             label = label_of(actor)
-            identities.append(
-                Identity(key_prefix + key, label, path_prefix + label, actor.name, actor.guid, origin.map, is_instanced)
-            )
+            folder = (folder_prefix + level.folders.get(actor.folder_guid, actor.folder)).strip("/")
+            names = (key_prefix + key, label, path_prefix + label, actor.name, actor.guid)
+            identities.append(Identity(*names, origin.map, is_instanced, folder))
     return identities
 
 
@@ -66,10 +67,10 @@ class Namer:
         self._names = LevelNames()
 
     def _has_same_actors(self, level: Expansion) -> bool:
-        """Returns whether a level has the maps, labels, object names and guids of the level that was named last."""
+        """Returns whether a level has the maps, folders, labels, object names and guids of the last one named."""
         earlier = self._level
         old, new = changed_span(earlier.actors, level.actors)
-        has_same_maps = (earlier.maps, earlier.origins) == (level.maps, level.origins)
+        has_same_maps = (earlier.maps, earlier.origins, earlier.folders) == (level.maps, level.origins, level.folders)
         return has_same_maps and list(map(_NAMES, earlier.actors[old])) == list(map(_NAMES, level.actors[new]))
 
     def names_of(self, level: Expansion, reserved: Collection[str]) -> LevelNames:
