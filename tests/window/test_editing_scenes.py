@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from aimscope.editing import operations
 from aimscope.editing.inspector_fields import Inspection
@@ -156,7 +156,8 @@ def test_the_inspector_applies_a_value_and_refuses_a_bad_one(launch, path):
 
     def enter(section, label, text):
         QApplication.processEvents()
-        field = inspector.controls[section, label]
+        control = inspector.controls[section, label]
+        field = control.findChild(QLineEdit) or control
         field.setText(text)
         QTest.keyClick(field, Key.Key_Return)
 

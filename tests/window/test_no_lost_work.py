@@ -48,7 +48,7 @@ def save_check_dialog(app):
 def test_what_is_typed_counts_before_a_shortcut(app, hold):
     inspector = app.show(app.panels.inspector)
     app.until(lambda: inspector.controls)
-    field = inspector.controls["Actor", "Location"]
+    field = inspector.controls["Actor", "Location"].axes[0]
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "X=120 Y=0 Z=0")

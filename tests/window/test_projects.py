@@ -61,7 +61,7 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     app.session.display.select(Name("Chest"))
     inspector = app.show(app.panels.inspector)
     app.until(lambda: inspector.controls)
-    (field := inspector.controls["Actor", "Location"]).selectAll()
+    (field := inspector.controls["Actor", "Location"].axes[0]).selectAll()
     QTest.keyClicks(field, "X=300 Y=-120 Z=0")
     QTest.keyClick(field, Key.Key_Return)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *arguments: (arguments[2], ""))

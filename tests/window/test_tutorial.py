@@ -16,10 +16,9 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 def retype_location(app, old, new):
     app.until(lambda: ("Actor", "Location") in app.panels.inspector.controls)
-    app.click(field := app.panels.inspector.controls["Actor", "Location"])
-    assert field.hasFocus()
-    assert old in field.text() and f"`{old}`" in (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-    field.setSelection(field.text().index(old), len(old))
+    app.click(field := app.panels.inspector.controls["Actor", "Location"].axes[0])
+    assert (field.hasFocus(), field.selectedText()) == (True, old)
+    assert f"`{old}`" in (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     QTest.keyClicks(field, new)
     app.key(Key.Key_Return)
 
@@ -39,7 +38,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     assert (row.text(0), app.focus) == ("warning: through-wall", "Dresser/drawer_top")
 
     app.key(Key.Key_E, modifier=CONTROL)
-    retype_location(app, "X=364", "X=319")
+    retype_location(app, "364", "319")
     app.until(lambda: app.model.audit.is_stale)
     app.qtbot.wait(50)
     assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
@@ -56,7 +55,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
 
     app.until(lambda: QApplication.activeWindow() is app.window and app.model.checks.results)
     assert app.panels.checks.tree.topLevelItem(0).text(1).startswith("passes with your edits")
-    retype_location(app, "X=319", "X=364")
+    retype_location(app, "319", "364")
     app.until(lambda: app.focus)
     app.menu("file.save")
     assert aimscope("check", path, "--with-edits")[0] == 1

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from aimscope.editing import operations
 from aimscope.editing.addresses import actor_path, geometry_paths, is_from_a_definition, primitive_path
+from aimscope.editing.placing import actors_near
 from aimscope.editing.unreal_settings import spelled
 from aimscope.editing.values import Json, as_list, has_value, number_json, triple_json, value_at, with_items, with_value
 from aimscope.files.diagnostics import InputError
@@ -16,11 +18,13 @@ from aimscope.files.nodes import Node
 from aimscope.files.source import ValuePath
 from aimscope.files.values import to_boolean, to_number, to_rotator, to_scale, to_vector
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.transforms import IDENTITY, Transform
-from aimscope.scene.actors import Geometry
-from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES
+from aimscope.geometry.transforms import IDENTITY, Transform, Vec3
+from aimscope.scene.actors import Geometry, Name
+from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES, Property
 from aimscope.scene.definitions.profiles import OBJECT_TYPES
+from aimscope.scene.json.read_player import PAWN_LENGTHS
 from aimscope.scene.json.write_actors import shape_json
+from aimscope.scene.model import Scene
 from aimscope.scene.names import read_name
 from aimscope.scene.world.world import World
 
@@ -37,25 +41,84 @@ _FITS = {
     "Auto Convex Collision": ShapeKind.HULL,
 }
 """By their names in the Collision menu of Unreal's Static Mesh Editor."""
+_MOST_ANCHORS = 25
+_BOOLEANS = ("", "true", "false")
+_PAWN_LABELS = {
+    "radius": "Capsule radius",
+    "halfHeight": "Half height",
+    "crouchedHalfHeight": "Crouched half height",
+    "jumpHeight": "Jump height",
+    "jumpLength": "Jump length",
+    "stepHeight": "Max step height",
+    "walkableSlope": "Walkable floor angle",
+}
 
 
-def _parse(key: str | int, text: str) -> Any:
+class Form(Enum):
+    """What a field holds, which decides how its text is read and what control shows it."""
+
+    TEXT = auto()
+    NUMBER = auto()
+    VECTOR = auto()
+    ROTATOR = auto()
+    SCALE = auto()
+    NAME = auto()
+    """Text, for which `choices` are only the likeliest."""
+
+    @property
+    def has_axes(self) -> bool:
+        """Returns whether it is three numbers."""
+        return self in (Form.VECTOR, Form.ROTATOR, Form.SCALE)
+
+    def numbers(self, text: str) -> Vec3:
+        """Returns the three numbers of a form that has axes, in a scene's order. Raises ValueError with advice."""
+        return {Form.VECTOR: to_vector, Form.ROTATOR: to_rotator, Form.SCALE: to_scale}[self](text)
+
+    def spelled(self, value: Any) -> str:
+        """Returns a value of this form as Unreal copies it."""
+        if self.has_axes:
+            return spelled("rotation" if self is Form.ROTATOR else "scale", value)
+        return spelled("", value)
+
+
+_FORMS = {
+    **dict.fromkeys(("location", "box", "center", "extent", "cameraOffset"), Form.VECTOR),
+    **dict.fromkeys(("sphere", *PAWN_LENGTHS), Form.NUMBER),
+    "rotation": Form.ROTATOR,
+    "scale": Form.SCALE,
+}
+
+
+def _form_of(key: str | int) -> Form:
+    """Returns the form of the value under a key, or at an index in a list of sizes."""
+    return Form.NUMBER if isinstance(key, int) else _FORMS.get(key, Form.TEXT)
+
+
+def _form_of_property(accepted: Property) -> Form:
+    if accepted.convert is to_vector:
+        return Form.VECTOR
+    is_a_number = isinstance(accepted.default, int | float) and not isinstance(accepted.default, bool)
+    return Form.NUMBER if is_a_number else Form.TEXT
+
+
+def _parse(key: str | int, text: str, form: Form) -> Any:
     """Returns typed text as the JSON for a key, or for an index in a list of sizes. Raises ValueError with advice."""
-    match key:
-        case "location" | "box" | "center" | "extent":
-            return triple_json(to_vector(text))
-        case "rotation":
-            return triple_json(to_rotator(text))
-        case "scale":
-            return triple_json(to_scale(text))
-        case "sphere" | int():
-            return number_json(to_number(text))
-        case "scope":
-            return [name.strip() for name in text.split(",")]
-        case "interactable" | "blocksVisibility":
-            return to_boolean(text)
-        case _:
-            return text
+    if form.has_axes:
+        return triple_json(form.numbers(text))
+    if form is Form.NUMBER:
+        return number_json(to_number(text))
+    if key == "scope":
+        return [name.strip() for name in text.split(",")]
+    return to_boolean(text) if key in ("interactable", "blocksVisibility") else text
+
+
+def _with_text(value: Json, path: ValuePath, form: Form, text: str) -> Json:
+    """Returns the scene's JSON with typed text at a path. No text removes a key, but never an item of a list."""
+    key = path[-1]
+    text = text.strip()
+    is_removal = not text and isinstance(key, str)
+    changed: Json = with_value(value, path, None if is_removal else _parse(key, text, form))
+    return changed
 
 
 class Field(NamedTuple):
@@ -68,6 +131,11 @@ class Field(NamedTuple):
     choices: tuple[str, ...] = ()
     hint: str = ""
     """What applies while it is empty."""
+    form: Form = Form.TEXT
+    is_advanced: bool = False
+    """Whether it is raw JSON, or does nothing here, and so is shown only on request."""
+    advanced_choices: tuple[str, ...] = ()
+    """Those of `choices` that do nothing here."""
 
 
 @dataclass
@@ -81,6 +149,18 @@ class Section:
     notes: list[str] = field(default_factory=list)
     fits: dict[str, Edit] = field(default_factory=dict)
     """The menu of the Fit collision button. These edits may take seconds, and may be made on any thread."""
+    is_advanced: bool = False
+
+
+def pawn_section(value: Json, scene: Scene) -> Section:
+    """Returns the section with the pawn's sizes. An emptied field goes back to the project's value, or the game's."""
+    pawn = scene.player.pawn
+    sizes = [(key, _PAWN_LABELS.get(key, key), getattr(pawn, name)) for key, (name, *_) in PAWN_LENGTHS.items()]
+    fields = []
+    for key, label, size in (*sizes, ("cameraOffset", "Camera offset", pawn.camera_offset)):
+        form = _form_of(key)
+        fields.append(Field(label, form.spelled(size), partial(_with_text, value, ("player", key), form), form=form))
+    return Section("The pawn", fields)
 
 
 def _has_known_looks(geometry: Geometry) -> bool:
@@ -123,25 +203,23 @@ class Inspection:
         """Returns the edit that puts `new` at a path, or removes what is there if that is None."""
         return partial(with_value, self._value, path, new)
 
-    def _with_text(self, path: ValuePath, text: str) -> Json:
-        """Returns the scene's JSON with typed text at a path. No text removes a key, but never an item of a list."""
-        key = path[-1]
-        text = text.strip()
-        is_removal = not text and isinstance(key, str)
-        changed: Json = with_value(self._value, path, None if is_removal else _parse(key, text))
-        return changed
-
     def _field(
-        self, label: str, path: ValuePath, default: Any = None, choices: Iterable[str] = (), hint: str = ""
+        self,
+        label: str,
+        path: ValuePath,
+        default: Any = None,
+        choices: Iterable[str] = (),
+        hint: str = "",
+        form: Form | None = None,
     ) -> Field:
         """Returns the field for the value at a path. It shows `default` if the JSON has none there."""
-        key = str(path[-1])
+        form = form or _form_of(path[-1])
         written = value_at(self._value, path)
-        if key == "scope":
+        if path[-1] == "scope":
             text = ", ".join(map(str, as_list(written)))
         else:
-            text = spelled(key, default if written is None else written)
-        return Field(label, text, partial(self._with_text, path), tuple(choices), hint)
+            text = form.spelled(default if written is None else written)
+        return Field(label, text, partial(_with_text, self._value, path, form), tuple(choices), hint, form)
 
     def _transform_fields(
         self, path: ValuePath, default: Transform = IDENTITY, keys: Iterable[str] = Transform._fields
@@ -156,6 +234,15 @@ class Inspection:
             raise ValueError(error.diagnostic.message) from None
         return operations.attach(self._value, self._world, self._actor.id, anchor)
 
+    def _likely_anchors(self) -> tuple[str, ...]:
+        """Returns nothing, and then the nearest actors that this one can be attached to, each with its primitives."""
+        names = [""]
+        for actor in actors_near(self._world, self._actor.id, _MOST_ANCHORS):
+            names.append(actor.id)
+            if len(actor.primitives) > 1 or actor.capabilities:
+                names += [str(Name(actor.id, primitive.id)) for primitive in actor.primitives[:_MOST_ANCHORS]]
+        return tuple(names)
+
     def _actor_fields(self) -> list[Field]:
         """Returns the fields of the actor itself. Only one of the scene's own can be renamed."""
         actor = self._actor
@@ -163,10 +250,10 @@ class Inspection:
         fields = [
             Field("Id", actor.id, rename),
             *self._transform_fields(self._path, actor.local),
-            Field("Attach to", str(actor.attach_to or ""), self._attach, hint="Actor or Actor/primitive"),
+            Field("Attach to", str(actor.attach_to or ""), self._attach, self._likely_anchors(), "none", Form.NAME),
         ]
         if actor.object_name:
-            fields.append(Field("Object name", actor.object_name))
+            fields.append(Field("Object name", actor.object_name, is_advanced=True))
         if actor.classes and actor.classes[0]:
             fields.append(Field("Class", actor.classes[0]))
         if actor.definition:
@@ -217,17 +304,27 @@ class Inspection:
         """Returns the fields of the capability at a path, with each property that it sets or that has a default."""
         written_type = value_at(self._value, (*path, "type"))
         kind = CAPABILITY_TYPES[match_name(written_type.strip(), CAPABILITY_TYPES) or written_type]
+        # The game acts on these, but they have no part in targeting and are not modelled.
+        inert = tuple(name for name, other in CAPABILITY_TYPES.items() if not (other.interactable or other.properties))
+        retype = partial(self._with_capability_type, path)
+        scopes = ("actor", *(primitive.id for primitive in self._actor.primitives))
         fields = [
-            Field("Type", kind.name, partial(self._with_capability_type, path), tuple(CAPABILITY_TYPES)),
-            self._field("Scope", (*path, "scope")),
+            Field("Type", kind.name, retype, tuple(CAPABILITY_TYPES), advanced_choices=inert),
+            self._field("Scope", (*path, "scope"), choices=dict.fromkeys(scopes), form=Form.NAME),
         ]
         for name, accepted in kind.properties.items():
-            property_path = (*path, "properties", name)
             has_default = accepted.default is not None and not accepted.dropped
-            if has_default or has_value(self._value, property_path):
-                hint = spelled("location" if isinstance(accepted.default, tuple) else name, accepted.default)
-                fields.append(self._field(name, property_path, hint=hint))
+            if has_default or has_value(self._value, (*path, "properties", name)):
+                fields.append(self._property_field((*path, "properties", name), accepted))
         return fields
+
+    def _property_field(self, path: ValuePath, accepted: Property) -> Field:
+        """Returns the field of a capability's property. One that holds a list or an object is advanced."""
+        form = _form_of_property(accepted)
+        default = accepted.default if form is not Form.TEXT else None
+        choices = _BOOLEANS if isinstance(accepted.default, bool) else ()
+        shown = self._field(str(path[-1]), path, default, choices, form.spelled(accepted.default), form)
+        return shown._replace(is_advanced=not form.has_axes and isinstance(value_at(self._value, path), list | dict))
 
     def _with_capability_type(self, path: ValuePath, type_name: str) -> Json:
         """Returns the scene's JSON with a capability of another type. Its properties go: they were the old type's."""
@@ -293,9 +390,7 @@ class Inspection:
         fields = [
             self._field("Profile", (*profile_owner, "profile"), choices=profile_names, hint=profile.name),
             self._field("Object type", (*profile_owner, "objectType"), choices=("", *OBJECT_TYPES), hint=object_type),
-            self._field(
-                "Blocks sight", (*profile_owner, "blocksVisibility"), choices=("", "true", "false"), hint=blocks_sight
-            ),
+            self._field("Blocks sight", (*profile_owner, "blocksVisibility"), choices=_BOOLEANS, hint=blocks_sight),
             Field("From its looks", source, derive, ("", *COLLISION_SOURCES), "no"),
         ]
         actions: dict[str, Edit] = {
@@ -333,15 +428,16 @@ class Inspection:
 
         def set_bounds(key: str, text: str) -> Json:
             box = {name: triple_json(vector) for name, vector in bounds.items()}
-            box[key] = _parse(key, text)
+            box[key] = _parse(key, text, Form.VECTOR)
             changed: Json = with_value(self._value, path, box)
             return changed
 
         fields = [
-            Field(key.capitalize(), spelled(key, vector), partial(set_bounds, key)) for key, vector in bounds.items()
+            Field(key.capitalize(), spelled(key, vector), partial(set_bounds, key), form=Form.VECTOR)
+            for key, vector in bounds.items()
         ]
         actions = {"Make them tight": self._setting(path, None)} if value_at(self._value, path) else {}
-        return Section(f"Bounds{_shared_text(owner)}", fields, actions)
+        return Section(f"Bounds{_shared_text(owner)}", fields, actions, is_advanced=not actions)
 
     def _shape_sections(self, owner: ValuePath, key: str) -> Iterator[Section]:
         """Yields a section for each shape that a primitive or an asset lists under `collision` or `visual`."""
@@ -350,7 +446,7 @@ class Inspection:
             form = next(form for form in _SHAPE_FORMS if has_value(shape, (form,)))
             fields = [*self._size_fields(path, form), *self._transform_fields(path, keys=("location", "rotation"))]
             title = f"{key.capitalize()} {form} {index + 1}{_shared_text(owner)}"
-            yield Section(title, fields, self._removal(path))
+            yield Section(title, fields, self._removal(path), is_advanced=key == "visual")
 
     def _size_fields(self, shape: ValuePath, form: str) -> list[Field]:
         """Returns the fields for the size of the shape at a path. A hull or a list of triangles has none."""
@@ -366,7 +462,7 @@ class Inspection:
 
     def _with_size(self, shape: ValuePath, path: ValuePath, text: str) -> Json:
         """Returns the scene's JSON with a typed size at a path in a shape, which then is no longer a guess."""
-        changed = self._with_text(path, text)
+        changed = _with_text(self._value, path, _form_of(path[-1]), text)
         if value_at(self._value, (*shape, "guessed")):
             changed = with_value(changed, (*shape, "guessed"), None)
         return changed

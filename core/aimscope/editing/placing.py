@@ -11,13 +11,14 @@ from aimscope.editing.values import Json
 from aimscope.geometry.overlap import near_sphere
 from aimscope.geometry.raycast import ray_body
 from aimscope.geometry.transforms import ONE, UP, Floats, Transform, Vec3, along, as_vec3, compose, relative_to
-from aimscope.scene.actors import Name
+from aimscope.scene.actors import Actor, Name
 from aimscope.scene.hierarchy import ancestors
-from aimscope.scene.world.flags import BLOCKS_PAWN
+from aimscope.scene.world.flags import BLOCKS_PAWN, BLOCKS_SIGHT, GATHERED, INTERACTABLE
 from aimscope.scene.world.world import World
 
 _DOWN: Vec3 = (0.0, 0.0, -1.0)
 _DEEPEST_DROP_CM = 5000.0
+_NEAR_CM = 500.0
 _PROBE_OFFSETS = (-0.45, 0.0, 0.45)
 """Where the rays that look for a floor start along X and Y, as shares of an actor's width from its middle."""
 
@@ -30,6 +31,25 @@ def topmost(world: World, actor_ids: Collection[str]) -> list[str]:
         if not any(ancestor.id in actor_ids for ancestor in above):
             found.append(actor_id)
     return found
+
+
+def actors_near(world: World, actor_id: str, most: int) -> list[Actor]:
+    """Returns the scene's solid or interactable actors within 5 m of one, nearest first, but not what hangs from it."""
+    space = world.space
+    pivot = world.pivot(actor_id)
+    found = np.empty(len(space.bodies), np.int64)
+    slots = found[: near_sphere(space, BLOCKS_PAWN | BLOCKS_SIGHT | GATHERED | INTERACTABLE, pivot, _NEAR_CM, found)]
+    bodies = space.bodies[slots]
+    outside = np.maximum(np.abs(bodies["bounds_center"] - pivot) - bodies["bounds_extent"], 0)
+    left_out = {actor_id, *world.descendants([actor_id])}
+    near: dict[str, None] = {}
+    for slot in slots[np.argsort(np.linalg.norm(outside, axis=1), kind="stable")].tolist():
+        other = world.primitive_ref(slot).actor
+        if other not in left_out and other in world.scene.actor_indices:
+            near[other] = None
+        if len(near) == most:
+            break
+    return [world.actor(other) for other in near]
 
 
 def _local_at(world: World, actor_id: str, location: Vec3) -> Transform:

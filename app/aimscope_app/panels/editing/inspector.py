@@ -4,54 +4,72 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QMenu, QPushButton, QWidget
 
-from aimscope.editing.inspector_fields import Edit, Field, Inspection, Section
-from aimscope.scene.actors import Name
+from aimscope.checks.steps import REFRESH
+from aimscope.editing.inspector_fields import Edit, Field, Form, Inspection, Section, pawn_section
+from aimscope.files.values import to_number
+from aimscope.geometry.transforms import Vec3
+from aimscope.scene.actors import Actor, Name
 from aimscope_app.model.editor import Editor
+from aimscope_app.panels.editing.number_fields import AxesField, NumberField, ValueField
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label
 
 _MOST_SECTIONS = 60
 _LONGEST_SHORT_CAPTION = 12
 """A button with a longer caption takes the whole width of the form."""
+_WIDEST_LABEL = 96
+"""A longer label stands above a row of axes, which needs the width."""
+_ACTOR = "Actor"
+_NO_SELECTION = "Select an actor to see its values, or paste actors copied in Unreal with Ctrl+V."
 
 
-class _ValueField(QLineEdit):
-    """A field that leaves Undo and Redo to the scene, unless it has typing of its own to take back."""
-
-    def event(self, event: QEvent) -> bool:
-        """Declines the keys of Undo and Redo if there is no typing to take back, so that the window gets them."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            is_history = event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
-            if is_history and not (self.isUndoAvailable() or self.isRedoAvailable()):
-                event.ignore()
-                return True
-        return super().event(event)
-
-
-def _choice_box(field: Field, commit: Callable[[str], None]) -> QComboBox:
-    """Returns a drop-down list that calls `commit` with the choice. The empty choice shows the field's hint."""
+def _drop_down() -> QComboBox:
     box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.addItems([choice or f"({field.hint or 'none'})" for choice in field.choices])
-    box.setCurrentIndex(max(box.findText(field.text, Qt.MatchFlag.MatchFixedString), 0))
-    box.activated.connect(lambda index: commit(field.choices[index]))
+    box.setMaxVisibleItems(20)
     WheelGuard(box)
     return box
 
 
-def _text_box(field: Field, commit: Callable[[str], None]) -> QLineEdit:
-    """Returns a line of text that calls `commit` with its text on Enter, and when it loses the focus."""
-    box = _ValueField(field.text, placeholderText=field.hint, readOnly=field.edit is None)
-    box.setCursorPosition(0)
-    box.setAcceptDrops(False)
-    box.editingFinished.connect(lambda: commit(box.text()))
+def _choice_box(field: Field, commit: Callable[[str], None], *, shows_advanced: bool) -> QComboBox:
+    """Returns a drop-down list that calls `commit` with another choice. The empty choice shows the field's hint."""
+    choices = [choice for choice in field.choices if shows_advanced or choice not in field.advanced_choices]
+    folded = [choice.casefold() for choice in choices]
+    if field.text.casefold() not in folded:
+        choices.append(field.text)
+        folded.append(field.text.casefold())
+    current = folded.index(field.text.casefold())
+    box = _drop_down()
+    box.addItems([choice or f"({field.hint or 'none'})" for choice in choices])
+    box.setCurrentIndex(current)
+    box.activated.connect(lambda index: commit(choices[index]) if index != current else None)
+    if field.form is Form.NAME:  # Any other name can be typed.
+        typed = ValueField(box.currentText())
+        box.setLineEdit(typed)
+        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        box.setCompleter(None)  # type: ignore[arg-type]
+        typed.entered.connect(lambda text: commit(text) if box.findText(text) < 0 else None)
+    return box
+
+
+def _number_or_text_box(field: Field) -> ValueField:
+    """Returns a field that can be dragged if it holds a number, and else a plain one."""
+    try:
+        box = NumberField(to_number(field.text), field.form) if field.form is Form.NUMBER else ValueField(field.text)
+    except ValueError:
+        box = ValueField(field.text)
+    box.setPlaceholderText(field.hint)
+    box.setReadOnly(field.edit is None)
     return box
 
 
 class Inspector(ScrollingPanel):
-    """The Inspector tab: a form with the fields and buttons of the selected actor, made anew after each edit."""
+    """The Inspector tab: a form for the selected actor, or with none for the pawn. It is made anew after each edit."""
+
+    set_up_wanted = Signal()
+    """The user wants to make the selected actor's class a door, a drawer or a pickup."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -60,12 +78,17 @@ class Inspector(ScrollingPanel):
         self.controls: dict[tuple[str, str], QWidget] = {}
         """Each field and button, by its section's title and its own label."""
         self._form = QWidget()
+        self.advanced = QCheckBox("Show advanced")
+        self.advanced.setToolTip("Adds the bounds, the visual shapes, raw JSON, and capabilities that do nothing here.")
+        self.column.setContentsMargins(10, 0, 8, 8)
         self.column.addWidget(self._form)
+        self.column.addWidget(self.advanced)
         self.column.addStretch()
         # Later, since an edit comes from a control that is about to be replaced.
         self._fill_timer = QTimer(self, singleShot=True, interval=0)
         self._fill_timer.timeout.connect(self._fill)
-        for signal in (editor.changed, self._session.display.selection_changed):
+        self._dragged_actor: str | None = None
+        for signal in (editor.changed, editor.refused, self._session.display.selection_changed, self.advanced.toggled):
             signal.connect(lambda: self._fill_timer.start())
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -78,48 +101,73 @@ class Inspector(ScrollingPanel):
 
         Leaving the field does that too, but a shortcut does not move the focus.
         """
-        for control in self.controls.values():
-            if isinstance(control, QLineEdit) and control.hasFocus() and control.isModified():
-                control.editingFinished.emit()
+        for field in self._form.findChildren(ValueField):
+            if field.hasFocus() and field.isModified():
+                field.finish()
 
-    def _sections(self) -> list[Section]:
-        """Returns the sections of the selected actor, with those of its selected or its only primitive."""
+    def _selected_actor(self) -> Actor | None:
+        """Returns the selected actor, or None if there is none or the game has spawned it."""
         selection = self._session.display.selection
-        if selection is None:
-            return []
+        if selection is None or selection.actor not in self._session.world.scene.actor_indices:
+            return None
+        return self._session.world.scene.roster[selection.actor]
+
+    def _selected_primitive(self, actor: Actor) -> int | None:
+        """Returns the index of the actor's selected or only primitive, or None."""
+        selection = self._session.display.selection
+        return 0 if len(actor.primitives) == 1 else actor.primitive_index(selection.primitive if selection else None)
+
+    def _sections(self, actor: Actor | None) -> list[Section]:
+        """Returns the sections of an actor and of its selected primitive. None and a player's start get the pawn's."""
         world = self._session.world
-        if selection.actor not in world.scene.actor_indices:
-            return []
-        actor = world.scene.roster[selection.actor]
-        primitive = 0 if len(actor.primitives) == 1 else actor.primitive_index(selection.primitive)
-        sections = Inspection(self._editor.value, world, actor.id).sections(primitive)
-        return list(islice(sections, _MOST_SECTIONS))
+        sections: list[Section] = []
+        if actor:
+            every = Inspection(self._editor.value, world, actor.id).sections(self._selected_primitive(actor))
+            sections += islice(every, _MOST_SECTIONS)
+        if actor is None or "PlayerStart" in actor.classes:
+            sections.insert(1, pawn_section(self._editor.value, world.scene))
+        return [section for section in sections if self.advanced.isChecked() or not section.is_advanced]
+
+    def _focus_stops(self) -> dict[tuple[str, str, int], QWidget]:
+        """Returns each control that can have the focus, by its key in `controls` and its axis."""
+        stops = {}
+        for key, control in self.controls.items():
+            for axis, stop in enumerate(control.axes if isinstance(control, AxesField) else [control]):
+                stops[*key, axis] = stop
+        return stops
 
     def _fill(self) -> None:
         """Replaces the form with one for the present selection, and keeps the focus on the same control."""
-        if not self.isVisible():
+        if not (self.isVisible() and self._session.is_open):
             return
-        focused = next((key for key, control in self.controls.items() if control.hasFocus()), None)
+        self._end_preview()
+        focused = next((key for key, stop in self._focus_stops().items() if stop.hasFocus()), None)
         old_form = self._form
-        self._form = QWidget()
-        self.controls = {}
-        layout = QFormLayout(self._form)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setVerticalSpacing(3)
-        for section in self._sections():
-            self._add_section(layout, section)
-        if not self.controls:
-            layout.addRow(label("Select an actor, or paste actors copied in Unreal with Ctrl+V.", "quiet", wrap=True))
-        for line_edit in old_form.findChildren(QLineEdit):
-            line_edit.blockSignals(True)  # Losing the focus must not apply its text to the new scene.
+        self._form = self._make_form()
+        for field in old_form.findChildren(ValueField):
+            field.blockSignals(True)  # Losing the focus must not apply its text to the new scene.
         self.column.replaceWidget(old_form, self._form)
         self._form.show()
-        if focused in self.controls:
-            self.controls[focused].setFocus()
-        elif focused:
-            self.setFocus()  # Or Qt would hand it to the first field, which would take the next key as typing.
+        if focused:
+            # Left to itself, Qt would hand the focus to the first field, which would take the next key as typing.
+            self._focus_stops().get(focused, self).setFocus(Qt.FocusReason.TabFocusReason)
         old_form.hide()
         old_form.deleteLater()
+
+    def _make_form(self) -> QWidget:
+        form = QWidget()
+        self.controls = {}
+        layout = QFormLayout(form)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setVerticalSpacing(3)
+        actor = self._selected_actor()
+        if actor is None:
+            layout.addRow(label(_NO_SELECTION, "quiet", wrap=True))
+        for section in self._sections(actor):
+            self._add_section(layout, section)
+            if actor and section.title == _ACTOR:
+                self._add_actor_controls(layout, section, actor)
+        return form
 
     def _add_section(self, layout: QFormLayout, section: Section) -> None:
         """Adds a section's title, notes, fields and buttons to the form."""
@@ -127,12 +175,35 @@ class Inspector(ScrollingPanel):
         for note in section.notes:
             layout.addRow(label(note, "caveat", wrap=True))
         for field in section.fields:
-            control = self._control(field)
+            if field.is_advanced and not self.advanced.isChecked():
+                continue
+            control = self._control(section, field)
             self.controls[section.title, field.label] = control
-            layout.addRow(label(field.label), control)
+            caption = label(field.label)
+            if caption.sizeHint().width() > _WIDEST_LABEL:
+                layout.addRow(caption)
+                layout.addRow("", control)
+            else:
+                layout.addRow(caption, control)
         if section.fits:
             self._add_fits(layout, section)
         self._add_actions(layout, section)
+
+    def _add_actor_controls(self, layout: QFormLayout, section: Section, actor: Actor) -> None:
+        """Adds the button that sets a class up, and for an actor with several primitives the list of them."""
+        if not actor.definition:
+            self._add_button(layout, section, "Door, drawer or pickup...").clicked.connect(self.set_up_wanted)
+        if len(actor.primitives) < 2:
+            return
+        ids = [None, *(primitive.id for primitive in actor.primitives)]
+        selected = self._selected_primitive(actor)
+        box = _drop_down()
+        box.setAccessibleName("Component")
+        box.addItems([primitive_id or "(choose one)" for primitive_id in ids])
+        box.setCurrentIndex(0 if selected is None else selected + 1)
+        box.activated.connect(lambda index: self._session.display.select(Name(actor.id, ids[index])))
+        self.controls[section.title, "Component"] = box
+        layout.addRow(label("Component"), box)
 
     def _add_button(self, layout: QFormLayout, section: Section, caption: str) -> QPushButton:
         button = QPushButton(caption)
@@ -145,7 +216,7 @@ class Inspector(ScrollingPanel):
 
     def _add_actions(self, layout: QFormLayout, section: Section) -> None:
         """Adds a button for each of a section's actions. Those that add something share one button with a menu."""
-        additions = QMenu(self._form)
+        additions = QMenu(layout.parentWidget())
         for caption, edit in section.actions.items():
             apply = partial(self._apply, caption, edit)
             if caption.startswith("Add "):
@@ -157,26 +228,53 @@ class Inspector(ScrollingPanel):
 
     def _add_fits(self, layout: QFormLayout, section: Section) -> None:
         """Adds the Fit collision button, with a menu of the section's fits."""
-        menu = QMenu(self._form)
+        menu = QMenu(layout.parentWidget())
         for caption, fit in section.fits.items():
             menu.addAction(caption, partial(self._editor.edit_on_a_worker, f"Fitting {caption}", fit))
         button = self._add_button(layout, section, "Fit collision")
         button.setToolTip("Replaces the collision with a shape that encloses what is visible.")
         button.setMenu(menu)
 
-    def _control(self, field: Field) -> QWidget:
-        """Returns a drop-down list for a field with choices, or else a line of text. Either applies a new value."""
-        applied_text = field.text
+    def _control(self, section: Section, field: Field) -> QWidget:
+        """Returns the control that suits a field's form. It applies each new value."""
 
         def commit(text: str) -> None:
-            nonlocal applied_text
-            if field.edit and text != applied_text:
-                applied_text = text  # A slow edit's dialog takes the focus, which finishes the typing a second time.
+            if field.edit:
                 self._apply(f"Setting {field.label}", partial(field.edit, text))
 
-        control = _choice_box(field, commit) if field.choices else _text_box(field, commit)
+        control: QWidget
+        if field.choices:
+            control = _choice_box(field, commit, shows_advanced=self.advanced.isChecked())
+        elif field.form.has_axes:
+            control = AxesField(field.text, field.form, field.label)
+            control.entered.connect(commit)
+            if section.title == _ACTOR:
+                control.dragged.connect(partial(self._preview, field.label.casefold()))
+                control.let_go.connect(self._end_preview)
+        else:
+            control = _number_or_text_box(field)
+            control.entered.connect(commit)
         control.setAccessibleName(field.label)
         return control
+
+    def _preview(self, part: str, numbers: Vec3) -> None:
+        """Moves the selected actor in the World alone, so that the views and the answer follow a drag."""
+        actor = self._selected_actor()
+        if actor and (part != "scale" or all(numbers)):
+            self._session.playback.go_live()
+            self._dragged_actor = actor.id
+            self._session.world.move_actor(actor.id, actor.local._replace(**{part: numbers}))
+            self._session.apply(REFRESH)
+            self._session.picture_changed.emit()
+
+    def _end_preview(self) -> None:
+        """Puts a dragged actor back where the scene has it, which the edit then changes."""
+        world = self._session.world
+        if self._dragged_actor and self._dragged_actor in world.scene.actor_indices:
+            world.move_actor(self._dragged_actor, world.scene.roster[self._dragged_actor].local)
+            self._session.apply(REFRESH)
+            self._session.picture_changed.emit()
+        self._dragged_actor = None
 
     def _apply(self, text: str, edit: Edit) -> None:
         """Makes an edit as one step of Undo, named `text`, or says why not. A renamed actor stays selected."""
