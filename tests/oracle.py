@@ -51,6 +51,24 @@ def nearest_on_segments(point, starts, ends):
     return starts + edges * np.clip(share, 0, 1)[..., None]
 
 
+def ray_capsules(origin, direction, starts, ends, radius):
+    """The first hit on the balls at the starts and on the tubes between the ends, from outside them all."""
+    lengths = np.linalg.norm(ends - starts, axis=1)
+    axes = (ends - starts) / np.maximum(lengths, 1e-30)[:, None]
+    first = math.inf
+    for along in (np.zeros_like(axes), axes):  # A ball is a tube with no axis to leave out.
+        offset = origin - starts
+        across = direction - along * (along @ direction)[:, None]
+        offset_across = offset - along * (along * offset).sum(1)[:, None]
+        a = np.maximum((across * across).sum(1), 1e-30)
+        b = (across * offset_across).sum(1)
+        root = b * b - a * ((offset_across * offset_across).sum(1) - radius**2)
+        t = (-b - np.sqrt(np.abs(root))) / a
+        share = ((offset + t[:, None] * direction) * along).sum(1)
+        first = min(first, t[(root >= 0) & (t >= 0) & (share >= 0) & (share <= lengths)].min(initial=math.inf))
+    return first
+
+
 class Faces:
     def __init__(self, corners, solid, double_sided=False):
         self.corners, self.solid, self.double_sided = corners, solid, double_sided
@@ -72,6 +90,15 @@ class Faces:
             return 0.0
         t, inside = self._meet(origin, direction)
         return t[inside & (t >= 0) & (self.double_sided | (self.normals @ direction < 0))].min(initial=math.inf)
+
+    def sweep(self, origin, direction, radius):
+        """A swept sphere is a ray against the faces, edges and corners, each grown by its radius."""
+        if math.dist(self.closest(origin), origin) <= radius:
+            return 0.0
+        lift = (self.normals * radius / np.linalg.norm(self.normals, axis=1)[:, None])[:, None]
+        lifted = Faces(np.concatenate([self.corners + lift, self.corners - lift]), False, True)
+        starts, ends = self.corners.reshape(-1, 3), np.roll(self.corners, 1, axis=1).reshape(-1, 3)
+        return min(lifted.ray(origin, direction), ray_capsules(origin, direction, starts, ends, radius))
 
     def closest(self, point):
         if self.holds(point):
@@ -101,6 +128,9 @@ class Round:
             best = (gaps <= 0).argmax() if gaps.min() <= 0 else gaps.argmin()
             low, high = samples[max(best - 1, 0)], samples[best if gaps[best] <= 0 else min(best + 1, 100)]
         return high if gaps.min() <= 1e-9 else math.inf
+
+    def sweep(self, origin, direction, radius):
+        return Round(self.start, self.end, self.radius + radius).ray(origin, direction)
 
     def closest(self, point):
         spine = nearest_on_segments(point, self.start, self.end)
@@ -152,7 +182,8 @@ def place(shape, frame):
 class Primitive:
     def __init__(self, actor, entry, frame):
         self.actor, self.id = actor["id"], entry["id"]
-        self.object_type, self.blocks = PROFILES[entry["profile"]]
+        self.profile = entry["profile"]
+        self.object_type, self.blocks = PROFILES[self.profile]
         self.shapes = [place(shape, frame) for shape in entry["collision"]] if self.object_type else []
         self.is_target = any(self.id in capability["scope"] for capability in actor["capabilities"])
         points = np.concatenate([own_points(shape) for shape in entry.get("visual") or entry["collision"]])
@@ -163,6 +194,15 @@ class Primitive:
 
     def ray(self, origin, direction):
         return min((shape.ray(origin, direction) for shape in self.shapes), default=math.inf)
+
+    def sweep(self, origin, direction, radius):
+        if not radius:
+            return self.ray(origin, direction)
+        return min((shape.sweep(origin, direction, radius) for shape in self.shapes), default=math.inf)
+
+    def is_on(self, channel):
+        of_traces = {"Visibility": self.blocks, "Camera": self.profile != "Trigger"}
+        return of_traces.get(channel, self.object_type in channel.split(","))
 
     def ray_bounds(self, eye, forward):
         outside = np.clip(eye, self.low, self.high) - eye
@@ -207,6 +247,33 @@ class Oracle:
                 frames[entry["id"]] = under(frames[entry.get("parent")], frame_of(entry))
                 self.primitives.append(Primitive(actor, entry, frames[entry["id"]]))
 
+    def _way_of_use(self, actor):
+        capabilities = self.actors[actor]["capabilities"]
+        ways = [each["properties"]["By"] for each in capabilities if each["type"] == "Use"]
+        return ways[0] if ways else "aim" if capabilities else None
+
+    def traced(self, location, rotation, settings):
+        """Under the picker `trace`: the first hit's distance, and each primitive that is aimed at and hit there."""
+        eye, forward = np.array(location), turn(rotation)[:, 0]
+        on_the_channel = [each for each in self.primitives if each.is_on(settings["TraceChannel"])]
+        hits = {each: each.sweep(eye, forward, settings["TraceRadius"]) for each in on_the_channel}
+        first = min(hits.values(), default=math.inf)
+        if first > settings["TraceLength"]:
+            return None, []
+        tied = [each for each, reach in hits.items() if reach <= first + 1e-4]
+        return first, [f"{each.actor}/{each.id}" for each in tied if self._way_of_use(each.actor) == "aim"]
+
+    def touched(self, center, radius, half_height):
+        """The actors whose triggers an upright capsule comes within half a centimetre of."""
+        up, span = np.array([0.0, 0.0, 1.0]), half_height - radius
+        found = set()
+        for actor in (actor for actor in self.actors if self._way_of_use(actor) == "touch"):
+            colliding = [each for each in self.primitives if each.actor == actor and each.shapes]
+            triggers = [each for each in colliding if each.profile == "Trigger"] or colliding
+            if any(each.sweep(center - up * span, up, radius + 0.5) <= 2 * span for each in triggers):
+                found.add(actor)
+        return found
+
     def _gate(self, score, eye, settings):
         if score["aimDot"] < single(settings["MinAimDot"]):
             return "aim-rejected"
@@ -235,7 +302,7 @@ class Oracle:
         ]
         best = {}
         for each in gathered:
-            if self.actors[each.actor]["capabilities"]:
+            if self._way_of_use(each.actor) == "aim":
                 new, old = each.score(eye, forward, settings), best.get(each.actor)
                 nearer = old and new["order"] == old["order"] and new["distance"] < old["distance"] - 1e-4
                 if old is None or new["order"] < old["order"] or nearer:

@@ -25,7 +25,8 @@ REPRO = EVERY_KEY.with_name("format-2-repro.scene.json")
 FORMAT_3 = EVERY_KEY.with_name("format-3.scene.json")
 PLAYED = EVERY_KEY.with_name("format-3-played.scene.json")
 MATERIALS = EVERY_KEY.with_name("format-3-materials.scene.json")
-RELEASED = (MATERIALS, EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED)
+TRACE = EVERY_KEY.with_name("format-3-trace.scene.json")
+RELEASED = (MATERIALS, EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED, TRACE)
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -123,6 +124,11 @@ def test_a_primitive_keeps_its_materials():
     assert (len(geometry.visual), geometry.opaque_visual) == (1, [])
 
 
+def test_the_keys_of_the_picker_trace_and_of_use_by_touch_pass(aimscope):
+    assert aimscope("check", TRACE)[::2] == (0, "")
+    assert aimscope("audit", TRACE, "--json")[:2] == (0, "[]\n")
+
+
 def test_between_them_the_scenes_use_every_key():
     used = keys_in([json.loads(path.read_text("utf-8")) for path in RELEASED])
     assert keys_offered(SCHEMA) - used == set()
@@ -177,7 +183,7 @@ def test_the_schema_has_the_keys_and_the_names_that_the_reader_takes(monkeypatch
     assert offered == keys
     enums = {path: set(schema["enum"]) - {None} for path in names for schema in schemas_at(path) if "enum" in schema}
     assert len(enums) > 15
-    assert enums.items() <= names.items()
+    assert enums == {path: names[path] for path in enums}
 
 
 def test_the_schema_has_each_capabilitys_properties():

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from aimscope.game.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows
+from aimscope.game.explain.table import HEADINGS, NUMERIC_COLUMNS, Row, candidate_rows, headings
 from aimscope.game.targeting.trace import Verdict
 from aimscope.scene.actors import Name
 from aimscope_app.model.session import Session
@@ -109,6 +109,9 @@ class CandidateTable(Tree):
             return
         decision = self._session.state.decision
         rows = candidate_rows(decision.trace, self._session.world) if decision else []
+        for column, heading in enumerate(headings(self._session.state.settings)):
+            self.headerItem().setText(column, heading)
+            self.setColumnHidden(column, not heading)
         with QSignalBlocker(self):
             _fill(self.invisibleRootItem(), rows)
             for item in _children(self.invisibleRootItem()):

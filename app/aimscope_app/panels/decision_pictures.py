@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from aimscope.game.explain.ladder import Gauge, Rung, Standing, gauge, ladder
 from aimscope.game.explain.phrases import ordinal
+from aimscope.game.explain.set_up import trace_words
 from aimscope.game.targeting.trace import Hysteresis
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor
@@ -29,6 +30,11 @@ _SCALE_INSET = 6
 _DOT_RADIUS = 5
 _TRIANGLE = ((0, -3), (5, 6), (-5, 6))
 _CAPTION_HEIGHT = 15
+_BUCKETS_TIP = (
+    "<p>Collision: the crosshair is on its collision. Bounds: only on the box around it. Aim only: it is just near the"
+    " crosshair. Rejected: it is outside the cone, or hidden.</p>"
+)
+_TRACE_TIP = "<p>Hit: the trace meets it before any scenery. Rejected: the trace misses it, or is stopped first.</p>"
 _NO_CHALLENGER = "The focus has no challenger in its bucket."
 _NO_CONTEST = {
     Hysteresis.NO_INCUMBENT: "Nothing had the focus, so there is no contest.",
@@ -75,6 +81,10 @@ class _Picture(QWidget):
         self.setFont(font)
         session.decision_changed.connect(self._follow)
 
+    @property
+    def _is_trace(self) -> bool:
+        return self._session.is_open and self._session.state.settings.is_trace
+
     def _follow(self) -> None:
         """Reads the last decision, and repaints if what it shows has changed."""
         raise NotImplementedError
@@ -99,22 +109,20 @@ class LadderPicture(_Picture):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Buckets")
         self.rungs: list[Rung] = []
-        self.setToolTip(
-            "<p>Collision: the crosshair is on its collision. Bounds: only on the box around it. Aim only: it is just"
-            " near the crosshair. Rejected: it is outside the cone, or hidden.</p>"
-        )
+        self.setToolTip(_BUCKETS_TIP)
 
     def _follow(self) -> None:
         decision = self._session.state.decision
         rungs = ladder(decision.trace, self._session.world) if decision else []
         if rungs != self.rungs:
             self.rungs = rungs
+            self.setToolTip(_TRACE_TIP if self._is_trace else _BUCKETS_TIP)
             self.setAccessibleDescription(" ".join(map(_describe_rung, rungs)))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paints each rung as its title and a chip for each candidate. A higher bucket has a stronger tint."""
-        painter = self._begin("Buckets: a higher one always wins")
+        painter = self._begin("Trace: the first hit wins" if self._is_trace else "Buckets: a higher one always wins")
         height = (self.height() - _HEADING_HEIGHT) / max(len(self.rungs), _FEWEST_RUNGS)
         for index, rung in enumerate(self.rungs):
             area = QRectF(0, _HEADING_HEIGHT + index * height, self.width(), height - 1)
@@ -175,6 +183,8 @@ class GaugePicture(_Picture):
         decision = self._session.state.decision
         if not decision:
             return None, ""
+        if self._is_trace:
+            return None, trace_words(decision.trace.settings).replace("a", "A", 1)
         contest = gauge(decision.trace, self._session.world)
         if contest:
             return contest, contest.text
@@ -183,6 +193,8 @@ class GaugePicture(_Picture):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paints the contest on its scale, or else the reason that there is none."""
         heading = f"Hysteresis: {self.text}" if self.gauge else "Hysteresis"
+        if self._is_trace:
+            heading = "The picker"
         if self.fontMetrics().horizontalAdvance(heading) > self.width():
             heading = self.text
         painter = self._begin(heading)

@@ -1,12 +1,14 @@
-"""Sliders for the tunables and a switch for each rule. Whatever differs from today's game is marked."""
+"""Sliders for the tunables and a switch for each rule. Only those of the picker in use are shown."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QLabel, QPushButton, QSlider, QWidget
 
+from aimscope.game.explain.set_up import set_up_line
 from aimscope.geometry.transforms import degrees_from_cosine
-from aimscope.scene.settings import RULES, TUNABLES, Settings, describe_changes
+from aimscope.scene.channels import CHANNELS, GAME_CHANNELS
+from aimscope.scene.settings import RULES, TRACE_CHANNEL, TUNABLES, Settings, describe_changes
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label, set_role
 
@@ -25,6 +27,8 @@ _SLIDERS = {
     "MinAimDot": _SliderRange(0.0, 0.999, 3),
     "FocusSwitchHysteresis": _SliderRange(0.0, 0.95, 2),
     "TraceIntervalSeconds": _SliderRange(0.05, 1.0, 2),
+    "TraceLength": _SliderRange(0.0, 1000.0, 0),
+    "TraceRadius": _SliderRange(0.0, 150.0, 0),
 }
 
 
@@ -101,8 +105,8 @@ class TunableRow(QWidget):
             self.slider.setFocus()
 
 
-class RuleRow(QWidget):
-    """The choice between today's game and an old bug, for one rule."""
+class _ChoiceRow(QWidget):
+    """The choice among the values of one setting, with a line on what it means."""
 
     def __init__(self, name: str, session: Session) -> None:
         super().__init__()
@@ -113,7 +117,6 @@ class RuleRow(QWidget):
         WheelGuard(self.choice)
         self.choice.setAccessibleName(name)
         self.choice.setFixedWidth(180)
-        self.choice.addItems(list(RULES[name]))
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
@@ -121,6 +124,14 @@ class RuleRow(QWidget):
         grid.addWidget(self.choice, 0, 1)
         grid.addWidget(self._meaning, 1, 0, 1, 2)
         self.choice.textActivated.connect(lambda value: session.change({name: value}))
+
+
+class RuleRow(_ChoiceRow):
+    """The choice among the values of one rule."""
+
+    def __init__(self, name: str, session: Session) -> None:
+        super().__init__(name, session)
+        self.choice.addItems(list(RULES[name]))
 
     def show_settings(self, settings: Settings) -> None:
         """Shows the rule's value in `settings` and what it means, without changing the session."""
@@ -130,29 +141,47 @@ class RuleRow(QWidget):
         _show_title(self.title, self._name, settings)
 
 
+class ChannelRow(_ChoiceRow):
+    """The choice of the TraceChannel, among the engine's channels and the project's."""
+
+    def show_settings(self, settings: Settings) -> None:
+        """Lists the channels that `settings` know and shows the one in use, without changing the session."""
+        of_the_engine = [name for name in CHANNELS if name not in GAME_CHANNELS]
+        in_use = [str(settings.today[TRACE_CHANNEL]), settings.trace_channel]
+        names = list(dict.fromkeys((*of_the_engine, *dict(settings.project_channels), *in_use)))
+        if names != [self.choice.itemText(index) for index in range(self.choice.count())]:
+            self.choice.clear()
+            self.choice.addItems(names)
+        self.choice.setCurrentText(settings.trace_channel)
+        self._meaning.setText("The trace meets whatever blocks this channel, or has this object type.")
+        _show_title(self.title, self._name, settings)
+
+
 class RulesPanel(ScrollingPanel):
-    """The Rules tab: a row for each tunable and each rule."""
+    """The Rules tab: the picker, and a row for each tunable and each rule that it has."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.tunables = {name: TunableRow(name, session) for name in TUNABLES}
+        self.channel = ChannelRow(TRACE_CHANNEL, session)
         self.rules = {name: RuleRow(name, session) for name in RULES}
+        self.set_up = label(role="quiet", wrap=True)
         self.reset = QPushButton("Reset to today's game")
         self.reset.clicked.connect(lambda: session.change(session.state.settings.today))
-        self.column.addWidget(label("TUNABLES", "heading"))
-        for tunable_row in self.tunables.values():
-            self.column.addWidget(tunable_row)
-        self.column.addWidget(label("RULES", "heading"))
-        for rule_row in self.rules.values():
-            self.column.addWidget(rule_row)
-        self.column.addWidget(self.reset)
+        picker, *other_rules = self.rules.values()
+        tunables = (label("TUNABLES", "heading"), *self.tunables.values(), self.channel)
+        for widget in (*tunables, label("RULES", "heading"), picker, self.set_up, *other_rules, self.reset):
+            self.column.addWidget(widget)
         self.column.addStretch()
         session.settings_changed.connect(self._show_settings)
 
     def _show_settings(self) -> None:
         settings = self._session.state.settings
-        rows: list[TunableRow | RuleRow] = [*self.tunables.values(), *self.rules.values()]
-        for row in rows:
+        rows: dict[str, TunableRow | RuleRow | ChannelRow] = {**self.tunables, TRACE_CHANNEL: self.channel}
+        for name, row in (rows | self.rules).items():
             row.show_settings(settings)
+            row.setVisible(settings.applies(name))
+        self.set_up.setText(set_up_line(self._session.world.scene, settings))
+        self.set_up.setVisible(bool(self.set_up.text()))
         self.reset.setEnabled(bool(settings.differences()))

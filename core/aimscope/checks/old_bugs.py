@@ -29,7 +29,7 @@ def _old_bug(check: Check, scene: Scene) -> OldBug | None:
     for step in check.steps:
         if isinstance(step, ChangeSettings):
             for name, value in step.changes.items():
-                if name in RULES and value != scene.settings.today[name]:
+                if name in RULES and name != "picker" and value != scene.settings.today[name]:
                     rules[name] = value
         elif isinstance(step, Move):
             view = step.aim.applied_to(view, scene.player.pawn)

@@ -29,16 +29,16 @@ from aimscope.files.nodes import Fields, Node
 from aimscope.files.values import show, to_boolean, to_integer, to_text
 from aimscope.game.explain.overlay.marks import LAYER_NAMES, Layers
 from aimscope.game.gameplay.clock import TICKS_PER_SECOND, to_ticks
+from aimscope.scene.definitions.capability_types import MOVER_TYPES
 from aimscope.scene.model import Scene
 from aimscope.scene.names import read_item_name, read_name
 from aimscope.scene.pose_override import POSE_KEYS, read_pose_override
-from aimscope.scene.settings import RULES, TUNABLES, Changes, describe_changes, read_settings
+from aimscope.scene.settings import RULES, TUNABLE_NAMES, Changes, describe_changes, read_settings
 
 PICTURE_KEYS = ("camera", "size", "draw", "layers")
 _FILE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w .+-]{0,79}(?<![ .])", re.IGNORECASE)
 """Up to 80 characters that name a file on any system. Windows keeps some names for devices."""
 _DRAW_LEVELS = (0, 1, 2)
-_MOVER_TYPES = ("Hinged", "Sliding")
 _ITEM_COMMANDS = ("take", "drop", "use", "equip", "unequip")
 
 
@@ -140,7 +140,7 @@ def _read_set_open(node: Node, scene: Scene, *, is_open: bool) -> SetOpen:
     moving = [
         actor.primitives[capability.target].id
         for capability in actor.capabilities
-        if capability.type.name in _MOVER_TYPES and capability.target is not None
+        if capability.type.name in MOVER_TYPES and capability.target is not None
     ]
     can_move = bool(moving) if name.primitive is None else name.primitive in moving
     if not can_move:
@@ -156,7 +156,7 @@ _STEP_READERS: dict[str, Callable[[Node, Scene], Step]] = {
     "view": partial(_read_move, refresh=True),
     "move": partial(_read_move, refresh=False),
     "setFocus": _read_set_focus,
-    "tunables": lambda node, _: ChangeSettings(read_settings(node, TUNABLES, strict=True)),
+    "tunables": lambda node, _: ChangeSettings(read_settings(node, TUNABLE_NAMES, strict=True)),
     "rules": lambda node, _: ChangeSettings(read_settings(node, RULES, strict=True)),
     "press": partial(_read_true, Press()),
     "release": partial(_read_true, Release()),

@@ -17,7 +17,7 @@ from aimscope.editing.values import Json, as_list, value_at, with_value
 from aimscope.scene.actors import Actor
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
-from aimscope.scene.settings import TUNABLES
+from aimscope.scene.settings import ONLY_FOR, TUNABLE_NAMES, setting_text
 
 KEY = "pendingChanges"
 
@@ -172,8 +172,9 @@ def _tunable_changes(scene: Scene) -> Iterator[Change]:
     """Yields a row for each tunable that is not as in today's game."""
     today = scene.settings.today
     for name, setting in scene.settings.differences().items():
-        if name in TUNABLES:
-            yield Change("", "", name, f"{today[name]:g}", f"{setting:g}", "The player's InteractionComponent")
+        if name in TUNABLE_NAMES:
+            where = "The player's trace" if name in ONLY_FOR["trace"] else "The player's InteractionComponent"
+            yield Change("", "", name, setting_text(today[name]), setting_text(setting), where)
 
 
 def pending_changes(value: Json, scene: Scene) -> list[Change]:

@@ -9,7 +9,7 @@ from aimscope.editing.values import Json, as_list, value_at, with_value
 from aimscope.files.diagnostics import InputError
 from aimscope.files.source import ValuePath
 from aimscope.scene.model import Scene
-from aimscope.scene.settings import TUNABLES
+from aimscope.scene.settings import TUNABLE_NAMES
 
 _PLACING_KEYS = ("location", "rotation", "scale", "attachto")
 """These never only describe an actor, so they need no trial."""
@@ -21,7 +21,7 @@ _PRIMITIVE_DEPTH = 4
 
 def _edits_in(value: Json, scene: Scene) -> list[Change]:
     """Returns the rows of the Changes list that some of the scene's JSON gives. A tunable is no edit."""
-    return [change for change in pending_changes(value, scene) if change.setting not in TUNABLES]
+    return [change for change in pending_changes(value, scene) if change.setting not in TUNABLE_NAMES]
 
 
 def edits_of(reading: SceneReading) -> list[Change]:

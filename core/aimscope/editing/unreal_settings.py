@@ -134,7 +134,7 @@ def _actor_values(actor: Actor) -> dict[str, str]:
     """Returns the text of the settings of the actor itself, with the properties of its capabilities."""
     values = {ACTOR: PRESENT, **placing_values(actor.local), ATTACHMENT: str(actor.attach_to or "None")}
     for capability in actor.capabilities:
-        if capability.type.name == "Custom":
+        if not capability.type.is_the_games:
             continue
         for name, value in capability.properties.items():
             text = spelled("location", value) if isinstance(value, tuple) else str(value)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from aimscope.geometry.shapes import Bounds, Color, Instances, Shape, tight_bounds
 from aimscope.geometry.transforms import Transform
 from aimscope.scene.definitions.capabilities import Capability
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.definitions.objects import Definition
 from aimscope.scene.definitions.profiles import PROFILES, Profile
 from aimscope.scene.gaps import Gap
@@ -117,14 +118,43 @@ class Actor(NamedTuple):
         return None
 
     @property
-    def interactable(self) -> bool:
-        """Returns whether the game considers the actor for the focus, as it does one with an interactable capability.
+    def used_by(self) -> UsedBy | None:
+        """Returns how the player uses the actor: as its Use says, or else by aim if it has an interactable capability.
 
-        An actor whose definition names no spawn class counts even without such a capability.
+        An actor whose definition names no spawn class is aimed at even without such a capability. Any other gives None.
         """
-        if self.definition is not None and not self.definition.spawn_class:
-            return True
-        return any(capability.type.interactable for capability in self.capabilities)
+        is_aimed_at = self.definition is not None and not self.definition.spawn_class
+        for capability in self.capabilities:
+            if capability.type.name == "Use":
+                way: UsedBy = capability.properties["By"]
+                return way
+            is_aimed_at |= capability.type.interactable
+        return UsedBy.AIM if is_aimed_at else None
+
+    @property
+    def interactable(self) -> bool:
+        """Returns whether the actor can get the focus, by aim or by touch."""
+        return self.used_by in (UsedBy.AIM, UsedBy.TOUCH)
+
+    @property
+    def set_off_by(self) -> tuple[str, ...]:
+        """Returns the ids of the other actors whose use moves this one, such as its buttons."""
+        use = self.capability("Use")
+        return tuple(use.properties["SetOffBy"]) if use else ()
+
+    def trigger_indices(self) -> list[int]:
+        """Returns the indices of the primitives that use the actor when the pawn touches them.
+
+        They are those that its Use names; or else those that the pawn passes through; or else all that have collision.
+        """
+        use = self.capability("Use")
+        if use is None or use.properties["By"] is not UsedBy.TOUCH:
+            return []
+        primitives = self.primitives
+        colliding = [index for index, primitive in enumerate(primitives) if primitive.geometry.collision]
+        if names := {name.casefold() for name in use.properties["Triggers"]}:
+            return [index for index in colliding if primitives[index].id.casefold() in names]
+        return [index for index in colliding if not primitives[index].geometry.profile.blocks_pawn] or colliding
 
     @property
     def priority(self) -> int:

@@ -12,6 +12,8 @@ from aimscope.scene.catalog import Catalog
 from aimscope.scene.definitions.profiles import Profile
 from aimscope.scene.gaps import Gap
 from aimscope.scene.identity import LevelNames
+from aimscope.scene.pawn import Pawn
+from aimscope.scene.settings import Changes
 
 PROJECT_FILE = "aimscope.json"
 
@@ -19,6 +21,20 @@ PROJECT_FILE = "aimscope.json"
 def project_file_in(root: Path) -> Path:
     """Returns the path of the `aimscope.json` in a project's folder, found in any letter case. It need not exist."""
     return find_path(root, PROJECT_FILE) or root / PROJECT_FILE
+
+
+class DetectedGame(NamedTuple):
+    """The picker and the pawn that a project's files give one level. Each origin is a clause for people."""
+
+    settings: Changes
+    picker_origin: str
+    pawn: Pawn
+    pawn_name: str
+    pawn_origin: str
+    base_eye_height_cm: float = 64.0
+    is_trace_assumed: bool = False
+    is_pawn_assumed: bool = False
+    """Whether some of the pawn's numbers may be set where they cannot be read."""
 
 
 class Level(NamedTuple):
@@ -33,6 +49,8 @@ class Level(NamedTuple):
     streamed: Mapping[str, tuple[str, ...]] = {}
     """For the id of each actor that is not there when the game starts, the sub-levels and data layers it needs."""
     names: LevelNames = LevelNames()
+    game: DetectedGame | None = None
+    """None unless the level was read with `detect`."""
 
 
 class ProjectContent(Protocol):
@@ -51,6 +69,10 @@ class ProjectContent(Protocol):
     @property
     def profiles(self) -> Mapping[str, Profile]:
         """Returns the collision profiles of the engine and of the project, by their names."""
+
+    @property
+    def channels(self) -> tuple[tuple[str, str], ...]:
+        """Returns the name of each collision channel that the project defines, with the GameTraceChannel that it is."""
 
     def definition_files(self) -> list[Path]:
         """Returns the project's JSON files that may hold definitions."""
@@ -77,10 +99,13 @@ class ProjectContent(Protocol):
         reserved: Collection[str],
         catalog: Catalog,
         progress: Progress,
+        *,
+        detect: bool = False,
     ) -> Level:
         """Reads the level in `file`, without the sub-levels and data layers whose lower-case names are `switched_off`.
 
         No actor gets an id that is among the folded ones in `reserved`. Raises InputError if the map cannot be read.
+        With `detect`, it infers from the Blueprints what can be used, and who the player is.
         """
 
     def holds(self, path: Path) -> bool:

@@ -170,12 +170,17 @@ def letting_sight_through(world: World, hider: PrimitiveRef) -> Iterator[Edit]:
         yield _edit(world, text, {hider: _with_profile(geometry, blocks_visibility=False)})
 
 
+def blocking_visibility(world: World, primitive: PrimitiveRef) -> Iterator[Edit]:
+    """Yields the edit that makes a primitive's collision block Visibility, unless it has none or does so already."""
+    geometry = _geometry(world, primitive)
+    if geometry.collision and not geometry.profile.blocks_visibility:
+        text = f"Make {name_of(primitive, world)} block Visibility"
+        yield _edit(world, text, {primitive: _with_profile(geometry, blocks_visibility=True)})
+
+
 def cover_edits(world: World, cover: PrimitiveRef) -> Iterator[Edit]:
     """Yields edits that make a drawn primitive block the sight that passes it."""
-    geometry = _geometry(world, cover)
-    if geometry.collision and not geometry.profile.blocks_visibility:
-        text = f"Make {name_of(cover, world)} block Visibility"
-        yield _edit(world, text, {cover: _with_profile(geometry, blocks_visibility=True)})
+    yield from blocking_visibility(world, cover)
     yield from _giving_collision(world, cover)
 
 

@@ -14,6 +14,7 @@ from aimscope.game.routes.doors import PosedWorlds
 from aimscope.game.routes.targets import target_for
 from aimscope.geometry.transforms import Vec3
 from aimscope.scene.actors import Name
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.hierarchy import ancestors
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef, World
@@ -102,6 +103,8 @@ class _Search:
         for primitive in own:
             [in_that_world] = world.primitives_named(primitive.name)
             yield from causes.own_edits(world, in_that_world)
+            if self._settings.is_trace:
+                yield from causes.blocking_visibility(world, in_that_world)
 
     def _as_an_interactable(self) -> Iterator[Edit]:
         """Yields the edit that makes the target interactable if that is enough, and else those that add collision."""
@@ -117,6 +120,8 @@ class _Search:
         if self._actor.id not in world.scene.actor_indices:
             return
         has_answer = any(select_capability(world, primitive) for primitive in world.primitives_named(trouble.name))
+        if self._actor.used_by is UsedBy.OTHER:  # Its place is not to blame, and a button is no fault.
+            return
         if trouble.own and not has_answer and not self._actor.definition:
             yield from self._as_an_interactable()
             return
@@ -254,5 +259,6 @@ def advice_for(world: World, settings: Settings, trouble: Trouble, trial: Trial)
         yield placed
     if trouble.is_last_resort_wanted:
         yield from search.last_resorts()
-    if not is_answered and trouble.is_too_near and (lowered := search.shorter_circuit()):
+    is_too_near = trouble.is_too_near and not settings.is_trace
+    if not is_answered and is_too_near and (lowered := search.shorter_circuit()):
         yield lowered

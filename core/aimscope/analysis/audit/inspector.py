@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 
+from aimscope.analysis.audit.codes import Code
 from aimscope.analysis.audit.detectors import AuditContext
 from aimscope.analysis.audit.suspected_findings import SuspectedFinding, inspect, narrow_aim
 from aimscope.analysis.audit.tables import AuditTables, PosedTables
@@ -37,8 +38,12 @@ class Inspector:
         """Returns the suspected findings of a target with the doors at some indices moved, each with those doors.
 
         It looks from the NODEs `nodes`, or else from the routes. A glance uses only a few, so it may take a target for
-        `unreachable` or `hard-to-aim` that is neither.
+        `unreachable` or `hard-to-aim` that is neither. A trigger is not aimed at, so it is always suspected to be
+        `unreachable`, until the routes take that back.
         """
+        target = self.posed.as_loaded.targets[index]
+        if target.is_touched:
+            return [SuspectedFinding(Code.UNREACHABLE, int(target.members[0]), 0.0, None)]
         routes = self._routes
         moved = routes.doors.at(doors)
         with self.posed.with_doors(DoorState(moved)) as tables:

@@ -4,7 +4,7 @@ from aimscope.game.gameplay.capability_selection import focus_slot
 from aimscope.game.routes.doors import Door
 from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.targets import Target, box_of
-from aimscope.scene.world.flags import GATHERED, INTERACTABLE
+from aimscope.scene.world.flags import INTERACTABLE
 from aimscope.scene.world.world import World
 
 _COVERING_CM = 50.0
@@ -12,9 +12,9 @@ _COVERING_CM = 50.0
 _MOST_DOORS_OF_A_TARGET = 4
 
 
-def _can_mislead(world: World, slot: int) -> bool:
+def _can_mislead(world: World, slot: int, pickable_flags: int) -> bool:
     """Tells whether the primitive in a slot can win although it is not drawn, or has no capability to offer."""
-    can_win = world.has_flag(slot, GATHERED) and world.has_flag(slot, INTERACTABLE)
+    can_win = world.has_flag(slot, pickable_flags) and world.has_flag(slot, INTERACTABLE)
     return can_win and (world.primitives[slot].geometry.unseen or focus_slot(world, slot) < 0)
 
 
@@ -32,8 +32,9 @@ class NearbyDoors:
     def __init__(self, routes: Routes) -> None:
         self._routes = routes
         world = routes.world
+        pickable = routes.aimer.settings.pickable_flags
         self._misleaders = [
-            {world.primitive_ref(slot).actor for slot in slots.tolist() if _can_mislead(world, slot)}
+            {world.primitive_ref(slot).actor for slot in slots.tolist() if _can_mislead(world, slot, pickable)}
             for slots in routes.doors.slots
         ]
         """For each door, the actors of the primitives that move with it and can mislead."""

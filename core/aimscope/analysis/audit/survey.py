@@ -314,7 +314,9 @@ def _clarity_of_a_miss(audit: AuditContext, target: TargetRecord, place: Record,
     """
     for index in range(view.gathered.scores):
         score = audit.resolve.scores[index]
-        if audit.target_of[score.primitive] == target.index:
+        # A trace that passes the target by shows nothing of what keeps it from the focus.
+        is_passed_by = audit.parameters.channel and (score.hit == Hit.NONE or score.gate == Gate.STOOD_ASIDE)
+        if audit.target_of[score.primitive] == target.index and not is_passed_by:
             if score.gate != Gate.FAILED_SIGHT:
                 return float(_CLARITY_OF_A_MISS_GRADE * (2 + score.hit) + _comfort(place))
             seen, _ = raycast(audit.seen, OPAQUE, view.gathered.eye, view.forward, audit.parameters.radius)
@@ -394,7 +396,7 @@ def _survey_place(
 ) -> _Tally:
     """Tries `aims` aims from one place, offers each finding that they show, and returns the tally with them counted."""
     is_reached, is_easy, bounds_hits, loose_hits, loose_hits_on_rivals = tally
-    gathered = gather(audit.resolve, load(place.eye), audit.parameters.radius)
+    gathered = gather(audit.resolve, load(place.eye), audit.parameters)
     comfort = _comfort(place)
     has_tested_sight = False
     for turn in range(aims):
@@ -458,7 +460,7 @@ def degrees_spanned(audit: AuditContext, target: TargetRecord, eye: Vec3, forwar
 
     That is the width of a circle with the same area. Only aims within 3 degrees of `forward` are tried.
     """
-    gathered = gather(audit.resolve, eye, audit.parameters.radius)
+    gathered = gather(audit.resolve, eye, audit.parameters)
     count = 0
     for i in range(-_SPAN_STEPS, _SPAN_STEPS + 1):
         for j in range(-_SPAN_STEPS, _SPAN_STEPS + 1):

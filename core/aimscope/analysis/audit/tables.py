@@ -10,7 +10,7 @@ from aimscope.analysis.audit.detectors import OF_A_TARGET, OPAQUE, SEEN, AuditCo
 from aimscope.analysis.audit.survey import KEPT_VIEW, MOST_KEPT_VIEWS
 from aimscope.files.gc_pause import gc_paused
 from aimscope.game.gameplay.capability_selection import focus_slot
-from aimscope.game.gameplay.server import RANGE_IN_RADII
+from aimscope.game.gameplay.server import server_range_cm
 from aimscope.game.pawn.ground import terrain_of
 from aimscope.game.routes.doors import DoorState, PosedWorlds
 from aimscope.game.routes.targets import Target, is_opaque, target_for
@@ -21,13 +21,14 @@ from aimscope.geometry.shapes import Shape
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import IDENTITY, Ints, Vec3, pack_transforms
 from aimscope.scene.actors import Actor, Geometry, Name
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import World
 
 
 def is_target(actor: Actor) -> bool:
     """Tells whether an actor has a capability that the player can interact with."""
-    return any(capability.type.interactable for capability in actor.capabilities)
+    return actor.interactable and any(capability.type.interactable for capability in actor.capabilities)
 
 
 def _seen_flags(geometry: Geometry) -> int:
@@ -132,6 +133,8 @@ class AuditTables:
             if capability.type.interactable and capability.target is not None
         }
         names = [Name(actor.id, actor.primitives[mesh].id) for mesh in sorted(meshes)]
+        if actor.used_by is UsedBy.TOUCH:
+            names = []
         pivot = world.pivot(actor.id)
         for name in names or [Name(actor.id)]:
             target = target_for(world, name)
@@ -197,7 +200,7 @@ class AuditTables:
             self._focus_of,
             self._target_of,
             Parameters.of(self._settings),
-            RANGE_IN_RADII * self._settings.radius_cm,
+            server_range_cm(self._settings),
             np.empty(MOST_KEPT_VIEWS, KEPT_VIEW),
         )
 

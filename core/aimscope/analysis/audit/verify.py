@@ -22,6 +22,7 @@ from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.raycast import ray_body, raycast
 from aimscope.geometry.transforms import ZERO, Vec3, along, as_vec3, between
 from aimscope.scene.actors import Name
+from aimscope.scene.settings import Settings
 from aimscope.scene.world.flags import BLOCKS_SIGHT
 from aimscope.scene.world.world import PrimitiveRef, World
 
@@ -96,11 +97,12 @@ def _cover(tables: AuditTables, eye: Vec3, points: Iterable[Vec3], actor: str) -
     return None
 
 
-def _why_sight_passes(cover: PrimitiveRef, world: World) -> str:
+def _why_sight_passes(cover: PrimitiveRef, world: World, settings: Settings) -> str:
     """Returns why a drawn primitive did not stop a trace of sight, as a clause such as "ignores Visibility"."""
-    if world.has_flag(cover.slot, BLOCKS_SIGHT):
+    if world.has_flag(cover.slot, settings.trace_flags if settings.is_trace else BLOCKS_SIGHT):
         return "has no collision there"
-    return "ignores Visibility" if world.primitives[cover.slot].geometry.collision else "has no collision"
+    channel = settings.trace_channel if settings.is_trace else "Visibility"
+    return f"ignores {channel}" if world.primitives[cover.slot].geometry.collision else "has no collision"
 
 
 def _state_in_words(doors: Iterable[Door], world: World) -> str:
@@ -260,7 +262,7 @@ class _Trial:
         if pick.sight_skipped and world.has_flag(cover.slot, BLOCKS_SIGHT):
             problem = f"{start}: at {pick.score.distance_cm:.0f} cm it is too near for a sight test."
             return ConfirmedFinding(Code.THROUGH_WALL, problem, self._subject)
-        problem = f"{start}, which {_why_sight_passes(cover, world)}."
+        problem = f"{start}, which {_why_sight_passes(cover, world, self._question.settings)}."
         return ConfirmedFinding(Code.THROUGH_WALL, problem, self._subject, cover)
 
     def taken_while_shut(self) -> ConfirmedFinding | None:
@@ -280,7 +282,8 @@ class _Trial:
         cover = _cover(self._tables, self._eye, [pick.score.point], self._subject.actor)
         if cover is None:
             return ConfirmedFinding(Code.TAKEN_WHILE_SHUT, f"{start}, through a crack.", self._subject)
-        problem = f"{start}, through {name_of(cover, world)}, which {_why_sight_passes(cover, world)}."
+        why = _why_sight_passes(cover, world, self._question.settings)
+        problem = f"{start}, through {name_of(cover, world)}, which {why}."
         return ConfirmedFinding(Code.TAKEN_WHILE_SHUT, problem, self._subject, cover)
 
     def loose_bounds(self) -> ConfirmedFinding | None:

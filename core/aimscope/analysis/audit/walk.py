@@ -12,7 +12,7 @@ from aimscope.analysis.audit.adviser import Adviser
 from aimscope.analysis.audit.codes import Code
 from aimscope.analysis.audit.dead_ends import dead_ends
 from aimscope.analysis.audit.door_trials import Case, DoorTrials
-from aimscope.analysis.audit.findings import ERRORS, Finding
+from aimscope.analysis.audit.findings import ERRORS, NOT_GOT, Finding
 from aimscope.analysis.audit.given_up import given_up
 from aimscope.analysis.audit.inspector import Inspector
 from aimscope.analysis.audit.locked_away import locked_away
@@ -23,6 +23,7 @@ from aimscope.analysis.audit.verify import ConfirmedFinding, confirm, is_in_doub
 from aimscope.analysis.why.reasons import Question
 from aimscope.checks.steps import SetOpen
 from aimscope.game.explain.phrases import caveat_lines, plane_sentence
+from aimscope.game.explain.set_up import set_up_line
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.game.pawn.ground import has_start
 from aimscope.game.pawn.streamed import streamed_parts
@@ -33,8 +34,8 @@ from aimscope.game.targeting.resolver import Resolver
 from aimscope.game.targeting.trace import Caveat, Trace
 from aimscope.progress import Progress, parallel_map, subrange
 from aimscope.scene.actors import Actor, Name
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.flags import GATHERED
 
 _TARGETS_IN_A_BATCH = 4
 _MOST_STARTS_NAMED = 5
@@ -51,6 +52,12 @@ _EXPLAINING_ENDS = 0.85
 def _order_of_trial(suspected: SuspectedFinding) -> tuple[int, float, int]:
     """Returns the key that puts first the finding with the fewest doors moved, and of those the clearest."""
     return len(suspected.doors), -suspected.clarity, suspected.primitive
+
+
+def _out_of_touch(miss: SuspectedFinding) -> SuspectedFinding:
+    """Returns `undecided` for a trigger that no pawn at rest touches, since places in the air are not tried."""
+    detail = "the pawn touches it from no floor. If a jump or a fall passes through it, it can be got"
+    return miss._replace(code=Code.UNDECIDED, detail=detail, advice="Try it in the game, and accept this finding.")
 
 
 class Walk:
@@ -92,7 +99,7 @@ class Walk:
         if off_route is None:
             miss = miss._replace(view=miss.view or routes.view_towards(target))
             explained = self._obstacles.left_behind(target, miss.view) or self._obstacles.undecided(target, None)
-            return [*others, explained or miss]
+            return [*others, explained or (_out_of_touch(miss) if target.is_touched else miss)]
         if routes.search_around(target) and routes.access.way_to(target):
             return without(self._inspector.inspect(index), Code.UNREACHABLE)
         if target.name in routes.given_up:
@@ -112,7 +119,7 @@ class Walk:
             return self._routes.are_all_known
         if suspected.code is Code.UNREACHABLE and self._routes.unread_starts:
             target = self._tables.targets[self._tables.target_of(suspected.primitive)]
-            return not any(self._world.has_flag(slot, GATHERED) for slot in target.wanted)
+            return not any(self._world.has_flag(slot, self._settings.pickable_flags) for slot in target.wanted)
         return True
 
     def _suspected(self, indices: list[int], progress: Progress) -> list[SuspectedFinding]:
@@ -129,11 +136,17 @@ class Walk:
         )
 
         cases = []
+        of_triggers = []
         for done, (index, of_target) in enumerate(zip(indices, chain.from_iterable(batches), strict=True)):
             share = _INSPECTING_ENDS + (_EXPLAINING_ENDS - _INSPECTING_ENDS) * done / len(indices)
-            cases.append(Case(index, of_target, self._explained(index, of_target)))
+            explained = self._explained(index, of_target)
+            if self._tables.targets[index].is_touched:  # No door hides a trigger, or makes it hard to aim at.
+                of_triggers += explained
+            else:
+                cases.append(Case(index, of_target, explained))
         trials = DoorTrials(self._routes, self._inspector, self._cores)
-        found = list(filter(self._is_known, trials.judged(cases, subrange(progress, _EXPLAINING_ENDS, 1.0))))
+        judged = trials.judged(cases, subrange(progress, _EXPLAINING_ENDS, 1.0))
+        found = list(filter(self._is_known, (*judged, *of_triggers)))
         self._routes.set_progress_callback(lambda: None)
         return found
 
@@ -164,6 +177,7 @@ class Walk:
             (caveat, words)
             for caveat, words in caveat_lines(trace)
             if caveat in (Caveat.PLACEHOLDER_GEOMETRY, Caveat.GAP)
+            or (caveat is Caveat.ASSUMED_TRACE and world.actor(name.actor).used_by is UsedBy.AIM)
         )
         cause = suspected.cause or self._cause(confirmed)
         advice = Advice("")
@@ -183,13 +197,21 @@ class Walk:
             edit=advice.edit,
             cause=cause,
             stand_in_floor=None if math.isnan(plane) else plane,
-            is_in_doubt=is_in_doubt(named, trace, world),
+            is_in_doubt=is_in_doubt(named, trace, world) or self._rests_on_a_guess(suspected.code, name),
             streamed=(*trace.streamed, *streamed_parts(world.scene, [other.actor for other in named])),
             doors=tuple(SetOpen(door.primitive_ref.name, door.opens) for door in suspected.doors),
             blockers=suspected.blockers,
             route=suspected.route,
             is_past_the_limit=suspected.is_past_the_limit,
         )
+
+    def _rests_on_a_guess(self, code: Code, name: Name) -> bool:
+        """Tells whether a finding rests on a trace or a pawn whose numbers were not read, and that nobody has given."""
+        scene = self._world.scene
+        if self._settings.is_trace_assumed and scene.roster[name.actor].used_by is UsedBy.AIM:
+            return True
+        game = scene.level.game if scene.level else None
+        return game is not None and game.is_pawn_assumed and scene.player.pawn == game.pawn and code in NOT_GOT
 
     def _name_for(self, suspected: SuspectedFinding) -> Name:
         """Returns what a finding is reported of: its target mesh, or the whole actor if that takes another's focus."""
@@ -274,6 +296,8 @@ class Walk:
     def notes(self) -> list[str]:
         """Returns a sentence or two for each thing that the walk had to assume, or could not tell."""
         notes = []
+        if set_up := set_up_line(self._world.scene, self._settings):
+            notes.append(set_up)
         if self._routes.unread_starts:
             notes.append(
                 "The ground under a start cannot be read, so no route is known from there,"

@@ -29,13 +29,14 @@ from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.actors import Actor
+from aimscope.scene.channels import channels_in
 from aimscope.scene.definitions.registry import ContentRegistry
 from aimscope.scene.definitions.sections import bare_id
 from aimscope.scene.definitions.validation import everything_in, needed_by, trees_of
 from aimscope.scene.json.format_versions import FORMAT
 from aimscope.scene.json.read_scene import read_scene
 from aimscope.scene.model import FEATURES, Scene
-from aimscope.scene.settings import RULES, TODAY, TUNABLES, Settings
+from aimscope.scene.settings import RULES, TODAY, TRACE_CHANNEL, TUNABLE_NAMES, Settings
 from aimscope.scene.world.world import World
 
 USUAL_RADIUS_CM = 1000.0
@@ -235,9 +236,11 @@ def _posed_player_json(source: _Source) -> Json:
 
 def _unusual_settings(settings: Settings, names: Container[str]) -> Json:
     """Returns those of the named settings that differ from the built-in defaults or from the project's."""
+    # The packed scene has no project, so a channel goes by the engine's name for it.
+    channels = channels_in(settings.trace_channel, dict(settings.project_channels))
     return {
         name: value
-        for name, value in settings.values.items()
+        for name, value in {**settings.values, TRACE_CHANNEL: ",".join(channels)}.items()
         if name in names and (value != TODAY[name] or value != settings.today[name])
     }
 
@@ -297,7 +300,7 @@ def _scene_json(
             "name": scene.name,
             "notes": _notes(scene, selection, note),
             "player": _posed_player_json(source),
-            "tunables": _unusual_settings(scene.settings, TUNABLES),
+            "tunables": _unusual_settings(scene.settings, TUNABLE_NAMES),
             "rules": _unusual_settings(scene.settings, RULES),
             "seed": scene.seed or None,
             "starts": [list(start) for start in selection.starts],

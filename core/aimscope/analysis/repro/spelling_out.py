@@ -11,9 +11,10 @@ from aimscope.geometry.meshes import unit_cylinder
 from aimscope.geometry.shapes import Shape
 from aimscope.geometry.transforms import Pose, unpack_transform
 from aimscope.scene.actors import Actor, Geometry, Primitive
+from aimscope.scene.channels import GAME_CHANNELS, flags_of
 from aimscope.scene.definitions.capabilities import Capability
 from aimscope.scene.definitions.objects import Definition, asset_key
-from aimscope.scene.definitions.profiles import PROFILES
+from aimscope.scene.definitions.profiles import CAMERA, PROFILES
 from aimscope.scene.gaps import Gap
 from aimscope.scene.json.assets import PLACEHOLDER
 from aimscope.scene.json.read_gaps import GAP_KEYS
@@ -87,13 +88,6 @@ def _shapes_json(geometry: Geometry) -> Json:
     return keys
 
 
-def _profile_and_color_json(geometry: Geometry) -> Json:
-    keys = profile_json(geometry.profile, PROFILES)
-    if geometry.color:
-        return keys | {"color": color_json(geometry.color)}
-    return keys
-
-
 def capability_json(capability: Capability, actor: Actor) -> Json:
     """Returns one of an actor's capabilities as JSON. Its target mesh is written as its scope."""
     scope = capability.scope
@@ -148,10 +142,19 @@ class ActorWriter:
         self._named: dict[str, _Asset] = {}
         self._unnamed: dict[_Form, _Asset] = {}
 
+    def _profile_and_color_json(self, geometry: Geometry) -> Json:
+        """Returns a geometry's collision settings and its colour. Only a trace needs its other channels."""
+        keys = profile_json(geometry.profile, PROFILES)
+        if geometry.collision and self._scene.settings.trace_flags & flags_of((CAMERA, *GAME_CHANNELS)):
+            keys["otherChannels"] = list(geometry.profile.other_channels)
+        if geometry.color:
+            keys["color"] = color_json(geometry.color)
+        return keys
+
     def _add_asset(self, name: str, geometry: Geometry) -> _Asset:
         if geometry is not PLACEHOLDER:  # With no entry, it stands in again.
             written = simpler_looks(geometry) if self._simplifies_looks else geometry
-            self.assets[name] = _shapes_json(written) | _profile_and_color_json(geometry)
+            self.assets[name] = _shapes_json(written) | self._profile_and_color_json(geometry)
         return _Asset(name, geometry)
 
     def _named_asset(self, name: str) -> _Asset:
@@ -191,11 +194,11 @@ class ActorWriter:
             return _bounds_json(geometry) if any(geometry.bounds.extent) else {}
         asset = self._asset_for(geometry)
         if asset is None:
-            return _shapes_json(geometry) | _profile_and_color_json(geometry)
+            return _shapes_json(geometry) | self._profile_and_color_json(geometry)
         keys: Json = {"asset": asset.name}
         if geometry.bounds != asset.geometry.bounds:
             keys |= _bounds_json(geometry)
-        return keys | _profile_and_color_json(geometry)
+        return keys | self._profile_and_color_json(geometry)
 
     def _primitive_json(self, primitive: Primitive, actor: Actor) -> Json:
         """Returns one of an actor's primitives as JSON, with its parent, its geometry and its instances."""

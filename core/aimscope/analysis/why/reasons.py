@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+from aimscope.analysis.why.near_misses import touch_miss_cm, trace_miss_cm
 from aimscope.game.explain.phrases import cone_degrees, format_measure, format_nonzero, name_of
-from aimscope.game.explain.sentence import focus_sentence
+from aimscope.game.explain.sentence import focus_sentence, how_it_is_not_aimed_at
 from aimscope.game.explain.table import why_not_this_primitive
 from aimscope.game.gameplay.capability_selection import select_capability
 from aimscope.game.gameplay.decision import Decision, decide
@@ -13,8 +14,10 @@ from aimscope.game.targeting.trace import Candidate, DecidedBy, HitKind, KeepLim
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import Pose, Vec3, as_vec3
 from aimscope.scene.actors import Name
+from aimscope.scene.channels import TRIGGER
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.settings import Settings
-from aimscope.scene.world.flags import GATHERED, TARGET_MESH
+from aimscope.scene.world.flags import TARGET_MESH
 from aimscope.scene.world.world import PrimitiveRef, World
 
 _FARTHEST_LOOK_CM = 800.0
@@ -70,7 +73,9 @@ class Question(NamedTuple):
         """
         world = self.world
         of_the_actor = world.primitives_named(Name(self.name.actor))
-        gatherable = [primitive for primitive in of_the_actor if world.has_flag(primitive.slot, GATHERED)]
+        is_touched = world.holds(self.name.actor) and world.actor(self.name.actor).used_by is UsedBy.TOUCH
+        flags = TRIGGER if is_touched else self.settings.pickable_flags
+        gatherable = [primitive for primitive in of_the_actor if world.has_flag(primitive.slot, flags)]
         named = [primitive for primitive in gatherable if primitive.answers_to(self.name)]
         if named:
             return named
@@ -164,6 +169,8 @@ def _outranked(title: str, loser: Candidate, winner: Candidate, world: World) ->
     """Returns the reason for a candidate that passed the gates and ranks below the winner."""
     winning = winner.score.primitive_ref
     rival = name_of(winning, world)
+    if loser.score.hit_kind is HitKind.TOUCH:
+        return Reason(Verdict.OUTRANKED, f"The pawn touches {title}, but {rival} has the focus.")
     margin = _lead(winner.score, loser.score, loser.outranked_by)
     amount = _margin_amount(margin) if margin else ""
     text = f"{title} {_outranked_words(loser, winner, rival, amount)}."
@@ -178,6 +185,9 @@ def _never_gathered(question: Question, title: str) -> Reason:
     """Returns the reason for something whose collision is missing, or is of a type that the game does not gather."""
     world = question.world
     geometries = [world.primitives[primitive.slot].geometry for primitive in world.primitives_named(question.name)]
+    if question.settings.is_trace and any(geometry.collision for geometry in geometries):
+        channel = question.settings.trace_channel
+        return Reason(Verdict.NOT_GATHERED, f"{title} is never met by the trace: its collision ignores {channel}.")
     object_types = {str(geometry.profile.object_type) for geometry in geometries if geometry.collision}
     cause = f"its object type is {' or '.join(sorted(object_types))}" if object_types else "it has no collision"
     return Reason(Verdict.NOT_GATHERED, f"{title} is never gathered: {cause}.")
@@ -189,10 +199,17 @@ def _not_in_the_running(question: Question, title: str) -> Reason:
     actor_id = question.name.actor
     if not world.holds(actor_id):
         return Reason(Verdict.NOT_GATHERED, f"{title} is not in the world now.")
-    if not world.actor(actor_id).interactable:
+    actor = world.actor(actor_id)
+    if actor.used_by is UsedBy.OTHER:
+        return Reason(Verdict.NOT_INTERACTABLE, f"{title} is not interactable: it {how_it_is_not_aimed_at(actor)}.")
+    if not actor.interactable:
         return Reason(Verdict.NOT_INTERACTABLE, f"{title} is not interactable: it has no capability that answers E.")
     if not question.gatherable_primitives():
         return _never_gathered(question, title)
+    if actor.used_by is UsedBy.TOUCH:
+        gap = Margin(touch_miss_cm(world, question.gatherable_primitives(), question.view), "cm")
+        text = f"{title} is used by touch, and the pawn is {_margin_amount(gap)} cm from its trigger."
+        return Reason(Verdict.OUT_OF_RANGE, text, gap)
     radius = question.settings.radius_cm
     beyond = Margin(question.distance_cm() - radius, "cm")
     text = f"{title} is {_margin_amount(beyond)} cm beyond the player's reach of {radius:g} cm."
@@ -206,6 +223,10 @@ def _rejection(candidate: Candidate, trace: Trace, world: World) -> tuple[str, M
         behind = Margin(math.dist(candidate.blocker.point, score.point), "cm")
         blocker = name_of(candidate.blocker.primitive_ref, world)
         return f"hidden by {blocker}, {_margin_amount(behind)} cm in front of it", behind
+    if trace.settings.is_trace:
+        primitives = [score.primitive_ref, *(other.primitive_ref for other, _ in candidate.others)]
+        gap = Margin(trace_miss_cm(world, primitives, trace.view, trace.settings), "cm")
+        return f"missed by the trace, by {_margin_amount(gap)} cm", gap
     outside = Margin(score.degrees_off - cone_degrees(trace), "degrees")
     return f"{_margin_amount(outside)} degrees outside the aim cone", outside
 
@@ -289,17 +310,17 @@ def reason_for(question: Question, decision: Decision) -> Reason:
             if score.primitive_ref in asked_about:
                 return _passed_over(title, score, lost_on, chosen)
         return _not_in_the_running(question, title)
-    if not name.primitive and candidate.others:
+    if not name.primitive and candidate.others and not question.settings.is_trace:
         title = f"{title}, judged by its {chosen.primitive_ref.primitive},"
     return _without_the_focus(title, candidate, decision, world)
 
 
 def _settings_past_each_gate(settings: Settings, reason: Reason) -> list[Settings]:
     """Returns ever laxer settings: the first get past the gate that `reason` names, and each next past one more."""
-    if reason.verdict is Verdict.AIM_REJECTED:
+    if reason.verdict is Verdict.AIM_REJECTED and not settings.is_trace:
         return [settings.changed(_NO_AIM_GATE)]
     if reason.verdict is Verdict.OUT_OF_RANGE and reason.margin and reason.margin.value < _FARTHEST_LOOK_CM:
-        in_reach = settings.changed({"InteractionRadius": settings.radius_cm + reason.margin.value + 1})
+        in_reach = settings.changed(settings.reaching(settings.radius_cm + reason.margin.value + 1))
         return [in_reach, in_reach.changed(_NO_AIM_GATE)]
     return []
 

@@ -28,7 +28,8 @@ def _adoptable(flown: Settings) -> Changes:
 
     An old rule is no fix, so a check that shows one sets it itself.
     """
-    return {name: value for name, value in flown.values.items() if name not in RULES or value == TODAY[name]}
+    usual = {**TODAY, "picker": flown.today["picker"]}
+    return {name: value for name, value in flown.values.items() if name not in RULES or value == usual[name]}
 
 
 def tuned_settings(flown: Settings, scene: Settings) -> Changes:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from aimscope.files.diagnostics import escaped
+from aimscope.game.explain.use import use_json, use_words
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.scene.actors import Actor, Geometry, Name
 from aimscope.scene.gaps import Gap
@@ -68,6 +69,7 @@ def actor_json(world: World, actor: Actor) -> dict[str, Any]:
         "definition": actor.definition.id if actor.definition else None,
         "attachTo": str(actor.attach_to) if actor.attach_to else None,
         "interactable": actor.interactable,
+        "use": use_json(actor),
         **{key: [value + 0.0 for value in values] for key, values in placed._asdict().items()},
         "bounds": _bounds_json(world, refs),
         "primitives": [_primitive_json(world, ref) for ref in refs],
@@ -114,6 +116,8 @@ def _primitive_line(primitive: dict[str, Any]) -> str:
 def actor_text(entry: dict[str, Any]) -> str:
     """Formats a result of `actor_json` for a terminal: a line for the actor, and one for each primitive and gap."""
     lines = [_heading_line(entry)]
+    if entry["use"] and entry["use"]["source"] == "blueprint":
+        lines.append(f"    {use_words(entry['use'])}")
     lines += [_primitive_line(primitive) for primitive in entry["primitives"]]
     lines += [f"    gap: {gap['message']}" for gap in entry["gaps"]]
     return "\n".join(escaped(line) for line in lines)

@@ -50,8 +50,11 @@ class Gauge(NamedTuple):
 
 def ladder(trace: Trace, world: World) -> list[Rung]:
     """Groups a trace's candidates into a rung for each bucket, highest first, and a last rung for the rejected."""
-    titles = {kind: bucket_name(kind) for kind in reversed(HitKind)}
-    if trace.settings.rule("ranking") == "merged-hits":
+    kinds = [HitKind.COLLISION] if trace.settings.is_trace else [HitKind.COLLISION, HitKind.BOUNDS, HitKind.NONE]
+    if trace.touched:
+        kinds.append(HitKind.TOUCH)
+    titles = {kind: bucket_name(kind, trace) for kind in kinds}
+    if trace.settings.rule("ranking") == "merged-hits" and not trace.settings.is_trace:
         titles[HitKind.COLLISION] = titles[HitKind.BOUNDS] = "Any hit"
     rungs: dict[str, list[Standing]] = {title: [] for title in (*titles.values(), "Rejected")}
     for place, candidate in enumerate(trace.candidates, 1):

@@ -14,6 +14,10 @@ CAVEATS = {
     Caveat.EYE_INSIDE_BOUNDS: "The eye is inside a candidate's bounds. The engine is assumed to hit them at 0 cm.",
     Caveat.ID_TIEBREAK: "A full tie went to the actor listed first. The game's ids may break it the other way.",
     Caveat.PLACEHOLDER_GEOMETRY: "A box stands in for a nearby mesh of unknown shape.",
+    Caveat.ASSUMED_TRACE: (
+        "The player's own trace was not found, so the usual one is assumed."
+        ' Give TraceLength, TraceRadius and TraceChannel under "tunables" in aimscope.json.'
+    ),
 }
 POSE_FAULTS = {
     PoseFault.NO_CROUCH: "this game has no crouch",
@@ -110,8 +114,13 @@ def format_nonzero(value: float, decimals: int = 1) -> str:
     return format_pair(value, 0, decimals)[0]
 
 
-def bucket_name(kind: HitKind) -> str:
-    """Returns a bucket's name for people. The lowest is "Aim only", since the game's None reads as no bucket."""
+def bucket_name(kind: HitKind, trace: Trace | None = None) -> str:
+    """Returns a bucket's name for people. The lowest is "Aim only", since the game's None reads as no bucket.
+
+    The picker `trace` has no buckets, so for one of its resolves it says only whether the trace hits.
+    """
+    if trace and trace.settings.is_trace and kind is not HitKind.TOUCH:
+        return "Miss" if kind is HitKind.NONE else "Hit"
     return "Aim only" if kind is HitKind.NONE else str(kind)
 
 
@@ -134,6 +143,8 @@ def rejection(candidate: Candidate, trace: Trace, world: World) -> str:
     """
     if candidate.verdict is Verdict.LOS_REJECTED and candidate.blocker:
         return f"hidden by {name_of(candidate.blocker.primitive_ref, world)}"
+    if trace.settings.is_trace:
+        return "missed by the trace"
     degrees = candidate.score.degrees_off - cone_degrees(trace)
     decimals = 0 if degrees >= 1 else 1
     return f"{format_nonzero(degrees, decimals)}° outside the cone"

@@ -35,6 +35,7 @@ def reach_sentence(reach: Reach) -> str:
     needs = f"The player must {' and '.join(actions)}." if actions else "The player can simply walk there."
     if not actions and reach.way_back is not WayBack.FOUND:
         needs = "The player must drop down to it."
+    needs = " ".join((needs, *reach.door_notes))
     start = "" if reach.has_start else " The level has no player start, so this route begins under the opening view."
     return f"{reach.name} can be got {stances}. {needs}{_WAY_BACK[reach.way_back]}{reach.way_out_remark}{start}{plane}"
 
@@ -62,6 +63,8 @@ def reach_json(reach: Reach) -> dict[str, Any]:
         "caveats": list(dict.fromkeys(str(caveat) for caveat, _ in reach_caveats(reach))),
         **gaps_json(reach.gaps),
     }
+    if reach.door_notes:
+        result["doorNotes"] = list(reach.door_notes)
     if reach.streamed:
         result["streamed"] = list(reach.streamed)
     if reach.stand_in_floor is not None:

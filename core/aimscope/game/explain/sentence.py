@@ -2,12 +2,22 @@
 
 import math
 
-from aimscope.game.explain.phrases import bucket_name, format_measure, format_pair, name_of, name_of_actor, rejection
+from aimscope.game.explain.phrases import (
+    bucket_name,
+    first_few,
+    format_measure,
+    format_pair,
+    name_of,
+    name_of_actor,
+    rejection,
+)
 from aimscope.game.gameplay.decision import Decision
 from aimscope.game.gameplay.server import Outcome, ServerCheck
 from aimscope.game.gameplay.state import Served
 from aimscope.game.targeting.resolver import verdict_of
 from aimscope.game.targeting.trace import Candidate, DecidedBy, HitKind, Hysteresis, Score, Trace, Verdict
+from aimscope.scene.actors import Actor
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.world.world import World
 
 _TOUCHING_CM = 0.01
@@ -15,6 +25,8 @@ _TOUCHING_CM = 0.01
 
 def _contact(score: Score) -> str:
     """Returns a clause on how the crosshair meets a primitive."""
+    if score.hit_kind is HitKind.TOUCH:
+        return "the pawn touches it"
     if score.hit_kind is HitKind.NONE:
         return f"it is {score.degrees_off:.1f}° off the crosshair, inside the aim cone"
     what = "collision" if score.hit_kind is HitKind.COLLISION else "bounds"
@@ -50,10 +62,15 @@ def _beats(winner: Candidate, loser: Candidate, world: World) -> str:
 
 def _why_it_won(trace: Trace, winner: Candidate, world: World) -> str:
     """Returns a clause on why the winner won, against the runner-up if there is one."""
-    if trace.decided_by is not DecidedBy.ONLY_CANDIDATE:
+    score = winner.score
+    if trace.settings.is_trace and score.hit_kind is HitKind.COLLISION:
+        where = f"after {score.distance_cm:.0f} cm" if score.distance_cm else "where it begins"
+        return f"the trace meets it first, {where}"
+    if trace.decided_by is not DecidedBy.ONLY_CANDIDATE and trace.candidates[1] not in trace.touched:
         return _beats(winner, trace.candidates[1], world)
     aimed_at = trace.candidate(trace.under_crosshair.primitive_ref.actor) if trace.under_crosshair else None
-    rejected = [aimed_at] if aimed_at and not aimed_at.passed else trace.candidates[1:]
+    failed = [candidate for candidate in trace.candidates if not candidate.passed]
+    rejected = [aimed_at] if aimed_at and not aimed_at.passed else failed
     if winner.score.hit_kind is HitKind.NONE and rejected:
         nearest = min(rejected, key=lambda candidate: candidate.score.distance_cm)
         name = name_of(nearest.score.primitive_ref, world)
@@ -87,11 +104,39 @@ def _what_is_hidden(trace: Trace, world: World) -> str:
     return f"{name_of(blocker, world)} hides {name_of(score.primitive_ref, world)}"
 
 
+def _why_the_trace_fails(trace: Trace, world: World) -> str:
+    """Returns a clause on why the picker `trace` gives nothing the focus."""
+    if hiding := _what_is_hidden(trace, world):
+        return f"{hiding} from the trace"
+    settings = trace.settings
+    if seen := trace.under_crosshair:
+        actor = world.actor(seen.primitive_ref.actor)
+        distance = math.dist(trace.view.location, seen.point)
+        if actor.used_by is UsedBy.AIM:
+            return f"{actor.id} is {distance:.0f} cm away, and the trace reaches {settings.radius_cm:g} cm"
+        if distance <= settings.radius_cm:
+            return f"the trace stops at {actor.id}, which {how_it_is_not_aimed_at(actor)}"
+    return f"the trace meets nothing on {settings.trace_channel} within {settings.radius_cm:g} cm"
+
+
+def how_it_is_not_aimed_at(actor: Actor) -> str:
+    """Returns why aim cannot give an actor the focus, as words that follow its name."""
+    if actor.used_by is UsedBy.TOUCH:
+        return "is used by touch"
+    if actor.used_by is UsedBy.OTHER:
+        return f"is set off by {first_few(actor.set_off_by) or 'something else'}"
+    return "is not interactable"
+
+
 def _why_nothing(trace: Trace, world: World) -> str:
     """Returns a clause on why no candidate passed the gates."""
+    if trace.settings.is_trace:
+        return _why_the_trace_fails(trace, world)
     seen = trace.under_crosshair
     radius = trace.settings.radius_cm
-    verdict = verdict_of(seen.primitive_ref.actor, trace, world) if seen else None
+    seen_actor = world.actor(seen.primitive_ref.actor) if seen else None
+    is_aimed_at = seen_actor is not None and seen_actor.used_by is UsedBy.AIM
+    verdict = verdict_of(seen.primitive_ref.actor, trace, world) if seen and is_aimed_at else None
     if seen and verdict is Verdict.OUT_OF_RANGE:
         distance = math.dist(trace.view.location, seen.point)
         return f"{seen.primitive_ref.actor} is {distance:.0f} cm away, and the player reaches {radius:g} cm"
@@ -106,7 +151,7 @@ def _why_nothing(trace: Trace, world: World) -> str:
     if trace.candidates:
         best = max(trace.candidates, key=lambda candidate: candidate.score.aim_dot)
         return f"the nearest miss, {name_of(best.score.primitive_ref, world)}, is {rejection(best, trace, world)}"
-    scenery = f", and {seen.primitive_ref.actor} is not interactable" if seen else ""
+    scenery = f", and {seen_actor.id} {how_it_is_not_aimed_at(seen_actor)}" if seen_actor else ""
     return f"nothing interactable is within {radius:g} cm{scenery}"
 
 
@@ -149,6 +194,8 @@ def focus_sentence(decision: Decision, world: World) -> str:
         who = f"{name_of(focus.part, world)} has the focus"
         why = _why_it_won(trace, trace.winner, world)
     why += _behind_a_wall(trace, trace.pick, world)
+    if others := [candidate.actor for candidate in trace.touched if candidate is not trace.pick]:
+        why += f"; the pawn also touches {first_few(others)}"
     if server.refusal:
         return f"{who} ({why}), but the server would refuse E: {_refusal(server)}."
     if server.own_trace and server.target != focus.part:
@@ -162,9 +209,13 @@ def hysteresis_sentence(trace: Trace, world: World) -> str:
     winner = trace.winner
     limit = trace.keep_limit
     incumbent = trace.candidate(trace.incumbent)
+    if trace.settings.is_trace:
+        return "The picker trace has none."
     if trace.incumbent is None:
         return "Nothing had the focus before, so there was nothing to keep."
     held = name_of_actor(trace.incumbent, trace, world)
+    if incumbent in trace.touched:
+        return f"{held} had the focus by touch, which has no hysteresis."
     if trace.hysteresis is Hysteresis.INCUMBENT_LOST or not (winner and limit and incumbent):
         return f"{held} had the focus, but no longer passes the gates."
     if trace.hysteresis is Hysteresis.SAME_ACTOR:

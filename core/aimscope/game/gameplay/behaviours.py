@@ -1,13 +1,16 @@
 """What each type of capability offers in the prompt, and does when the server runs it."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from aimscope.game.gameplay.capability_selection import Answer, CapabilityRef
 from aimscope.game.gameplay.game import Game
 from aimscope.game.gameplay.service import ActorEvent
-from aimscope.scene.actors import Actor
+from aimscope.scene.actors import Actor, Name
 from aimscope.scene.definitions.capabilities import Capability
+from aimscope.scene.definitions.capability_types import MOVER_TYPES
+from aimscope.scene.definitions.uses import is_automatic
 
 
 class Offer(NamedTuple):
@@ -169,12 +172,54 @@ class Dialogue(Behaviour):
         return talking
 
 
+def _set_off(actor: Actor, own_types: Collection[str], game: Game) -> None:
+    """Moves an actor's own movers of some types, and those of the actors that it sets off, towards their other end.
+
+    A touch moves only those that are as they began, so that an automatic door stays open.
+    """
+    own = [index for index, capability in enumerate(actor.capabilities) if capability.type.name in own_types]
+    refs = [CapabilityRef(actor.id, index) for index in own] + game.movers.set_off_by(actor.id)
+    toggles = not is_automatic(actor.capability("Use"))
+    for ref in refs:
+        if ref in game.movers and (toggles or game.movers.is_as_it_began(ref)):
+            Moving().act("motion.toggle", ref, game)
+
+
+class Use(Behaviour):
+    """The behaviour of a Blueprint: all its parts move at once, or it leaves."""
+
+    def offer(self, answer: Answer, game: Game) -> Offer:
+        """Returns "Open" or "Close" for an actor that moves, and otherwise "Interact"."""
+        for ref in game.movers.capabilities_moving(Name(answer.part.actor)):
+            return Moving().offer(answer._replace(capability_ref=ref), game)
+        return super().offer(answer, game)
+
+    def interact(self, answer: Answer, game: Game) -> bool:
+        """Moves whatever the use moves, takes the actor away if it leaves, and returns True."""
+        actor = game.world.actor(answer.part.actor)
+        properties = answer.capability.properties
+        if properties["Conditions"]:
+            game.remark("effect", f"In the game this needs {' and '.join(properties['Conditions'])}, which is assumed.")
+        if properties["Unknown"]:
+            game.remark("effect", f"What it does is not known: {properties['Unknown']}.")
+        _set_off(actor, MOVER_TYPES, game)
+        if properties["Leaves"]:
+            game.remark("effect", f"{actor.id} leaves.")
+            game.remove(actor.id)
+        return True
+
+
 class Custom(Behaviour):
     """The behaviour of a capability that the scene declares itself."""
 
     def offer(self, answer: Answer, game: Game) -> Offer:
         """Returns the label and the hold that the capability's properties give."""
         return Offer(answer.capability.properties["Label"], answer.capability.properties["HoldSeconds"])
+
+    def interact(self, answer: Answer, game: Game) -> bool:
+        """Moves the actor's Moves, which have no capability of their own to answer E, and returns True."""
+        _set_off(game.world.actor(answer.part.actor), ("Move",), game)
+        return True
 
 
 BEHAVIOURS: dict[str, Behaviour] = {
@@ -185,6 +230,8 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "Lockable": Lockable(),
     "Dialogue": Dialogue(),
     "Custom": Custom(),
+    "Use": Use(),
+    "Move": Moving(),
 }
 
 

@@ -79,10 +79,31 @@ class Slide:
         return transform._replace(location=along(self.origin, self.travel, share))
 
 
+@dataclass(frozen=True, slots=True)
+class Blend:
+    """The way of a Move: its angles and its location each change evenly. A position on it is a share of the whole."""
+
+    rest: Transform
+    turn: Rotator
+    travel: Vec3
+    rests_at: float = 0.0
+    """The position at which the primitive has the transform `rest`."""
+
+    settled_within: ClassVar[float] = Slide.settled_within
+    settled_speed: ClassVar[float] = Slide.settled_speed
+    stops_at_ends: ClassVar[bool] = True
+
+    def posed(self, transform: Transform, share: float) -> Transform:
+        """Returns `transform` with the location and the rotation that the way has at `share`."""
+        gone = abs(share - self.rests_at)
+        location = along(self.rest.location, self.travel, gone)
+        return transform._replace(location=location, rotation=along(self.rest.rotation, self.turn, gone))
+
+
 class Mover(NamedTuple):
     """How one primitive moves: a way, and the positions on the way of its shut pose and its open pose."""
 
-    way: Turn | Slide
+    way: Turn | Slide | Blend
     """It sets only its own share of a transform, so that a hinge and a slide can move one primitive together."""
     shut: float
     open: float
@@ -142,7 +163,14 @@ def _slide(properties: Mapping[str, Any], authored: Transform) -> Mover:
     return Mover(way, shut, opened, start, properties["Speed"] / length)
 
 
-_MOVER_OF_TYPE = {"Hinged": _hinge, "Sliding": _slide}
+def _move(properties: Mapping[str, Any], authored: Transform) -> Mover:
+    """Returns the mover of a Move capability. One that `Shuts` is open at `authored`."""
+    start = float(properties["Shuts"])
+    speed = 1 / properties["Seconds"] if properties["Seconds"] else 0.0
+    return Mover(Blend(authored, properties["Turn"], properties["Slide"], start), 0.0, 1.0, start, speed)
+
+
+_MOVER_OF_TYPE = {"Hinged": _hinge, "Sliding": _slide, "Move": _move}
 
 
 def _movers_of(actor: Actor) -> list[tuple[int, int, Mover]]:
@@ -209,6 +237,8 @@ class Movers:
         self._movers: dict[CapabilityRef, Mover] = {}
         self._primitives: dict[CapabilityRef, PrimitiveRef] = {}
         self._moved_by: dict[PrimitiveRef, list[CapabilityRef]] = {}
+        self._set_off_by: dict[CapabilityRef, tuple[str, ...]] = {}
+        """The ids of the other actors whose use moves a mover, if there are any."""
         self.states: Mapping[CapabilityRef, Motion] = {}
         """The motions of the movers that were touched. It is replaced, and never changed in place."""
         with gc_paused():
@@ -223,6 +253,7 @@ class Movers:
         other._movers = dict(self._movers)
         other._primitives = dict(self._primitives)
         other._moved_by = dict(self._moved_by)
+        other._set_off_by = dict(self._set_off_by)
         return other
 
     def adopt(self, actor: Actor) -> None:
@@ -236,6 +267,8 @@ class Movers:
             self._movers[ref] = mover
             self._primitives[ref] = primitive_ref
             self._moved_by.setdefault(primitive_ref, []).append(ref)
+            if actor.set_off_by:
+                self._set_off_by[ref] = actor.set_off_by
             if mover.way.posed(primitive.transform, mover.start) != primitive.transform:
                 displaced[primitive_ref] = None
         for primitive_ref in displaced:
@@ -245,6 +278,7 @@ class Movers:
         """Drops an actor's movers, before an edit takes its primitives away. Nothing may be in motion."""
         for index in range(len(actor.capabilities)):
             ref = CapabilityRef(actor.id, index)
+            self._set_off_by.pop(ref, None)
             if self._movers.pop(ref, None):
                 self._moved_by.pop(self._primitives.pop(ref), None)
 
@@ -255,6 +289,14 @@ class Movers:
         """Returns the capabilities whose movers move an actor's primitives, or the one primitive that `name` names."""
         primitives = self._world.primitives_named(name)
         return [ref for primitive in primitives for ref in self._moved_by.get(primitive, ())]
+
+    def set_off_by(self, actor_id: str) -> list[CapabilityRef]:
+        """Returns the capabilities of other actors whose movers the use of an actor moves, as a button does a door."""
+        return [ref for ref, actors in self._set_off_by.items() if actor_id in actors and self._world.holds(ref.actor)]
+
+    def is_as_it_began(self, ref: CapabilityRef) -> bool:
+        """Tells whether a mover is at the end that it started at, or on its way there."""
+        return self.state(ref).opening == self._movers[ref].starts_open
 
     def primitive_of(self, ref: CapabilityRef) -> PrimitiveRef:
         """Returns the primitive that a capability's mover moves."""

@@ -10,10 +10,16 @@ from aimscope.game.pawn.camera import pawn_center, pawn_eyes
 from aimscope.game.targeting.resolver import Resolver
 from aimscope.game.targeting.trace import Trace
 from aimscope.geometry.transforms import Pose
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.world import PrimitiveRef, World
 
 RANGE_IN_RADII = 1.5
+
+
+def server_range_cm(settings: Settings) -> float:
+    """Returns how far from an actor's pivot the server lets a player use it by aim. Under `trace` there is no limit."""
+    return math.inf if settings.is_trace else RANGE_IN_RADII * settings.radius_cm
 
 
 class Outcome(StrEnum):
@@ -49,10 +55,11 @@ def check_on_server(resolver: Resolver, sent: PrimitiveRef | None, view: Pose, s
     """
     world = resolver.world
     player = world.scene.player
-    limit = RANGE_IN_RADII * settings.radius_cm
+    is_touched = sent is not None and world.holds(sent.actor) and world.actor(sent.actor).used_by is UsedBy.TOUCH
+    limit = math.inf if is_touched else server_range_cm(settings)
     target = sent
     own_trace = None
-    if settings.rule("server") == "re-resolve":
+    if settings.rule("server") == "re-resolve" and limit < math.inf:
         own_trace = resolver.resolve(pawn_eyes(player, view), settings)
         target = own_trace.pick.score.primitive_ref if own_trace.pick else None
     if target is None or not world.holds(target.actor):
@@ -84,7 +91,8 @@ def server_stages(check: ServerCheck, world: World) -> Iterator[tuple[str, str]]
     if too_far and distance == f"{check.limit_cm:g}":
         distance = f"{check.pivot_distance_cm:.2f}"
     verdict = "too far" if too_far else "in range"
-    yield "server", f"{distance} cm from the pivot, limit {check.limit_cm:g}: {verdict}."
+    if check.limit_cm < math.inf:
+        yield "server", f"{distance} cm from the pivot, limit {check.limit_cm:g}: {verdict}."
     if too_far:
         return
     if check.refusal is Outcome.NOT_INTERACTABLE:

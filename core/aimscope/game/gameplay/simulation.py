@@ -23,8 +23,10 @@ from aimscope.game.gameplay.service import (
 )
 from aimscope.game.gameplay.state import Event, Flicker, Hold, InFlight, Performed, Prompt, Remark, Served, State
 from aimscope.game.targeting.resolver import Resolver
+from aimscope.game.targeting.trace import Candidate
 from aimscope.geometry.transforms import Pose
 from aimscope.scene.actors import Actor, Name
+from aimscope.scene.definitions.uses import is_automatic
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Changes
@@ -213,7 +215,22 @@ class Simulation:
         state.decision = decision
         self._focus_on(decision.focus)
         self._tell(decision)
+        if self.world.trigger_flag and decision.enabled:
+            self._use_by_touch(decision.trace.touched)
         return decision
+
+    def _is_automatic(self, actor_id: str) -> bool:
+        return is_automatic(self.world.actor(actor_id).capability("Use"))
+
+    def _use_by_touch(self, touched: list[Candidate]) -> None:
+        """Uses each actor that needs no press, and whose trigger the pawn has entered since the last refresh."""
+        before = self.state.touching
+        self.state.touching = frozenset(candidate.actor for candidate in touched)
+        for candidate in touched:
+            if candidate.actor not in before and self._is_automatic(candidate.actor):
+                self._begin_story()
+                self.remark("touch", f"The pawn entered {candidate.score.primitive_ref}.")
+                self._serve(candidate.score.primitive_ref)
 
     def set_focus(self, primitive: PrimitiveRef | None) -> None:
         """Gives the focus to what answers for the primitive, or to nothing, without a resolve.
@@ -240,6 +257,8 @@ class Simulation:
         self.refresh()
         if state.focus is None:
             self.remark("focus", "Nothing has the focus, so nothing is sent.")
+        elif self._is_automatic(state.focus.part.actor):
+            self.remark("focus", f"{state.focus.part.actor} is used by touch alone, so nothing is sent.")
         elif state.hold is not None:
             self.remark("hold", "A hold is under way already.")
         else:
@@ -294,7 +313,7 @@ class Simulation:
         state = self.state
         if state.hold:
             return Prompt(state.hold.label, (state.tick - state.hold.started) / state.hold.ticks)
-        if state.focus is None:
+        if state.focus is None or self._is_automatic(state.focus.part.actor):
             return None
         offer = self._offer(state.focus)
         key = "E" if offer.hold_s <= _SHORTEST_HOLD_S else "Hold E"

@@ -98,6 +98,8 @@ class State:
     motions: Mapping[CapabilityRef, Motion] = field(default_factory=dict)
     spawned: tuple[Actor, ...] = ()
     removed: frozenset[str] = frozenset()
+    touching: frozenset[str] = frozenset()
+    """The actors in whose triggers the pawn stood at the last refresh."""
     engaged: frozenset[tuple[str, str]] = frozenset()
     """Each actor and capability type that a feature has in use, such as an open container."""
     memory: Mapping[Hashable, Any] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from aimscope.game.routes.locks import Givers, Locks, is_locked
 from aimscope.game.routes.targets import Aimer, Target, box_of, feet_box, target_for
 from aimscope.geometry.transforms import Floats, Ints
 from aimscope.scene.actors import Name
-from aimscope.scene.world.world import PrimitiveRef, World
+from aimscope.scene.world.world import World
 
 _MOST_DOORS_TRIED = 6
 _DOORS_TRIED_TOGETHER = (2, 3)
@@ -115,7 +115,7 @@ class Access:
         self._refused.add(door)
         self._depth += 1
         try:
-            givers = self._givers_for(self._doors.all[door].primitive_ref)
+            givers = self._givers_for(door)
         finally:
             self._depth -= 1
         if givers is None:
@@ -124,10 +124,18 @@ class Access:
         self.givers[door] = givers
         return True
 
-    def _givers_for(self, door: PrimitiveRef) -> Givers | None:
+    def opener_of(self, door: int) -> Name | None:
+        """Returns the first thing that moves the door at an index and that the player can get, or None."""
+        for name in self._doors.openers[door]:
+            if self.way_to(target_for(self._aimer.world, name)):
+                return name
+        return None
+
+    def _givers_for(self, index: int) -> Givers | None:
         """Returns who must give something before the player can move a door, or None if it cannot be moved."""
         world = self._aimer.world
-        if self.way_to(target_for(world, door.name)) is None:
+        door = self._doors.all[index].primitive_ref
+        if self.opener_of(index) is None:
             return None
         if is_locked(world, door) and not self._picks_locks:
             return self.locks.unlocking(door)

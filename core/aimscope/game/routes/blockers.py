@@ -17,7 +17,7 @@ from aimscope.game.routes.uncertain import if_they_give_way, is_of_the_project, 
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import Floats, as_vec3
 from aimscope.scene.actors import Name
-from aimscope.scene.world.flags import BLOCKS_PAWN, GATHERED
+from aimscope.scene.world.flags import BLOCKS_PAWN
 
 _AROUND_FOR_A_WALL_CM = 800.0
 _AROUND_FOR_A_DOOR_CM = 2500.0
@@ -207,7 +207,8 @@ class Blockers:
 
     def _doubt_of_the_ground(self, target: Target, way: Way | None) -> Obstruction | None:
         """Returns the doubt about a scene that has no floor under any start, if its own classes may build one."""
-        if self._routes.unread_starts or not any(self._world.has_flag(slot, GATHERED) for slot in target.wanted):
+        pickable = self._routes.aimer.settings.pickable_flags
+        if self._routes.unread_starts or not any(self._world.has_flag(slot, pickable) for slot in target.wanted):
             return None
         if way and not has_start(self._world.scene):
             return None

@@ -14,6 +14,7 @@ from aimscope.game.pawn.terrain import Terrain
 from aimscope.game.routes.targets import box_of
 from aimscope.geometry.growing import concatenated_ranges
 from aimscope.geometry.transforms import Floats, Ints, Transform, pack_transforms
+from aimscope.scene.actors import Name
 from aimscope.scene.world.flags import BLOCKS_PAWN
 from aimscope.scene.world.world import PrimitiveRef, World
 
@@ -51,6 +52,16 @@ def doors_of(world: World, actor_id: str) -> Iterator[Door]:
         present = world.frames.local[primitive.slot]
         shut, opened = pack_transforms(poses)
         yield Door(primitive, poses, opens=_difference(shut, present) <= _difference(opened, present))
+
+
+def openers_of(world: World, door: Door) -> list[Name]:
+    """Returns what the player may use to move a door: its own primitive or its whole actor, and then its buttons."""
+    actor = world.actor(door.primitive_ref.actor)
+    buttons = [Name(button) for button in actor.set_off_by if world.holds(button) and world.actor(button).interactable]
+    if not actor.interactable:
+        return buttons
+    moves_as_a_whole = actor.capability("Use") or actor.capability("Move")
+    return [Name(actor.id) if moves_as_a_whole else door.primitive_ref.name, *buttons]
 
 
 def moving_with(world: World, primitive: PrimitiveRef) -> list[int]:
@@ -150,6 +161,8 @@ class Doors:
             for actor in world.present_actors():
                 if actor.capabilities:
                     self.all += doors_of(world, actor.id)
+        self.openers = [openers_of(world, door) for door in self.all]
+        """For each door, what the player may use to move it."""
         self.worlds = PosedWorlds(world)
         self.slots = [np.array(moving_with(world, door.primitive_ref)) for door in self.all]
         """For each door, the slots of all that moves with it."""
@@ -178,6 +191,10 @@ class Doors:
     def at(self, indices: Iterable[int]) -> tuple[Door, ...]:
         """Returns the doors with the given indices, in the same order."""
         return tuple(self.all[index] for index in indices)
+
+    def moved_by(self, opener: Name) -> set[int]:
+        """Returns the indices of all the doors that one use of something moves."""
+        return {index for index, openers in enumerate(self.openers) if opener in openers}
 
     def moved(self, indices: Iterable[int]) -> AbstractContextManager[World]:
         """Lends the World with the doors at `indices` at their other end, to be read inside the `with` block."""

@@ -77,7 +77,7 @@ def _widen(
     It tries the aim itself, then aims just beside it, and then aims at other points of the `primitives`.
     """
     eye = load(place.eye)
-    gathered = gather(context, eye, parameters.radius)
+    gathered = gather(context, eye, parameters)
     for turn in range(1 + _SIDES + _POINTS_AIMED_AT):
         if turn == 0:
             aim = load(place.aim)

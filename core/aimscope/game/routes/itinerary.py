@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.game.gameplay.server import RANGE_IN_RADII
+from aimscope.game.gameplay.server import server_range_cm
 from aimscope.game.pawn.camera import pawn_feet
 from aimscope.game.routes.doors import Door
 from aimscope.game.routes.grading import Grade
@@ -21,6 +21,7 @@ from aimscope.game.routes.targets import COMFORTABLE_CM, Target, box_of, distanc
 from aimscope.geometry.transforms import Pose, as_vec3
 from aimscope.scene.actors import Name
 from aimscope.scene.containers import storage_of
+from aimscope.scene.definitions.uses import is_automatic
 
 _WALK_FOR_A_CM_OF_COMFORT = 3
 _COST_OF_CROUCHING = 300.0
@@ -156,7 +157,7 @@ class _Player:
         with routes.doors.moved(moved) as world:
             pivot = world.pivot(target.name.actor)
         slack = math.hypot(*routes.world.scene.player.pawn.camera_offset)
-        in_range = np.linalg.norm(places["eye"] - pivot, axis=1) + slack < RANGE_IN_RADII * routes.aimer.radius
+        in_range = np.linalg.norm(places["eye"] - pivot, axis=1) + slack < server_range_cm(routes.aimer.settings)
         return places[in_range] if in_range.any() else places
 
     def _awkwardness(self, places: np.ndarray) -> np.ndarray:
@@ -175,14 +176,18 @@ class _Player:
         return view
 
     def _toggle(self, door: int) -> None:
-        """Moves a door to its other pose, from a place that takes no other door to come to."""
+        """Moves a door to its other pose, by itself or its button, from a place that takes no other door to come to."""
         routes = self._routes
         primitive = routes.doors.all[door].primitive_ref
         regions = self._moves.regions
         here = next(iter(routes.graph.starts)) if self._node is None else self._node
-        places = self._places(
-            target_for(routes.world, primitive.name), regions.zone(int(regions.of_node[here]), self._unlocked)
-        )
+        zone = regions.zone(int(regions.of_node[here]), self._unlocked)
+        for opener in routes.doors.openers[door]:
+            places = self._places(target_for(routes.world, opener), zone)
+            if len(places):
+                break
+        else:
+            raise _StuckError
         tree = self._paths.tree(self._node, self._moved, None)
         costs = tree.costs[places["node"]] + self._awkwardness(places)
         is_in_the_way = (routes.graph.nodes["doors"][places["node"]] == door).any(axis=1)
@@ -193,8 +198,13 @@ class _Player:
         place = places[costs.argmin()]
         self._follow(self._paths.moves_to(tree, int(place["node"])))
         self._stand_at(int(place["node"]))
-        self._stages.append(Press(primitive.name, self._step_up_to(place)))
-        self._moved ^= {door}
+        self._stages.append(Press(opener, self._step_up_to(place)))
+        if not is_automatic(routes.world.actor(opener.actor).capability("Use")):
+            self._moved ^= routes.doors.moved_by(opener)
+        elif door in self._moved:  # A touch never moves a door back.
+            raise _StuckError
+        else:
+            self._moved |= routes.doors.moved_by(opener)
         if storage_of(routes.world.actor(primitive.actor)):  # Any press opens it, and the next would only close it.
             self._stages.append(Take(None))
 

@@ -31,6 +31,7 @@ from aimscope.game.routes.targets import (
 from aimscope.game.routes.ways_out import way_out_remark
 from aimscope.geometry.transforms import Pose, Vec3, as_vec3
 from aimscope.scene.actors import Name
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.gaps import Gap
 
 _WALK_FOR_A_CM_OF_COMFORT = 3
@@ -78,6 +79,8 @@ class Reach(NamedTuple):
     """Whether a route leads back to a start from where it is got."""
     way_out_remark: str = ""
     """If none does: a sentence on what may lead back all the same, since it is not known what it does."""
+    door_notes: tuple[str, ...] = ()
+    """A sentence for each of the `doors` that a button or a touch moves, or that moves only on a condition."""
 
     @property
     def is_undecided(self) -> bool:
@@ -184,6 +187,31 @@ def _actors_under(routes: Routes, route: _Route) -> set[str]:
     return {routes.world.primitive_ref(slot).actor for slot in slots[slots >= 0].tolist()}
 
 
+def _opener(routes: Routes, access: Access, door: int) -> Name:
+    """Returns what the player uses to move the door at an index, which `access` can move."""
+    openers = routes.doors.openers[door]
+    return (access.opener_of(door) if len(openers) > 1 else None) or openers[0]
+
+
+def _door_notes(routes: Routes, access: Access, doors: list[int]) -> tuple[str, ...]:
+    """Returns a sentence for each actor among the doors at some indices that a button, a touch or a condition moves."""
+    notes = []
+    for door in doors:
+        actor = routes.world.actor(routes.doors.all[door].primitive_ref.actor)
+        opener = routes.world.actor(_opener(routes, access, door).actor)
+        use = opener.capability("Use")
+        ways = []
+        if opener is not actor:
+            ways.append(f"by {opener.id}")
+        elif opener.used_by is UsedBy.TOUCH:
+            ways.append("from within its trigger")
+        if use and use.properties["Conditions"]:
+            ways.append(f"on the condition {' and '.join(use.properties['Conditions'])}, which is taken to hold")
+        if ways:
+            notes.append(f"{actor.id} is moved {', '.join(ways)}.")
+    return tuple(dict.fromkeys(notes))
+
+
 def _prerequisites(routes: Routes, access: Access, doors: list[int]) -> tuple[int, list[int], set[str]]:
     """Returns the abilities, doors and actors that it takes to move `doors`: to come to each, and to fetch its key.
 
@@ -194,7 +222,7 @@ def _prerequisites(routes: Routes, access: Access, doors: list[int]) -> tuple[in
     all_doors = list(doors)
     seen: set[Name] = set()
     for door in all_doors:  # It grows meanwhile.
-        names = (routes.doors.all[door].primitive_ref.name, *map(Name, access.givers[door]))
+        names = (_opener(routes, access, door), *map(Name, access.givers[door]))
         for name in [name for name in dict.fromkeys(names) if name not in seen]:
             seen.add(name)
             way = access.way_to(target_for(routes.world, name), enough=-1)
@@ -289,6 +317,7 @@ def reach_of(routes: Routes, target: Target, *, nearest: bool = False, tries_dou
         route=legs,
         feet=tuple(map(as_vec3, routes.graph.nodes["feet"][shown["node"]])),
         way_back=back,
+        door_notes=_door_notes(routes, access, doors),
     )
     if reach.is_one_way:
         below = routes.graph.nodes["feet"][led_to(routes.graph, shown["node"], routes.access.is_movable)]

@@ -167,7 +167,7 @@ class Routes:
         """Explores for a route to a target, or for an easier one, and tells whether that found any new move.
 
         A route is looked for however long it is. If that search has to give up, the target joins `given_up`. The first
-        time that it leaves some floor unexplored, it also approaches the keys of the locked doors.
+        time that it leaves some floor unexplored, it also approaches the keys and the buttons of the doors.
         """
         edges_before = len(self.graph.edges)
         low, high = feet_box(self.world, target, self.aimer.radius)
@@ -175,6 +175,12 @@ class Routes:
         if not (self._has_approached_keys or self.graph.is_complete):
             self._has_approached_keys = True
             holders = self.access.locks.key_holders(door.primitive_ref for door in self.doors.all)
+            holders += [
+                name
+                for door, openers in zip(self.doors.all, self.doors.openers, strict=True)
+                for name in openers
+                if name.actor != door.primitive_ref.actor
+            ]
             self.approach(target_for(self.world, name) for name in holders)
         self.access.advance()
         self.given_up.discard(target.name)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aimscope.game.gameplay.server import RANGE_IN_RADII
+from aimscope.game.gameplay.server import server_range_cm
 from aimscope.game.pawn.camera import pawn_center
 from aimscope.game.routes.targets import Aimer, Target, view_of
 
@@ -11,7 +11,7 @@ def where_e_works(aimer: Aimer, target: Target, places: np.ndarray) -> np.ndarra
     """Returns those PLACEs that are within the server's range of a target's pivot, or all of them if none is."""
     player = aimer.world.scene.player
     pivot = aimer.world.pivot(target.name.actor)
-    limit = RANGE_IN_RADII * aimer.radius
+    limit = server_range_cm(aimer.settings)
     distances = np.linalg.norm(places["eye"] - pivot, axis=1)
     # The server measures from the pawn's centre, which matters only near the limit.
     for index in np.flatnonzero(np.abs(distances - limit) <= np.linalg.norm(player.pawn.camera_offset)):

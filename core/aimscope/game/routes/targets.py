@@ -16,6 +16,7 @@ from aimscope.game.targeting.scores import Parameters, ResolveContext
 from aimscope.geometry.overlap import near_sphere
 from aimscope.geometry.transforms import ZERO, Floats, Ints, Pose, Stance, as_vec3, look_at
 from aimscope.scene.actors import Geometry, Name
+from aimscope.scene.definitions.capability_types import MOVER_TYPES
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.flags import BLOCKS_PAWN, BLOCKS_SIGHT, GATHERED
 from aimscope.scene.world.world import World
@@ -46,11 +47,16 @@ class Target(NamedTuple):
     """The slots of the primitives to aim at."""
     wanted: Ints
     """The slots of the primitives whose win gives it the focus."""
+    is_touched: bool = False
+    """Whether it is used by touch. Its members are then its triggers."""
 
 
 def target_for(world: World, name: Name) -> Target:
     """Returns the Target for an actor, or for one of its primitives. It has no members if the actor is not present."""
     own = world.primitive_slots(name.actor) if world.holds(name.actor) else range(0)
+    if own and (indices := world.actor(name.actor).trigger_indices()):
+        triggers = np.array([own[index] for index in indices], np.int64)
+        return Target(name, triggers, triggers if focus_slot(world, own[indices[0]]) >= 0 else _NO_SLOTS, True)
     focus_of = {slot: focus_slot(world, slot) for slot in own}
     members = list(own)
     wanted = [slot for slot in own if focus_of[slot] >= 0]
@@ -152,6 +158,10 @@ class Aimer:
     def __init__(self, world: World, settings: Settings) -> None:
         self.world = world
         self.radius = settings.radius_cm
+        """How far from a target the places that get it are looked for."""
+        if world.trigger_flag:  # A trigger may lie at the feet, beyond a short reach.
+            pawn = world.scene.player.pawn
+            self.radius = max(self.radius, pawn.half_height + float(np.linalg.norm(pawn.camera_offset)))
         self.terrain = terrain_of(world)
         self._context = ResolveContext.of(world)
         self._parameters = Parameters.of(settings)
@@ -195,9 +205,7 @@ class Aimer:
         bodies = self.world.space.bodies[solids]
         actors = self.world.actors
         owners = np.unique(bodies["owner"]).tolist()
-        with_doors = [
-            slot for slot in owners if actors[slot].capability("Hinged") or actors[slot].capability("Sliding")
-        ]
+        with_doors = [slot for slot in owners if any(map(actors[slot].capability, MOVER_TYPES))]
         blocks_pawn = bodies["flags"] & BLOCKS_PAWN != 0
         return np.asarray(solids[blocks_pawn & np.isin(bodies["owner"], with_doors)])
 
@@ -206,6 +214,8 @@ class Aimer:
 
         Once `enough` places have the grade `goal`, it leaves the rest at CHINK. With -1 it grades them all.
         """
+        if target.is_touched:  # No aim and no sight make one touch better than another.
+            return np.full(len(places), int(goal))
         grades = np.zeros(len(places), np.int64)
         if len(places) and goal > Grade.CHINK:
             solids = self._solids_near(target) if goal is Grade.PLAIN else _NO_SLOTS

@@ -11,6 +11,8 @@ from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.sizes import Sizes
 from aimscope.game.routes.targets import Target
 from aimscope.game.routes.uncertain import is_uncertain
+from aimscope.scene.channels import EVERY_CHANNEL
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.world.flags import BLOCKS_PAWN, BLOCKS_SIGHT
 from aimscope.scene.world.world import World
 
@@ -78,11 +80,12 @@ class Trials:
         return slots
 
     def _copy(self, actors: Collection[str], lost_flags: int, is_at_the_utmost: bool) -> World:
-        """Returns a copy of the World in which some actors have lost some flags."""
+        """Returns a copy of the World in which some actors have lost some flags. Scenery stops no trace either."""
         original = self._routes.world
         world = original.copy()
         for actor_id in actors:
-            world.space.bodies["flags"][self.parts_to_take(actor_id)] &= ~lost_flags
+            stopping_a_trace = 0 if world.actor(actor_id).used_by is UsedBy.AIM else EVERY_CHANNEL
+            world.space.bodies["flags"][self.parts_to_take(actor_id)] &= ~(lost_flags | stopping_a_trace)
         if is_at_the_utmost:
             player = world.scene.player
             world.scene = replace(world.scene, player=replace(player, pawn=player.pawn.at_its_utmost()))

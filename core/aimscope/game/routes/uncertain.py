@@ -20,9 +20,17 @@ def is_of_the_project(actor: Actor) -> bool:
 
 
 def _is_described(actor: Actor) -> bool:
-    """Tells whether a definition or a capability says what an actor does. The bare mark `interactable` does not."""
-    types = (capability.type for capability in actor.capabilities)
-    return actor.definition is not None or any(kind.interactable and kind.name != "Custom" for kind in types)
+    """Tells whether a definition or a capability says how an actor moves. The bare mark `interactable` does not.
+
+    Nor does a Use, unless the actor has a mover, nothing of the use is unknown, and something known sets it off.
+    """
+    types = [capability.type for capability in actor.capabilities]
+    use = actor.capability("Use")
+    if use and (use.properties["Unknown"] or not (actor.interactable or actor.set_off_by)):
+        return False
+    if actor.definition is not None or any(kind.interactable and kind.is_the_games for kind in types):
+        return True
+    return actor.capability("Move") is not None and actor.used_by is not None
 
 
 def is_uncertain(actor: Actor) -> bool:

@@ -199,7 +199,7 @@ def find_aims(
     for index in range(len(places)):
         place = places[index]
         eye = load(place.eye)
-        gathered = gather(context, eye, parameters.radius)
+        gathered = gather(context, eye, parameters)
         for turn in range(aims):
             forward = _aim_to_try(context.space, primitives, place, parameters.radius, turn, index * aims + turn)
             forward = as_written(terrain.pawn, forward)[2]

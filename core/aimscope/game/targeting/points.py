@@ -5,10 +5,13 @@ import math
 import numpy as np
 
 from aimscope.game.targeting.scores import TOLERANCE_CM, UNTRACED, Gathered, Hit, Parameters, ResolveContext
-from aimscope.geometry.jit.decorators import Record, inlined, inner
-from aimscope.geometry.overlap import closest_on_body, near_sphere, touches_sphere
+from aimscope.game.targeting.touch import gather_triggers
+from aimscope.geometry.jit.decorators import Record, inlined
+from aimscope.geometry.jit.real_calls import not_inlined
+from aimscope.geometry.overlap import closest_on_body, closest_point, near_sphere, touches_sphere
 from aimscope.geometry.raycast import ray_body_inlined
 from aimscope.geometry.rays import MISS
+from aimscope.geometry.sphere_cast import sphere_body
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import advance, at, distance, dot, load, store, sub
@@ -17,35 +20,44 @@ from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TAR
 BOUNDS_SIDE_SLACK_CM = 0.1
 
 
-@inner
-def gather(context: ResolveContext, eye: Vec3, radius: float) -> Gathered:
-    """Starts a score in `context` for each interactable primitive within `radius` of the eye, and returns the counts.
+@not_inlined
+def gather(context: ResolveContext, eye: Vec3, parameters: Parameters) -> Gathered:
+    """Starts a score in `context` for each interactable primitive in reach and each trigger, and returns the counts.
 
-    It also lists in `context.blockers` the primitives there that may block sight.
+    It also lists in `context.blockers` the primitives there that may block sight. Under `trace`, those are all on its
+    channel that are not interactable, and neither a target mesh nor a priority counts.
     """
     space = context.space
+    radius = parameters.radius
+    is_trace = parameters.channel != 0
+    pickable = parameters.channel if is_trace else GATHERED
+    blocking = parameters.channel if is_trace else BLOCKS_SIGHT
     count = blockers = 0
-    for i in range(near_sphere(space, GATHERED | BLOCKS_SIGHT, eye, radius, context.blockers)):
+    for i in range(near_sphere(space, pickable | blocking, eye, radius, context.blockers)):
         primitive = context.blockers[i]
         body = space.bodies[primitive]
-        if body.flags & BLOCKS_SIGHT:
+        if body.flags & blocking and not (is_trace and body.flags & INTERACTABLE):
             context.blockers[blockers] = primitive
             blockers += 1
-        if body.flags & GATHERED and body.flags & INTERACTABLE:
-            closest = closest_on_body(space, primitive, eye, radius, True)
+        if body.flags & pickable and body.flags & INTERACTABLE:
+            if is_trace:
+                closest = closest_point(space, primitive, eye, radius)
+            else:
+                closest = closest_on_body(space, primitive, eye, radius, True)
             if distance(eye, closest) <= radius or touches_sphere(space, primitive, eye, radius):
                 score = context.scores[count]
                 score.primitive = primitive
                 score.actor = body.owner
-                score.target_mesh = body.flags & TARGET_MESH
+                score.target_mesh = 0 if is_trace else body.flags & TARGET_MESH
                 store(score.closest, closest if closest[0] != math.inf else load(body.bounds_center))
                 score.closest_reach = distance(eye, load(score.closest))
                 score.closest_blocker = UNTRACED
                 score.off_the_ray = 0
-                score.key[3] = -context.priorities[body.owner]
+                score.key[3] = 0 if is_trace else -context.priorities[body.owner]
                 score.key[4] = space.order[body.owner]
                 count += 1
-    return Gathered(eye, count, blockers)
+    triggers = gather_triggers(context, eye, count, blockers) if context.trigger_flag else 0
+    return Gathered(eye, count, blockers, triggers)
 
 
 @inlined
@@ -78,10 +90,14 @@ def _ray_bounds(body: Record, eye: Vec3, forward: Vec3, length: float) -> float:
 def find_target_point(space: Space, score: Record, eye: Vec3, forward: Vec3, parameters: Parameters) -> None:
     """Writes into a gathered `score` its hit kind, rank, distance and aim dot for a look along `forward`.
 
-    They are those of the ray's hit on its collision, or else on its bounds, or else of its closest point.
+    They are those of the ray's hit on its collision, or else on its bounds, or else of its closest point. The
+    distance of a swept sphere's hit is how far its centre has moved.
     """
     hit, reach = Hit.COLLISION.value, MISS
-    if not score.off_the_ray:
+    if parameters.sphere_radius > 0.0:
+        length = parameters.radius - parameters.sphere_radius
+        reach = sphere_body(space, score.primitive, eye, forward, length, parameters.sphere_radius)
+    elif not score.off_the_ray:
         reach = ray_body_inlined(space, score.primitive, eye, forward, parameters.radius)
         if reach == MISS and parameters.test_bounds:
             hit = Hit.BOUNDS.value

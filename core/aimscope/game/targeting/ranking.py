@@ -1,4 +1,8 @@
-"""From gathered primitives to one winner: a primitive for each actor, the aim and sight gates, and the ranking."""
+"""From gathered primitives to one winner: a primitive for each actor, the aim and sight gates, and the ranking.
+
+The picker `trace` takes the same steps. Only a hit passes its aim gate, and only scenery blocks its sight, so the
+nearest hit that is left is the first thing that the trace meets.
+"""
 
 from aimscope.game.targeting.hysteresis import apply_hysteresis
 from aimscope.game.targeting.points import find_target_point, gather
@@ -13,8 +17,11 @@ from aimscope.game.targeting.scores import (
     ResolveContext,
     Test,
 )
+from aimscope.game.targeting.touch import find_touched
 from aimscope.geometry.jit.decorators import Record, compiled, inlined, inner
+from aimscope.geometry.jit.real_calls import not_inlined
 from aimscope.geometry.raycast import raycast, raycast_among
+from aimscope.geometry.sphere_cast import sphere_cast_among
 from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.geometry.vectors import advance, at, load, sub
 from aimscope.scene.world.flags import BLOCKS_SIGHT
@@ -41,17 +48,21 @@ def _compare_primitives(a: Record, b: Record) -> tuple[bool, int]:
 
 @inner
 def _first_blocker(
-    context: ResolveContext, gathered: Gathered, direction: Vec3, reach: float, radius: float
+    context: ResolveContext, gathered: Gathered, direction: Vec3, reach: float, parameters: Parameters
 ) -> tuple[int, float]:
     """Returns the first primitive that blocks sight short of `reach` from the eye and its distance, or (-1, MISS)."""
     length = reach - TOLERANCE_CM
-    if reach <= radius and gathered.blockers <= _MOST_LISTED_BLOCKERS:
-        return raycast_among(context.space, context.blockers, gathered.blockers, gathered.eye, direction, length)
-    return raycast(context.space, BLOCKS_SIGHT, gathered.eye, direction, length)
+    space = context.space
+    if parameters.sphere_radius > 0.0:
+        radius = parameters.sphere_radius
+        return sphere_cast_among(space, context.blockers, gathered.blockers, gathered.eye, direction, length, radius)
+    if parameters.channel or (reach <= parameters.radius and gathered.blockers <= _MOST_LISTED_BLOCKERS):
+        return raycast_among(space, context.blockers, gathered.blockers, gathered.eye, direction, length)
+    return raycast(space, BLOCKS_SIGHT, gathered.eye, direction, length)
 
 
 @inlined
-def trace_to_closest(context: ResolveContext, gathered: Gathered, score: Record, radius: float) -> None:
+def trace_to_closest(context: ResolveContext, gathered: Gathered, score: Record, parameters: Parameters) -> None:
     """Traces sight to a primitive's closest point, and writes what blocks it into `score`.
 
     It traces once for each eye, since that point does not move with the aim.
@@ -60,21 +71,23 @@ def trace_to_closest(context: ResolveContext, gathered: Gathered, score: Record,
         score.closest_blocker = -1
     elif score.closest_blocker == UNTRACED:
         direction = advance(ZERO, sub(load(score.closest), gathered.eye), 1.0 / score.closest_reach)
-        found = _first_blocker(context, gathered, direction, score.closest_reach, radius)
+        found = _first_blocker(context, gathered, direction, score.closest_reach, parameters)
         score.closest_blocker, score.closest_blocked_after = found
 
 
 @inlined
-def is_hidden(context: ResolveContext, gathered: Gathered, score: Record, forward: Vec3, radius: float) -> bool:
+def is_hidden(
+    context: ResolveContext, gathered: Gathered, score: Record, forward: Vec3, parameters: Parameters
+) -> bool:
     """Returns whether another actor is the first to block sight to a score's point.
 
     It writes the blocker into `score`.
     """
     if score.hit == Hit.NONE:
-        trace_to_closest(context, gathered, score, radius)
+        trace_to_closest(context, gathered, score, parameters)
         score.blocker, score.blocked_after = score.closest_blocker, score.closest_blocked_after
     else:
-        score.blocker, score.blocked_after = _first_blocker(context, gathered, forward, score.reach, radius)
+        score.blocker, score.blocked_after = _first_blocker(context, gathered, forward, score.reach, parameters)
     return bool(score.blocker >= 0 and context.space.bodies[score.blocker].owner != score.actor)
 
 
@@ -123,7 +136,7 @@ def find_winner(
                 scores[i].gate = Gate.STOOD_ASIDE.value
                 scores[i].lost_on = _compare_primitives(score, scores[i])[1]
 
-        if score.aim_dot < parameters.min_aim_dot:
+        if score.aim_dot < parameters.min_aim_dot or (parameters.channel and score.hit == Hit.NONE):
             score.gate = Gate.FAILED_AIM.value
             continue
         _complete_ranking_key(score)
@@ -132,7 +145,7 @@ def find_winner(
             score.gate = Gate.NOT_NEEDED.value
         elif score.distance <= parameters.short_circuit:
             score.gate = Gate.PASSED_UNCHECKED.value
-        elif is_hidden(context, gathered, score, forward, parameters.radius):
+        elif is_hidden(context, gathered, score, forward, parameters):
             score.gate = Gate.FAILED_SIGHT.value
         else:
             score.gate = Gate.PASSED.value
@@ -141,27 +154,31 @@ def find_winner(
     return winner
 
 
-@inner
+@not_inlined
 def winner_along(
     context: ResolveContext, gathered: Gathered, forward: Vec3, parameters: Parameters, in_full: bool
 ) -> int:
     """Completes the gathered scores for a look along `forward`, and returns the index of the winning score, or -1.
 
-    It is `find_winner` as a real call, for all but the hottest loop.
+    It is `find_winner` as a real call, for all but the hottest loop. If aim gives nothing, a touched trigger wins.
     """
-    return find_winner(context, gathered, forward, parameters, in_full)
+    winner = find_winner(context, gathered, forward, parameters, in_full)
+    if gathered.triggers and (winner < 0 or in_full):
+        touched = find_touched(context, gathered, forward)
+        return touched if winner < 0 else winner
+    return winner
 
 
 @compiled
 def resolve_in_full(
     context: ResolveContext, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
-) -> tuple[int, int, int, int, float]:
+) -> tuple[int, int, int, int, int, float]:
     """Resolves one view, and leaves every gathered primitive's complete score in `context.scores`.
 
-    Returns the count of scores, the winner's index, the HysteresisOutcome, the index of the score that goes forward,
-    and the winner's `keep_limit`. An index is -1 for none.
+    Returns the counts of scores and of triggers, the winner's index, the HysteresisOutcome, the index of the score
+    that goes forward, and the winner's `keep_limit`. An index is -1 for none.
     """
-    gathered = gather(context, eye, parameters.radius)
+    gathered = gather(context, eye, parameters)
     winner = winner_along(context, gathered, forward, parameters, True)
     outcome, pick, limit = apply_hysteresis(context.scores, gathered.scores, winner, incumbent_actor, parameters)
-    return gathered.scores, winner, outcome, pick, limit
+    return gathered.scores, gathered.triggers, winner, outcome, pick, limit

@@ -36,6 +36,8 @@ from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, HAS_GAP, PLACEHOL
 from aimscope.scene.world.world import World
 
 _CROSSHAIR_REACH_IN_RADII = 5
+_TOUCH_RANK = -1
+"""Below every bucket."""
 _REJECTIONS = {Gate.FAILED_AIM: Verdict.AIM_REJECTED, Gate.FAILED_SIGHT: Verdict.LOS_REJECTED}
 
 
@@ -53,9 +55,12 @@ def _keep_limit(winner: Candidate, value: float, parameters: Parameters) -> Keep
     return KeepLimit("aim dot" if parameters.ratio_hysteresis else "degrees", value)
 
 
-def slot_of_incumbent(world: World, incumbent: str | None) -> int:
-    """Returns the incumbent actor's slot for compiled code: -1 for none, and an unused slot if it is unknown."""
-    return -1 if incumbent is None else world.actor_slots.get(incumbent, len(world.actors))
+def slot_of_incumbent(world: World, incumbent: str | None, settings: Settings) -> int:
+    """Returns the incumbent actor's slot for compiled code: -1 for none, and an unused slot if it is unknown.
+
+    Under `trace` there is none, since that picker has no hysteresis.
+    """
+    return -1 if incumbent is None or settings.is_trace else world.actor_slots.get(incumbent, len(world.actors))
 
 
 class Resolver:
@@ -83,16 +88,27 @@ class Resolver:
 
     def resolve(self, view: Pose, settings: Settings, incumbent: str | None = None) -> Trace:
         """Returns the trace of one pick from a view. `incumbent` is the id of the actor that has the focus."""
-        if self._context.space is not self.world.space:
+        if self._context.space is not self.world.space or self._context.pawn is not self.world.scene.player.pawn:
             self._make_room()
         world = self.world
         parameters = Parameters.of(settings)
         eye = as_vec3(view.location)
-        count, winner_index, outcome, pick_index, limit = resolve_in_full(
-            self._context, eye, view.forward, slot_of_incumbent(world, incumbent), parameters
+        count, triggers, winner_index, outcome, pick_index, limit = resolve_in_full(
+            self._context, eye, view.forward, slot_of_incumbent(world, incumbent, settings), parameters
         )
         by_index = dict(self._candidates(view, count, winner_index))
         ranked, rejected = self._in_order(by_index)
+        contest = None
+        if not settings.is_trace:
+            contest = self._contest({index: by_index[index] for index in ranked}, incumbent, parameters)
+        has_hysteresis = not settings.is_trace and winner_index in by_index
+        hysteresis = Hysteresis[HysteresisOutcome(outcome).name]
+        if triggers:
+            touched = self._touched(range(count, count + triggers), winner_index)
+            by_index |= touched
+            ranked += touched
+            if hysteresis is Hysteresis.INCUMBENT_LOST and pick_index >= count:
+                hysteresis = Hysteresis.SAME_ACTOR if touched[pick_index].actor == incumbent else hysteresis
         candidates = tuple(by_index[index] for index in (*ranked, *rejected))
         winner = by_index.get(winner_index)
         decided_by = None
@@ -103,11 +119,14 @@ class Resolver:
 
         gaps = self._gaps_near(eye, parameters.radius)
         # It comes after the gaps, since both write to `blockers` and `_caveats` reads the overlaps from there.
-        overlaps = overlap_sphere(world.space, GATHERED, eye, parameters.radius, self._context.blockers)
+        overlaps = overlap_sphere(
+            world.space, parameters.channel or GATHERED, eye, parameters.radius, self._context.blockers
+        )
         fault = fault_of(self.terrain, view)
         involved = [candidate.actor for candidate in candidates]
         involved += [candidate.blocker.primitive_ref.actor for candidate in candidates if candidate.blocker]
         streamed = streamed_parts(world.scene, involved)
+        caveats = self._caveats(candidates, decided_by, overlaps, bool(gaps), bool(fault), bool(streamed))
         return Trace(
             view=view,
             settings=settings,
@@ -116,15 +135,15 @@ class Resolver:
             winner=winner,
             decided_by=decided_by,
             incumbent=incumbent,
-            hysteresis=Hysteresis[HysteresisOutcome(outcome).name],
-            keep_limit=_keep_limit(winner, limit, parameters) if winner else None,
-            contest=self._contest({index: by_index[index] for index in ranked}, incumbent, parameters),
+            hysteresis=hysteresis,
+            keep_limit=_keep_limit(winner, limit, parameters) if winner and has_hysteresis else None,
+            contest=contest,
             pick=by_index.get(pick_index),
-            caveats=self._caveats(candidates, decided_by, overlaps, bool(gaps), bool(fault), bool(streamed)),
+            caveats=(*caveats, Caveat.ASSUMED_TRACE) if settings.is_trace_assumed else caveats,
             pose_fault=fault,
             gaps=gaps,
             streamed=streamed,
-            under_crosshair=self._under_crosshair(view, parameters.radius * _CROSSHAIR_REACH_IN_RADII),
+            under_crosshair=self._under_crosshair(view, parameters),
         )
 
     def _in_order(self, by_index: dict[int, Candidate]) -> tuple[list[int], list[int]]:
@@ -176,6 +195,31 @@ class Resolver:
             )
             yield chosen, candidate
 
+    def _touched(self, indices: range, winner_index: int) -> dict[int, Candidate]:
+        """Returns a Candidate for each actor that the pawn touches, best first, by the index of its trigger's score."""
+        scores = self._scores
+        passed = [index for index in indices if scores["gate"][index] == Gate.PASSED]
+        lost_on = DecidedBy.DISTANCE if winner_index in indices else DecidedBy.BUCKET
+        best_of_actor: dict[int, int] = {}
+        for index in sorted(passed, key=lambda index: float(scores["reach"][index])):
+            best_of_actor.setdefault(int(scores["actor"][index]), index)
+        found = {}
+        for actor, index in best_of_actor.items():
+            record = scores[index]
+            trigger = self.world.primitive_ref(int(record["primitive"]))
+            found[index] = Candidate(
+                score=Score(
+                    trigger, HitKind.TOUCH, _TOUCH_RANK, as_vec3(record["closest"]), float(record["reach"]), 1.0
+                ),
+                verdict=Verdict.WINNER if index == winner_index else Verdict.OUTRANKED,
+                priority=int(self.world.priorities[actor]),
+                others=(),
+                sight_skipped=False,
+                blocker=None,
+                outranked_by=None if index == winner_index else lost_on,
+            )
+        return found
+
     def _contest(self, ranked: dict[int, Candidate], incumbent: str | None, parameters: Parameters) -> Contest | None:
         """Returns the incumbent's score with that of its best rival in the same bucket, or None if it did not pass."""
         holder = next((candidate for candidate in ranked.values() if candidate.actor == incumbent), None)
@@ -221,11 +265,13 @@ class Resolver:
             Caveat.IMPOSSIBLE_POSE: is_impossible,
             Caveat.STREAMED: is_streamed,
         }
-        return tuple(caveat for caveat in Caveat if applies[caveat])
+        return tuple(caveat for caveat in Caveat if applies.get(caveat))
 
-    def _under_crosshair(self, view: Pose, length: float) -> RayHit | None:
-        """Returns the first thing within `length` that blocks the view's central ray, or None."""
-        slot, reach = raycast(self.world.space, BLOCKS_SIGHT, as_vec3(view.location), view.forward, length)
+    def _under_crosshair(self, view: Pose, parameters: Parameters) -> RayHit | None:
+        """Returns the first thing within a few reaches that blocks sight or the trace along the view, or None."""
+        length = parameters.radius * _CROSSHAIR_REACH_IN_RADII
+        blocking = parameters.channel or BLOCKS_SIGHT
+        slot, reach = raycast(self.world.space, blocking, as_vec3(view.location), view.forward, length)
         return RayHit(self.world.primitive_ref(slot), view.ahead(reach)) if slot >= 0 else None
 
 
@@ -237,5 +283,5 @@ def verdict_of(actor_id: str, trace: Trace, world: World) -> Verdict:
         return Verdict.NOT_GATHERED
     if not world.actor(actor_id).interactable:
         return Verdict.NOT_INTERACTABLE
-    gatherable = any(world.has_flag(slot, GATHERED) for slot in world.primitive_slots(actor_id))
+    gatherable = any(world.has_flag(slot, trace.settings.pickable_flags) for slot in world.primitive_slots(actor_id))
     return Verdict.OUT_OF_RANGE if gatherable else Verdict.NOT_GATHERED

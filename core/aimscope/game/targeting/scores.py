@@ -8,6 +8,7 @@ import numpy as np
 from aimscope.geometry.jit.decorators import Table
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import VECTOR, Vec3
+from aimscope.scene.pawn import Pawn
 
 if TYPE_CHECKING:  # The compile cache is keyed on what is really imported.
     from aimscope.scene.settings import Settings
@@ -91,14 +92,19 @@ class ResolveContext(NamedTuple):
     priorities: Table
     scores: Table
     blockers: Table
-    """What may block sight within the gather sphere."""
+    """What may block sight within the gather sphere. It has room for the triggers behind those."""
+    pawn: Pawn
+    trigger_flag: int
+    """The flag of the triggers, or 0 if the World has none."""
 
     @staticmethod
     def of(world: "World") -> "ResolveContext":
         """Returns a context on a World's present arrays, with fresh room to work in."""
         space = world.space
         count = len(space.bodies)
-        return ResolveContext(space, world.priorities, np.empty(count, SCORE), np.empty(count, np.int64))
+        scores = np.empty(count, SCORE)
+        blockers = np.empty(2 * count, np.int64)
+        return ResolveContext(space, world.priorities, scores, blockers, world.scene.player.pawn, world.trigger_flag)
 
 
 class Gathered(NamedTuple):
@@ -107,22 +113,33 @@ class Gathered(NamedTuple):
     eye: Vec3
     scores: int
     blockers: int
+    triggers: int
+    """Their scores follow the `scores` of what is aimed at."""
 
 
 class Parameters(NamedTuple):
-    """A scene's Settings as the plain numbers that compiled code takes."""
+    """A scene's Settings as the plain numbers that compiled code takes. The defaults are what `trace` has."""
 
     radius: float
-    short_circuit: float
-    min_aim_dot: float
-    hysteresis: float
-    test_bounds: bool
-    merge_hits: bool
-    ratio_hysteresis: bool
+    """How far from the eye anything can be picked."""
+    short_circuit: float = -1.0
+    min_aim_dot: float = 1.0
+    hysteresis: float = 0.0
+    test_bounds: bool = False
+    merge_hits: bool = False
+    ratio_hysteresis: bool = False
+    channel: int = 0
+    """The flags of the primitives that the picker `trace` meets. It is 0 under `alis`."""
+    sphere_radius: float = 0.0
+    """That of the sphere which `trace` sweeps, or 0 for a ray."""
 
     @staticmethod
     def of(settings: "Settings") -> "Parameters":
         """Returns the parameters that a scene's settings give."""
+        if settings.is_trace:
+            return Parameters(
+                settings.radius_cm, channel=settings.trace_flags, sphere_radius=settings.tunable("TraceRadius")
+            )
         return Parameters(
             settings.radius_cm,
             settings.tunable("ShortCircuitRadius"),

@@ -39,10 +39,10 @@ def sweep_views(
 
     A pick is the slot of the primitive that goes forward, or -1.
     """
-    gathered = Gathered((math.nan, math.nan, math.nan), 0, 0)
+    gathered = Gathered((math.nan, math.nan, math.nan), 0, 0, 0)
     for i in range(len(picks)):
         if load(eyes[i]) != gathered.eye:
-            gathered = gather(context, load(eyes[i]), parameters.radius)
+            gathered = gather(context, load(eyes[i]), parameters)
         index = winner_along(context, gathered, load(forwards[i]), parameters, incumbent_actor >= 0)
         if incumbent_actor >= 0:
             index = apply_hysteresis(context.scores, gathered.scores, index, incumbent_actor, parameters)[1]
@@ -106,7 +106,7 @@ def _surest_aim(context: ResolveContext, gathered: Gathered, axis: Vec3, paramet
             index + 1 < gathered.scores and scores[index + 1].actor == score.actor
         )
         if aim_dot > best and score.off_the_ray and not has_company:
-            trace_to_closest(context, gathered, score, parameters.radius)
+            trace_to_closest(context, gathered, score, parameters)
             if score.closest_blocker < 0:
                 best = aim_dot
     return best
@@ -154,18 +154,18 @@ def _narrow(
         if not matters:
             continue
         for i in range(first, end):
-            trace_to_closest(whole, gathered, whole.scores[i], parameters.radius)  # It needs blockers outside the tile.
+            trace_to_closest(whole, gathered, whole.scores[i], parameters)  # It needs blockers outside the tile.
             tile.scores[count] = whole.scores[i]
             count += 1
 
     if count == 0:
-        return Gathered(eye, 0, 0)
+        return Gathered(eye, 0, 0, 0)
     blockers = 0
     for i in range(gathered.blockers):
         tile.blockers[blockers] = whole.blockers[i]
         # A sum, since a branch here would be mispredicted.
         blockers += not _misses_collision(sides, eye, space.nodes[space.bodies[whole.blockers[i]].leaf])
-    return Gathered(eye, count, blockers)
+    return Gathered(eye, count, blockers, 0)
 
 
 @inlined
@@ -185,6 +185,25 @@ def _has_one_answer(
     return True
 
 
+@inner
+def _sweep_each_cell(
+    context: ResolveContext,
+    gathered: Gathered,
+    grid: RayGrid,
+    first: int,
+    parameters: Parameters,
+    picks: Table,
+    hits: Table,
+) -> None:
+    """Does `sweep_rows` with nothing dropped for a tile, since a sphere or a touch also meets what no ray does."""
+    height, width = picks.shape
+    for y in range(first, min(first + BLOCK, height)):
+        for x in range(width):
+            index = winner_along(context, gathered, unit(_toward(grid, x + 0.5, y + 0.5)), parameters, False)
+            picks[y, x] = context.scores[index].primitive if index >= 0 else -1
+            hits[y, x] = context.scores[index].hit if index >= 0 else Hit.NONE.value
+
+
 @compiled
 def sweep_rows(
     contexts: tuple[ResolveContext, ResolveContext, ResolveContext],
@@ -200,7 +219,10 @@ def sweep_rows(
     """
     whole, block, tile = contexts
     height, width = picks.shape
-    gathered = gather(whole, grid.eye, parameters.radius)
+    gathered = gather(whole, grid.eye, parameters)
+    if gathered.triggers or (parameters.sphere_radius > 0.0 and gathered.scores):
+        _sweep_each_cell(whole, gathered, grid, first, parameters, picks, hits)
+        return
     for start in range(0, width, BLOCK):
         in_block = _narrow(whole, gathered, block, grid, start, first, BLOCK, parameters)
         for top in range(first, min(first + BLOCK, height), _TILE):

@@ -17,6 +17,8 @@ class HitKind(StrEnum):
     NONE = "None"
     BOUNDS = "Bounds"
     COLLISION = "Collision"
+    TOUCH = "Touch"
+    """The pawn stands in it, and it is a trigger. The view ray plays no part."""
 
 
 class Verdict(StrEnum):
@@ -75,6 +77,7 @@ class Caveat(StrEnum):
     GAP = "gap"
     IMPOSSIBLE_POSE = "impossible-pose"
     STREAMED = "streamed"
+    ASSUMED_TRACE = "assumed-trace"
 
 
 class Score(NamedTuple):
@@ -91,7 +94,7 @@ class Score(NamedTuple):
     @property
     def hit_distance_cm(self) -> float | None:
         """Returns how far along the view ray the primitive was hit, or None if the ray missed it."""
-        return None if self.hit_kind is HitKind.NONE else self.distance_cm
+        return None if self.hit_kind in (HitKind.NONE, HitKind.TOUCH) else self.distance_cm
 
     @property
     def degrees_off(self) -> float:
@@ -182,6 +185,11 @@ class Trace:
     def candidate(self, actor: str | None) -> Candidate | None:
         """Returns the candidate for the actor with the given id, or None if the actor is no candidate."""
         return next((candidate for candidate in self.candidates if candidate.actor == actor), None)
+
+    @property
+    def touched(self) -> list[Candidate]:
+        """Returns the candidates in whose triggers the pawn stands, whether or not one of them won."""
+        return [candidate for candidate in self.candidates if candidate.score.hit_kind is HitKind.TOUCH]
 
     def count(self, verdict: Verdict) -> int:
         """Returns how many candidates have the verdict."""

@@ -20,7 +20,7 @@ class CapabilitySource(IntEnum):
     """Where a capability comes from. A later source wins over an earlier one, so a guess never beats the user."""
 
     INFERRED = auto()
-    """A guess from the actor's class."""
+    """A guess from the actor's Blueprint."""
     DEFINITION = auto()
     PLACED_VALUE = auto()
     """A component of the placed actor, or a value that is set on one."""
@@ -72,7 +72,7 @@ def laid_over(
     """Returns the capabilities of an actor that has `existing`, once `source` says that it has `given`.
 
     If a later source has made the actor interactable, nothing changes. Otherwise `given` replaces the interactable
-    capabilities, and any other of a type that it lists, unless a later source gave it.
+    capabilities, the guessed ones, and any other of a type that it lists, unless a later source gave it.
     """
     if any(capability.source > source and capability.type.interactable for capability in existing):
         return existing
@@ -80,6 +80,7 @@ def laid_over(
     kept = []
     for capability in existing:
         is_replaced = capability.type.interactable or capability.type.name in given_types
+        is_replaced |= capability.source is CapabilitySource.INFERRED
         if capability.source > source or not is_replaced:
             kept.append(capability)
     return (*kept, *given) if kept else given
@@ -112,7 +113,7 @@ def _given_properties(capability_type: CapabilityType, node: Node | None) -> dic
     given: dict[str, Node] = {}
     for written, value in node.entries() if node else ():
         name = capability_type.property_named(written)
-        if capability_type.interactable:
+        if capability_type.interactable or not capability_type.is_the_games:
             if name is None:
                 code, message = _unknown_property(capability_type, written)
                 value.note_error(code, _with_consequence(capability_type, message))
@@ -127,8 +128,8 @@ def _given_properties(capability_type: CapabilityType, node: Node | None) -> dic
 
 
 def _with_consequence(capability_type: CapabilityType, message: str) -> str:
-    """Returns a message with what the fault does in the game. The game has no Custom capability."""
-    return message if capability_type.name == "Custom" else f"{message} {NOT_SPAWNED}"
+    """Returns a message with what the fault does in the game. A type that the game lacks does nothing there."""
+    return f"{message} {NOT_SPAWNED}" if capability_type.is_the_games else message
 
 
 def is_capability_error(diagnostic: Diagnostic) -> bool:

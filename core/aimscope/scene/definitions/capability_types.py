@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
-from aimscope.files.name_match import match_name
-from aimscope.files.values import show, to_boolean, to_integer, to_number, to_quantity, to_text, to_vector
+from aimscope.files.name_match import match_name, suggest
+from aimscope.files.values import show, to_boolean, to_integer, to_number, to_quantity, to_rotator, to_text, to_vector
 from aimscope.geometry.transforms import ZERO, Vec3
 
 ACCESS_DENIED = "lock.access_denied"
@@ -34,6 +34,16 @@ class Targets(Enum):
     ITS_SCOPE_OR_FIRST_MESH = auto()
 
 
+class UsedBy(StrEnum):
+    """How the player uses an actor."""
+
+    AIM = "aim"
+    TOUCH = "touch"
+    """By standing in its trigger, as with an automatic door or a coin."""
+    OTHER = "other"
+    """Not at all: something else sets it off."""
+
+
 @dataclass(frozen=True)
 class CapabilityType:
     """A kind of capability, such as Pickup or Hinged."""
@@ -46,6 +56,8 @@ class CapabilityType:
     interactable: bool = True
     fault: Callable[[Mapping[str, Any]], str | None] = lambda properties: None
     """Says what is wrong with properties that are each readable."""
+    is_the_games: bool = True
+    """False for one that only a scene can have, since it stands for a Blueprint."""
 
     def property_named(self, written: str) -> str | None:
         """Returns the name of the property that `written` spells in any letter case, or None.
@@ -131,6 +143,27 @@ def _to_loot(value: Any) -> tuple[tuple[str, int], ...]:
 
 def _bad_loot(value: Any) -> ValueError:
     return ValueError(f'Expected a list such as [{{"objectId": "Bread", "quantity": 2}}], found {show(value)}.')
+
+
+def to_used_by(value: Any) -> UsedBy:
+    """Converts text to one of the ways of using an actor. Raises ValueError."""
+    names = [str(way) for way in UsedBy]
+    name = match_name(to_text(value), names)
+    if name is None:
+        raise ValueError(f"There is no way of use {show(value)}. {suggest(str(value), names)}")
+    return UsedBy(name)
+
+
+def _to_texts(value: Any) -> tuple[str, ...]:
+    """Converts a text, or a list of texts, to a tuple of them. Raises ValueError."""
+    return tuple(map(to_text, value if isinstance(value, list) else [value]))
+
+
+def _move_fault(properties: Mapping[str, Any]) -> str | None:
+    """Returns why a Move capability with those properties cannot move, or None if it can."""
+    if properties["Turn"] == ZERO and properties["Slide"] == ZERO:
+        return "It neither turns nor slides. Give it a Turn or a Slide."
+    return "Seconds is negative. Give 0 or more." if properties["Seconds"] < 0 else None
 
 
 def _hinge_fault(properties: Mapping[str, Any]) -> str | None:
@@ -241,6 +274,35 @@ _TYPES = (
         },
         Targets.ITS_SCOPE,
         priority="Priority",
+        is_the_games=False,
+    ),
+    CapabilityType(
+        "Use",
+        {
+            "By": Property(to_used_by, UsedBy.AIM),
+            "Triggers": Property(_to_texts, ()),
+            "NeedsPress": Property(to_boolean, False),
+            "SetOffBy": Property(_to_texts, ()),
+            "Leaves": Property(to_boolean, False),
+            "Conditions": Property(_to_texts, ()),
+            "Reason": Property(to_text, ""),
+            "Unknown": Property(to_text, ""),
+        },
+        is_the_games=False,
+    ),
+    CapabilityType(
+        "Move",
+        {
+            "Turn": Property(to_rotator, ZERO),
+            "Slide": Property(to_vector, ZERO),
+            "Seconds": Property(to_number, 0.0),
+            "Shuts": Property(to_boolean, False),
+            "IsWholeActor": Property(to_boolean, False),
+        },
+        Targets.ITS_SCOPE_OR_FIRST_MESH,
+        interactable=False,
+        fault=_move_fault,
+        is_the_games=False,
     ),
     CapabilityType(
         "ActorWatcher",
@@ -256,4 +318,5 @@ _TYPES = (
     *(CapabilityType(name, interactable=False) for name in _WITH_UNKNOWN_PROPERTIES),
 )
 
+MOVER_TYPES = ("Hinged", "Sliding", "Move")
 CAPABILITY_TYPES = {capability_type.name: capability_type for capability_type in _TYPES}

@@ -13,6 +13,7 @@ from aimscope.files.values import to_rotator, to_scale, to_text, to_vector
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.geometry.transforms import ONE, ZERO, Transform, Vec3
 from aimscope.scene.definitions.capabilities import Capability, CapabilityReader
+from aimscope.scene.definitions.capability_types import CAPABILITY_TYPES
 from aimscope.scene.definitions.game_spelling import check_transform_part
 from aimscope.scene.definitions.profiles import PROFILES
 from aimscope.scene.definitions.sections import Item, Storage, read_item, read_storage, read_tags
@@ -302,10 +303,10 @@ def _note_unmet_needs(definition: Definition, fields: Fields) -> None:
     for kind, section in (("Pickup", "item"), ("LootContainer", "storage")):
         if kind in kinds and section not in definition.sections:
             listed.warn("missing-section", f'{kind} reads the "{section}" section, and there is none. Add it.')
-    if "Custom" in kinds and not fields.node.path:
-        listed.note_error(
-            "unknown-capability", "The game has no Custom capability: it exists only in scenes. Remove it."
-        )
+    for kind in sorted(kinds):
+        if not (CAPABILITY_TYPES[kind].is_the_games or fields.node.path):
+            message = f"The game has no {kind} capability: it exists only in scenes. Remove it."
+            listed.note_error("unknown-capability", message)
     for mesh, node in zip(definition.meshes, fields.items("meshes"), strict=True):
         if (mesh.role or mesh.visibility) and "SkeletalAssembly" not in kinds:
             node.note_error(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 GATHERED_TYPES = ("WorldStatic", "WorldDynamic", "PhysicsBody", "Pawn")
 OBJECT_TYPES = (*GATHERED_TYPES, "Vehicle", "Destructible")
+CAMERA = "Camera"
 
 
 class Profile(NamedTuple):
@@ -16,6 +17,8 @@ class Profile(NamedTuple):
     unseen: bool = False
     """A trigger or an invisible wall: the player does not see its collision."""
     name: str = "Custom"
+    other_channels: tuple[str, ...] = (CAMERA,)
+    """Those of Camera and the project's GameTraceChannels that it blocks, and the one that is its object type."""
 
 
 _UNNAMED = {
@@ -38,4 +41,16 @@ _UNNAMED = {
     "Vehicle": Profile("Vehicle", True, True),
     "Destructible": Profile("Destructible", True, True),
 }
-PROFILES = {name: profile._replace(name=name) for name, profile in _UNNAMED.items()}
+_PASSING_THE_CAMERA = (
+    "NoCollision",
+    "OverlapAll",
+    "OverlapAllDynamic",
+    "Trigger",
+    "OverlapOnlyPawn",
+    "UI",
+    "Spectator",
+)
+PROFILES = {
+    name: profile._replace(name=name, other_channels=() if name in _PASSING_THE_CAMERA else (CAMERA,))
+    for name, profile in _UNNAMED.items()
+}

@@ -177,7 +177,7 @@ def _to_size(value: Any) -> Size:
 def _advice_if_property(written: str) -> str | None:
     """Returns what to do with a key in a section if it is the name of a capability's property, and otherwise None."""
     for kind in CAPABILITY_TYPES.values():
-        if not kind.interactable or kind.name == "Custom":
+        if not (kind.interactable and kind.is_the_games):
             continue
         if name := kind.property_named(written):
             return "Remove it." if kind.properties[name].dropped else f"Move it to the properties of {kind.name}."

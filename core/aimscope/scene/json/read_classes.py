@@ -16,12 +16,14 @@ from aimscope.scene.definitions.capabilities import (
     CapabilitySource,
     laid_over,
 )
+from aimscope.scene.definitions.capability_types import UsedBy, to_used_by
+from aimscope.scene.definitions.uses import with_way_of_use
 from aimscope.scene.definitions.validation import findings_behind, trees_of
 from aimscope.scene.gaps import Gap
 from aimscope.scene.json.read_actors import ActorReader
 from aimscope.scene.json.read_geometry import GEOMETRY_KEYS
 
-_KEYS = ("interactable", "capabilities", "primitives", *GEOMETRY_KEYS)
+_KEYS = ("interactable", "use", "capabilities", "primitives", *GEOMETRY_KEYS)
 _DESCRIBED_AWAY = ("native-class", "unknown-component", "blueprint-defaults", "mesh-terrain")
 """The codes of the gaps that a rule closes by giving shapes."""
 
@@ -70,13 +72,23 @@ class _Outcome(NamedTuple):
     capabilities: tuple[Capability, ...]
     replaces_capabilities: bool
     """Whether the rule lists capabilities or sets `interactable` to false. A bare mark takes nothing away."""
+    way_of_use: UsedBy | None
 
     def capabilities_of(self, actor: Actor) -> tuple[Capability, ...]:
         """Returns the capabilities that the actor has under the rule."""
+        capabilities = self._listed_capabilities(actor)
+        if self.way_of_use is None:
+            return capabilities
+        return with_way_of_use(capabilities, self.way_of_use, CapabilitySource.CLASS_RULE)
+
+    def _listed_capabilities(self, actor: Actor) -> tuple[Capability, ...]:
+        """Returns the capabilities that the actor has under the rule's `capabilities` and `interactable`."""
         if self.replaces_capabilities:
             return laid_over(actor.capabilities, self.capabilities, CapabilitySource.CLASS_RULE)
         if actor.interactable or not self.capabilities:
             return actor.capabilities
+        if actor.used_by is UsedBy.OTHER:
+            return with_way_of_use(actor.capabilities, UsedBy.AIM, CapabilitySource.CLASS_RULE)
         if not actor.capabilities:
             return self.capabilities  # Many actors then share one tuple.
         return (*actor.capabilities, *self.capabilities)
@@ -108,7 +120,9 @@ class ClassRules:
         A fault in them is an error even where no actor has the class. Only a scope depends on the actor.
         """
         fields = node.fields(*_KEYS)
-        fields.read("interactable", to_boolean, False)
+        is_interactable = fields.read("interactable", to_boolean, None)
+        if fields.read("use", to_used_by, UsedBy.OTHER) is not UsedBy.OTHER and is_interactable is False:
+            raise fields.require("use").error("A class that is not interactable is not used. Remove one of the two.")
         if listed := fields.get("capabilities"):
             library = self._reader.catalog.library
             reader = CapabilityReader(Names(_scopes_written(listed)), lenient=False)
@@ -165,7 +179,8 @@ class ClassRules:
             gaps = tuple(gap for gap in gaps if gap.code != "native-class")
         is_unmarked = rule.read("interactable", to_boolean, None) is False
         replaces_capabilities = is_unmarked or rule.get("capabilities") is not None
-        return _Outcome(primitives, gaps, self._capabilities(rule, primitives, actor), replaces_capabilities)
+        capabilities = self._capabilities(rule, primitives, actor)
+        return _Outcome(primitives, gaps, capabilities, replaces_capabilities, rule.read("use", to_used_by, None))
 
     def apply(self, actor: Actor) -> Actor:
         """Returns the actor as the rule of its nearest class describes it, or unchanged if no rule fits."""

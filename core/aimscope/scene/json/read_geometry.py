@@ -10,12 +10,13 @@ from aimscope.files.values import to_boolean, to_color, to_vector
 from aimscope.geometry.shapes import Bounds, Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import ZERO
 from aimscope.scene.actors import Geometry
-from aimscope.scene.definitions.profiles import OBJECT_TYPES, PROFILES, Profile
+from aimscope.scene.channels import CHANNELS, GAME_CHANNELS
+from aimscope.scene.definitions.profiles import CAMERA, OBJECT_TYPES, PROFILES, Profile
 from aimscope.scene.json.budget import triangles_in
 from aimscope.scene.json.mesh_store import MeshStore
 from aimscope.scene.json.read_shapes import read_half_extents, read_shape
 
-_SETTING_KEYS = ("bounds", "profile", "objectType", "blocksVisibility", "blocksPawn", "color")
+_SETTING_KEYS = ("bounds", "profile", "objectType", "blocksVisibility", "blocksPawn", "otherChannels", "color")
 GEOMETRY_KEYS = ("collision", "collisionFrom", "visual", *_SETTING_KEYS)
 _NOTHING = Geometry()
 
@@ -37,7 +38,10 @@ def _changed_profile(fields: Fields, profile: Profile, profiles: Mapping[str, Pr
         profile = profile._replace(blocks_visibility=node.read(to_boolean))
     if node := fields.get("blocksPawn"):
         profile = profile._replace(blocks_pawn=node.read(to_boolean))
-    if profile != profiles.get(profile.name, profile):
+    if node := fields.get("otherChannels"):
+        named = {name.choice((CAMERA, *GAME_CHANNELS), "collision channel") for name in node.one_or_more()}
+        profile = profile._replace(other_channels=tuple(name for name in CHANNELS if name in named))
+    if profile != profiles.get(profile.name, profile)._replace(other_channels=profile.other_channels):
         profile = profile._replace(name="Custom")
     return profile
 

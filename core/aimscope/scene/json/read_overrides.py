@@ -10,6 +10,8 @@ from aimscope.files.values import to_boolean
 from aimscope.geometry.transforms import compose
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.definitions.capabilities import ACTOR_INTERFACES, Capability, CapabilitySource
+from aimscope.scene.definitions.capability_types import UsedBy
+from aimscope.scene.definitions.uses import with_way_of_use
 from aimscope.scene.hierarchy import anchor_transform
 from aimscope.scene.json.parse_cache import IdentityCache
 from aimscope.scene.json.read_actors import ACTOR_KEYS, UNREAL_KEYS, ActorReader, read_anchor
@@ -61,6 +63,8 @@ def _overridden(actor: Actor, reader: ActorReader, node: Node) -> Actor:
         actor = _with_primitives(actor, reader, listed)
     if fields.get("capabilities") or fields.read("interactable", to_boolean, None) is False:
         return actor._replace(capabilities=reader.read_capabilities(fields, actor.primitives))
+    if fields.get("interactable") and actor.used_by is UsedBy.OTHER:
+        return actor._replace(capabilities=with_way_of_use(actor.capabilities, UsedBy.AIM, CapabilitySource.OVERRIDE))
     interface = ACTOR_INTERFACES[CapabilitySource.OVERRIDE]
     if fields.get("interactable") and interface not in actor.capabilities:
         return actor._replace(capabilities=(*actor.capabilities, interface))

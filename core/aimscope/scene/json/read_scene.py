@@ -1,10 +1,12 @@
 """Reads a scene from its JSON."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aimscope.bundled import SCENE_SUFFIX
+from aimscope.files.diagnostics import InputError
 from aimscope.files.gc_pause import gc_paused
 from aimscope.files.name_match import match_name, suggest
 from aimscope.files.nodes import Fields, Node
@@ -24,12 +26,12 @@ from aimscope.scene.json.read_gaps import read_gaps
 from aimscope.scene.json.read_geometry import GeometryReader
 from aimscope.scene.json.read_player import read_player
 from aimscope.scene.json.read_roster import RosterCache, read_roster
-from aimscope.scene.level import Level, ProjectContent, project_file_in
+from aimscope.scene.level import DetectedGame, Level, ProjectContent, project_file_in
 from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Scene
 from aimscope.scene.roster import Roster
-from aimscope.scene.settings import RULES, TUNABLES, Settings, read_settings
+from aimscope.scene.settings import ONLY_FOR, RULES, TUNABLE_NAMES, Changes, Settings, read_settings
 
-_PROJECT_KEYS = ("tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders")
+_PROJECT_KEYS = ("detect", "tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders")
 """The keys that a project file has too."""
 _KEYS = (
     "format",
@@ -137,14 +139,19 @@ def _project_library(project: ProjectContent, listed: Node | None) -> Library:
     return named
 
 
-def _changed_settings(fields: Fields, base: Settings) -> Settings:
-    """Returns `base` with the `tunables` and the `rules` of a scene or a project file."""
-    tunables = read_settings(fields.get("tunables"), TUNABLES)
-    rules = read_settings(fields.get("rules"), RULES)
-    return base.changed({**tunables, **rules})
+def _changed_settings(fields: Fields, base: Settings) -> tuple[Settings, Changes]:
+    """Returns `base` with the `tunables` and the `rules` of a scene or a project file, and those changes alone."""
+    tunables = fields.get("tunables")
+    changes = {**read_settings(tunables, TUNABLE_NAMES), **read_settings(fields.get("rules"), RULES)}
+    try:
+        return base.changed(changes), changes
+    except InputError as error:
+        raise (tunables or fields.node).error(error.diagnostic.message, "unknown-name") from None
 
 
-def _read_level(fields: Fields, source: ProjectSource | None, catalog: Catalog, progress: Progress) -> Level | None:
+def _read_level(
+    fields: Fields, source: ProjectSource | None, catalog: Catalog, progress: Progress, *, detect: bool
+) -> Level | None:
     """Reads the scene's level, less what its `subLevels` switch off. Returns None if the scene has no level."""
     if source is None or source.level is None:
         for key in fields.among(_LEVEL_KEYS):
@@ -153,7 +160,8 @@ def _read_level(fields: Fields, source: ProjectSource | None, catalog: Catalog, 
     listed = fields.get("subLevels")
     chosen = list(listed.entries()) if listed else []
     switched_off = [name.rpartition("/")[2].lower() for name, node in chosen if not node.read(to_boolean)]
-    level = source.content.level(source.level, switched_off, own_ids(fields.node.value), catalog, progress)
+    reserved = own_ids(fields.node.value)
+    level = source.content.level(source.level, switched_off, reserved, catalog, progress, detect=detect)
     for name, node in chosen:
         if not match_name(name.rpartition("/")[2], level.sub_levels):
             message = f'The level has no sub-level or data layer "{name}". {suggest(name, level.sub_levels)}'
@@ -261,13 +269,25 @@ class SceneParser:
         identity = self._same_assets.catalog.assets.identity if self._same_assets else None
         return Assets(self._layers("assets"), geometry, self._layers("meshFolders"), cache, self._project, identity)
 
-    def _read_settings(self) -> Settings:
-        """Reads the scene's tunables and rules. The project file's count as today's game."""
-        today = _changed_settings(self._project_fields, Settings()).values
-        return _changed_settings(self._fields, Settings(today, today))
+    def _read_detect(self) -> bool:
+        """Reads `detect`, which is false unless the scene or else the project file says otherwise."""
+        said = [node.read(to_boolean) for node in self._layers("detect")]
+        return bool(said) and said[0]
 
-    def _read_player(self, library: Library) -> Player:
-        of_the_project = read_player(self._project_fields.get("player"), library, self._once_keys, Player())
+    def _read_settings(self, game: DetectedGame | None) -> Settings:
+        """Reads the scene's tunables and rules. The project file's, over what was detected, count as today's game."""
+        usual = Settings(project_channels=self._project.channels if self._project else ())
+        today, of_the_project = _changed_settings(self._project_fields, usual.changed(game.settings if game else {}))
+        if "picker" not in of_the_project and not of_the_project.keys().isdisjoint(ONLY_FOR["alis"]):
+            today = today.changed({"picker": "alis"})  # Whoever tunes that picker has it.
+        settings, of_the_scene = _changed_settings(self._fields, replace(today, today=today.values))
+        is_given = any(name in of_the_project or name in of_the_scene for name in ONLY_FOR["trace"])
+        return replace(settings, has_guessed_trace=bool(game and game.is_trace_assumed and not is_given))
+
+    def _read_player(self, library: Library, game: DetectedGame | None) -> Player:
+        """Reads the scene's player over the project file's, and that over the one that was detected."""
+        detected = Player(pawn=game.pawn, base_eye_height_cm=game.base_eye_height_cm) if game else Player()
+        of_the_project = read_player(self._project_fields.get("player"), library, self._once_keys, detected)
         return read_player(self._fields.get("player"), library, self._once_keys, of_the_project)
 
     def _with_current_names(self, level: Level | None, library: Library) -> Fields:
@@ -294,9 +314,10 @@ class SceneParser:
         asset_cache = IdentityCache[Geometry](once_keys, self._same_meshes.assets if self._same_meshes else {})
         geometry = GeometryReader(MeshStore(meshes, once_keys), project.profiles if project else PROFILES)
         catalog = Catalog(library, self._read_assets(geometry, asset_cache))
-        settings = self._read_settings()
-        player = self._read_player(library)
-        level = _read_level(self._fields, self._source, catalog, progress)
+        level = _read_level(self._fields, self._source, catalog, progress, detect=self._read_detect())
+        game = level.game if level else None
+        settings = self._read_settings(game)
+        player = self._read_player(library, game)
         fields = self._with_current_names(level, library)
         reader = ActorReader(catalog, geometry, project)
         project_classes = self._project_fields.get("classes")

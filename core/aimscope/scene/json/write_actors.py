@@ -70,7 +70,8 @@ def profile_json(profile: Profile, known: Mapping[str, Profile]) -> Json:
 
     Any other is written as NoCollision if it has no collision, and else as what differs from BlockAllDynamic.
     """
-    if known.get(profile.name) == profile:
+    named = known.get(profile.name)
+    if named and named._replace(other_channels=profile.other_channels) == profile:
         return {"profile": profile.name}
     if profile.object_type is None:
         return {"profile": "NoCollision"}

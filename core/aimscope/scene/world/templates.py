@@ -8,6 +8,8 @@ from aimscope.geometry.growing import concatenated_ranges, starts_of
 from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker
 from aimscope.geometry.transforms import Ints, pack_transforms
 from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.channels import TRIGGER, channel_flags
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.definitions.profiles import GATHERED_TYPES
 from aimscope.scene.world.flags import (
     BLOCKS_PAWN,
@@ -36,16 +38,16 @@ def _geometry_flags(geometry: Geometry) -> int:
         flags |= BLOCKS_PAWN
     if geometry.placeholder:
         flags |= PLACEHOLDER
-    return flags
+    return flags | channel_flags(profile)
 
 
 def _actor_flags(actor: Actor) -> list[int]:
     """Returns the flags that each of an actor's primitives gets from the actor."""
     if not (actor.capabilities or actor.gaps or actor.definition):
         return [0] * len(actor.primitives)
-    target_indices = {capability.target for capability in actor.capabilities}
+    target_indices = {capability.target for capability in actor.capabilities if capability.type.name != "Move"}
     ids_with_gaps = {gap.primitive for gap in actor.gaps if gap.changes_answers}
-    shared = INTERACTABLE if actor.interactable else 0
+    shared = INTERACTABLE if actor.used_by is UsedBy.AIM else 0
     if None in ids_with_gaps:
         shared |= HAS_GAP
     flags = [shared] * len(actor.primitives)
@@ -54,6 +56,8 @@ def _actor_flags(actor: Actor) -> list[int]:
             flags[index] |= TARGET_MESH
         if primitive.id in ids_with_gaps:
             flags[index] |= HAS_GAP
+    for index in actor.trigger_indices():
+        flags[index] |= TRIGGER
     return flags
 
 

@@ -23,6 +23,7 @@ from aimscope.geometry.transforms import (
     unpack_transform,
 )
 from aimscope.scene.actors import Actor, Name, Primitive
+from aimscope.scene.channels import TRIGGER
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.hierarchy import parents_first
 from aimscope.scene.model import Scene
@@ -77,6 +78,8 @@ class World:
         """The actors that have slots, but are not in the present run of the game."""
         self.revision = 0
         """Goes up whenever anything moves, comes or goes."""
+        self.trigger_flag = 0
+        """TRIGGER if any primitive has had that flag. Otherwise it is 0, which spares a resolve the search."""
         self._packer = SpacePacker()
         self._priorities = GrowingArray("i8")
         self._flags = GrowingArray("i8")
@@ -342,6 +345,7 @@ class World:
         self._packer.add_bodies(owners, bodies)
         self._priorities.array[owners] = priorities
         self._flags.append(bodies.flags)
+        self.trigger_flag |= int(np.bitwise_or.reduce(bodies.flags)) & TRIGGER
         self._present.append(np.ones(len(bodies.flags), bool))
         self.primitives += chain.from_iterable(map(attrgetter("primitives"), actors))
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from aimscope.scene.definitions.profiles import OBJECT_TYPES, PROFILES, Profile
+from aimscope.files.name_match import match_name
+from aimscope.scene.channels import GAME_CHANNELS
+from aimscope.scene.definitions.profiles import CAMERA, OBJECT_TYPES, PROFILES, Profile
 from aimscope.scene.gaps import Gap
 from aimscope.unreal.objects import Properties
 
@@ -17,8 +19,8 @@ class BodySettings(NamedTuple):
     profile: str = ""
     enabled: str = ""
     object_type: str = ""
-    responses: tuple[bool, bool] | None = None
-    """Whether it blocks Visibility, and pawns."""
+    responses: tuple[tuple[str, bool], ...] | None = None
+    """Whether it blocks each channel, by its name in lower case. Any other channel has its default response."""
 
 
 OFF = BodySettings("NoCollision")
@@ -35,7 +37,7 @@ def read_body_settings(fields: Properties, default: str) -> BodySettings:
             entry.text("channel").lower(): entry.enum("response", "ecr_block") == "ecr_block"
             for entry in listed.structs("responsearray")
         }
-        responses = (blocks.get("visibility", True), blocks.get("pawn", True))
+        responses = tuple(blocks.items())
     return BodySettings(
         default,
         fields.text("collisionprofilename"),
@@ -60,30 +62,33 @@ class _Preset(NamedTuple):
     name: str
     has_queries: bool
     object_type: str
-    blocks_visibility: bool
-    blocks_pawn: bool
+    responses: Mapping[str, bool]
+    """Whether it blocks each channel, by its name in lower case. Any other channel has its default response."""
 
     def with_responses(self, blocks: Mapping[str, bool]) -> "_Preset":
-        """Returns a copy with the responses to Visibility and Pawn that `blocks` gives, by channel in lower case."""
-        return self._replace(
-            blocks_visibility=blocks.get("visibility", self.blocks_visibility),
-            blocks_pawn=blocks.get("pawn", self.blocks_pawn),
-        )
+        """Returns a copy with the responses that `blocks` gives, by channel in lower case."""
+        return self._replace(responses={**self.responses, **blocks})
 
-    def as_profile(self, pawn_blocks: Mapping[str, bool]) -> Profile:
-        """Returns the preset as a scene's Profile. `pawn_blocks` has the pawn's own response to each object type."""
-        if not self.has_queries:
-            return Profile(None, False, False, name=self.name)
-        unseen = self.name in PROFILES and PROFILES[self.name].unseen
-        stops_pawn = self.blocks_pawn and pawn_blocks.get(self.object_type.lower(), True)
-        return Profile(self.object_type, self.blocks_visibility, stops_pawn, unseen, self.name)
+
+class GameChannel(NamedTuple):
+    """A collision channel that the project defines."""
+
+    name: str
+    slot: str
+    """Which of the GAME_CHANNELS it is."""
+    is_for_traces: bool
+    """False for an object type."""
+    blocks_by_default: bool
 
 
 def _built_in_preset(name: str, profile: Profile) -> _Preset:
     """Returns the preset for one of the profiles that Aimscope knows without a project."""
-    if not profile.object_type:
-        return _Preset(name, False, "WorldStatic", profile.blocks_visibility, True)
-    return _Preset(name, True, profile.object_type, profile.blocks_visibility, profile.blocks_pawn)
+    responses = {
+        "visibility": profile.blocks_visibility,
+        "pawn": profile.blocks_pawn or not profile.object_type,
+        "camera": CAMERA in profile.other_channels,
+    }
+    return _Preset(name, bool(profile.object_type), profile.object_type or "WorldStatic", responses)
 
 
 class CollisionProfiles:
@@ -101,15 +106,40 @@ class CollisionProfiles:
         self._renamed: dict[str, str] = {}
         self._pawn_blocks: dict[str, bool] = {}
         """Whether the pawn blocks each channel, by its name in lower case. It blocks any that is not listed."""
+        self.game_channels: list[GameChannel] = []
+        """In the order of their slots."""
         if lines is not None:
-            self._presets["ragdoll"] = self._presets["ragdoll"]._replace(blocks_visibility=False)
+            self._presets["ragdoll"] = self._presets["ragdoll"].with_responses({"visibility": False})
             self._apply(lines)
-        self.by_name = {preset.name: preset.as_profile(self._pawn_blocks) for preset in self._presets.values()}
+        self.by_name = {preset.name: self._profile(preset) for preset in self._presets.values()}
+
+    def _other_channels(self, preset: _Preset) -> tuple[str, ...]:
+        """Returns those of Camera and the project's channels on which a trace meets what has a preset."""
+        found = [CAMERA] if preset.responses.get("camera", True) else []
+        for channel in self.game_channels:
+            if channel.is_for_traces:
+                is_met = preset.responses.get(channel.name.lower(), channel.blocks_by_default)
+            else:
+                is_met = preset.object_type.lower() == channel.name.lower()
+            if is_met:
+                found.append(channel.slot)
+        return tuple(found)
+
+    def _profile(self, preset: _Preset) -> Profile:
+        """Returns a preset as a scene's Profile."""
+        if not preset.has_queries:
+            return Profile(None, False, False, name=preset.name, other_channels=())
+        unseen = preset.name in PROFILES and PROFILES[preset.name].unseen
+        stops_pawn = preset.responses.get("pawn", True) and self._pawn_blocks.get(preset.object_type.lower(), True)
+        blocks_visibility = preset.responses.get("visibility", True)
+        other_channels = self._other_channels(preset)
+        return Profile(preset.object_type, blocks_visibility, stops_pawn, unseen, preset.name, other_channels)
 
     def _apply(self, lines: Iterable[tuple[str, dict[str, Any]]]) -> None:
         """Applies an ini's lines, each a key and its fields, to the presets, the channels and the redirects."""
         by_default: dict[str, bool] = {}
         of_the_pawn: dict[str, bool] = {}
+        channels: dict[str, GameChannel] = {}
         # Edits apply after all definitions, wherever they stand.
         for key, fields in sorted(lines, key=lambda line: line[0] == "editprofiles"):
             name = str(fields.get("name", ""))
@@ -123,16 +153,20 @@ class CollisionProfiles:
             elif key == "defaultchannelresponses":
                 self._channels[str(fields.get("channel")).lower()] = name
                 by_default[name.lower()] = str(fields.get("defaultresponse", "ECR_Block")).lower() == "ecr_block"
+                if slot := match_name(str(fields.get("channel"))[len("ECC_") :], GAME_CHANNELS):
+                    is_for_traces = str(fields.get("btracetype")).lower() == "true"
+                    channels[slot] = GameChannel(name, slot, is_for_traces, by_default[name.lower()])
             elif key == "profileredirects":
                 self._renamed[str(fields.get("oldname")).lower()] = str(fields.get("newname")).lower()
         self._pawn_blocks = by_default | of_the_pawn
+        self.game_channels = [channels[slot] for slot in GAME_CHANNELS if slot in channels]
 
     def _new_preset(self, name: str, fields: Mapping[str, Any]) -> _Preset:
         """Returns the preset that an ini's line defines, before its custom responses: it blocks every channel."""
         has_queries = str(fields.get("collisionenabled", "NoCollision")).lower() not in _NO_QUERIES
         object_type = str(fields.get("objecttypename") or "WorldStatic")
         object_type = self._channels.get(f"ecc_{object_type.lower()}", object_type)
-        return _Preset(name, has_queries, object_type, blocks_visibility=True, blocks_pawn=True)
+        return _Preset(name, has_queries, object_type, {})
 
     def _preset(self, name: str) -> _Preset | None:
         """Returns the preset with a name in any letter case, or the one that it is redirected to, or None."""
@@ -166,9 +200,11 @@ class CollisionProfiles:
             preset = preset._replace(has_queries=settings.enabled not in _NO_QUERIES)
         if settings.object_type:
             preset = preset._replace(object_type=self._channels.get(settings.object_type, settings.object_type))
-        if settings.responses:
-            preset = preset._replace(blocks_visibility=settings.responses[0], blocks_pawn=settings.responses[1])
-        if preset == default and not settings.profile:
-            return self.by_name[default.name]
-        name = settings.profile if self._is_unknown(settings) else "Custom"
-        return preset._replace(name=name).as_profile(self._pawn_blocks)
+        if settings.responses is not None:
+            preset = preset._replace(responses=dict(settings.responses))
+        usual = self.by_name[default.name]
+        is_usual = (preset.has_queries, preset.object_type) == (default.has_queries, default.object_type)
+        profile = self._profile(preset)
+        if is_usual and not settings.profile and profile._replace(other_channels=usual.other_channels) == usual:
+            return profile
+        return self._profile(preset._replace(name=settings.profile if self._is_unknown(settings) else "Custom"))

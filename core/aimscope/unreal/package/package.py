@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -87,7 +87,7 @@ class Export(UObject):
             self._properties = self.read_properties()
         return self._properties
 
-    def read_properties(self, wanted: frozenset[str] | None = None) -> dict[str, Any]:
+    def read_properties(self, wanted: Container[str] | None = None) -> dict[str, Any]:
         """Reads afresh the properties whose lower-case names are `wanted`, or by default those of the schema."""
         size, offset, *properties_start = self._row[_SIZE:]
         cursor = Cursor(self.package.data, offset + sum(properties_start), offset + size)
@@ -99,7 +99,8 @@ class Export(UObject):
 
     def tail(self) -> Cursor:
         """Returns a new cursor over the binary data that the export's class saves after its properties."""
-        _ = self.properties  # Reading them finds where they end.
+        if not self._tail:
+            _ = self.properties  # Reading them finds where they end.
         cursor = Cursor(self.package.data, self._tail, self._row[_OFFSET] + self._row[_SIZE])
         has_guid = cursor.i32()
         if has_guid:

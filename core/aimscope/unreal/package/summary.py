@@ -27,6 +27,7 @@ CUSTOM_GUIDS = {
     "framework": "CFFC743F 43B04480 939114DF 171D2073",
     "core": "375EC13C 06E448FB B50084F0 262A717E",
     "tangent": "5579F886 933A4C1F 83BA087B 6361B92F",
+    "blueprints": "B0D832E4 1F894F0D ACCF7EB7 36FD4AA2",
 }
 
 
@@ -44,6 +45,7 @@ class CustomVersions(NamedTuple):
     framework: int
     core: int
     tangent: int
+    blueprints: int
 
 
 def guid_bytes(text: str) -> bytes:

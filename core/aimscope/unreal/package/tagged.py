@@ -1,6 +1,7 @@
 """Tagged properties, in the layout before Unreal 5.4 and in the one since."""
 
 import struct
+from collections.abc import Container
 from typing import Any, NamedTuple, Protocol
 
 from aimscope.files.binary import BinaryError, Cursor
@@ -38,6 +39,7 @@ _BINARY_STRUCTS = {
     "Guid": "<4I",
     "Color": "<4B",
     "IntPoint": "<2i",
+    "RichCurveKey": "<3B6f",
 }
 """The layouts of the structs that are saved whole. `r` is the package's own size of number."""
 _NAME = struct.Struct("<ii")
@@ -51,6 +53,17 @@ _HAS_EXTENSION = 4
 _IS_BINARY = 8
 _IS_TRUE = 16
 _IS_SKIPPED = 32
+
+
+class _EveryName:
+    """A container of all names."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+EVERY_PROPERTY: Container[str] = _EveryName()
+"""Asks a reader for all the properties of an object, such as a Blueprint's variables."""
 
 
 class PackageTables(Protocol):
@@ -90,7 +103,7 @@ class TagReader:
 
     __slots__ = ("_depth", "_package", "_wanted")
 
-    def __init__(self, package: PackageTables, wanted: frozenset[str] | None = None) -> None:
+    def __init__(self, package: PackageTables, wanted: Container[str] | None = None) -> None:
         self._package = package
         self._wanted = wanted or _USUALLY_WANTED
         self._depth = 0
@@ -149,7 +162,7 @@ class TagReader:
     def tags(self, cursor: Cursor) -> dict[str, Any]:
         """Reads properties up to the tag named None, and returns the wanted ones by their names in lower case.
 
-        Of a fixed array it keeps the first element. Raises BinaryError if a tag itself is damaged.
+        A later element of a fixed array is named as in `floatcurves[1]`. Raises BinaryError if a tag itself is damaged.
         """
         if self._depth > _DEEPEST:
             raise cursor.error("structs are nested too deeply")
@@ -162,7 +175,9 @@ class TagReader:
                 return found
             types, size, index, flags = read_tag(cursor)
             start = cursor.skip(size)
-            if key in self._wanted and not index and not flags & _IS_SKIPPED:
+            if index:
+                key = f"{key}[{index}]"
+            if key in self._wanted and not flags & _IS_SKIPPED:
                 if types[0] == "BoolProperty":
                     found[key] = bool(flags & _IS_TRUE)
                     continue
@@ -185,6 +200,8 @@ class TagReader:
                 return cursor.unpack(layout.replace("r", package.real))
             if types[1] in ("SoftObjectPath", "SoftClassPath", "StringAssetReference"):
                 return package.read_soft_path(cursor)
+            if types[1] == "EdGraphPinType":  # Its layout is the pin reader's to know.
+                return cursor.take(cursor.left)
             return self.tags(cursor)
         if kind in _REFERENCES:
             return package.read_reference(cursor)
@@ -224,6 +241,8 @@ class TagReader:
             if package.v4 >= 500:
                 cursor.skip(8)
                 types = self._old_tag(cursor).types
+            elif key == "keys" and cursor.left == count * struct.calcsize(_BINARY_STRUCTS["RichCurveKey"]):
+                types = [types[0], "RichCurveKey"]
             else:
                 types = [types[0], "Vector" if key in ("vertexdata", "staticnavigablegeometry") else ""]
         size = cursor.left // max(count, 1)

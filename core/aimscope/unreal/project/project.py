@@ -109,6 +109,11 @@ class Project:
         """Returns the collision profiles by their names: the engine's, as the project's ini files add to them."""
         return self.config.profiles.by_name
 
+    @property
+    def channels(self) -> tuple[tuple[str, str], ...]:
+        """Returns the name of each collision channel that the project defines, with the GameTraceChannel that it is."""
+        return tuple((channel.name, channel.slot) for channel in self.config.profiles.game_channels)
+
     def definition_files(self) -> list[Path]:
         """Finds the JSON files in the project that may hold the game's definitions."""
         return self.mounts.definition_files()
@@ -269,7 +274,14 @@ class Project:
         self._disk_cache(file).store((self.store.results, actor_files))
 
     def level(
-        self, file: Path, switched_off: Collection[str], reserved: Collection[str], catalog: Catalog, progress: Progress
+        self,
+        file: Path,
+        switched_off: Collection[str],
+        reserved: Collection[str],
+        catalog: Catalog,
+        progress: Progress,
+        *,
+        detect: bool = False,
     ) -> Level:
         """Reads a map with its sub-levels, or a lone asset, as a Level. Raises InputError if that file cannot be read.
 

@@ -13,7 +13,7 @@ from aimscope.game.pawn.camera import pawn_center
 from aimscope.game.pawn.flood import CROUCH, JUMP
 from aimscope.game.pawn.ground import fault_of
 from aimscope.game.routes.access import Way, door_choices
-from aimscope.game.routes.doors import Door
+from aimscope.game.routes.doors import Door, openers_of
 from aimscope.game.routes.lasting_locks import never_unlocked
 from aimscope.game.routes.locks import is_locked
 from aimscope.game.routes.routes import RouteLimits, Routes
@@ -123,7 +123,8 @@ class RouteSearch:
                 search = ViewSearch(question.asked_of(world), with_the_server=self._with_the_server)
                 found = search.as_it_is_or_turned(_door_words(doors, world))
             if found:
-                routes.approach(target_for(self._world, door.primitive_ref.name) for door in doors)
+                openers = [name for door in doors for name in openers_of(self._world, door)]
+                routes.approach(target_for(self._world, name) for name in openers)
                 if all(routes.access.can_move(index) for index in indices):
                     return self._with_lasting_locks(found._replace(doors=doors))
         return None

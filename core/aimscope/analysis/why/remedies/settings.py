@@ -13,17 +13,18 @@ from aimscope.scene.settings import RULES, TUNABLES, Changes, Settings
 _MOST_CHANGES = 3
 _MOST_TIMES_DEFAULT = 2
 """A tunable changes the whole game, so nobody would raise one further to mend one spot."""
-_LONGEST_REACH_CM = _MOST_TIMES_DEFAULT * TUNABLES["InteractionRadius"].default
 _FRACTIONS = ("MinAimDot", "FocusSwitchHysteresis")
 """The tunables that are changed by hundredths. The others are changed by whole centimetres."""
 
 
-def _is_moderate(changes: Changes) -> bool:
+def _highest(name: str, settings: Settings) -> float:
+    """Returns the most that a tunable is raised to. A trace has no default but the project's own."""
+    return _MOST_TIMES_DEFAULT * (float(settings.today[name]) if name == "TraceLength" else TUNABLES[name].default)
+
+
+def _is_moderate(changes: Changes, settings: Settings) -> bool:
     """Tells whether no tunable is set to more than twice its default. A rule may have any value."""
-    return all(
-        isinstance(value, str) or value <= _MOST_TIMES_DEFAULT * TUNABLES[name].default
-        for name, value in changes.items()
-    )
+    return all(isinstance(value, str) or value <= _highest(name, settings) for name, value in changes.items())
 
 
 def _steps_past_a_gate(candidate: Candidate, trace: Trace, settings: Settings) -> Iterator[Changes]:
@@ -46,15 +47,16 @@ def _longer_reaches(question: Question) -> Iterator[Changes]:
     if not question.gatherable_primitives():
         return
     nearest = question.distance_cm()
-    if nearest >= _LONGEST_REACH_CM:
-        return
     settings = question.settings
-    far_reaching = question._replace(settings=settings.changed({"InteractionRadius": _LONGEST_REACH_CM}))
+    name = "TraceLength" if settings.is_trace else "InteractionRadius"
+    if nearest >= _highest(name, settings):
+        return
+    far_reaching = question._replace(settings=settings.changed({name: _highest(name, settings)}))
     candidate = far_reaching.decide().trace.candidate(question.name.actor)
     hit_distance = candidate.score.hit_distance_cm if candidate else None
     for reach in (nearest, hit_distance):
-        if reach is not None and reach > settings.radius_cm:
-            yield {"InteractionRadius": math.floor(reach) + 1}
+        if reach is not None and reach > settings.tunable(name):
+            yield {name: math.floor(reach) + 1}
 
 
 def _next_steps(question: Question, decision: Decision) -> Iterator[Changes]:
@@ -65,14 +67,15 @@ def _next_steps(question: Question, decision: Decision) -> Iterator[Changes]:
             yield {"InteractionRadius": math.ceil(server.pivot_distance_cm / RANGE_IN_RADII)}
         return
     candidate = decision.trace.candidate(question.name.actor)
-    if candidate:
+    if candidate and not question.settings.is_trace:
         yield from _steps_past_a_gate(candidate, decision.trace, question.settings)
     yield from _longer_reaches(question)
 
 
 def _steps_to_todays_rules(settings: Settings) -> list[Changes]:
     """Returns, for each rule that is not as in today's game, the change that sets it back."""
-    return [{name: settings.today[name]} for name in RULES if settings.rule(name) != settings.today[name]]
+    changed = [name for name in RULES if settings.rule(name) != settings.today[name]]
+    return [{name: settings.today[name]} for name in changed if settings.applies(name)]
 
 
 def _change_words(name: str, value: float | str, settings: Settings) -> str:
@@ -110,7 +113,7 @@ def _try_one_more_change(
         for step in (*rule_steps, *_next_steps(so_far, so_far.decide())):
             changes = {**start, **step}
             names = frozenset(changes)
-            if changes == start or names in working or not _is_moderate(step):
+            if changes == start or names in working or not _is_moderate(step, question.settings):
                 continue
             if succeeds(_with_changes(question, changes), with_the_server=with_the_server):
                 working[names] = changes

@@ -157,7 +157,7 @@ class ViewSearch:
         parameters = Parameters.of(question.settings)
         picks = np.empty(len(directions), np.int64)
         gives_focus = np.ones(len(directions), dtype=bool)
-        for incumbent in {_NO_INCUMBENT, slot_of_incumbent(question.world, question.incumbent)}:
+        for incumbent in {_NO_INCUMBENT, slot_of_incumbent(question.world, question.incumbent, question.settings)}:
             sweep_views(self._context, eyes, directions, incumbent, parameters, picks)
             gives_focus &= np.isin(picks, self._wanted_slots)
         return gives_focus

@@ -61,9 +61,10 @@ class Settler:
         return outcome
 
     def _needed_for(self, doors: tuple[int, ...]) -> list[Name]:
-        """Returns those of some doors that cannot be moved yet, and whatever holds their keys."""
-        shut = [self._doors.all[door].primitive_ref for door in doors if not self._access.is_movable[door]]
-        return [*(door.name for door in shut), *self._access.locks.key_holders(shut)]
+        """Returns what moves those of some doors that cannot be moved yet, and whatever holds their keys."""
+        shut = [door for door in doors if not self._access.is_movable[door]]
+        key_holders = self._access.locks.key_holders([door.primitive_ref for door in self._doors.at(shut)])
+        return [*(name for door in shut for name in self._doors.openers[door]), *key_holders]
 
     def settle(self, target: Target) -> bool:
         """Explores until a route gets the target or none can, and tells whether it came that far without giving up."""

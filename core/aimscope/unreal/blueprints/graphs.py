@@ -1,0 +1,178 @@
+"""The graphs of one Blueprint: its nodes, its events and its functions. A node is read when it is first needed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from aimscope.files.binary import BinaryError
+from aimscope.unreal.blueprints.pins import Pin, PinKey, read_pins
+from aimscope.unreal.objects import ObjectRef, Properties
+from aimscope.unreal.package.package import Export, Package
+
+_NODE_KEYS = frozenset(
+    """pins functionreference variablereference eventreference delegatereference membername memberparent
+    memberparentclass memberscope bselfcontext customfunctionname eventsignaturename eventsignatureclass
+    componentpropertyname delegatepropertyname inputkey keyname inputactionname inputaction macrographreference
+    macrograph boundgraph bcanhaveoutputs timelinename targettype localvariables varname defaultvalue enum
+    enabledstate bisnodeenabled structtype selectedfunctionname""".split()  # noqa: SIM905
+)
+_BLUEPRINT_KEYS = frozenset(("implementedinterfaces", "interface", "graphs", "newvariables", "varname"))
+INPUT_KINDS = ("InputKey", "InputAction", "EnhancedInputAction")
+_EVENT_KINDS = frozenset(("Event", "CustomEvent", "ComponentBoundEvent", *INPUT_KINDS))
+_NODE_CLASS = "K2Node_"
+
+
+def member_name(reference: Properties) -> str:
+    """Returns the name of the function, the event or the variable that a member reference means."""
+    return reference.text("membername")
+
+
+def member_parent(reference: Properties) -> str:
+    """Returns the path of the class that a member reference names, or "" if it means one of the actor's own."""
+    if reference.flag("bselfcontext"):
+        return ""
+    return reference.path("memberparent") or reference.path("memberparentclass")
+
+
+class Node:
+    """One node of a graph. Whatever reads its properties or its pins raises one of READ_FAULTS if they are damaged."""
+
+    def __init__(self, graphs: "Graphs", export: Export) -> None:
+        self.graphs = graphs
+        self.export = export
+        self.kind = export.class_name.rpartition(_NODE_CLASS)[2]
+        """Its class without the prefix, such as "CallFunction"."""
+
+    @cached_property
+    def properties(self) -> Properties:
+        """Returns those of its properties that say what it is."""
+        return Properties(self.export.read_properties(_NODE_KEYS))
+
+    @cached_property
+    def all_pins(self) -> dict[PinKey, Pin]:
+        """Returns its pins in their order, with the parts of those that are split."""
+        return {pin.key: pin for pin in read_pins(self.export, self.properties)}
+
+    @cached_property
+    def pins(self) -> list[Pin]:
+        """Returns its pins in their order, without the parts of split ones, and without those that it has lost."""
+        return [pin for pin in self.all_pins.values() if not (pin.whole or pin.is_orphaned)]
+
+    def inputs(self) -> list[Pin]:
+        """Returns the pins by which it takes values."""
+        return [pin for pin in self.pins if not pin.is_output and pin.type.category != "exec"]
+
+    def outputs(self) -> list[Pin]:
+        """Returns the pins by which it gives values."""
+        return [pin for pin in self.pins if pin.is_output and pin.type.category != "exec"]
+
+    def exits(self) -> list[Pin]:
+        """Returns the pins by which the flow leaves it."""
+        return [pin for pin in self.pins if pin.is_output and pin.type.category == "exec"]
+
+    def pin(self, name: str, *, is_output: bool = False) -> Pin | None:
+        """Returns the pin of one direction that has a name in any letter case, or None."""
+        wanted = name.lower()
+        return next((pin for pin in self.pins if pin.is_output == is_output and pin.name.lower() == wanted), None)
+
+    @cached_property
+    def is_pure(self) -> bool:
+        """Tells whether it takes no part in the flow, and so is worked out whenever one of its values is wanted."""
+        return all(pin.type.category != "exec" for pin in self.pins)
+
+    @property
+    def is_disabled(self) -> bool:
+        """Tells whether it is switched off, so that the flow passes through it."""
+        return self.properties.enum("enabledstate") == "disabled" or not self.properties.flag("bisnodeenabled", True)
+
+    @cached_property
+    def function(self) -> str:
+        """Returns the name of the function that it calls, or "" if it calls none."""
+        return member_name(self.properties.struct("functionreference"))
+
+    @cached_property
+    def name(self) -> str:
+        """Returns the name of the event or the function that it begins. For an input, that is its key or its action."""
+        own = self.properties
+        if self.kind == "FunctionEntry":
+            return self.export.outer.name if self.export.outer else ""
+        if self.kind == "EnhancedInputAction":
+            return own.path("inputaction").rpartition(".")[2]
+        names = (
+            own.text("delegatepropertyname"),
+            own.struct("inputkey").text("keyname") or own.text("inputactionname"),
+            own.text("customfunctionname") if self.kind == "CustomEvent" else "",
+            member_name(own.struct("eventreference")) or own.text("eventsignaturename"),
+        )
+        return next(filter(None, names), "")
+
+
+class Graphs:
+    """All the graphs in one Blueprint's package. Raises one of READ_FAULTS where they are damaged."""
+
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self._nodes: dict[int, Node] = {}
+        top_level = package.exports_under(0)
+        self._blueprint = next((export for export in top_level if export.class_name.endswith("Blueprint")), None)
+
+    def node(self, index: int) -> Node:
+        """Returns the node that is the export at an index."""
+        if index not in self._nodes:
+            self._nodes[index] = Node(self, self.package.export(index))
+        return self._nodes[index]
+
+    def pin(self, key: PinKey) -> tuple[Node, Pin]:
+        """Returns the pin that a link leads to, after its node. Raises BinaryError if it is not there."""
+        node = self.node(key[0])
+        pin = node.all_pins.get(key)
+        if pin is None:
+            raise BinaryError("a link leads to no pin", self.package.summary.exports[1])
+        return node, pin
+
+    def nodes_in(self, graph: Export) -> list[Node]:
+        """Returns the nodes of one graph."""
+        return [self.node(export.index) for export in graph.children if _NODE_CLASS in export.class_path]
+
+    @cached_property
+    def _graphs(self) -> list[Export]:
+        """Returns the graphs that the designer drew, without the compiler's copies and the graphs inside nodes."""
+        children = self._blueprint.children if self._blueprint else ()
+        graphs = [child for child in children if child.class_name == "EdGraph"]
+        return [graph for graph in graphs if not (graph.name.startswith("ExecuteUbergraph") or "_MERGED" in graph.name)]
+
+    def every_node(self) -> Iterator[Node]:
+        """Yields the nodes of all graphs, with those that are collapsed into other nodes."""
+        graphs = list(self._graphs)
+        for graph in graphs:  # It grows meanwhile. An export has one outer, so none comes twice.
+            for node in self.nodes_in(graph):
+                yield node
+                if node.kind == "Composite":
+                    graphs += [child for child in node.export.children if child.class_name == "EdGraph"]
+
+    @cached_property
+    def entries(self) -> list[Node]:
+        """Returns the nodes at which an event or a function begins."""
+        return [node for node in self.every_node() if node.kind in _EVENT_KINDS or node.kind == "FunctionEntry"]
+
+    @cached_property
+    def callable(self) -> dict[str, Node]:
+        """Returns the node at which each event or function that can be called begins, by its name in lower case."""
+        named = (node for node in self.entries if node.kind in ("Event", "CustomEvent", "FunctionEntry"))
+        return {node.name.lower(): node for node in named}
+
+    @cached_property
+    def _properties(self) -> Properties:
+        return Properties(self._blueprint.read_properties(_BLUEPRINT_KEYS) if self._blueprint else {})
+
+    @cached_property
+    def interfaces(self) -> dict[str, list[str]]:
+        """Returns the path of each interface that this Blueprint itself implements, with the names of its functions."""
+        return {
+            entry.path("interface"): [graph.path[-1] for graph in entry.items("graphs", ObjectRef)]
+            for entry in self._properties.structs("implementedinterfaces")
+        }
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """Returns the names, in lower case, of the variables that this Blueprint itself declares."""
+        return {entry.text("varname").lower() for entry in self._properties.structs("newvariables")}
