@@ -27,14 +27,15 @@ def _png(pixels):
 
 
 def set_thumbnail(package, pixels, *, jpeg=False):
-    """`pixels` are rows of red, green and blue, at most 128 by 128. Unreal saves red and blue swapped."""
+    """`pixels` are rows of red, green and blue, for a PNG at most 128 by 128. Unreal saves red and blue swapped."""
     swapped = np.ascontiguousarray(np.asarray(pixels, np.uint8)[..., ::-1])
     height, width, _ = swapped.shape
-    data = _png(swapped)
     if jpeg:
         buffer = io.BytesIO()
         Image.fromarray(swapped).save(buffer, "JPEG", quality=95)
         data = buffer.getvalue()
+    else:
+        data = _png(swapped)
     package.thumbnail = pack("iii", width, -height if jpeg else height, len(data)) + data
 
 

@@ -15,6 +15,7 @@ from aimscope_app.model.material_colors import MaterialColors
 from aimscope_app.model.old_bugs import OldBugSwitch
 from aimscope_app.model.opener import Opener
 from aimscope_app.model.operations import OperationQueue
+from aimscope_app.model.plan import PlanModel
 from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.model.recovery import Recovery
@@ -43,6 +44,7 @@ class AppModel(QObject):
         self.game_log = GameLogModel(self.session)
         self.reach = ReachModel(self.session, self)
         self.audit = AuditModel(self.editor)
+        self.plan = PlanModel(self.session, self.audit, self.game_log)
         self.remedies = RemedyModel(self.editor, self.audit)
         self.checks = ChecksModel(self.editor)
         self._gc_timer = GcTimer(self.session)

@@ -45,7 +45,7 @@ def _places(frame: FrameParams, items: Ints) -> Floats:
     render_scene = frame.render_scene
     centers = render_scene.center[items]
     to_the_eye = frame.camera.pose.location - centers
-    extents = np.abs(render_scene.half_axes(items)).sum(axis=2)
+    extents = render_scene.extents(items)
     share_in_the_box = (extents / np.maximum(np.abs(to_the_eye), 1e-6)).min(axis=1, keepdims=True)
     places = centers + to_the_eye * np.minimum(share_in_the_box, 0.9)
     cm_per_pixel = np.linalg.norm(to_the_eye, axis=1) * frame.pixel_ratio / frame.camera.focal_pixels

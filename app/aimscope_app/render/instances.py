@@ -63,14 +63,17 @@ def stroked(wire: Wire, matrices: Floats, stroke: Stroke) -> Batch:
     return batch(wire, matrices, stroke.color, _stroke_style(stroke))
 
 
-def _by_model(render_scene: RenderScene, items: Ints, camera: Camera) -> tuple[Ints, list[tuple[Model, slice]]]:
-    """Returns the items sorted into runs, and each run's model. In a level, small ones get a coarser model."""
+def _pixel_radii(render_scene: RenderScene, items: Ints, camera: Camera) -> Floats:
+    """Returns each item's radius on the screen. Outside a level it is infinite, so that nothing is drawn coarser."""
+    if not render_scene.is_in_a_project:
+        return np.full(len(items), np.inf)
+    return render_scene.pixel_radii(items, camera.pose.location, camera.focal_pixels)
+
+
+def _by_model(render_scene: RenderScene, items: Ints, pixel_radii: Floats) -> tuple[Ints, list[tuple[Model, slice]]]:
+    """Returns the items sorted into runs, and each run's model. Small ones get a coarser model."""
     keys = render_scene.model[items] * _SIZE_STEPS
-    if render_scene.is_in_a_project:
-        pixels = render_scene.pixel_radii(items, camera.pose.location, camera.focal_pixels)
-        keys += np.log2(np.maximum(pixels, 1.0)).clip(max=_SIZE_STEPS - 1).astype(np.int64)
-    else:
-        keys += _SIZE_STEPS - 1
+    keys += np.log2(np.maximum(pixel_radii, 1.0)).clip(max=_SIZE_STEPS - 1).astype(np.int64)
     order = keys.argsort(kind="stable")
     keys = keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
@@ -87,14 +90,19 @@ def _by_model(render_scene: RenderScene, items: Ints, camera: Camera) -> tuple[I
 
 def solid_items(render_scene: RenderScene, items: Ints, camera: Camera) -> list[Batch]:
     """Returns the batches that draw the given draw items as solids, in as much detail as the camera needs."""
-    items, runs = _by_model(render_scene, items, camera)
+    return solids_at_sizes(render_scene, items, _pixel_radii(render_scene, items, camera))
+
+
+def solids_at_sizes(render_scene: RenderScene, items: Ints, pixel_radii: Floats) -> list[Batch]:
+    """Returns the batches that draw the given draw items as solids, in as much detail as their sizes need."""
+    items, runs = _by_model(render_scene, items, pixel_radii)
     instances = _instances(render_scene.matrix[items], render_scene.color[items], render_scene.style[items])
     return [_unmirrored(model, instances[run]) for model, run in runs]
 
 
 def wire_items(render_scene: RenderScene, items: Ints, stroke: Stroke, camera: Camera) -> list[Batch]:
     """Returns the batches that draw the given draw items as wire, in as much detail as the camera needs."""
-    items, runs = _by_model(render_scene, items, camera)
+    items, runs = _by_model(render_scene, items, _pixel_radii(render_scene, items, camera))
     return [stroked(model.wire, render_scene.matrix[items[run]], stroke) for model, run in runs]
 
 

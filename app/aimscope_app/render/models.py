@@ -146,15 +146,15 @@ class Model:
 class TerrainPatch(Model):
     """A square of a landscape's tile. Its triangles are made each time that they go to the GPU, and never kept."""
 
-    def __init__(self, grid: HeightGrid, x: int, y: int, stride: int = 1) -> None:
-        self._grid = grid
+    def __init__(self, grid: HeightGrid, x: int, y: int, stride: int = 1, quads: int = _PATCH_QUADS) -> None:
+        self.grid = grid
         self._corner = (x, y)
         self._stride = stride
         self._coarse = {}
         self.regular = False
-        self.triangles = 2 * (_PATCH_QUADS // stride) ** 2
+        self.triangles = 2 * (quads // stride) ** 2
         last = len(grid.heights) - 1
-        end_x, end_y = min(x + _PATCH_QUADS, last), min(y + _PATCH_QUADS, last)
+        end_x, end_y = min(x + quads, last), min(y + quads, last)
         self._samples = (np.append(np.arange(x, end_x, stride), end_x), np.append(np.arange(y, end_y, stride), end_y))
         heights = grid.heights[y : end_y + 1, x : end_x + 1]
         low = np.array([x, y, heights.min()], float)
@@ -168,7 +168,7 @@ class TerrainPatch(Model):
         for stride in _COARSE_STRIDES:
             if side_pixels <= _PIXELS_A_QUAD * _PATCH_QUADS / stride:
                 if stride not in self._coarse:
-                    self._coarse[stride] = TerrainPatch(self._grid, *self._corner, stride)
+                    self._coarse[stride] = TerrainPatch(self.grid, *self._corner, stride)
                 return self._coarse[stride]
         return self
 
@@ -178,16 +178,16 @@ class TerrainPatch(Model):
         x, y = np.meshgrid(*self._samples)
         width = x.shape[1]
         first_corners = np.arange(x.size).reshape(x.shape)[:-1, :-1]
-        if self._grid.holes is not None:
-            first_corners = first_corners[~self._grid.holes[y, x][:-1, :-1]]
+        if self.grid.holes is not None:
+            first_corners = first_corners[~self.grid.holes[y, x][:-1, :-1]]
         faces = first_corners.reshape(-1, 1, 1) + np.array([[0, 1, width + 1], [0, width + 1, width]])
-        return Mesh(np.stack([x, y, self._grid.heights[y, x]], axis=-1).reshape(-1, 3), faces.reshape(-1, 3))
+        return Mesh(np.stack([x, y, self.grid.heights[y, x]], axis=-1).reshape(-1, 3), faces.reshape(-1, 3))
 
     @property
     def vertices(self) -> np.ndarray:
         """Returns nine floats for each corner of each face, with normals from the slopes and no creases."""
         mesh = self.mesh
-        heights = self._grid.heights
+        heights = self.grid.heights
         x, y, _ = mesh.vertices.astype(np.int64).T
         left, right = np.clip([x - self._stride, x + self._stride], 0, len(heights) - 1)
         back, ahead = np.clip([y - self._stride, y + self._stride], 0, len(heights) - 1)
@@ -199,7 +199,7 @@ class TerrainPatch(Model):
     @cached_property
     def wire(self) -> Wire:
         """Returns the lines of its grid as wire: only every fourth, if the patch has full detail."""
-        coarse = self if self._stride > 1 else TerrainPatch(self._grid, *self._corner, _WIRE_STRIDE)
+        coarse = self if self._stride > 1 else TerrainPatch(self.grid, *self._corner, _WIRE_STRIDE)
         corners = coarse.mesh.corners()
         return Wire(np.concatenate([corners[::2, :2], corners[1::2, ::2]]))
 
@@ -250,6 +250,7 @@ class ModelCache:
         self._of_meshes = {CYLINDER.mesh: CYLINDER}
         self._of_sections: dict[tuple[Mesh, bytes], Model] = {}
         self._patches: dict[Mesh, list[Model]] = {}
+        self._whole_tiles: dict[tuple[Mesh, int], Model] = {}
 
     def all_of(self, shape: Shape, size: Vec3) -> tuple[list[Model], Vec3]:
         """Returns the models that draw a shape, and the scale that gives them `size`.
@@ -264,6 +265,12 @@ class ModelCache:
             starts = range(0, len(grid.heights) - 1, _PATCH_QUADS)
             self._patches[grid] = [TerrainPatch(grid, x, y) for y in starts for x in starts]
         return self._patches[grid], size
+
+    def whole_tile(self, grid: HeightGrid, stride: int) -> Model:
+        """Returns one model for all of a landscape's tile, which has every `stride`th of its samples."""
+        if (grid, stride) not in self._whole_tiles:
+            self._whole_tiles[grid, stride] = TerrainPatch(grid, 0, 0, stride, len(grid.heights) - 1)
+        return self._whole_tiles[grid, stride]
 
     def of_sections(self, sections: SectionedMesh) -> Model:
         """Returns the model for a mesh whose triangles have several materials."""

@@ -10,8 +10,11 @@ import numpy as np
 from aimscope.geometry.transforms import Floats, Ints
 from aimscope.scene.actors import Geometry
 
-PROP, BUILDING, TERRAIN = range(3)
-"""The roles of a draw item. The shader darkens a building's floors, and bares a terrain's steep slopes."""
+PROP, BUILDING, TERRAIN, PAINTED_BUILDING = range(4)
+"""The roles of a draw item. The shader darkens a building's floors, and bares a terrain's steep slopes.
+
+A painted building keeps the colour that its scene gives it. A plan still cuts it as a wall.
+"""
 
 _BUILDINGS = np.array(
     [

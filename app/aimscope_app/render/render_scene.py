@@ -15,7 +15,7 @@ from aimscope.scene.world.world import World
 from aimscope_app.render.clusters import Clusters
 from aimscope_app.render.draw_items import ItemMaker, NewItems
 from aimscope_app.render.models import TerrainPatch
-from aimscope_app.render.plain_colors import BUILDING, PROP, TERRAIN, plain_colors
+from aimscope_app.render.plain_colors import BUILDING, PAINTED_BUILDING, PROP, TERRAIN, plain_colors
 
 _SHORTEST_WALL_CM = 220.0
 _PREPARED_CM = 5000.0
@@ -24,7 +24,7 @@ _LEAST_OPACITY_FOR_A_SHADOW = 0.6
 _NEAR_THE_GROUND_CM = 50.0
 _HIGHEST_GROUND_CM = 250.0
 _SMALLEST_ROOM_CM = 300.0
-_STYLE_IS_PLACEHOLDER, _STYLE_HIDES_EDGES, _STYLE_FIRST_MATERIAL, STYLE_ROLE = range(4)
+_STYLE_IS_PLACEHOLDER, STYLE_HIDES_EDGES, _STYLE_FIRST_MATERIAL, STYLE_ROLE = range(4)
 """The columns of `style` that the solids' shader reads."""
 _COLUMNS: dict[str, DTypeLike] = {
     "primitive": "i8",
@@ -93,6 +93,10 @@ class RenderScene:
         halves = self._maker.boxes.array["half"][self._uses["box"][items], np.newaxis]
         return np.asarray(self.matrix[items, :, :3] * halves)
 
+    def extents(self, items: Ints) -> Floats:
+        """Returns how far each draw item reaches from its centre along each axis of the world."""
+        return np.asarray(np.abs(self.half_axes(items)).sum(axis=2))
+
     def _add_items(self) -> None:
         """Adds the items of the primitives that the World has gained since the last call."""
         slots = range(self._primitive_count, len(self.world.primitives))
@@ -139,7 +143,7 @@ class RenderScene:
             is_sky = (thin >= BACKDROP_CM) & (flags & BLOCKS_PAWN == 0)
             self.radius[items][is_sky] = -np.inf
         else:  # A hand-built wall is often several boxes, whose edges would show as seams.
-            self.style[items, _STYLE_HIDES_EDGES] = of_a_wall
+            self.style[items, STYLE_HIDES_EDGES] = of_a_wall
 
     def _give_colors(self, items: slice, new: NewItems, roles: Ints) -> None:
         """Gives the new items their materials, and a plain colour to each that has no colour of its own."""
@@ -148,7 +152,8 @@ class RenderScene:
         extents = frames.shape_sets["extent"][shape_sets] * frames.placed["scale"][new.primitive]
         plain = plain_colors(roles, self._maker.geometries.array["mesh_key"][shape_sets], extents)
         self.color[items] = np.where(new.has_own_color[:, np.newaxis], new.color, plain)
-        self.style[items, STYLE_ROLE] = np.where(new.has_own_color, PROP, roles)
+        is_painted = new.has_own_color & (roles == BUILDING)
+        self.style[items, STYLE_ROLE] = np.where(is_painted, PAINTED_BUILDING, roles)
         self.style[items, _STYLE_FIRST_MATERIAL] = new.first_material
 
     def prepare_models(self, eye: Vec3, progress: Progress) -> None:

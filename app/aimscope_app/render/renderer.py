@@ -22,6 +22,7 @@ from aimscope_app.render.hud import Hud, lay_out_hud
 from aimscope_app.render.instances import Batch
 from aimscope_app.render.map_layer import MapLayer
 from aimscope_app.render.models import Model
+from aimscope_app.render.plan import PlanParams, PlanRenderer
 from aimscope_app.render.render_scene import RenderScene
 from aimscope_app.render.shadows import TO_LIGHT, ShadowMap
 from aimscope_app.render.text import TextSprite, sprite_image
@@ -119,7 +120,9 @@ class Renderer:
         self._shadows = ShadowMap()
         self._atmosphere = Atmosphere(self._buffers)
         self._materials = MaterialTexture()
-        self._surface = Framebuffer(min(_SAMPLES, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))))
+        self._samples = min(_SAMPLES, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES)))
+        self._surface = Framebuffer(self._samples)
+        self._plan: PlanRenderer | None = None
         self._draft_surface = Framebuffer()
         self._mask = Framebuffer()
         self._sprite_textures: dict[TextSprite, int] = {}
@@ -139,17 +142,32 @@ class Renderer:
             surface.release()
         for holder in (self._shadows, self._atmosphere, self._materials, self._map):
             holder.release()
+        if self._plan:
+            self._plan.release()
         self._buffers.clear()
         GL.glDeleteTextures([0, *self._sprite_textures.values()])
+
+    def _turn_to(self, render_scene: RenderScene) -> None:
+        """Frees the models of the scene that was drawn last, if this is another."""
+        if render_scene is not self._render_scene:
+            self._render_scene = render_scene
+            self._buffers.clear()
+
+    def draw_plan(self, plan: PlanParams) -> bytes:
+        """Draws a plan on a surface of its own, and returns its pixels as RGBA bytes with the top row first."""
+        self._plan = self._plan or PlanRenderer(self._buffers, self._samples)
+        self._turn_to(plan.render_scene)
+        plan.render_scene.follow_world()
+        _reset_state()
+        self._materials.bind(plan.render_scene.materials)
+        return self._plan.draw(plan)
 
     def draw(self, frame: FrameParams, framebuffer: int, *, draft: bool = False) -> None:
         """Draws a whole frame into the OpenGL framebuffer of the given name.
 
         A `draft` has fewer pixels and no antialiasing, which are most of a frame's cost in software.
         """
-        if frame.render_scene is not self._render_scene:
-            self._render_scene = frame.render_scene
-            self._buffers.clear()
+        self._turn_to(frame.render_scene)
         overlay = _overlay_of(frame)
         solid, ghosted = frame.solid_and_ghosted()
         size = (frame.camera.width, frame.camera.height)

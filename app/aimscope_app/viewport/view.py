@@ -18,6 +18,7 @@ from aimscope_app.render.camera import Camera
 from aimscope_app.render.context import is_usable
 from aimscope_app.render.frame_params import FrameParams
 from aimscope_app.render.hud import Hud
+from aimscope_app.render.plan import PlanParams
 from aimscope_app.render.renderer import BACKGROUND, Renderer
 from aimscope_app.viewport.gizmo_controller import GizmoController
 from aimscope_app.viewport.navigation import Navigator
@@ -28,6 +29,13 @@ _MOST_STALE_ERRORS = 8
 _ADDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _PULLED_BACK_CM = 4.0
 """The camera rides on the capsule's very front, so against a wall its near plane would look through."""
+
+
+def _drop_stale_errors() -> None:
+    """Clears the errors that Qt may have left behind, which PyOpenGL would blame on our next call."""
+    for _ in range(_MOST_STALE_ERRORS):
+        if GL.glGetError() == GL.GL_NO_ERROR:
+            break
 
 
 class View(QOpenGLWidget):
@@ -130,6 +138,17 @@ class View(QOpenGLWidget):
         picture: QImage = self.grabFramebuffer()
         return picture
 
+    def plan_picture(self, plan: PlanParams) -> QImage | None:
+        """Draws a plan with the models that this view has on the GPU. Returns None if it has no renderer yet."""
+        if self._renderer is None:
+            return None
+        self.makeCurrent()
+        _drop_stale_errors()
+        pixels = self._renderer.draw_plan(plan)
+        self.doneCurrent()
+        picture = QImage(pixels, plan.area.width, plan.area.height, QImage.Format.Format_RGBX8888)
+        return picture.convertToFormat(QImage.Format.Format_RGB32)
+
     def _redraw(self) -> None:
         if self.drafts_in_motion:
             self._refine.start()
@@ -197,9 +216,7 @@ class View(QOpenGLWidget):
 
     def draw(self, *, draft: bool) -> None:
         """Draws the scene into the widget's framebuffer, or only the background if there is no scene or no renderer."""
-        for _ in range(_MOST_STALE_ERRORS):  # Qt may leave errors behind, which PyOpenGL would blame on our next call.
-            if GL.glGetError() == GL.GL_NO_ERROR:
-                break
+        _drop_stale_errors()
         if self._renderer and self.session.is_open:
             self._renderer.draw(self.frame(), self.defaultFramebufferObject(), draft=draft)
             self.frames_drawn += 1

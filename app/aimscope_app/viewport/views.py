@@ -1,4 +1,4 @@
-"""The player's view and the observer's, side by side."""
+"""The player's view, and beside it the observer's or the plan."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QSplitter, QWidget
 
 from aimscope.checks.steps import Release
 from aimscope.game.pawn.camera import camera_on
@@ -15,13 +15,15 @@ from aimscope.geometry.transforms import UP, ZERO, Pose, Vec3, along, as_vec3, l
 from aimscope.scene.world.world import PrimitiveRef
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.operations import BlockingWork
+from aimscope_app.model.plan import PlanModel
 from aimscope_app.model.reach import ReachModel, Situation
 from aimscope_app.render.camera import framing
 from aimscope_app.viewport.gizmo_controller import GizmoController
+from aimscope_app.viewport.plan_panel import PlanPanel
 from aimscope_app.viewport.rigs import TOP_ROTATION, ObserverRig, PlayerRig
 from aimscope_app.viewport.view import View
 
-MODES = ("Player", "Observer", "Both")
+MODES = ("Player", "Observer", "Both", "Plan")
 _SMALLEST_FRAMED_RADIUS_CM = 25.0
 _FRAMING_MARGIN = 1.2
 _TOP_RADIUS_PER_REACH = 1.5
@@ -32,12 +34,12 @@ _DEEPEST_FLOOR_CM = 200.0
 
 
 class Views(QSplitter):
-    """The splitter that holds both views, and knows which of them takes the keys."""
+    """The splitter that holds both views and the plan, and knows which of them takes the keys."""
 
     mode_changed = Signal(str)
     refused = Signal(str)
 
-    def __init__(self, editor: Editor, reach: ReachModel) -> None:
+    def __init__(self, editor: Editor, reach: ReachModel, plan: PlanModel) -> None:
         super().__init__()
         session = editor.session
         self._session = session
@@ -47,8 +49,15 @@ class Views(QSplitter):
         self.observer_rig = ObserverRig(session, self)
         self.player = View(PlayerRig(session, self), self.handles, self.reach)
         self.observer = View(self.observer_rig, self.handles, self.reach)
+        self.plan = PlanPanel(plan, reach, self.player.plan_picture)
+        self.plan.hide()
+        self._right_side = QWidget()
+        row = QHBoxLayout(self._right_side)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.observer)
+        row.addWidget(self.plan)
         self.addWidget(self.player)
-        self.addWidget(self.observer)
+        self.addWidget(self._right_side)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(3)
         self.setSizes([1000, 1000])
@@ -57,6 +66,8 @@ class Views(QSplitter):
         session.state_changed.connect(self._leave_play_when_paused)
         session.frame_began.connect(self._yield_to_menus)
         application.focusChanged.connect(self._focus_moved)
+        plan.refused.connect(self.refused)
+        self.plan.view.selection_clicked.connect(lambda: editor.operations.submit(self.bring_player_to_selection()))
 
     @property
     def leading(self) -> View:
@@ -64,16 +75,20 @@ class Views(QSplitter):
         return self.observer if self.mode == "Observer" else self.player
 
     def set_mode(self, mode: str) -> None:
-        """Shows the player's view, the observer's or both, as one of MODES says."""
+        """Shows the player's view, the observer's, both, or the player's beside the plan, as one of MODES says."""
         self.mode = mode
         self.player.is_alone = self.observer.is_alone = mode != "Both"
         self.player.setVisible(mode != "Observer")
-        self.observer.setVisible(mode != "Player")
+        self.observer.setVisible(mode in ("Observer", "Both"))
+        self.plan.setVisible(mode == "Plan")
+        self._right_side.setVisible(mode != "Player")
         self.mode_changed.emit(mode)
 
     def swap(self) -> None:
         """Switches to the other camera: to its view if only one is shown, else by giving it the keyboard focus."""
-        if self.mode != "Both":
+        if self.mode == "Plan":
+            (self.player if self.plan.view.hasFocus() else self.plan.view).setFocus()
+        elif self.mode != "Both":
             self.set_mode("Player" if self.mode == "Observer" else "Observer")
             self.leading.setFocus()
         elif self.observer.hasFocus():
@@ -114,8 +129,11 @@ class Views(QSplitter):
     def frame_selection(self) -> None:
         """Moves a camera so that the selection fills its view.
 
-        It moves the observer whenever that is shown, since moving the player would change the answer.
+        It moves the observer or the plan whenever that is shown, since moving the player would change the answer.
         """
+        if self.mode == "Plan":
+            self.plan.view.frame_selection()
+            return
         sphere = self._selection_sphere()
         if sphere is None:
             return
@@ -131,7 +149,7 @@ class Views(QSplitter):
         state = self._session.state
         center, radius = self._selection_sphere() or (state.view.location, 0.0)
         radius = min(max(radius, _TOP_RADIUS_PER_REACH * state.settings.radius_cm), _LARGEST_TOP_RADIUS_CM)
-        if self.mode == "Player":
+        if self.mode in ("Player", "Plan"):
             self.set_mode("Both")
         # The camera turns first, since its field of view, which the framing needs, is narrower from above.
         self.observer_rig.move_to(Pose(center, TOP_ROTATION))

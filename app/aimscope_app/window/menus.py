@@ -27,7 +27,7 @@ MANUAL = Path(sys.prefix).parent / "manual" / "index.html"
 """Where the download for Windows has it."""
 
 # The choices of each group by the keys of their actions. A choice is also its action's text, and what is stored.
-_VIEW_MODES = {"view.player": "Player", "view.observer": "Observer", "view.both": "Both"}
+_VIEW_MODES = {"view.player": "Player", "view.observer": "Observer", "view.both": "Both", "view.plan": "Plan"}
 _GIZMO_MODES = {"gizmo.move": "Move", "gizmo.rotate": "Rotate", "gizmo.scale": "Scale"}
 _THEMES = {"theme.system": "System", "theme.light": "Light", "theme.dark": "Dark"}
 _GRID_STEPS_CM = {f"{step} cm": float(step) for step in (1, 5, 10, 50, 100)}
@@ -248,6 +248,8 @@ class Menus:
         views = self._panels.views
         outliner = self._panels.outliner
         modes = self._add_choices(menu, _VIEW_MODES, views.set_mode)
+        modes["Plan"].setShortcut(QKeySequence("Alt+L"))
+        modes["Plan"].setToolTip("The plan of the level (Alt+L)")
         views.mode_changed.connect(lambda mode: modes[mode].setChecked(True))
         self._add(menu, "view.swap", "&Swap player and observer", views.swap, "F8")
         follow = self._add_switch(menu, "view.follow", "Observer follows &player", views.follow_player, "Shift+F")

@@ -38,7 +38,7 @@ class PanelSet:
     def __init__(self, model: AppModel) -> None:
         session = model.session
         self.banner = Banner()
-        self.views = Views(model.editor, model.reach)
+        self.views = Views(model.editor, model.reach, model.plan)
         self.inspector = Inspector(model.editor)
         self.changes = ChangesPanel(model.editor)
         self.imports = ImportPanel(model.editor)

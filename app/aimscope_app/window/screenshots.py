@@ -34,7 +34,7 @@ class Screenshots:
         """Returns a PNG of the views on show, side by side, that carries what is needed to return to them."""
         session = self._session
         views = self._views
-        shown = [view for view in (views.player, views.observer) if view.isVisible()]
+        shown = [view for view in (views.player, views.observer, views.plan) if view.isVisible()]
         pictures = [ImageQt.fromqimage(view.fine_picture()) for view in shown]
         sheet = Image.new("RGB", (sum(picture.width for picture in pictures), pictures[0].height))
         left = 0

@@ -13,7 +13,7 @@ from aimscope_app.window.icons import icon
 
 _GROUPS = (
     (("file.open", "file.save"), math.inf),
-    (("view.player", "view.observer", "view.both"), 950),
+    (("view.player", "view.observer", "view.both", "view.plan"), 950),
     (("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit"), 1400),
     (("view.follow", "view.top"), 1750),
 )
@@ -24,6 +24,7 @@ _ICONS = {
     "view.player": "player",
     "view.observer": "observer",
     "view.both": "both",
+    "view.plan": "plan",
     "game.play": "play",
     "game.restart": "restart",
     "dock.timeline": "timeline",

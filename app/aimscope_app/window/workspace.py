@@ -238,7 +238,7 @@ class Workspace(QObject):
     def _areas(self) -> list[QWidget]:
         """Returns the areas of the window in the order in which F6 and Tab reach them."""
         panels = self.panels
-        middle = (panels.views.player, panels.views.observer, panels.why)
+        middle = (panels.views.player, panels.views.observer, panels.views.plan, panels.why)
         side = (panels.scene, self._side_column, self._edit_column)
         return [*middle, *side, self.drawer.bar, self.drawer.stack, panels.banner, panels.console]
 
