@@ -74,6 +74,13 @@ class Driver:
         QTest.mouseMove(self.window.windowHandle(), end)
         QTest.mouseRelease(self.window.windowHandle(), button, PLAIN, end)
 
+    def drag_between(self, widget, *points):
+        window, (first, *others) = self.window.windowHandle(), (self._at(widget, point) for point in points)
+        QTest.mousePress(window, LEFT, PLAIN, first)
+        for point in others:
+            QTest.mouseMove(window, point)
+        QTest.mouseRelease(window, LEFT, PLAIN, others[-1])
+
     def key(self, key, down=None, modifier=PLAIN):
         send = {None: QTest.keyClick, True: QTest.keyPress, False: QTest.keyRelease}[down]
         send(self.window.windowHandle(), key, modifier)
@@ -87,13 +94,13 @@ class Driver:
         QApplication.processEvents()
         return panel
 
-    def drop(self, data, widget):
+    def drop(self, data, widget, point=None):
         """A path, or what a list gave for a drag."""
         if not isinstance(data, QMimeData):
             path, data = data, QMimeData()
             data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-            event = kind(self._at(widget).toPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            event = kind(self._at(widget, point).toPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window.windowHandle(), event)
             assert event.isAccepted(), kind
         self.settle()

@@ -62,7 +62,8 @@ def test_a_definition_dragged_into_the_view_is_placed_and_saved_with_what_it_nee
     assert (app.focus, app.window.isWindowModified()) == ("Chest_2/body", True)
     app.key(Key.Key_Z, modifier=Qt.KeyboardModifier.ControlModifier)
     app.until(lambda: app.focus == "Chest/body")
-    assert app.session.world.actor("Chest").local.location == pytest.approx((140, 0, 0), abs=0.5)
+    chest = app.session.world.actor("Chest")
+    assert chest.local.location == pytest.approx((140 - chest.primitives[0].geometry.bounds.extent[0], 0, 0), abs=0.5)
 
     answer(QMessageBox.StandardButton.Cancel)
     app.open("backpack")

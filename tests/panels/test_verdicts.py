@@ -11,7 +11,7 @@ from writer.project import move
 
 def rows(tree):
     items = map(tree.topLevelItem, range(tree.topLevelItemCount()))
-    return [[item.text(column) for column in range(tree.columnCount())] for item in items]
+    return [[item.text(column) for column in range(min(tree.columnCount(), 3))] for item in items]
 
 
 def audited(app):

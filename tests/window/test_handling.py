@@ -149,7 +149,7 @@ def test_every_mode_and_theme_has_an_action_and_only_a_few_actions_work_without_
     enabled = {key for key, action in actions.items() if action.isEnabled()} - {"help.manual"}
     enabled = {key for key in enabled if not key.startswith("panel.")}
     assert enabled == {
-        *("file.new", "file.open", "file.open_folder", "file.quit", "help.controls", "help.about"),
+        *("file.new", "file.open", "file.open_folder", "file.quit", "view.search", "help.controls", "help.about"),
         *("theme.system", "theme.light", "theme.dark"),
         *(f"scene.{name}" for name in bundled_scenes()),
     }

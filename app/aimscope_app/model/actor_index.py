@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import compress, repeat
 from operator import contains
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,6 +14,7 @@ from aimscope.scene.delta import SceneDelta
 from aimscope.scene.identity import Identity
 from aimscope_app.model.session import Session
 
+_Item = TypeVar("_Item")
 _DIGITS = re.compile(r"\d+")
 _MOST_PATCHED = 200
 """When more actors than this change at once, sorting them all again is as quick."""
@@ -23,7 +25,7 @@ def natural_key(name: str) -> tuple[str, str]:
     return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold()), name
 
 
-def with_all_words(items: list[str], texts: list[str], words: Sequence[str]) -> list[str]:
+def with_all_words(items: list[_Item], texts: list[str], words: Sequence[str]) -> list[_Item]:
     """Returns the items whose text, which stands at the same index of `texts`, holds every word."""
     # A level can have a great many, so this takes no step of Python for each.
     for word in words:
@@ -41,6 +43,18 @@ def capability_names(actor: Actor, primitive_index: int | None = None) -> str:
         if capability.type.interactable and primitive_index in (None, capability.target)
     ]
     return ", ".join(dict.fromkeys(names))
+
+
+def remark_on(actor: Actor) -> str:
+    """Returns what stands beside an actor's id: its capabilities and what it is attached to, or else its class."""
+    remarks = []
+    if capabilities := capability_names(actor):
+        remarks.append(capabilities)
+    if actor.attach_to:
+        remarks.append(f"on {actor.attach_to.actor}")
+    if not remarks and actor.classes:
+        remarks.append(actor.classes[0].removesuffix("_C"))
+    return ", ".join(remarks)
 
 
 def _searched_text(actor: Actor, folder: str) -> str:

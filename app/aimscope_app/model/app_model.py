@@ -3,8 +3,10 @@
 from PySide6.QtCore import QObject, QTimer
 
 from aimscope_app.model.actor_index import ActorIndex
+from aimscope_app.model.assets import Assets
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.checks import ChecksModel
+from aimscope_app.model.class_setup import ClassSetup
 from aimscope_app.model.content import Content
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.file_watcher import FileWatcher
@@ -20,6 +22,7 @@ from aimscope_app.model.preferences import Preferences
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.model.recovery import Recovery
 from aimscope_app.model.remedies import RemedyModel
+from aimscope_app.model.saved_scenes import SavedScenes
 from aimscope_app.model.session import Session
 
 
@@ -41,6 +44,9 @@ class AppModel(QObject):
         self.actors = ActorIndex(self.session)
         self.content = Content(self.session)
         self.material_colors = MaterialColors(self.session)
+        self.assets = Assets(self.session, self.content)
+        self.class_setup = ClassSetup(self.editor)
+        self.saved_scenes = SavedScenes(self.session, preferences)
         self.game_log = GameLogModel(self.session)
         self.reach = ReachModel(self.session, self)
         self.audit = AuditModel(self.editor)
@@ -60,6 +66,7 @@ class AppModel(QObject):
         self.game_log.follow(False)
         self.content.cancel()
         self.checks.stop()
+        self.class_setup.animation.stop()
         for job in self.findChildren(Job):
             job.cancel()
         for timer in self.findChildren(QTimer):

@@ -1,10 +1,13 @@
 """Why the selection has the focus or lacks it. The reason follows each frame; remedies wait for a rest."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from aimscope.analysis.advice.edit import Edit
+from aimscope.analysis.advice.writing import written
+from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.why.answer import Why, why
 from aimscope.analysis.why.reasons import Question, Reason, reason_for
 from aimscope.analysis.why.remedies.remedy import Remedy
@@ -116,8 +119,11 @@ class RemedyModel(QObject):
         self.reason = answer.reason
         self.changed.emit()
 
-    def apply(self, remedy: Remedy) -> None:
-        """Goes live, and queues a remedy's edit and its change of view, doors and settings. One Undo takes all back."""
+    def apply(self, remedy: Remedy, when_edited: Callable[[bool], object] | None = None) -> None:
+        """Goes live, and queues a remedy's edit and its change of view, doors and settings. One Undo takes all back.
+
+        If it has an edit, `when_edited` is called with whether that was applied.
+        """
         playback = self._session.playback
         if not playback.is_live:  # It was found for the moment on show.
             remedy = remedy._replace(view=remedy.view or self._session.state.view)
@@ -128,4 +134,26 @@ class RemedyModel(QObject):
         else:
             # The scene's checks may have changed since it was found, which does not make it stale.
             value = with_value(remedy.scene, ("checks",), value_at(self._editor.value, ("checks",)))
-            self._editor.edit(remedy.text, value, trial=trial)
+            self._editor.edit(remedy.text, value, trial=trial, when_done=when_edited)
+
+    def can_follow_advice(self, finding: Finding) -> bool:
+        """Returns whether a finding has advice for the scene as it is now.
+
+        Advice holds whole actors as they should be, so after another edit it could take that one back.
+        """
+        return finding.edit is not None and not self._audit.is_stale
+
+    def follow_advice(self, finding: Finding, when_applied: Callable[[], object]) -> None:
+        """Goes to a finding, so that the cure is seen there, queues the edit that it advises, and then audits again."""
+        edit = finding.edit
+        if edit is None or not self.can_follow_advice(finding):
+            return
+
+        def follow_up(is_applied: bool) -> None:
+            if is_applied:
+                self._audit.run()
+                when_applied()
+
+        self._audit.go_to(finding)
+        scene = written(edit, self._editor.value, self._session.world)
+        self.apply(Remedy(edit.text, changes=edit.tunables, scene=scene), follow_up)

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
 
 from aimscope.scene.definitions.tags import FILTERS
 from aimscope_app.model.content import Content, Listing
+from aimscope_app.panels.content_browser import PLACING_MIME_TYPE, Placing
 from aimscope_app.panels.definition_details import DefinitionDetails
 from aimscope_app.panels.widgets import label, tooltip
 
-DEFINITION_MIME_TYPE = "application/x-aimscope-definition"
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
@@ -56,13 +56,11 @@ class _ListingModel(QAbstractListModel):
 
     def mimeTypes(self) -> list[str]:
         """Returns the one type of data that a drag from the list carries."""
-        return [DEFINITION_MIME_TYPE]
+        return [PLACING_MIME_TYPE]
 
     def mimeData(self, indexes: Sequence[QModelIndex]) -> QMimeData:
         """Returns the data of a drag: the id of the first of the dragged definitions."""
-        data = QMimeData()
-        data.setData(DEFINITION_MIME_TYPE, self.listings[indexes[0].row()].id.encode())
-        return data
+        return Placing(self.listings[indexes[0].row()].id).as_drag()
 
 
 class DefinitionsBrowser(QWidget):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QAbstractTableModel, QMimeData, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 
-from aimscope.scene.actors import Actor, Name
-from aimscope_app.model.actor_index import ActorIndex, capability_names, natural_key
+from aimscope.scene.actors import Name
+from aimscope_app.model.actor_index import ActorIndex, capability_names, natural_key, remark_on
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import tooltip
 
@@ -44,18 +44,6 @@ class RowText(NamedTuple):
     is_open: bool | None
     """None for a row with nothing under it."""
     is_folder: bool = False
-
-
-def _remark(actor: Actor) -> str:
-    """Returns what stands beside an actor's id: its capabilities and what it is attached to, or else its class."""
-    remarks = []
-    if capabilities := capability_names(actor):
-        remarks.append(capabilities)
-    if actor.attach_to:
-        remarks.append(f"on {actor.attach_to.actor}")
-    if not remarks and actor.classes:
-        remarks.append(actor.classes[0].removesuffix("_C"))
-    return ", ".join(remarks)
 
 
 def _with_those_above(folder: str) -> list[str]:
@@ -189,7 +177,7 @@ class OutlinerModel(QAbstractTableModel):
             capabilities = capability_names(actor, actor.primitive_index(name.primitive))
             return RowText(name.primitive, capabilities, depth + 1, None)
         is_open = actor.id in self._open_actors if len(actor.primitives) > 1 else None
-        return RowText(actor.id, _remark(actor), depth, is_open)
+        return RowText(actor.id, remark_on(actor), depth, is_open)
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         """Returns how many rows are listed. A row has none under it."""

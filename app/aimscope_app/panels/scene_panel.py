@@ -5,8 +5,10 @@ import html
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLabel
 
+from aimscope.bundled import SCENE_SUFFIX
 from aimscope.scene.settings import describe_changes
 from aimscope_app.model.old_bugs import OldBugSwitch
+from aimscope_app.model.saved_scenes import SavedScenes
 from aimscope_app.model.session import Session
 from aimscope_app.panels.text_colors import TextColor
 from aimscope_app.panels.widgets import ScrollingPanel, label, tooltip
@@ -32,19 +34,23 @@ class ScenePanel(ScrollingPanel):
     changed = Signal()
     """It may need another height."""
     classes_wanted = Signal()
+    scene_wanted = Signal(object)
+    """With the path of a scene that was saved over this map."""
 
-    def __init__(self, session: Session, old_bugs: OldBugSwitch) -> None:
+    def __init__(self, session: Session, old_bugs: OldBugSwitch, saved_scenes: SavedScenes) -> None:
         super().__init__()
         self._old_bugs = old_bugs
         self._session = session
+        self._saved_scenes = saved_scenes
         self._summary = ""
         self.title = label(role="title", wrap=True)
         self.notes = label(wrap=True)
         self.switch = QCheckBox("Show the old bug")
         self.switch.setProperty("role", "switch")
         self.summary = _link_label()
+        self.scenes = _link_label()
         self.spots = _link_label()
-        for widget in (self.title, self.switch, self.notes, self.spots, self.summary):
+        for widget in (self.title, self.switch, self.notes, self.spots, self.summary, self.scenes):
             self.column.addWidget(widget)
         self.column.addStretch(1)
         self.column.setSpacing(8)
@@ -52,6 +58,8 @@ class ScenePanel(ScrollingPanel):
         self.switch.clicked.connect(old_bugs.show)
         self.spots.linkActivated.connect(self._go_to_spot)
         self.summary.linkActivated.connect(self.classes_wanted)
+        self.scenes.linkActivated.connect(lambda index: self.scene_wanted.emit(saved_scenes.files[int(index)]))
+        saved_scenes.changed.connect(self._show_saved_scenes)
         session.scene_shown.connect(self._show_scene)
         session.settings_changed.connect(self._show_switch)
 
@@ -61,6 +69,7 @@ class ScenePanel(ScrollingPanel):
         is_built = hasattr(self, "spots")  # Qt sends events from the scroll area's constructor.
         if event.type() == QEvent.Type.PaletteChange and is_built and self._session.is_open:
             self._show_spots()
+            self._show_saved_scenes()
             self.show_summary(self._summary)
 
     def height_for(self, width: int) -> int:
@@ -92,6 +101,14 @@ class ScenePanel(ScrollingPanel):
         links = [_link(index, f"Go to: {bug.name}") for index, bug in enumerate(bugs)]
         self.spots.setText("<br>".join(links))
         self.spots.setVisible(bool(bugs))
+
+    def _show_saved_scenes(self) -> None:
+        """Writes a link to each scene that was saved over the map. A link's address is its file's index."""
+        names = [file.name.removesuffix(SCENE_SUFFIX) for file in self._saved_scenes.files]
+        links = [_link(index, name) for index, name in enumerate(names)]
+        self.scenes.setText(f"Scenes saved over this map: {', '.join(links)}")
+        self.scenes.setVisible(bool(links))
+        self.changed.emit()
 
     def _go_to_spot(self, address: str) -> None:
         self._old_bugs.go_to(self._session.loaded.old_bugs[int(address)])

@@ -143,7 +143,7 @@ class Tree(QTreeWidget):
             event.accept()
 
 
-class _WrappingRows(QStyledItemDelegate):
+class WrappingRows(QStyledItemDelegate):
     """A delegate that makes each row of a tree as tall as its text is when wrapped to its columns."""
 
     def __init__(self, tree: QTreeWidget) -> None:
@@ -166,7 +166,7 @@ class WrappingTree(Tree):
         super().__init__()
         self.setWordWrap(True)
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.setItemDelegate(_WrappingRows(self))
+        self.setItemDelegate(WrappingRows(self))
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().sectionResized.connect(self.scheduleDelayedItemsLayout)

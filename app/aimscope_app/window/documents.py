@@ -63,6 +63,8 @@ class Documents(QObject):
         model.editor.changed.connect(self._name_the_file)
         model.editor.refused.connect(partial(self._banner.tell, "error"))
         model.editor.history_moved.connect(self._banner.hide_error)
+        model.saved_scenes.changed.connect(self._offer_a_saved_scene)
+        workspace.panels.scene.scene_wanted.connect(self.open)
         workspace.panels.spots.log_wanted.connect(self.ask_for_log)
         workspace.panels.spots.map_wanted.connect(self._ask_for_map_of)
         workspace.panels.level.map_wanted.connect(self.pick_map)
@@ -231,6 +233,13 @@ class Documents(QObject):
 
     def _warn(self, message: str) -> None:
         self._banner.tell("warning", message)
+
+    def _offer_a_saved_scene(self) -> None:
+        """Offers in the banner the latest scene over the open map, if the notes that list them all are not shown."""
+        files = self._model.saved_scenes.files
+        if files and self._banner.isHidden() and self._workspace.panels.scene.isHidden():
+            offer = ("Open it", partial(self.open, files[0]))
+            self._banner.tell("news", f"The scene {files[0].name} was saved over this map.", offer)
 
     def _offer_to_reload(self) -> None:
         self._banner.tell("warning", _CHANGED_ELSEWHERE, ("Reload", lambda: self._submit(self._model.opener.reload())))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from aimscope.editing import operations as edits
 from aimscope.editing.changes import without_noted
+from aimscope.editing.dropping import with_last_actor_landed, with_mesh_actor
 from aimscope.editing.new_scenes import new_scene, place_definition
 from aimscope.editing.open_gaps import with_gaps_of
 from aimscope.editing.paste import with_imported
@@ -24,6 +25,8 @@ from aimscope.unreal.t3d.importer import IMPORTABLE_SUFFIXES, Imported, import_f
 from aimscope_app.model.app_model import AppModel
 from aimscope_app.model.loader import prepare
 from aimscope_app.model.operations import BlockingWork
+from aimscope_app.panels.content_browser import Placing
+from aimscope_app.viewport.landing import landing_at
 from aimscope_app.viewport.view import View
 from aimscope_app.window.pose_clipboard import PoseClipboard
 from aimscope_app.window.save_scene import belongs_to_aimscope
@@ -47,12 +50,13 @@ class EditCommands(QObject):
         self._workspace = workspace
         panels = workspace.panels
         self.poses = PoseClipboard(window, model.session, panels.banner)
-        panels.definitions.place_wanted.connect(self._queue_placing)
+        panels.definitions.place_wanted.connect(lambda name: self._queue_placing(Placing(name)))
+        panels.browser.place_wanted.connect(self._queue_placing)
         panels.outliner.model.attach_wanted.connect(self._queue_attaching, Qt.ConnectionType.QueuedConnection)
         panels.imports.mesh_folder_wanted.connect(lambda: model.operations.submit(self.ask_for_mesh_folder()))
 
-    def _queue_placing(self, name: str) -> None:
-        self._model.operations.submit(self.place(name, *self._crosshair()))
+    def _queue_placing(self, placing: Placing) -> None:
+        self._model.operations.submit(self.place(placing, *self._crosshair()))
 
     def _queue_attaching(self, actor: str, anchor: Name | None) -> None:
         self._model.operations.submit(self.attach(actor, anchor))
@@ -69,16 +73,26 @@ class EditCommands(QObject):
         """Returns the selected actors that the scene holds, which leaves out those that the game has spawned."""
         return [actor for actor in self._session.display.selected_actors if actor in self._scene.actor_indices]
 
-    async def place(self, name: str, view: View, position: QPointF) -> None:
-        """Adds an actor of a definition on the surface at a position in a view, and selects it.
+    async def place(self, placing: Placing, view: View, position: QPointF) -> None:
+        """Adds an actor that rests on the surface at a position in a view, and selects it. A drawer will carry it.
 
-        It does nothing if no scene is open, or if the Definitions browser has no definition of that name.
+        It does nothing if no scene is open, or for a definition that the browsers do not have.
         """
-        listing = self._model.content.find(name)
-        if self._session.is_open and listing:
-            location = view.surface_at(position)
-            value = place_definition(self._editor.value, self._scene, name, listing.library, location)
-            await self._editor.apply(f"Placing {name}", value, select_last=True)
+        if not self._session.is_open:
+            return
+        value = self._editor.value
+        if not placing.is_definition:
+            value = with_mesh_actor(value, self._scene, placing.path, is_pickup=placing.is_pickup)
+        elif listing := self._model.content.find(placing.path):
+            value = place_definition(value, self._scene, placing.path, listing.library)
+        else:
+            return
+        title = f"Placing {placing.path}"
+        landing = landing_at(view, position)
+        reading = self._editor.reading
+        landed = await BlockingWork(title, lambda _: with_last_actor_landed(value, reading, landing))
+        if await self._editor.apply(title, landed, select_last=True) and landing.carrier:
+            self._window.statusBar().showMessage(f"It is attached to {landing.carrier}.", _MESSAGE_MS)
 
     async def add(self, form: str) -> None:
         """Adds an actor with one of NEW_SHAPES on the surface under the crosshair, and shows it in the inspector."""

@@ -97,13 +97,13 @@ class FocusFallback(QObject):
 class KeyRouter(QObject):
     """A filter for the native window, which sends keys to the view under the pointer unless the user is typing.
 
-    Typing ends with Enter, although the field keeps the focus. In the console, it goes on with the next command.
+    Typing ends with Enter, although the field keeps the focus. In a `lasting` one, such as the console, it goes on.
     """
 
-    def __init__(self, window: QWidget, views: Sequence[QWidget], console: QWidget) -> None:
+    def __init__(self, window: QWidget, views: Sequence[QWidget], lasting: Sequence[QWidget]) -> None:
         super().__init__(window)
         self._views = views
-        self._console = console
+        self._lasting = lasting
         self._has_finished_typing = False
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -116,7 +116,7 @@ class KeyRouter(QObject):
 
     def _route(self, key: int) -> None:
         field = QApplication.focusWidget()
-        is_in_a_field = is_a_text_field(field) and field is not self._console
+        is_in_a_field = is_a_text_field(field) and field not in self._lasting
         is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if is_in_a_field and self._has_finished_typing and not is_enter and key not in _KEYS_BETWEEN_FIELDS:
             for view in self._views:

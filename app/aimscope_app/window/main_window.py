@@ -11,7 +11,7 @@ from aimscope.game.explain.overlay.marks import Layers
 from aimscope_app.model.app_model import AppModel
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.preferences import Preferences
-from aimscope_app.panels.definitions_browser import DEFINITION_MIME_TYPE
+from aimscope_app.panels.content_browser import PLACING_MIME_TYPE, Placing
 from aimscope_app.viewport.view import View
 from aimscope_app.viewport.views import MODES
 from aimscope_app.window.bookmarks import Bookmarks
@@ -58,7 +58,9 @@ class MainWindow(QMainWindow):
         self._restore_preferences()
         self.workspace.order_tab_stops()
         self.focus_ring = FocusRing(self)
-        self._keys = KeyRouter(self, (panels.views.player, panels.views.observer), panels.console)
+        self._keys = KeyRouter(
+            self, (panels.views.player, panels.views.observer), (panels.console, self.menus.search.field)
+        )
         FocusFallback(self, self._view_for_keys)
         panels.console.answered.connect(lambda answer: self.status.showMessage(answer, _CONSOLE_ANSWER_MS))
         for view in (self._views.player, self._views.observer):
@@ -84,23 +86,23 @@ class MainWindow(QMainWindow):
         return child if isinstance(child, View) else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        """Accepts a drag of files, or of a definition from the browser."""
-        if _dropped_files(event) or event.mimeData().hasFormat(DEFINITION_MIME_TYPE):
+        """Accepts a drag of files, or of an asset from a browser."""
+        if _dropped_files(event) or event.mimeData().hasFormat(PLACING_MIME_TYPE):
             event.acceptProposedAction()
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        """Accepts files anywhere in the window, and a definition only over a view."""
+        """Accepts files anywhere in the window, and an asset only over a view."""
         event.setAccepted(bool(_dropped_files(event) or self._view_under(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Opens the first of the dropped files, or places a dropped definition where it fell in a view."""
+        """Opens the first of the dropped files, or places a dropped asset where it fell in a view."""
         event.acceptProposedAction()
         if files := _dropped_files(event):
             self.documents.open(files[0])
         elif view := self._view_under(event):
-            name = bytes(event.mimeData().data(DEFINITION_MIME_TYPE).data()).decode(errors="replace")
+            placing = Placing.of_drag(event.mimeData())
             position = view.mapFrom(self, event.position())
-            self.model.operations.submit(self.documents.editing.place(name, view, position))
+            self.model.operations.submit(self.documents.editing.place(placing, view, position))
 
     def _view_for_keys(self) -> View:
         """Returns the view under the pointer, or else the leading one."""

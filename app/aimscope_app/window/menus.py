@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from aimscope import __version__
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
+from aimscope.editing.class_setup import Kind
 from aimscope.editing.gizmo import SNAPS
 from aimscope.editing.operations import NEW_SHAPES
 from aimscope_app.model.app_model import AppModel
@@ -20,6 +21,7 @@ from aimscope_app.panels.widgets import caption, label
 from aimscope_app.window.controls_sheet import ControlsSheet
 from aimscope_app.window.documents import Documents
 from aimscope_app.window.save_check import ask_to_save_check
+from aimscope_app.window.search_box import SearchBox
 from aimscope_app.window.theme import DEFAULT_THEME, THEME_KEY, apply_theme
 from aimscope_app.window.workspace import Workspace
 
@@ -35,11 +37,12 @@ _GRIDS = {f"grid.{step:.0f}": choice for choice, step in _GRID_STEPS_CM.items()}
 _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
 _DRAW_DISTANCES = {f"draw_distance.{distance:.0f}": choice for choice, distance in _DRAW_DISTANCES_CM.items()}
 
-_NEED_NO_SCENE = ("file.new", "file.open", "file.open_folder", "file.quit")
+_NEED_NO_SCENE = ("file.new", "file.open", "file.open_folder", "file.quit", "view.search")
 _GROUPS_THAT_NEED_NO_SCENE = ("help.", "panel.", "scene.", "theme.")
 _CONTEXT_FOR_THE_SELECTION = (
     ("edit.inspect", "view.frame_selection", "edit.bring_player"),
     ("edit.duplicate", "edit.delete", "edit.drop_to_floor", "edit.snap_to_grid", "edit.make_interactable"),
+    ("edit.set_up_door", "edit.set_up_drawer", "edit.set_up_pickup"),
     ("view.hide_selection", "view.isolate_selection"),
 )
 _CONTEXT_FOR_THE_VIEW = ("view.show_all", "view.top", "edit.paste", "edit.copy_for_game")
@@ -57,6 +60,7 @@ class Menus:
         self._documents = documents
         self.actions: dict[str, QAction] = {}
         """Each command by a key such as "file.save", which stays the same when its text or its menu changes."""
+        self.search = SearchBox(window, model, workspace, self.actions)
         bar = window.menuBar()
         self._fill_file_menu(bar.addMenu("&File"))
         self._fill_edit_menu(bar.addMenu("&Edit"))
@@ -214,6 +218,9 @@ class Menus:
         self._add_queued(menu, "edit.snap_to_grid", "&Snap to the grid", editing.snap_to_the_grid, "Ctrl+End")
         self._add_remembered_choices(menu.addMenu("&Grid"), "edit/grid", _GRIDS, "5 cm", self._set_grid)
         self._add_queued(menu, "edit.make_interactable", "Make &interactable", editing.make_interactable, "Ctrl+I")
+        for kind in Kind:
+            begin = partial(self._panels.setup.begin, kind)
+            self._add(menu, f"edit.set_up_{kind.noun}", f"Set up as a {kind.noun}...", begin)
         self._add_queued(menu, "edit.start_from_view", "&Open the scene on this view", editing.start_from_this_view)
         self._add_queued(
             menu, "edit.keep_settings", "&Keep these tunables and rules in the scene", editing.keep_settings
@@ -247,6 +254,9 @@ class Menus:
         workspace = self._workspace
         views = self._panels.views
         outliner = self._panels.outliner
+        self._add(menu, "view.search", "Search...", self.search.open, "Ctrl+P")
+        self._add_drawer_switch(menu, "dock.browser", "Content browser", self._panels.browser, "Ctrl+Space")
+        menu.addSeparator()
         modes = self._add_choices(menu, _VIEW_MODES, views.set_mode)
         modes["Plan"].setShortcut(QKeySequence("Alt+L"))
         modes["Plan"].setToolTip("The plan of the level (Alt+L)")

@@ -10,12 +10,14 @@ from aimscope_app.panels.banner import Banner
 from aimscope_app.panels.candidates import CandidateTable
 from aimscope_app.panels.checks_panel import ChecksPanel
 from aimscope_app.panels.console import Console
+from aimscope_app.panels.content_browser import ContentBrowser
 from aimscope_app.panels.decision_pictures import GaugePicture, LadderPicture
 from aimscope_app.panels.definitions_browser import DefinitionsBrowser
 from aimscope_app.panels.draw_panel import DrawPanel
 from aimscope_app.panels.editing.changes_panel import ChangesPanel
 from aimscope_app.panels.editing.import_panel import ImportPanel
 from aimscope_app.panels.editing.inspector import Inspector
+from aimscope_app.panels.editing.setup_panel import SetupPanel
 from aimscope_app.panels.events import EventsPanel
 from aimscope_app.panels.game_cards import GameCards
 from aimscope_app.panels.gaps_panel import GapsPanel
@@ -29,6 +31,8 @@ from aimscope_app.panels.scene_panel import ScenePanel
 from aimscope_app.panels.spots_panel import SpotsPanel
 from aimscope_app.panels.timeline.panel import TimelinePanel
 from aimscope_app.panels.waiting import WaitingNotice
+from aimscope_app.viewport.clear_view import turn_to_see_the_selection
+from aimscope_app.viewport.pose_drag import PoseDrag
 from aimscope_app.viewport.views import Views
 
 
@@ -40,6 +44,7 @@ class PanelSet:
         self.banner = Banner()
         self.views = Views(model.editor, model.reach, model.plan)
         self.inspector = Inspector(model.editor)
+        self.setup = SetupPanel(model.editor, model.class_setup)
         self.changes = ChangesPanel(model.editor)
         self.imports = ImportPanel(model.editor)
         self.answer = AnswerStrip(session)
@@ -48,8 +53,8 @@ class PanelSet:
         self.waiting = WaitingNotice(session)
         self.spots = SpotsPanel(model.game_log)
         self.why = WhyStrip(model.remedies, model.reach)
-        self.audit = AuditPanel(model.audit)
-        self.scene = ScenePanel(session, model.old_bugs)
+        self.audit = AuditPanel(model.audit, model.remedies)
+        self.scene = ScenePanel(session, model.old_bugs, model.saved_scenes)
         self.level = LevelPanel(model.editor)
         self.gaps = GapsPanel(session)
         self.draw = DrawPanel(session)
@@ -63,21 +68,31 @@ class PanelSet:
         self.player = PlayerPanel(session)
         self.cards = GameCards(session)
         self.definitions = DefinitionsBrowser(model.content)
+        self.browser = ContentBrowser(session, model.assets)
         self.problems = ProblemsPanel(session, model.content)
         self.console = Console(session, self.draw.debug)
         self._connect(model)
+
+    def show_selection(self) -> None:
+        """Frames the selection, which may be anywhere in the level, from a side that no wall hides."""
+        self.views.frame_selection()
+        if self.views.observer.isVisible():
+            turn_to_see_the_selection(self.views.observer)
 
     def _connect(self, model: AppModel) -> None:
         """Passes errors and news to the banner, and each panel's requests to the panel that meets them."""
         for failed in (model.checks.failed, model.audit.job.failed, self.views.refused, model.game_log.failed):
             failed.connect(partial(self.banner.tell, "error"))
         model.operations.background_changed.connect(lambda work: self.waiting.set_busy(work is not None))
+        model.assets.job.failed.connect(partial(self.banner.tell, "error"))
+        model.class_setup.saved.connect(partial(self.banner.tell, "news"))
+        PoseDrag(model.class_setup, (self.views.player, self.views.observer))
         self.audit.play_wanted.connect(model.checks.play)
         self.audit.news.connect(partial(self.banner.tell, "news"))
         self.timeline.flickers.found.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())
         self.problems.definition_chosen.connect(self.definitions.reveal)
         for panel in (self.outliner, self.gaps):
-            panel.frame_wanted.connect(self.views.frame_selection)
+            panel.frame_wanted.connect(self.show_selection)
         self.level.counted.connect(self.scene.show_summary)
         self.draw.debug.toggled.connect(self.log.set_logging)

@@ -14,10 +14,12 @@ from aimscope_app.window.icons import icon
 _GROUPS = (
     (("file.open", "file.save"), math.inf),
     (("view.player", "view.observer", "view.both", "view.plan"), 950),
-    (("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit"), 1400),
+    (("view.search", "dock.browser"), 1590),
+    (("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit"), 1460),
     (("view.follow", "view.top"), 1750),
 )
 """The keys of each group's actions, and the width of the bar from which they have their words beside their icons."""
+_SHORT_WORDS = {"dock.browser": "Content", "analyse.audit": "Audit"}
 _ICONS = {
     "file.open": "open",
     "file.save": "save",
@@ -25,6 +27,8 @@ _ICONS = {
     "view.observer": "observer",
     "view.both": "both",
     "view.plan": "plan",
+    "view.search": "search",
+    "dock.browser": "content",
     "game.play": "play",
     "game.restart": "restart",
     "dock.timeline": "timeline",
@@ -50,6 +54,8 @@ class ToolBar(QToolBar):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setIconSize(QSize(16, 16))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for key, words in _SHORT_WORDS.items():
+            actions[key].setIconText(words)
         for keys, _ in _GROUPS:
             self.addActions([actions[key] for key in keys])
             self.addSeparator()

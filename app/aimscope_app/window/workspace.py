@@ -7,6 +7,8 @@ from itertools import pairwise
 from PySide6.QtCore import QObject, QPoint, QSize, Signal
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar, QVBoxLayout, QWidget
 
+from aimscope.analysis.advice.edit import Edit
+from aimscope.editing.class_setup import Kind
 from aimscope.scene.actors import Name
 from aimscope_app.model.app_model import AppModel
 from aimscope_app.panels.analysis.compare_dialog import CompareDialog
@@ -41,6 +43,7 @@ def _drawer_groups(panels: PanelSet) -> dict[str, list[Page]]:
             Page("Log", "Debug output", panels.log, is_empty=True),
         ],
         "Content": [
+            Page("Browser", "Content browser", panels.browser),
             Page("Classes", "Classes", panels.level, is_empty=True),
             Page("Definitions", "Definitions", panels.definitions, is_empty=True),
         ],
@@ -74,6 +77,7 @@ class Workspace(QObject):
         )
         edit = _each_by_itself(
             Page("Inspector", "Inspector", panels.inspector),
+            Page("Setup", "Set up", panels.setup, is_empty=True),
             Page("Import", "Import", panels.imports, is_empty=True),
             Page("Changes", "Changes", panels.changes, is_empty=True),
         )
@@ -112,9 +116,34 @@ class Workspace(QObject):
         panels.cards.lie_over(panels.views.player)
         panels.views.mode_changed.connect(lambda: panels.cards.lie_over(panels.views.leading))
         panels.imports.inspect_wanted.connect(lambda: self.bring_forward(panels.inspector))
+        panels.inspector.set_up_wanted.connect(lambda: panels.setup.begin(Kind.DOOR))
+        panels.audit.applied.connect(self._show_changes_of)
+        self._model.class_setup.began.connect(lambda: self.bring_forward(panels.setup))
+        self._model.class_setup.changed.connect(self._show_the_gizmo)
+        self._model.class_setup.ended.connect(self._leave_setup)
+        self.changed.connect(self._end_a_hidden_setup)
+        self.tabs["edit"].changed.connect(self._end_a_hidden_setup)
         panels.scene.classes_wanted.connect(lambda: self.bring_forward(panels.level))
         panels.changes.copied.connect(lambda news: self._window.statusBar().showMessage(news, _MESSAGE_MS))
         panels.draw.debug.clicked.connect(lambda on: self.bring_forward(panels.log if on else panels.candidates))
+
+    def _show_changes_of(self, edit: Edit) -> None:
+        self.bring_forward(self.panels.changes)
+        self.panels.changes.select_rows_of(edit)
+
+    def _leave_setup(self) -> None:
+        edit = self.tabs["edit"]
+        if edit.shows(self.panels.setup):
+            edit.show_page(edit.pages[0])
+
+    def _end_a_hidden_setup(self) -> None:
+        """Ends a set-up whose tab has gone, since its trial pose would then pass for the level's own."""
+        if not (self.frame.chosen.is_editing and self.tabs["edit"].shows(self.panels.setup)):
+            self._model.class_setup.end()
+
+    def _show_the_gizmo(self) -> None:
+        """Shows the gizmo while the Edit panels are shown, but not during a set-up, which has a drag of its own."""
+        self.panels.views.handles.set("shown", self.frame.chosen.is_editing and not self._model.class_setup.actor)
 
     def _follow_the_counts(self) -> None:
         """Keeps the counts in the tabs up to date, and takes away the tabs of panels that are empty."""
@@ -152,10 +181,10 @@ class Workspace(QObject):
         self._describe(panel, count, is_empty=not count)
 
     def choose(self, layout: Layout) -> None:
-        """Lays the window out as given. The gizmo is shown while the Edit panels are."""
+        """Lays the window out as given."""
         self.frame.chosen = layout
         self.frame.arrange()
-        self.panels.views.handles.set("shown", layout.is_editing)
+        self._show_the_gizmo()
         self.changed.emit()
 
     def switch(self, part: str, is_on: bool) -> None:

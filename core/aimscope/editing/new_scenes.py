@@ -7,11 +7,10 @@ from aimscope.bundled import SCENE_SUFFIX
 from aimscope.editing.loader import SceneReading, load
 from aimscope.editing.opening import SceneText, scene_text
 from aimscope.editing.operations import add_actor
-from aimscope.editing.values import Json, triple_json, with_items
+from aimscope.editing.values import Json, with_items
 from aimscope.files.diagnostics import input_error
 from aimscope.files.layout import format_json
 from aimscope.files.paths import path_from
-from aimscope.geometry.transforms import Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.definitions.library import Library
 from aimscope.scene.definitions.validation import files_needed_by
@@ -71,13 +70,11 @@ def with_definition_files(value: Json, scene: Scene, files: Iterable[str]) -> Js
     return with_items(value, ("definitions",), *paths)
 
 
-def place_definition(value: Json, scene: Scene, name: str, library: Library, location: Vec3) -> Json:
-    """Returns the scene's JSON with a new actor of the definition `name` at a location.
+def place_definition(value: Json, scene: Scene, name: str, library: Library) -> Json:
+    """Returns the scene's JSON with a new actor of the definition `name` at the origin.
 
     If the scene does not know that definition, the files of `library` that it needs are added too.
     """
     if name not in scene.catalog.library.objects:
         value = with_definition_files(value, scene, files_needed_by(name, library, scene.catalog.library))
-    x, y, z = (round(coordinate, 1) for coordinate in location)
-    actor = {"id": name.replace("/", "_"), "definition": name, "location": triple_json((x, y, z))}
-    return add_actor(value, scene, actor)
+    return add_actor(value, scene, {"id": name.replace("/", "_"), "definition": name})

@@ -1,39 +1,49 @@
 """The audit's findings. Clicking one flies to it."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
-    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
     QInputDialog,
     QProgressBar,
     QPushButton,
     QTreeWidgetItem,
+    QTreeWidgetItemIterator,
+    QVBoxLayout,
     QWidget,
 )
 
+from aimscope.analysis.advice.edit import Edit
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit, by_cause
-from aimscope.game.explain.phrases import first_few, streamed_lines
+from aimscope.game.explain.phrases import first_few
 from aimscope_app.model.audit import AuditModel
-from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import Tree, WrappingTree, label, set_role, tooltip
+from aimscope_app.model.remedies import RemedyModel
+from aimscope_app.panels.analysis.finding_rows import (
+    ACTOR_COLUMN,
+    APPLY_COLUMN,
+    MESSAGE_COLUMN,
+    STATUS_COLUMN,
+    MessageDelegate,
+    add_row,
+    message_of,
+)
+from aimscope_app.panels.widgets import OneLine, Tree, WrappingTree, set_role, tooltip
 
 _MOST_ROWS = 5000
 _PROGRESS_STEPS = 1000
 _INDEX_ROLE = Qt.ItemDataRole.UserRole + 7
-_STATUS_COLUMN = 0
-_ACTOR_COLUMN = 1
-_MESSAGE_COLUMN = 2
-_LEAST_WIDTH_FOR_MESSAGES = 800
-_LEAST_HEIGHT_FOR_HEADINGS = 150
+_LEAST_HEIGHT_FOR_HEADINGS = 220
+_COLUMN_WIDTHS = {STATUS_COLUMN: 196, ACTOR_COLUMN: 140, APPLY_COLUMN: 64}
 _INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
-_COLORS = {"error": TextColor.BAD, "warning": TextColor.CHANGED}
 
 
 def _summary(result: Audit | None) -> str:
-    """Returns the few words on an audit that fit under the buttons, or what an audit is if none has run."""
+    """Returns the few words on an audit that fit beside the buttons, or what an audit is if none has run."""
     if result is None:
         return _INVITATION
     if result.no_target and not result.findings:
@@ -43,45 +53,36 @@ def _summary(result: Audit | None) -> str:
     return result.tally
 
 
-def _message_of(finding: Finding) -> str:
-    """Returns what is wrong and what streaming it rests on, after the reason for accepting it if there is one."""
-    caveats = [line for _, line in streamed_lines(finding.streamed)]
-    message = " ".join([finding.message, *caveats])
-    return message if finding.accepted is None else f"{finding.accepted} ({message})"
-
-
-def _add_row(parent: Tree | QTreeWidgetItem, status: str, cells: list[str]) -> QTreeWidgetItem:
-    """Adds a row under `parent` and returns it. Its first cell has the colour of `status`."""
-    item = QTreeWidgetItem(parent, cells)
-    for column, text in enumerate(cells):
-        item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop)
-        if text and column != _STATUS_COLUMN:
-            item.setToolTip(column, tooltip(text))
-    set_text_color(item, _STATUS_COLUMN, _COLORS.get(status, TextColor.QUIET))
-    return item
-
-
 class AuditPanel(QWidget):
-    """The Audit tab: the list of findings, with buttons to run, keep and accept."""
+    """The Audit tab: the list of findings, with buttons to run, apply, keep and accept."""
 
     news = Signal(str)
     """A finding was kept as a check, which that text tells the user."""
     play_wanted = Signal(object)
     """The user wants to see this Check played."""
+    applied = Signal(object)
+    """A finding's advice was applied, which was this Edit."""
 
-    def __init__(self, audit_model: AuditModel) -> None:
+    def __init__(self, audit_model: AuditModel, remedies: RemedyModel) -> None:
         super().__init__()
+        self._remedies = remedies
+        self.apply_buttons: list[tuple[Finding, QPushButton]] = []
         self._audit_model = audit_model
         self._listed: tuple[list[Finding], list[tuple[str, str]]] | None = None
         """The findings and the remarks that the list was made from."""
+        self._listed_edits: list[Edit | None] = []
+        """Two findings can be equal while the actors of their edits differ."""
         self._row_findings: list[Finding] = []
         """The finding of each row that has one. The row holds its index here."""
         self.tree = WrappingTree()
         self.tree.setAccessibleName("Audit")
-        self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong"])
+        self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong", ""])
         self.tree.setAlternatingRowColors(True)
-        self.tree.setColumnWidth(_STATUS_COLUMN, 214)
-        self.tree.setColumnWidth(_ACTOR_COLUMN, 150)
+        self.tree.setItemDelegateForColumn(MESSAGE_COLUMN, MessageDelegate(self.tree))
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(MESSAGE_COLUMN, QHeaderView.ResizeMode.Stretch)
+        for column, width in _COLUMN_WIDTHS.items():
+            self.tree.setColumnWidth(column, width)
         self.run = QPushButton("Run the audit")
         self.keep = QPushButton("Keep as check")
         self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
@@ -90,11 +91,8 @@ class AuditPanel(QWidget):
         self.accept = QPushButton("Accept...")
         self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setMaximumHeight(12)
-        self.summary = label(role="quiet", wrap=True)
-        self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.message = label(wrap=True)
-        self.message.setContentsMargins(12, 0, 0, 2)
+        self.progress.setFixedSize(90, 12)
+        self.summary = OneLine(role="quiet")
         self._lay_out()
 
         self.run.clicked.connect(self._run_or_cancel)
@@ -110,32 +108,34 @@ class AuditPanel(QWidget):
         self._show_state()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Hides the list's headings in a low panel. In a narrow one, the chosen message moves under the list."""
-        self.tree.setColumnHidden(_MESSAGE_COLUMN, self.width() < _LEAST_WIDTH_FOR_MESSAGES)
-        self._show_current()
+        """Hides the list's headings in a low panel."""
         self.tree.setHeaderHidden(self.height() < _LEAST_HEIGHT_FOR_HEADINGS)
 
     def _lay_out(self) -> None:
-        """Puts the buttons, the progress bar and the summary to the right of the list, and the message under both."""
-        side = QWidget()
-        side.setFixedWidth(250)
-        side_grid = QGridLayout(side)
-        side_grid.setContentsMargins(0, 0, 0, 0)
-        side_grid.addWidget(self.run, 0, 0)
-        side_grid.addWidget(self.play, 0, 1)
-        side_grid.addWidget(self.keep, 1, 0)
-        side_grid.addWidget(self.accept, 1, 1)
-        side_grid.addWidget(self.progress, 2, 0, 1, 2)
-        side_grid.addWidget(self.summary, 3, 0, 1, 2)
-        side_grid.setRowStretch(3, 1)
+        """Puts the summary and the buttons in one row above the list."""
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 0, 4, 0)
+        row.addWidget(self.run)
+        row.addWidget(self.progress)
+        row.addWidget(self.summary, 1)
+        for button in (self.play, self.keep, self.accept):
+            row.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 3, 0, 0)
+        column.setSpacing(3)
+        column.addLayout(row)
+        column.addWidget(self.tree)
 
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 4, 8, 0)
-        grid.setVerticalSpacing(3)
-        grid.addWidget(self.tree, 0, 0)
-        grid.addWidget(side, 0, 1)
-        grid.addWidget(self.message, 1, 0, 1, 2)
-        grid.setRowStretch(0, 1)
+    def choose(self, finding: Finding) -> None:
+        """Goes to a finding, and selects its row if it has one."""
+        rows = QTreeWidgetItemIterator(self.tree)
+        while item := rows.value():
+            index = item.data(0, _INDEX_ROLE)
+            if index is not None and self._row_findings[index] == finding and not item.childCount():
+                self.tree.setCurrentItem(item)
+                break
+            rows += 1
+        self._audit_model.go_to(finding)
 
     def _run_or_cancel(self) -> None:
         if self._audit_model.job.is_busy:
@@ -156,19 +156,38 @@ class AuditPanel(QWidget):
         self.summary.setText("Walking the scene...")
 
     def _add_finding(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
-        cells = [f"{finding.status}: {finding.code}", finding.subject, _message_of(finding)]
-        item = _add_row(parent, finding.status, cells)
+        cells = [f"{finding.status}: {finding.code}", finding.subject, message_of(finding)]
+        item = add_row(parent, finding.status, cells)
         item.setData(0, _INDEX_ROLE, len(self._row_findings))
         self._row_findings.append(finding)
+        if finding.caveats:
+            item.setToolTip(MESSAGE_COLUMN, tooltip(message_of(finding, len(finding.caveats))))
+        if finding.edit:
+            self._add_apply_button(item, finding)
         return item
+
+    def _add_apply_button(self, item: QTreeWidgetItem, finding: Finding) -> None:
+        button = QPushButton("Apply")
+        button.setToolTip(tooltip(f"{finding.advice} Undo takes it back."))
+        # Queued, since the edit replaces the row that holds the button.
+        button.clicked.connect(lambda: QTimer.singleShot(0, self, partial(self._apply, finding)))
+        holder = QWidget()
+        column = QVBoxLayout(holder)
+        column.setContentsMargins(0, 0, 4, 0)
+        column.addWidget(button, 0, Qt.AlignmentFlag.AlignTop)
+        self.tree.setItemWidget(item, APPLY_COLUMN, holder)
+        self.apply_buttons.append((finding, button))
+
+    def _apply(self, finding: Finding) -> None:
+        self._remedies.follow_advice(finding, lambda: self.applied.emit(finding.edit))
 
     def _add_group(self, findings: Sequence[Finding]) -> None:
         """Adds one row for findings with one cause. If they are several, it opens to a row for each."""
         first = findings[0]
         item = self._add_finding(self.tree, first)
         if len(findings) > 1:
-            item.setText(_ACTOR_COLUMN, f"{len(findings):,} of {first.cause}")
-            item.setToolTip(_ACTOR_COLUMN, tooltip(f"{len(findings):,} findings with one cause: {first.cause}"))
+            item.setText(ACTOR_COLUMN, f"{len(findings):,} of {first.cause}")
+            item.setToolTip(ACTOR_COLUMN, tooltip(f"{len(findings):,} findings with one cause: {first.cause}"))
             for finding in findings:
                 self._add_finding(item, finding)
 
@@ -181,11 +200,11 @@ class AuditPanel(QWidget):
         self.tree.setRootIsDecorated(some_rows_open)
         if len(findings) > _MOST_ROWS:
             more = f'{len(findings) - _MOST_ROWS:,} more: "aimscope audit" lists them all.'
-            _add_row(self.tree, "", ["", "", more])
+            add_row(self.tree, "", ["", "", more])
         elif not findings and all(status != "error" for status, _ in remarks):
-            _add_row(self.tree, "", ["", "", "Nothing was found."])
+            add_row(self.tree, "", ["", "", "Nothing was found."])
         for status, text in remarks:
-            _add_row(self.tree, status, [status, "", text])
+            add_row(self.tree, status, [status, "", text])
 
     def _show_state(self) -> None:
         """Brings the whole panel up to date with the model."""
@@ -204,16 +223,19 @@ class AuditPanel(QWidget):
         """Makes the list anew, unless the findings and the remarks are those that it shows."""
         result = self._audit_model.result
         listed = (result.findings, self._audit_model.remarks()) if result else None
+        edits = [finding.edit for finding in result.findings] if result else []
         # Each edit gives a new result, mostly with the same findings, and the chosen row should stay.
-        if listed == self._listed:
+        if listed == self._listed and edits == self._listed_edits:
             return
         self._listed = listed
+        self._listed_edits = edits
+        self.apply_buttons = []
         self.tree.clear()
         if listed:
             self._fill(*listed)
 
     def _show_summary(self) -> None:
-        """Says under the buttons that an audit is starting, that it is out of date, or what it came to."""
+        """Says beside the buttons that an audit is starting, that it is out of date, or what it came to."""
         result = self._audit_model.result
         if self._audit_model.job.is_busy:
             self.summary.setText("Getting ready. The very first audit has to be compiled.")
@@ -226,14 +248,9 @@ class AuditPanel(QWidget):
             set_role(self.summary, "caveat" if result and result.no_target else "quiet")
 
     def _show_current(self) -> None:
-        """Enables the buttons that apply to the selected row, and shows its message if that column is hidden."""
-        result = self._audit_model.result
-        if items := self.tree.selectedItems():
-            message = items[0].text(_MESSAGE_COLUMN)
-        else:
-            message = result.no_target if result else ""
-        self.message.setText(message)
-        self.message.setVisible(bool(message) and self.tree.isColumnHidden(_MESSAGE_COLUMN))
+        """Enables the buttons that apply to the selected row, and those of advice that still fits the scene."""
+        for advised, button in self.apply_buttons:
+            button.setEnabled(self._remedies.can_follow_advice(advised))
         finding = self._current()
         self.keep.setEnabled(finding is not None and self._audit_model.can_keep(finding))
         self.play.setEnabled(finding is not None and self._audit_model.can_play(finding))

@@ -80,7 +80,7 @@ class WhyStrip(QWidget):
         elif answer.has_focus:
             self.note.setText("Select something else to ask why it lacks the focus.")
         else:
-            self.note.setText("No single turn, move, setting or edit gives it the focus from here.")
+            self.note.setText("No single change gives it the focus from here.")
         self._lay_out_buttons()
 
     def _lay_out_buttons(self) -> None:

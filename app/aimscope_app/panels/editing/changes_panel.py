@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem
 
+from aimscope.analysis.advice.edit import Edit
 from aimscope.editing.changes import Change, pending_changes, without_noted
 from aimscope.editing.editor_script import editor_script
 from aimscope.editing.settled import settled_edits, without_settled_edits
@@ -95,6 +96,16 @@ class ChangesPanel(ScrollingPanel):
         indices = sorted(map(self.tree.indexOfTopLevelItem, self.tree.selectedItems()))
         return [self.changes[index] for index in indices]
 
+    def select_rows_of(self, edit: Edit) -> None:
+        """Selects the rows about the actors and the tunables that an edit changes, ready to be copied."""
+        self._fill()
+        self.tree.clearSelection()
+        for row, change in enumerate(self.changes[:_MOST_ROWS]):
+            item = self.tree.topLevelItem(row)
+            if item and (change.actor in edit.touched or change.setting in edit.tunables):
+                item.setSelected(True)
+                self.tree.scrollToItem(item)
+
     def _copy(self, text: str, what: str) -> None:
         QGuiApplication.clipboard().setText(text)
         self.copied.emit(f"Copied {what}.")
@@ -142,10 +153,12 @@ class ChangesPanel(ScrollingPanel):
         """Lists the open scene's pending changes anew."""
         if not self._editor.session.is_open:
             return
+        selected = self._selected_changes()
         self.tree.clear()
         self.changes = pending_changes(self._editor.value, self._scene)
         for change in self.changes[:_MOST_ROWS]:
-            QTreeWidgetItem(self.tree, [f"{change.subject}\n{change.text}"])
+            item = QTreeWidgetItem(self.tree, [f"{change.subject}\n{change.text}"])
+            item.setSelected(change in selected)
         self.hint.setText(self._hint_text())
         has_settled = any(settled_edits(self._editor.value, self._scene))
         self.settled.setVisible(has_settled)

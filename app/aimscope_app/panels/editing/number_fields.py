@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QMenu, QWidg
 
 from aimscope.editing.inspector_fields import Form
 from aimscope.files.values import to_number
-from aimscope.geometry.transforms import ZERO
+from aimscope.geometry.transforms import ZERO, Vec3
 
 _SHOWN_DECIMALS = {Form.SCALE: 3}
 _USUAL_DECIMALS = 2
@@ -70,6 +70,13 @@ class NumberField(ValueField):
         self.setMinimumWidth(1)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A press may be the start of a drag.
         self.setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def show_number(self, number: float) -> None:
+        """Shows another number without entering it. A drag under way keeps its own."""
+        if not self._is_dragging:
+            self._number = number
+            self._entered_text = rounded(number, self._form)
+            self.setText(self._entered_text)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Shows the pointer for text."""
@@ -133,6 +140,7 @@ class AxesField(QWidget):
     def __init__(self, text: str, form: Form, name: str) -> None:
         super().__init__()
         self._form = form
+        self._indices = _ROTATOR_AXES if form is Form.ROTATOR else (0, 1, 2)
         self._numbers = ZERO
         with suppress(ValueError):
             self._numbers = form.numbers(text)
@@ -140,7 +148,7 @@ class AxesField(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(3)
-        for letter, index in zip("XYZ", _ROTATOR_AXES if form is Form.ROTATOR else range(3), strict=True):
+        for letter, index in zip("XYZ", self._indices, strict=True):
             field = NumberField(self._numbers[index], form)
             field.setProperty("axis", letter)
             field.setAccessibleName(f"{name} {letter}")
@@ -152,6 +160,12 @@ class AxesField(QWidget):
             field.let_go.connect(self.let_go)
             row.addWidget(field, 1)
             self.axes.append(field)
+
+    def show_numbers(self, numbers: Vec3) -> None:
+        """Shows another value without entering it."""
+        self._numbers = numbers
+        for field, index in zip(self.axes, self._indices, strict=True):
+            field.show_number(numbers[index])
 
     def text(self) -> str:
         """Returns the value, unrounded, as Unreal pastes it."""

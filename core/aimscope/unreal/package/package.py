@@ -115,7 +115,8 @@ class Package:
     export, -n the nth import, and 0 is null.
     """
 
-    def __init__(self, data: bytes, path: str) -> None:
+    def __init__(self, data: bytes, path: str, file_size: int = 0) -> None:
+        """Reads the tables. With `file_size`, `data` need hold no more than those, and no properties can be read."""
         self.data = data
         self.path = path
         self.summary = summary = read_summary(data)
@@ -129,7 +130,8 @@ class Package:
             self.names = self._read_names()
             self._imports = self._rows(imports, *summary.imports)
             self._exports = self._rows(exports, *summary.exports)
-            if any(row[_SIZE] < 0 or not 0 <= row[_OFFSET] <= len(data) - row[_SIZE] for row in self._exports):
+            size = file_size or len(data)
+            if any(row[_SIZE] < 0 or not 0 <= row[_OFFSET] <= size - row[_SIZE] for row in self._exports):
                 raise BinaryError("the data is cut short", len(data))
             if self._imports and summary.imports[1] + len(self._imports) * imports.size != summary.exports[1]:
                 raise BinaryError("the imports do not end where they should", summary.exports[1])
