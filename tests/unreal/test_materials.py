@@ -189,6 +189,14 @@ def codes_behind_a_screen(project, *materials, height=150):
 def test_the_audit_knows_that_glass_hides_nothing(project, lower, upper, is_hidden):
     _, found = codes_behind_a_screen(project, *(material(project, mode, blend=mode) for mode in (lower, upper)))
     assert [code for code, _ in found] == ["through-wall"] * is_hidden
+    assert ["may be see-through: a material of it is masked" in message for _, message in found] == [
+        lower == "Masked"
+    ] * is_hidden
+
+
+def test_a_finding_says_when_its_cover_may_be_see_through(project):
+    _, [(_, message)] = codes_behind_a_screen(project, Ref("/Game/Materials/Gone.Gone"))
+    assert "Screen may be see-through: a material of it could not be read." in message
 
 
 @pytest.mark.parametrize(("height", "is_hidden"), [(30, True), (170, False)])

@@ -86,6 +86,9 @@ class ProjectContent(Protocol):
     def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
         """Returns a geometry with the materials at those paths in its slots, and its glass see-through."""
 
+    def material_doubt(self, material: str) -> str:
+        """Returns why the material at a path may be see-through although it counts as opaque, or else ""."""
+
     def material_color(self, material: str) -> Color | None:
         """Reads the colour of the material at a path from its thumbnail. Returns None if it has none."""
 

@@ -25,6 +25,8 @@ class Material(NamedTuple):
     is_glass: bool = False
     packages: tuple[str, ...] = ()
     """Its own package and then its parents', as far as they could be read. Each may hold a thumbnail."""
+    doubt: str = ""
+    """Why it may be see-through although it counts as opaque, as the end of a sentence about it."""
 
 
 def read_material(path: str, find: Callable[[str], Export]) -> Material:
@@ -32,6 +34,7 @@ def read_material(path: str, find: Callable[[str], Export]) -> Material:
 
     Where a parent cannot be read, the blend mode that its instance saved of it stands in. With none, it is opaque.
     """
+    is_the_engines = path.lower().startswith("/engine/")
     packages: list[str] = []
     chosen_mode = ""
     inherited_mode = ""
@@ -50,9 +53,14 @@ def read_material(path: str, find: Callable[[str], Export]) -> Material:
             path = own.path("parent")
     except READ_FAULTS:
         pass
+    mode = chosen_mode or inherited_mode
+    doubt = ""
+    if mode == "blend_masked":
+        doubt = "is masked"
+    elif not (packages or is_the_engines):
+        doubt = "could not be read"
     # Since Substrate, there are several modes that begin as "translucent" does.
-    is_glass = (chosen_mode or inherited_mode).startswith(_SEE_THROUGH_MODES)
-    return Material(is_glass, tuple(dict.fromkeys(packages)))
+    return Material(mode.startswith(_SEE_THROUGH_MODES), tuple(dict.fromkeys(packages)), doubt)
 
 
 def material_path(value: object) -> str:

@@ -105,6 +105,14 @@ def _why_sight_passes(cover: PrimitiveRef, world: World, settings: Settings) -> 
     return f"ignores {channel}" if world.primitives[cover.slot].geometry.collision else "has no collision"
 
 
+def _doubt_about(cover: PrimitiveRef, world: World) -> str:
+    """Returns a further sentence that says why a cover may hide nothing after all, or "" if there is no such doubt."""
+    project = world.scene.project
+    paths = filter(None, world.primitives[cover.slot].geometry.materials.paths)
+    doubt = next(filter(None, map(project.material_doubt, paths)), "") if project else ""
+    return f" {name_of(cover, world)} may be see-through: a material of it {doubt}." if doubt else ""
+
+
 def _state_in_words(doors: Iterable[Door], world: World) -> str:
     """Returns how some doors stand at their other end, as in "Chest/tray open and Gate shut"."""
     return " and ".join(f"{name_of(door.primitive_ref, world)} {'open' if door.opens else 'shut'}" for door in doors)
@@ -252,18 +260,19 @@ class _Trial:
         cover = _cover(self._tables, self._eye, points, self._subject.actor)
         if cover is None:
             return None
+        doubt = _doubt_about(cover, world)
         winner = pick.score.primitive_ref
         nearest = closest_point(world.space, winner.slot, self._eye, math.inf)
         if is_oversized(world, winner) and not _cover(self._tables, self._eye, [nearest], winner.actor):
             problem = f"{self._title} gets the focus through {name_of(cover, world)}: its collision pokes through it."
-            return ConfirmedFinding(Code.THROUGH_WALL, problem, winner, pokes=True)
+            return ConfirmedFinding(Code.THROUGH_WALL, problem + doubt, winner, pokes=True)
 
         start = f"{self._title} gets the focus through {name_of(cover, world)}"
         if pick.sight_skipped and world.has_flag(cover.slot, BLOCKS_SIGHT):
             problem = f"{start}: at {pick.score.distance_cm:.0f} cm it is too near for a sight test."
-            return ConfirmedFinding(Code.THROUGH_WALL, problem, self._subject)
+            return ConfirmedFinding(Code.THROUGH_WALL, problem + doubt, self._subject)
         problem = f"{start}, which {_why_sight_passes(cover, world, self._question.settings)}."
-        return ConfirmedFinding(Code.THROUGH_WALL, problem, self._subject, cover)
+        return ConfirmedFinding(Code.THROUGH_WALL, problem + doubt, self._subject, cover)
 
     def taken_while_shut(self) -> ConfirmedFinding | None:
         """Confirms that the target has the focus while what holds it is shut, and says how sight gets there."""
@@ -283,7 +292,7 @@ class _Trial:
         if cover is None:
             return ConfirmedFinding(Code.TAKEN_WHILE_SHUT, f"{start}, through a crack.", self._subject)
         why = _why_sight_passes(cover, world, self._question.settings)
-        problem = f"{start}, through {name_of(cover, world)}, which {why}."
+        problem = f"{start}, through {name_of(cover, world)}, which {why}.{_doubt_about(cover, world)}"
         return ConfirmedFinding(Code.TAKEN_WHILE_SHUT, problem, self._subject, cover)
 
     def loose_bounds(self) -> ConfirmedFinding | None:

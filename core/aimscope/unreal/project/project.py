@@ -179,6 +179,10 @@ class Project:
                 return thumbnail_color(thumbnail)
         return None
 
+    def material_doubt(self, material: str) -> str:
+        """Returns why the material at a path may be see-through although it counts as opaque, or else ""."""
+        return self.material(material).doubt
+
     def with_materials(self, geometry: Geometry, materials: tuple[str, ...]) -> Geometry:
         """Returns a geometry with the materials at those paths in its slots, and its glass see-through.
 
