@@ -11,6 +11,7 @@ from aimscope.game.explain.overlay import marks
 from aimscope.game.pawn.ground import fault_of
 from aimscope.scene.actors import Name
 from aimscope_app.model.plan import PinKind
+from aimscope_app.model.reach import RouteFinder
 from aimscope_app.render.plan import PAPER
 from builders import scenery, target
 from driver import LEFT, count_color, pixels_of
@@ -116,6 +117,19 @@ def test_a_pin_leads_to_its_actor_and_the_route_is_drawn(plan):
     app.click(plan.panel.route)
     app.until(lambda: app.model.reach.overlay)
     assert count_color(plan.pixels(), marks.WHITE, 2) > before + 200
+
+
+def test_a_pin_far_from_the_start_is_reached_with_no_search_for_a_route(launch, write_scene, monkeypatch):
+    document = house()
+    document["actors"] += [
+        solid("Island", block((19_500, 20_500), (-500, 500), (-20, 0)), block((19_950, 19_960), (-500, 500), (0, 300))),
+        target("Shell", [20_000, 0, 60]),
+    ]
+    plan = Plan(launch(write_scene(document)))
+    monkeypatch.delattr(RouteFinder, "view_of")
+    plan.click(20_000, 0)
+    assert (plan.app.focus, plan.app.model.plan.feet[0] > 19_960) == ("Shell/body", True)
+    assert not fault_of(plan.app.session.simulation.resolver.terrain, plan.app.state.view)
 
 
 def test_a_finding_has_a_pin_on_its_storey_that_leads_to_its_view(plan):

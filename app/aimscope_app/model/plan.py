@@ -1,5 +1,6 @@
 """What the plan of the level knows: its storeys, its pins, and where a click takes the player."""
 
+import math
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.log.spots import Comparison
 from aimscope.game.pawn.camera import camera_on, pawn_feet
 from aimscope.game.pawn.ground import fault_of, foothold_under, has_start, start_points
-from aimscope.geometry.transforms import Floats, Ints, Stance, Vec3, as_vec3
+from aimscope.geometry.transforms import UP, Floats, Ints, Pose, Stance, Vec3, along, as_vec3, look_at
 from aimscope.scene.actors import Name
 from aimscope.scene.world.flags import BLOCKS_PAWN, INTERACTABLE
 from aimscope.scene.world.world import World
@@ -22,6 +23,10 @@ from aimscope_app.model.session import Session
 from aimscope_app.render.storeys import Storey, find_storeys, outline_of
 
 _ABOVE_EVERYTHING_CM = 100.0
+_LONGEST_QUICK_ROUTE_CM = 4000.0
+"""A route to something farther from every start takes seconds to find, which is too long for a click."""
+_SIDES_TRIED = 8
+_STANDING_DISTANCE_CM = 130.0
 _HIGHEST_OVER_A_FLOOR_CM = 400.0
 """A player who is higher above a storey's floor, or lower under it, is on none."""
 
@@ -161,20 +166,48 @@ class PlanModel(QObject):
         return f"{finding.actor}: {finding.code}" if finding.actor else str(finding.code)
 
     def go_to_pin(self, index: int) -> bool:
-        """Takes the player to a start, a spot or a finding, or selects an interactable.
+        """Takes the player to a pin, and selects it if it is an interactable.
 
-        Returns whether it was an interactable, to which the player has yet to be brought.
+        Returns whether the player has yet to be brought to that selection, by a search for a route.
         """
         kind, subject = self._pin(index)
         if kind is PinKind.INTERACTABLE:
-            self.session.display.select(Name(self.text_of(index)))
+            actor = self.text_of(index)
+            middle = as_vec3(self.pins.points[index])
+            self.session.display.select(Name(actor))
+            starts = self.pins.points[self.pins.kinds == PinKind.START]
+            is_far = all(math.dist(start, middle) > _LONGEST_QUICK_ROUTE_CM for start in starts)
+            view = self._view_from_beside(actor, middle) if is_far else None
+            if view is None:
+                return True
+            self._move_player(view)
         elif kind is PinKind.START:
             self._stand_under([as_vec3(self.pins.points[index])])
         elif kind in (PinKind.SPOT, PinKind.DIFFERING_SPOT):
             self._game_log.go_to(subject)
         else:
             self._audit.go_to(self._findings[subject])
-        return kind is PinKind.INTERACTABLE
+        return False
+
+    def _view_from_beside(self, actor: str, middle: Vec3) -> Pose | None:
+        """Returns a view from a floor beside an actor that gives it the focus, or None. It seeks no route there."""
+        session = self.session
+        resolver = session.simulation.resolver
+        player = session.world.scene.player
+        for turn in range(_SIDES_TRIED):
+            angle = 2 * math.pi * turn / _SIDES_TRIED
+            beside = along(middle, (-math.cos(angle), -math.sin(angle), 0.0), _STANDING_DISTANCE_CM)
+            foothold = foothold_under(resolver.terrain, along(beside, UP, player.pawn.step_height))
+            if foothold is None:
+                continue
+            facing = (0.0, math.degrees(angle), 0.0)
+            eye = camera_on(player, foothold.feet, facing).location
+            view = camera_on(player, foothold.feet, look_at(eye, middle))
+            trace = resolver.resolve(view, session.state.settings)
+            winner = trace.winner
+            if winner and winner.actor == actor and not (winner.sight_skipped or trace.pose_fault):
+                return view
+        return None
 
     def go_to_place(self, x: float, y: float, storey: Storey | None) -> None:
         """Stands the player on what a plan of a storey shows at a place. Emits `refused` if there is no floor."""
@@ -200,5 +233,8 @@ class PlanModel(QObject):
         if fault_of(terrain, view):
             crouched = camera_on(session.world.scene.player, foothold.feet, rotation, Stance.CROUCHED)
             view = view if fault_of(terrain, crouched) else crouched
-        session.playback.go_live()
-        session.move_player(view, refresh=True)
+        self._move_player(view)
+
+    def _move_player(self, view: Pose) -> None:
+        self.session.playback.go_live()
+        self.session.move_player(view, refresh=True)
