@@ -4,20 +4,25 @@ from collections import Counter
 
 import numpy as np
 
+from aimscope.analysis.advice.footing import LONGEST_MOVE_CM
 from aimscope.analysis.audit.advice import Advice, Case, tried_advice
+from aimscope.analysis.audit.candidates import Candidate, Confirmer
 from aimscope.analysis.audit.codes import Code
-from aimscope.analysis.audit.suspected_findings import SuspectedFinding
-from aimscope.analysis.audit.tables import AuditTables
-from aimscope.analysis.audit.verify import ConfirmedFinding
+from aimscope.analysis.audit.digests import digest_of
+from aimscope.analysis.audit.kept import KeptResults
+from aimscope.analysis.audit.neighbourhoods import Neighbourhoods
+from aimscope.game.routes.access import door_choices
 from aimscope.game.routes.routes import Routes
-from aimscope.geometry.transforms import Pose
-from aimscope.scene.settings import Settings
+from aimscope.game.routes.targets import target_for
+from aimscope.scene.actors import Name
 from aimscope.scene.world.world import World
 
 _MOST_ADVISED = 100
 """Trying advice takes as long as looking at several targets."""
 _MOST_ADVISED_OF_A_CAUSE = 3
 _MOST_MESHES_NAMED = 3
+_WIDER_FOR_ADVICE_CM = 4 * LONGEST_MOVE_CM
+"""A trial takes in all the floor from which a moved target could be got, and so more than the audit reads."""
 
 
 def _what_to_supply(world: World, actor_id: str) -> str:
@@ -31,13 +36,21 @@ def _what_to_supply(world: World, actor_id: str) -> str:
 
 
 class Adviser:
-    """Advises on the findings of one walk. `islands` has the footholds of each target that no route gets, by index."""
+    """Advises on the findings of one walk. `islands` has the footholds of each target that no route gets."""
 
-    def __init__(self, routes: Routes, tables: AuditTables, settings: Settings, islands: dict[int, np.ndarray]) -> None:
+    def __init__(
+        self,
+        routes: Routes,
+        confirmer: Confirmer,
+        neighbourhoods: Neighbourhoods,
+        kept: KeptResults,
+        islands: dict[Name, np.ndarray],
+    ) -> None:
         self._routes = routes
         self._world = routes.world
-        self._tables = tables
-        self._settings = settings
+        self._confirmer = confirmer
+        self._neighbourhoods = neighbourhoods
+        self._kept = kept
         self._islands = islands
         self._advised: Counter[tuple[Code, str]] = Counter()
         """For each code and cause, how many findings have had advice tried."""
@@ -46,54 +59,77 @@ class Adviser:
         self._given: dict[tuple[Code, str], Advice] = {}
         """By code and actor."""
 
-    def _suffering_target(self, confirmed: ConfirmedFinding) -> int:
-        """Returns the index of the target of a finding's victim or subject, or else of the first of the same actor."""
-        slot = confirmed.subject.slot if confirmed.victim is None else confirmed.victim
-        siblings = self._world.primitive_slots(self._world.primitive_ref(slot).actor)
-        indices = map(self._tables.target_of, (slot, *siblings))
-        return next(index for index in indices if index >= 0)
-
-    def _tried_advice(self, suspected: SuspectedFinding, confirmed: ConfirmedFinding, view: Pose) -> Advice:
+    def _tried_advice(self, candidate: Candidate) -> Advice:
         """Tries edits for a finding, with the doors as it has them, and returns the advice."""
-        index = self._suffering_target(confirmed)
-        doors = tuple(door.primitive_ref.name for door in suspected.doors)
-        target = self._tables.targets[index]
-        case = Case(confirmed, target, view, doors, suspected.in_the_way, suspected.blockers, self._islands.get(index))
-        return tried_advice(self._routes, self._settings, case)
+        suspected = self._confirmer.suspected_of(candidate)
+        stages = self._confirmer.confirmed(suspected)
+        assert stages is not None  # It is a candidate because this very resolve showed it.
+        case = Case(
+            stages[0],
+            target_for(self._world, candidate.sufferer),
+            candidate.finding.view,
+            tuple(door.name for door in candidate.finding.doors),
+            suspected.in_the_way,
+            suspected.blockers,
+            self._islands.get(candidate.sufferer),
+        )
+        return tried_advice(self._routes, self._routes.aimer.settings, case)
 
-    def _rationed_advice(
-        self, suspected: SuspectedFinding, confirmed: ConfirmedFinding, view: Pose, cause: str
-    ) -> Advice:
+    def _digest(self, candidate: Candidate) -> bytes:
+        """Returns a digest of all that the advice for a finding with no blockers rests on."""
+        routes = self._routes
+        actors = dict.fromkeys((candidate.sufferer.actor, candidate.subject.actor))
+        around = self._neighbourhoods.digests(actors, _WIDER_FOR_ADVICE_CM)
+        choices = door_choices(routes.aimer, routes.doors, target_for(self._world, candidate.sufferer))
+        doors = [door for choice in choices for door in choice]
+        if candidate.suspected.in_the_way in routes.doors.indices:
+            doors.append(routes.doors.indices[candidate.suspected.in_the_way])
+        can_move = [routes.access.can_move(door) for door in doors]
+        return digest_of(("advice", around, can_move, candidate))
+
+    def _kept_advice(self, candidate: Candidate) -> Advice:
+        """Returns the advice for a finding as it was kept, or else tries it and keeps it."""
+        if candidate.suspected.blockers or candidate.sufferer in self._islands:
+            return self._tried_advice(candidate)
+        scene = self._world.scene
+        digest = self._digest(candidate)
+        advice: Advice | None = self._kept.get(digest, scene)
+        if advice is None:
+            advice = self._tried_advice(candidate)
+            edited = advice.edit.actors if advice.edit else ()
+            self._kept.put(digest, advice, [scene.roster[actor.id] for actor in edited])
+        return advice
+
+    def _rationed_advice(self, candidate: Candidate) -> Advice:
         """Returns tried advice for a finding, or says where to get it if enough findings have had some."""
-        actor = confirmed.subject.actor
-        key = (confirmed.code, cause or actor)
+        finding = candidate.finding
+        key = (finding.code, finding.cause or finding.actor)
         if self._advised[key] >= _MOST_ADVISED_OF_A_CAUSE:
             if key in self._first_cured:
                 return Advice(f"{self._first_cured[key]} has the same cause, and advice for it.")
             return Advice("No single edit that was tried cures the others with the same cause.")
         if self._advised.total() >= _MOST_ADVISED:
-            return Advice(f"Audit {actor} alone for advice.")
+            return Advice(f"Audit {finding.actor} alone for advice.")
         self._advised[key] += 1
-        advice = self._tried_advice(suspected, confirmed, view)
+        advice = self._kept_advice(candidate)
         if advice.edit:
-            self._first_cured.setdefault(key, actor)
+            self._first_cured.setdefault(key, finding.actor)
         return advice
 
-    def advice(
-        self, suspected: SuspectedFinding, confirmed: ConfirmedFinding, view: Pose, cause: str, *, has_caveats: bool
-    ) -> Advice:
-        """Returns the advice for a finding. `has_caveats` tells whether a stand-in or a gap is around its view.
+    def advice(self, candidate: Candidate) -> Advice:
+        """Returns the advice for a finding.
 
         The findings of one code on an actor's target meshes are reported as one, so they share their advice.
         """
-        actor = confirmed.subject.actor
+        finding = candidate.finding
+        suspected = candidate.suspected
         # No edit is worth trying on a box that only stands in for the actor itself.
-        if has_caveats and (to_supply := _what_to_supply(self._world, actor)):
+        if finding.unknown and (to_supply := _what_to_supply(self._world, finding.actor)):
             return Advice(to_supply)
         if suspected.edit:
             return Advice(f"{suspected.edit.text}.", suspected.edit)
         if suspected.advice:
             return Advice(suspected.advice)
-        if (confirmed.code, actor) not in self._given:
-            self._given[confirmed.code, actor] = self._rationed_advice(suspected, confirmed, view, cause)
-        return self._given[confirmed.code, actor]
+        if (finding.code, finding.actor) not in self._given:
+            self._given[finding.code, finding.actor] = self._rationed_advice(candidate)
+        return self._given[finding.code, finding.actor]

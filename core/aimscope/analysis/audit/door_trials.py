@@ -7,7 +7,7 @@ from aimscope.analysis.audit.findings import NOT_GOT
 from aimscope.analysis.audit.inspector import Inspector
 from aimscope.analysis.audit.nearby_doors import NearbyDoors
 from aimscope.analysis.audit.suspected_findings import SuspectedFinding, having, without
-from aimscope.analysis.audit.taken_while_shut import in_a_container, in_a_room, suspected_behind
+from aimscope.analysis.audit.taken_while_shut import in_a_container, in_a_room, is_by_a_lock, suspected_behind
 from aimscope.game.routes.access import door_choices
 from aimscope.game.routes.grading import Grade
 from aimscope.game.routes.locks import is_locked
@@ -37,6 +37,8 @@ class Case(NamedTuple):
     """Its `taken-while-shut`."""
     way: tuple[int, ...] = ()
     """The indices of the doors that its honest way moves."""
+    is_by_a_lock: bool = False
+    """Whether the routes through the whole level were asked if it is taken from outside a locked room."""
 
     @property
     def is_got(self) -> bool:
@@ -47,6 +49,16 @@ class Case(NamedTuple):
     def was_missed(self) -> bool:
         """Tells whether no aim of the first look gave the target the focus."""
         return bool(having(self.first, Code.UNREACHABLE))
+
+
+class Verdict(NamedTuple):
+    """All that is suspected of one target, and what that rests on beyond its neighbourhood."""
+
+    found: list[SuspectedFinding]
+    doors: tuple[int, ...]
+    """The indices of the doors of which it matters whether the player can move them."""
+    is_far_reaching: bool
+    """Whether it rests on the routes through the whole level."""
 
 
 class _Trial(NamedTuple):
@@ -104,7 +116,8 @@ class DoorTrials:
         if way and way.grade is Grade.CHINK and case.was_missed:
             case = case._replace(found=[*case.found, *self._inspector.measure_chink(case.target, way)])
         if case.is_got and not (case.taken or case.was_missed):
-            case = case._replace(taken=in_a_room(routes, self._tables, target, case.found, self._locked))
+            taken = in_a_room(routes, self._tables, target, case.found, self._locked)
+            case = case._replace(taken=taken, is_by_a_lock=is_by_a_lock(routes, target, case.found, self._locked))
         return case
 
     def _full_trial(self, case: Case, doors: tuple[int, ...]) -> _Trial:
@@ -156,7 +169,7 @@ class DoorTrials:
                     miss = other
         return [*without(case.found, Code.UNREACHABLE), miss]
 
-    def _verdict(self, case: Case, trials: list[_Trial]) -> list[SuspectedFinding]:
+    def _suspected(self, case: Case, trials: list[_Trial]) -> list[SuspectedFinding]:
         """Returns all that is suspected of a target, from those trials whose doors the player can move."""
         if having(case.found, Code.UNREACHABLE):
             return self._with_the_clearest_miss(case, trials)
@@ -167,12 +180,19 @@ class DoorTrials:
             found += having(moved, Code.HARD_TO_AIM) or having(case.found, Code.HARD_TO_AIM)
         return [*without(found, Code.THROUGH_WALL), case.taken] if case.taken else found
 
-    def judged(self, cases: list[Case], progress: Progress) -> list[SuspectedFinding]:
-        """Returns all that is suspected of some targets, in every state of the doors that is worth a look."""
+    def _verdict(self, case: Case, trials: list[_Trial]) -> Verdict:
+        states = [trial.doors for trial in trials if trial.found or trial.is_easy]
+        if case.is_covered or case.was_missed:
+            states += self._choices(case)
+        doors = tuple(sorted({door for state in states for door in state}))
+        return Verdict(self._suspected(case, trials), doors, case.is_by_a_lock)
+
+    def judged(self, cases: list[Case], progress: Progress) -> list[Verdict]:
+        """Returns the verdict on each of some targets, from every state of the doors that is worth a look."""
         # Asking whether a door can be moved changes the routes, so those stages take one thread.
         cases = parallel_map(self._with_its_cover, cases, subrange(progress, 0.0, _SORTING_ENDS), self._cores)
         self._routes.set_progress_callback(lambda: progress(_OPENING_ENDS))
         cases = list(map(self._with_its_way, cases))
         trials = parallel_map(self._trials, cases, subrange(progress, _OPENING_ENDS, _TRYING_ENDS), self._cores)
         self._routes.set_progress_callback(lambda: progress(_TRYING_ENDS))
-        return [suspected for verdict in map(self._verdict, cases, trials) for suspected in verdict]
+        return list(map(self._verdict, cases, trials))

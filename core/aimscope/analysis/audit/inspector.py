@@ -6,15 +6,15 @@ import numpy as np
 
 from aimscope.analysis.audit.codes import Code
 from aimscope.analysis.audit.detectors import AuditContext
-from aimscope.analysis.audit.suspected_findings import SuspectedFinding, inspect, narrow_aim
+from aimscope.analysis.audit.suspected_findings import SuspectedFinding, inspect, inspect_closely, narrow_aim
 from aimscope.analysis.audit.tables import AuditTables, PosedTables
 from aimscope.game.routes.access import Way
 from aimscope.game.routes.doors import DoorState
 from aimscope.game.routes.routes import Routes
-from aimscope.game.routes.targets import feet_box
+from aimscope.game.routes.targets import feet_box, one_in
+from aimscope.geometry.transforms import Ints
 
 _ONE_NODE_IN_A_GLANCE = 5
-"""The nodes lie in rows whose length is mostly even, so an odd step spreads the glance over the floor."""
 
 
 class Inspector:
@@ -53,8 +53,15 @@ class Inspector:
             else:
                 picked = np.arange(len(nodes))
             if is_glance:
-                picked = picked[::_ONE_NODE_IN_A_GLANCE]
+                picked = picked[one_in(_ONE_NODE_IN_A_GLANCE, nodes["feet"][picked], tables.records[index].pivot)]
             found = inspect(self._context(tables), tables.records[index], nodes, picked, once=is_glance)
+        return [suspected._replace(doors=moved) for suspected in found]
+
+    def inspect_closely(self, index: int, doors: tuple[int, ...], picked: Ints) -> list[SuspectedFinding]:
+        """Returns what many aims at a target show from the routes' nodes at the indices `picked`, with doors moved."""
+        moved = self._routes.doors.at(doors)
+        with self.posed.with_doors(DoorState(moved)) as tables:
+            found = inspect_closely(self._context(tables), tables.records[index], self._routes.graph.nodes, picked)
         return [suspected._replace(doors=moved) for suspected in found]
 
     def measure_chink(self, index: int, way: Way) -> list[SuspectedFinding]:

@@ -42,9 +42,10 @@ def _suspected(code: Code, target: Target, obstruction: Obstruction, view: Pose 
 
 
 class Obstacles:
-    """Explains the targets of one set of Routes."""
+    """Explains the targets of one set of Routes. Without `finds_blockers`, it does not say what cuts one off."""
 
-    def __init__(self, routes: Routes) -> None:
+    def __init__(self, routes: Routes, *, finds_blockers: bool = True) -> None:
+        self._finds_blockers = finds_blockers
         self._routes = routes
         self._world = routes.world
         self._blockers = Blockers(routes)
@@ -71,7 +72,9 @@ class Obstacles:
         """
         routes = self._routes
         stuck = [index for index in way.doors if not routes.access.can_move(index)]
-        if stuck and len(routes.access.places(target, way.doors, enough=1)):
+        if not self._finds_blockers:
+            obstruction = Obstruction("something is in the way", "")
+        elif stuck and len(routes.access.places(target, way.doors, enough=1)):
             door = routes.doors.all[stuck[0]].primitive_ref
             obstruction = self._blockers.covered_by(target, door.name, name_of(door, self._world))
         else:

@@ -4,46 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aimscope.analysis.audit.acceptances import read_acceptances
+from aimscope.analysis.audit.auditor import Auditor
 from aimscope.analysis.audit.findings import Finding
+from aimscope.analysis.audit.kept import KeptResults
 from aimscope.analysis.audit.result import Audit
-from aimscope.analysis.audit.scope import Scope, targets_in, why_no_target
-from aimscope.analysis.audit.unreadable import unreadable_findings
-from aimscope.analysis.audit.walk import Walk
+from aimscope.analysis.audit.scope import Scope
+from aimscope.analysis.audit.walk import Detail
 from aimscope.editing.changes import Change
 from aimscope.editing.loader import SceneReading
 from aimscope.editing.unedited import edits_of, without_edits
 from aimscope.game.explain.phrases import first_few
-from aimscope.game.gameplay.simulation import Simulation
 from aimscope.progress import Progress, no_progress, subrange
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Settings
 
 _MOST_EDITS_NAMED = 3
-_EDITED_SHARE = 0.55
-"""The share of the progress that the edited scene takes. The level alone is searched only for errors."""
-
-
-def _audit_of(
-    scene: Scene, settings: Settings, progress: Progress, cores: int | None, scope: Scope, *, only_errors: bool = False
-) -> Audit:
-    """Returns the audit of one scene as it stands, before any finding is accepted."""
-    simulation = Simulation(scene)
-    actors = targets_in(simulation.world, scope)
-    unreadable = unreadable_findings(simulation.world)
-    result = Audit(
-        findings=[],
-        targets=[actor.id for actor in actors],
-        warnings=[],
-        by_mesh=unreadable,
-        is_partial=scope != Scope(),
-    )
-    if not actors:
-        return result._replace(no_target=f"There is no target to audit. {why_no_target(simulation.world, scope)}")
-    walk = Walk(simulation, settings, cores, only_errors=only_errors)
-    found = walk.findings(actors, progress)
-    return result._replace(
-        by_mesh=[*unreadable, *found], assumed=tuple(walk.notes()), streamed=tuple(sorted(walk.streamed))
-    )
+_EDITED_SHARE = 0.8
+"""The share of the progress that the edited scene takes. The level alone has most results from it."""
 
 
 def _cured_by(error: Finding, edits: Sequence[Change]) -> Finding:
@@ -83,13 +60,14 @@ def audit(
     progress: Progress = no_progress,
     cores: int | None = None,
     scope: Scope = Scope(),  # noqa: B008
+    kept: KeptResults | None = None,
 ) -> Audit:
     """Audits the targets of a scene as it stands, edits and all. A verdict on a level takes `audit_reading`.
 
-    Raises InputError if the scene's `acceptedFindings` cannot be read.
+    It takes from `kept` what still holds, and adds the rest. Raises InputError if `acceptedFindings` cannot be read.
     """
     read_acceptances(scene, [])  # Before the long part.
-    return _concluded(_audit_of(scene, settings, progress, cores, scope), scene, scope)
+    return _concluded(Auditor(scene, settings, kept or KeptResults(), cores).audit(progress, scope), scene, scope)
 
 
 def audit_reading(
@@ -100,17 +78,24 @@ def audit_reading(
     scope: Scope = Scope(),  # noqa: B008
     *,
     with_edits: bool = False,
+    kept: KeptResults | None = None,
 ) -> Audit:
     """Audits the targets of a scene, and also reports each error of its level that only the scene's edits cure.
 
-    With `with_edits`, it audits the edited scene alone. Raises InputError if its `acceptedFindings` cannot be read.
+    With `with_edits`, it audits the edited scene alone. It works out only what `kept`, or else the user's cache, has no
+    result for. Raises InputError if the scene's `acceptedFindings` cannot be read.
     """
     scene = reading.scene
+    kept = kept or KeptResults.of(scene)
     edits = [] if with_edits else edits_of(reading)
-    if not edits:
-        return audit(scene, settings, progress, cores, scope)
     read_acceptances(scene, [])  # Before the long part.
-    edited = _audit_of(scene, settings, subrange(progress, 0.0, _EDITED_SHARE), cores, scope)
-    unedited = without_edits(reading).scene
-    level = _audit_of(unedited, settings, subrange(progress, _EDITED_SHARE, 1.0), cores, scope, only_errors=True)
-    return _concluded(_with_the_level(edited, level, edits)._replace(unedited=unedited), scene, scope)
+    result = Auditor(scene, settings, kept, cores).audit(
+        subrange(progress, 0.0, _EDITED_SHARE if edits else 1.0), scope
+    )
+    if edits:
+        unedited = without_edits(reading).scene
+        auditor = Auditor(unedited, settings, kept, cores, Detail.ERRORS)
+        level = auditor.audit(subrange(progress, _EDITED_SHARE, 1.0), scope)
+        result = _with_the_level(result, level, edits)._replace(unedited=unedited)
+    kept.save()
+    return _concluded(result, scene, scope)

@@ -39,7 +39,7 @@ from aimscope.game.targeting.scores import Gate, Gathered, Hit
 from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import UP, VECTOR, Vec3
-from aimscope.geometry.vectors import advance, distance, load, store
+from aimscope.geometry.vectors import advance, distance, load, store, sub
 
 KEPT_VIEW = np.dtype(
     [
@@ -78,6 +78,8 @@ _NEARLY_AIMED_AT = math.cos(math.radians(5.0))
 _BESIDE_DEGREES = 60.0
 """The width of the square around the closest point within which an aim beside the target falls."""
 _SPAN_STEPS, _SPAN_STEP_DEGREES = 24, 0.125
+_OFF_ROUND_CM = 0.4321
+"""Levels are built on round numbers, where a float's last digit would decide how to round."""
 
 # A view's clarity decides which view of a finding is reported. Its unit is the worth of one centimetre of distance.
 _NOT_SHOWN = -math.inf
@@ -439,6 +441,14 @@ def _survey_place(
     return _Tally(is_reached, is_easy, bounds_hits, loose_hits, loose_hits_on_rivals)
 
 
+@inlined
+def _seed_of(place: Record, target: TargetRecord) -> int:
+    """Returns a seed that only a place's offset from the target decides, so that no other place changes its aims."""
+    x, y, z = sub(load(place.eye), target.pivot)
+    cell = math.floor(x + _OFF_ROUND_CM) * 73_856_093 ^ math.floor(y + _OFF_ROUND_CM) * 19_349_663
+    return (cell ^ math.floor(z + _OFF_ROUND_CM) * 83_492_791) & 0xFFFF_FFFF
+
+
 @compiled
 def survey(audit: AuditContext, target: TargetRecord, places: Table, aims: int) -> tuple[bool, int, int, int]:
     """Tries `aims` aims at the target from each PLACE, and keeps each finding's clearest view in `audit.kept_views`.
@@ -450,7 +460,8 @@ def survey(audit: AuditContext, target: TargetRecord, places: Table, aims: int) 
     tally = _Tally(False, False, 0, 0, 0)
     for index in range(len(places)):
         place = places[index]
-        tally = _survey_place(audit, target, place, index * aims, aims, _awkwardness(place, places[0]), tally)
+        first_seed = _seed_of(place, target) * aims
+        tally = _survey_place(audit, target, place, first_seed, aims, _awkwardness(place, places[0]), tally)
     return tally.is_easy, tally.bounds_hits, tally.loose_hits, tally.loose_hits_on_rivals
 
 

@@ -20,6 +20,7 @@ from aimscope.geometry.transforms import Ints, Pose, Stance, as_vec3
 from aimscope.scene.actors import Name
 
 _AIMS_FROM_A_PLACE = 16
+_AIMS_OF_A_CLOSE_LOOK = 64
 _FEWEST_BOUNDS_HITS = 12
 _PLACES_MEASURED = 16
 
@@ -152,3 +153,17 @@ def inspect(
             )
         )
     return found
+
+
+def inspect_closely(
+    audit: AuditContext, record: TargetRecord, nodes: np.ndarray, picked: Ints
+) -> list[SuspectedFinding]:
+    """Returns the suspected findings that one view is enough for, from many aims at the NODEs at a few indices."""
+    audit.kept_views["code"] = UNUSED
+    places = places_at(audit.terrain, record.members, nodes, picked, audit.parameters.radius, fine=True)
+    survey(audit, record, places, _AIMS_OF_A_CLOSE_LOOK)
+    return [
+        SuspectedFinding(Code(code), subject, clarity, view)
+        for code, subject, clarity, view in _kept_views(audit)
+        if code in _REPORTED_AS_SEEN
+    ]

@@ -73,6 +73,11 @@ def _locks_near(routes: Routes, target: Target, locked: frozenset[int]) -> list[
     return locks[:_MOST_LOCKS_TRIED]
 
 
+def is_by_a_lock(routes: Routes, target: Target, found: list[SuspectedFinding], locked: frozenset[int]) -> bool:
+    """Tells whether a target may be taken from outside a locked room: it is got through a wall, or a lock is near."""
+    return bool(locked and (having(found, Code.THROUGH_WALL) or _locks_near(routes, target, locked)))
+
+
 def in_a_room(
     routes: Routes, tables: AuditTables, target: Target, found: list[SuspectedFinding], locked: frozenset[int]
 ) -> SuspectedFinding | None:
@@ -84,12 +89,10 @@ def in_a_room(
         return None
     walls = [suspected.view for suspected in having(found, Code.THROUGH_WALL) if suspected.view]
     through_a_door = _through_a_door(routes, tables, target, walls[0]) if walls else None
-    if through_a_door or not locked:
+    if through_a_door or not is_by_a_lock(routes, target, found, locked):
         return through_a_door
-    locks = _locks_near(routes, target, locked)
-    if not (walls or locks):
-        return None
 
+    locks = _locks_near(routes, target, locked)
     places = routes.access.places(target, ())
     is_plain = in_plain_sight(routes, target, places, ())
     hidden = places[~is_plain]

@@ -63,8 +63,8 @@ class Access:
         self.is_movable[-1] = True
         self.givers: dict[int, Givers] = {}
         """For each door that can be moved, who must give something first."""
-        self._refused: set[int] = set()
-        """The doors that cannot be moved from the nodes reached so far, and those that are being tried."""
+        self._refused: dict[int, None] = {}
+        """The doors that cannot be moved from the nodes reached so far, and those that are being tried, in order."""
         self._depth = 0
         self._edges_seen = -1
 
@@ -112,7 +112,8 @@ class Access:
             return True
         if door in self._refused or self._depth > _MOST_NESTED_PREREQUISITES:
             return False
-        self._refused.add(door)
+        refused_before = len(self._refused)
+        self._refused[door] = None
         self._depth += 1
         try:
             givers = self._givers_for(door)
@@ -120,6 +121,9 @@ class Access:
             self._depth -= 1
         if givers is None:
             return False
+        # Those that were refused meanwhile may have lacked only this one.
+        while len(self._refused) > refused_before:
+            self._refused.popitem()
         self.is_movable[door] = True
         self.givers[door] = givers
         return True

@@ -163,6 +163,7 @@ class Doors:
                     self.all += doors_of(world, actor.id)
         self.openers = [openers_of(world, door) for door in self.all]
         """For each door, what the player may use to move it."""
+        self.indices = {door.primitive_ref.name: index for index, door in enumerate(self.all)}
         self.worlds = PosedWorlds(world)
         self.slots = [np.array(moving_with(world, door.primitive_ref)) for door in self.all]
         """For each door, the slots of all that moves with it."""
@@ -187,6 +188,11 @@ class Doors:
             door_of[slots] = index
         starts = np.cumsum([0, *map(len, shapes)])
         return terrain._replace(door_of=door_of, door_shapes=np.concatenate(shapes), door_starts=starts)
+
+    @property
+    def sweeps(self) -> Floats:
+        """Returns for each door the low and the high corner of all that moves with it, at both of its ends."""
+        return self._sweeps.corners
 
     def at(self, indices: Iterable[int]) -> tuple[Door, ...]:
         """Returns the doors with the given indices, in the same order."""

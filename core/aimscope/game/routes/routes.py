@@ -299,7 +299,7 @@ class Routes:
         totals, previous, _ = dijkstra(matrix, indices=self.graph.starts, return_predecessors=True, min_only=True)
         return Tree(totals, previous, usable[kept])
 
-    def _tree(self, abilities: int, access: Access) -> Tree:
+    def tree(self, abilities: int, access: Access) -> Tree:
         """Returns the Tree for some abilities and the doors that `access` can move, kept until the graph grows."""
         edge_count = len(self.graph.edges)
         key = (edge_count, abilities, access.is_movable.tobytes())
@@ -330,7 +330,7 @@ class Routes:
         The abilities are bits, one of ABILITIES. The cost of a place that takes more than them is infinite.
         """
         for abilities in ABILITIES:
-            tree = self._tree(abilities, access)
+            tree = self.tree(abilities, access)
             costs = tree.costs[places["node"]]
             if not abilities & CROUCH:
                 costs = np.where(places["crouched"], np.inf, costs)

@@ -14,9 +14,10 @@ from aimscope.game.routes.places import MOST_PLACES_OF_A_NODE, PLACE, find_footh
 from aimscope.game.targeting.aims import find_aims
 from aimscope.game.targeting.scores import Parameters, ResolveContext
 from aimscope.geometry.overlap import near_sphere
-from aimscope.geometry.transforms import ZERO, Floats, Ints, Pose, Stance, as_vec3, look_at
+from aimscope.geometry.transforms import ZERO, Floats, Ints, Pose, Stance, Vec3, as_vec3, look_at
 from aimscope.scene.actors import Geometry, Name
 from aimscope.scene.definitions.capability_types import MOVER_TYPES
+from aimscope.scene.pawn import Pawn
 from aimscope.scene.settings import Settings
 from aimscope.scene.world.flags import BLOCKS_PAWN, BLOCKS_SIGHT, GATHERED
 from aimscope.scene.world.world import World
@@ -36,6 +37,8 @@ _AIMS_FROM_A_PLACE = 8
 _AIMS_FROM_A_FINE_PLACE = 24
 _PLACES_TO_CHOOSE_FROM = 3
 """For each good place that is asked for, so many that work at all are looked for first."""
+_OFF_ROUND_NUMBERS = 0.4321
+"""Levels are built on round numbers, so rounding down this far from them does not depend on a float's last digit."""
 _NO_SLOTS = np.empty(0, np.int64)
 
 
@@ -85,18 +88,37 @@ def box_of(world: World, slots: Ints) -> tuple[Floats, Floats]:
     return low, high
 
 
-def feet_box(world: World, target: Target, reach: float) -> tuple[Floats, Floats]:
-    """Returns the corners of the box in which the feet must be for the camera to be within `reach` of the target.
+def feet_margins(pawn: Pawn, reach: float) -> tuple[Floats, Floats]:
+    """Returns how far past the low and the high corner of a box the feet may be, with the camera within `reach` of it.
 
     To the sides, no more of the reach counts than FARTHEST_CM.
     """
-    low, high = box_of(world, target.members)
-    pawn = world.scene.player.pawn
     x, y, z = pawn.camera_offset
     aside = min(reach, FARTHEST_CM) + float(np.hypot(x, y)) + CELL_CM
     below = reach + pawn.half_height + z
     above = reach - pawn.half_height_when(True) - z
-    return low - np.array([aside, aside, below]), high + np.array([aside, aside, above])
+    return np.array([aside, aside, below]), np.array([aside, aside, above])
+
+
+def feet_box(world: World, target: Target, reach: float) -> tuple[Floats, Floats]:
+    """Returns the corners of the box in which the feet must be for the camera to be within `reach` of the target."""
+    low, high = box_of(world, target.members)
+    below, above = feet_margins(world.scene.player.pawn, reach)
+    return low - below, high + above
+
+
+def rounded_feet(feet: Floats) -> Ints:
+    """Returns points in whole hundredths of a centimetre, which is without the noise of the way that led to them."""
+    return np.floor(feet * 100 + _OFF_ROUND_NUMBERS).astype(np.int64)
+
+
+def one_in(count: int, feet: Floats, origin: Vec3 | Floats) -> np.ndarray:
+    """Tells for each of the (n, 3) `feet` whether it is among one in `count` that are spread evenly over the floor.
+
+    Only its own place, counted from `origin`, decides. So a change to other floor never changes which are picked.
+    """
+    cells = np.floor((feet[:, :2] - origin[:2]) / CELL_CM + _OFF_ROUND_NUMBERS)
+    return np.asarray((cells[:, 0] + max(1, round(count**0.5)) * cells[:, 1]) % count == 0)
 
 
 def view_of(place: np.void) -> Pose:
@@ -115,12 +137,11 @@ def distances_to_target(places: np.ndarray) -> Floats:
     return np.asarray(np.linalg.norm(places["eye"] - places["nearest"], axis=1))
 
 
-def _are_close(terrain: Terrain, members: Ints, feet: Floats) -> np.ndarray:
-    """Returns for each of the (n, 2) `feet` whether it is close to the bounds of the primitives, seen from above."""
-    bodies = terrain.space.bodies[members]
-    low = (bodies["bounds_center"] - bodies["bounds_extent"]).min(axis=0)
-    high = (bodies["bounds_center"] + bodies["bounds_extent"]).max(axis=0)
-    return np.asarray(np.linalg.norm(feet - np.clip(feet, low[:2], high[:2]), axis=1) <= _CLOSE_CM)
+def _nearest_first(nodes: np.ndarray, picked: Ints, point: Floats) -> Ints:
+    """Returns the indices `picked` in an order that only their NODEs' places decide: the nearest to a point first."""
+    offsets = rounded_feet(nodes["feet"][picked] - point)
+    x, y, z = offsets.T
+    return picked[np.lexsort((nodes["can_stand"][picked], y, x, z, x * x + y * y))]
 
 
 def places_at(
@@ -130,17 +151,24 @@ def places_at(
 
     They have no aim yet. With `fine`, each node gives more places around it. With `every` above 1, only one node in
     that many is used, and still fewer for crouching, except close to the primitives. A very long `picked` is thinned.
+    The order in which the routes found the nodes does not count.
     """
+    bodies = terrain.space.bodies[members]
+    low = (bodies["bounds_center"] - bodies["bounds_extent"]).min(axis=0)
+    high = (bodies["bounds_center"] + bodies["bounds_extent"]).max(axis=0)
     step = len(picked) // (every * _MOST_NODES) + 1
-    picked = picked[::step]
-    # Close to it, a few centimetres decide whether sight is tested, so no node is left out there.
-    is_close = _are_close(terrain, members, nodes["feet"][picked, :2])
-    turn = np.arange(len(picked))
-    stances = [(False, picked[is_close | (turn % every == 0)])]
-    if terrain.pawn.crouched_half_height:
-        crouched_every = 1 if every == 1 else 4 * every + 1
+    picked = _nearest_first(nodes, picked, (low + high) / 2)[::step]
+    standing = crouching = picked
+    if every > 1:
+        feet = nodes["feet"][picked]
+        # Close to it, a few centimetres decide whether sight is tested, so no node is left out there.
+        is_close = np.linalg.norm(feet[:, :2] - np.clip(feet[:, :2], low[:2], high[:2]), axis=1) <= _CLOSE_CM
         must_crouch = nodes["can_stand"][picked] == 0
-        stances.append((True, picked[is_close | (turn % crouched_every == 0) | must_crouch]))
+        standing = picked[is_close | one_in(every, feet, low)]
+        crouching = picked[is_close | one_in(4 * every + 1, feet, low) | must_crouch]
+    stances = [(False, standing)]
+    if terrain.pawn.crouched_half_height:
+        stances.append((True, crouching))
     found = []
     for crouched, chosen in stances:
         room = np.empty(len(chosen) * MOST_PLACES_OF_A_NODE + 1, PLACE)

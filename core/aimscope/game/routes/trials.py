@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from aimscope.game.pawn.ground import share_floor
 from aimscope.game.routes.access import Way
@@ -15,6 +15,9 @@ from aimscope.scene.channels import EVERY_CHANNEL
 from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.world.flags import BLOCKS_PAWN, BLOCKS_SIGHT
 from aimscope.scene.world.world import World
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _COPIES_KEPT = 3
 _MOST_THINNED = 4
@@ -35,12 +38,12 @@ class Trial(NamedTuple):
     """False if the way is from any foothold, since the routes are not all known."""
 
 
-def _fewest(candidates: Sequence[str], works: Callable[[list[str]], Trial | None]) -> Trial | None:
-    """Returns the trial of a set of `candidates` that `works` and has none to spare, or None if all together fail.
+def fewest(candidates: Sequence[T], works: Callable[[list[T]], R | None]) -> R | None:
+    """Returns what `works` gives for a set of `candidates` with none to spare, or None if it gives that even for all.
 
     The earlier candidates are preferred, and are found in fewer trials. The empty set is taken to fail.
     """
-    needed: list[str] = []
+    needed: list[T] = []
     while True:
         too_few, enough = 0, 1
         while not (found := works([*needed, *candidates[:enough]])):
@@ -144,4 +147,4 @@ class Trials:
         candidates = [actor_id for actor_id in actors if actor_id != target.name.actor]
         if not candidates:
             return None
-        return _fewest(candidates, lambda some: self.without(target, some, is_at_the_utmost=is_at_the_utmost))
+        return fewest(candidates, lambda some: self.without(target, some, is_at_the_utmost=is_at_the_utmost))

@@ -1,6 +1,7 @@
-"""What was read of a level, kept in the user's cache folder. A file that is damaged or of other code is passed over."""
+"""Values that are kept in the user's cache folder. A file that is damaged or of other code is passed over."""
 
 import hashlib
+import math
 import os
 import pickle
 import zlib
@@ -16,7 +17,9 @@ from aimscope.files.diagnostics import InputError
 
 FOLDER_VARIABLE = "AIMSCOPE_LEVEL_CACHE"
 _CORE = Path(__file__).parents[2]
-_MOST_FILES = 24
+_MOST_FILES = {"cache": 24, "results": 2000}
+_MOST_BYTES = {"cache": math.inf, "results": 256_000_000}
+"""For the files of each kind together: what was read of levels, and what audits have worked out."""
 _CHECKSUM_BYTES = 4
 
 
@@ -38,8 +41,9 @@ def _code_digest() -> bytes:
 class DiskCache:
     """One cached value in one file. `name` picks the file, and the value holds while `conditions` stay the same."""
 
-    def __init__(self, name: str, conditions: object) -> None:
-        self._file = cache_folder() / f"{hashlib.sha256(name.encode('utf-8', 'replace')).hexdigest()[:24]}.cache"
+    def __init__(self, name: str, conditions: object, kind: str = "cache") -> None:
+        self._kind = kind
+        self._file = cache_folder() / f"{hashlib.sha256(name.encode('utf-8', 'replace')).hexdigest()[:24]}.{kind}"
         self._key = hashlib.sha256(_code_digest() + ascii(conditions).encode()).digest()
 
     def _header(self, body: bytes | memoryview) -> bytes:
@@ -57,13 +61,21 @@ class DiskCache:
         return None
 
     def store(self, value: object) -> None:
-        """Writes the value to the file, and deletes the oldest cache files if there are too many.
+        """Writes the value to the file, and deletes the oldest files of its kind if they pass their limits.
 
         A failure to write is ignored, so that a level opens even if the disk is full.
         """
         body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         with suppress(InputError, OSError):
             write_file(self._file, self._header(body) + body, durable=False)
-            newest_first = sorted(self._file.parent.glob("*.cache"), key=lambda file: -file.stat().st_mtime)
-            for old in newest_first[_MOST_FILES:]:
-                old.unlink()
+            newest_first = sorted(self._file.parent.glob(f"*.{self._kind}"), key=lambda file: -file.stat().st_mtime)
+            room = _MOST_BYTES[self._kind]
+            for count, file in enumerate(newest_first, 1):
+                room -= file.stat().st_size
+                if room < 0 or count > _MOST_FILES[self._kind]:
+                    file.unlink()
+
+    def delete(self) -> None:
+        """Deletes the file, if there is one and that can be done."""
+        with suppress(OSError):
+            self._file.unlink()
