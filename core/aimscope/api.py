@@ -33,7 +33,9 @@ __all__ = [
     "Offer",
     "OpenScene",
     "PromptChanged",
+    "diff",
     "open_scene",
+    "props",
     "register_capability",
     "register_feature",
 ]
@@ -186,3 +188,47 @@ def register_capability(
 def open_scene(scene: str | Path) -> OpenScene:
     """Loads a scene file, a map, a project's default map, or a bundled scene by its name. Raises InputError."""
     return OpenScene(load_reading(scene))
+
+
+def diff(
+    new: str | Path,
+    *,
+    old: str | Path | None = None,
+    since: str | None = None,
+    settings: Mapping[str, float | str] | None = None,
+    all_maps: bool = False,
+    with_edits: bool = False,
+) -> list[dict[str, Any]]:
+    """Returns what is new, fixed, worse and better in `new`, with the causes, as `aimscope diff --json` prints it.
+
+    It is compared with `old`, with the git revision `since`, or with itself without `settings`. Raises InputError,
+    also if there is no target, since an empty list would say that all is well.
+    """
+    from aimscope.analysis.diff.effects import effect_json
+    from aimscope.analysis.diff.request import Request, compared_maps
+
+    changes: dict[str, float | str] = {}
+    for name, value in Node(dict(settings or {}), "settings").entries():
+        changes |= read_setting(name, value)
+    effects = []
+    reasons = []
+    for compared in compared_maps(Request(new, old, since, changes, all_maps, with_edits)):
+        effects += [effect_json(effect, compared.map) for effect in compared.effects]
+        reasons += [compared.no_target] if compared.diff else []
+    if all(reasons) and not effects:
+        raise input_error(reasons[0] if reasons else "This project has no map.", "diff()", code="no-target")
+    return effects
+
+
+def props(scene: str | Path, *, all_meshes: bool = False) -> list[dict[str, Any]]:
+    """Returns the props of a scene, a map or a project, the worst first, as `aimscope props --json` prints them.
+
+    Raises InputError, also if there is no prop.
+    """
+    from aimscope.analysis.props.run import judge_all, prop_json
+    from aimscope.analysis.props.stock import NO_PROPS, stock_of
+
+    judged = judge_all(stock_of(scene, all_meshes=all_meshes))
+    if not judged:
+        raise input_error(NO_PROPS, "props()", code="no-target")
+    return [prop_json(prop) for prop in judged]

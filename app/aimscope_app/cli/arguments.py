@@ -37,6 +37,7 @@ SetOption = Annotated[
 WithEditsOption = Annotated[
     bool, typer.Option("--with-edits", help="Judge the edited level alone, although Unreal lacks those edits.")
 ]
+AllMapsOption = Annotated[bool, typer.Option("--all-maps", help="Every map of a project that is played by itself.")]
 MapSizeOption = Annotated[str, typer.Option("--size", metavar="WxH", help="The focus map's columns and rows.")]
 PictureOption = Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE.png", help="Also draw it.")]
 

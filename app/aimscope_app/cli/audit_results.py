@@ -1,22 +1,16 @@
-"""The result of `aimscope audit`, and its forms: text, JSON, JUnit, a summary, a report and an exit status."""
+"""The result of `aimscope audit` for one level, and its forms: text, JSON, JUnit's cases and a report's entries."""
 
-import json
-import sys
 from collections import defaultdict
 from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aimscope.analysis.audit.findings import Finding, finding_json
-from aimscope.analysis.audit.result import Audit, by_cause, summary_json
-from aimscope.files.atomic_write import refuse_special_file, write_file
-from aimscope.files.diagnostics import Diagnostic, escaped
+from aimscope.analysis.audit.result import Audit, by_cause
+from aimscope.files.diagnostics import Diagnostic
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.scene.model import Scene
-from aimscope.scene.settings import Settings
-from aimscope_app.cli.exit_status import BAD_INPUT, FAILED
-from aimscope_app.cli.html_report import Entry, write_page
-from aimscope_app.cli.junit import Case, write_junit
+from aimscope_app.cli.html_report import Entry
+from aimscope_app.cli.junit import Case
 from aimscope_app.cli.printing import explain_it_line, format_caveats, go_there_line, print_lines
 
 _MOST_PICTURES = 60
@@ -29,11 +23,13 @@ class AuditResult(NamedTuple):
 
     scene_argument: str
     """The scene, as the command line named it."""
-    scene: Scene
-    settings: Settings
+    scene: Scene | None
+    """With the settings of the audit. None for a map that could not be read."""
     audit: Audit
     refusal: Diagnostic | None
     """The error that the game would refuse one of the scene's capabilities."""
+    map: str | None = None
+    """The map's package path, if all maps are audited."""
 
     @property
     def obstacles(self) -> list[Diagnostic]:
@@ -41,19 +37,14 @@ class AuditResult(NamedTuple):
         obstacles = []
         if self.refusal:
             obstacles.append(self.refusal)
-        if self.audit.no_target:
+        if self.audit.no_target and not self.map:
             obstacles.append(Diagnostic("error", "no-target", self.audit.no_target, self.scene_argument))
         return obstacles
 
-    @property
-    def exit_status(self) -> int:
-        """Returns FAILED if there is a refusal or an open error, else BAD_INPUT if there was no target, else 0."""
-        if self.refusal or self.audit.counted("error"):
-            return FAILED
-        return BAD_INPUT if self.audit.no_target else 0
-
     def print_text(self) -> None:
         """Prints the open findings, with those of one cause together, and then the notes and the summary."""
+        if self.map:
+            print_lines(f"{self.map}:")
         for first, *others in by_cause(self.audit.open_findings):
             lines = [f"{first.severity}: {first.subject} [{first.code}]", *self._details(first)]
             if others:
@@ -65,32 +56,14 @@ class AuditResult(NamedTuple):
             print_lines(self.refusal.message)
         print_lines(self.audit.summary)
 
-    def print_json(self) -> None:
-        """Prints the open findings as JSON, and for a level the notes on standard error.
+    def findings_json(self) -> list[dict[str, Any]]:
+        """Returns the open findings as JSON."""
+        where = {"map": self.map} if self.map else {}
+        return [where | finding_json(finding) for finding in self.audit.open_findings]
 
-        With no target and no failure it prints nothing, since an empty list would say that all is well.
-        """
-        if self.exit_status == BAD_INPUT:
-            return
-        print(json.dumps([finding_json(finding) for finding in self.audit.open_findings]))
-        if self.scene.level:
-            for note in self.audit.notes:
-                print(escaped(note), file=sys.stderr)
-
-    def write_summary(self, path: Path) -> None:
-        """Writes the counts and the notes as JSON. A refusal is among the notes."""
-        refuse_special_file(path)
-        audit = self.audit
-        if self.refusal:
-            audit = audit._replace(assumed=(*audit.assumed, self.refusal.message))
-        write_file(path, f"{json.dumps(summary_json(audit))}\n".encode())
-
-    def write_junit(self, path: Path) -> None:
-        """Writes JUnit XML with a case for each obstacle, each finding and each target that has none.
-
-        Only an error fails, as with the exit status.
-        """
-        suite = self.scene_argument
+    def junit_cases(self) -> list[Case]:
+        """Returns a case for each obstacle, each finding and each target that has none. Only an error fails."""
+        suite = self.map or self.scene_argument
         cases = [Case(suite, obstacle.code, kind="error", message=obstacle.message) for obstacle in self.obstacles]
         findings_by_actor = defaultdict(list)
         for finding in self.audit.findings:
@@ -103,23 +76,26 @@ class AuditResult(NamedTuple):
         remarks = [*self.audit.notes, *map(str, self.audit.warnings)]
         if remarks:
             cases.append(Case(suite, "the audit's notes", kind="system-out", text="\n".join(remarks)))
-        write_junit(cases, path)
+        return cases
 
-    def write_report(self, folder: Path) -> None:
-        """Writes `index.html` in the folder: the obstacles, the findings, and the warnings about acceptances."""
-        heading = self.scene.name
+    @property
+    def _heading(self) -> str:
+        return self.map or (self.scene.name if self.scene else "")
+
+    def report_entries(self) -> list[Entry]:
+        """Returns a report's entries: the obstacles, the findings, and the warnings about acceptances."""
+        heading = self._heading
         entries = [Entry(heading, "error", obstacle.code, [obstacle.message]) for obstacle in self.obstacles]
         entries += self._illustrated_findings()
         entries += [Entry(heading, "warning", warning.path, [warning.message]) for warning in self.audit.warnings]
-        summary = " ".join((self.audit.summary, *self.audit.notes))
-        write_page(f"the audit of {self.scene.name}", summary, entries, folder / "index.html")
+        return entries or ([Entry(heading, "ok", self.audit.summary, [])] if self.map else [])
 
     def _details(self, finding: Finding) -> list[str]:
         """Returns the lines that every form has under a finding's title."""
         lines = [finding.message, *format_caveats(finding.caveats)]
         if finding.accepted is not None:
             lines.append(f"Accepted: {finding.accepted}")
-        if finding.actor:
+        if finding.actor and self.scene:
             # Where the scene's edits hide an error of the level, only the game can show it.
             if not finding.edits:
                 lines.append(explain_it_line(self.scene_argument, finding.view))
@@ -128,7 +104,7 @@ class AuditResult(NamedTuple):
 
     def _junit_case(self, finding: Finding) -> Case:
         return Case(
-            self.scene_argument,
+            self.map or self.scene_argument,
             f"{finding.subject}: {finding.code}",
             kind=_JUNIT_KINDS[finding.status],
             message=finding.accepted or finding.message,
@@ -146,13 +122,14 @@ class AuditResult(NamedTuple):
         entries = []
         for index, finding in enumerate(findings):
             title = f"{finding.code}: {finding.subject}"
-            entry = Entry(self.scene.name, finding.status, title, [*self._details(finding)])
-            if finding.actor and (index < _MOST_PICTURES or finding.status == "error"):
-                simulation = simulation_of(self._scene_showing(finding))
+            entry = Entry(self._heading, finding.status, title, [*self._details(finding)])
+            if finding.actor and self.scene and (index < _MOST_PICTURES or finding.status == "error"):
+                # Where the scene's edits cure it, only the level without them shows it.
+                simulation = simulation_of(self.audit.unedited if finding.edits and self.audit.unedited else self.scene)
                 simulation.restart()
                 for door in finding.doors:
                     door.run(simulation)
-                simulation.change(self.settings.values)
+                simulation.change(self.scene.settings.values)
                 simulation.move(finding.view)
                 simulation.refresh()
                 marked = tuple(simulation.world.primitive_slots(finding.actor))
@@ -161,9 +138,3 @@ class AuditResult(NamedTuple):
                     entry.details.append(pictures)
             entries.append(entry)
         return entries
-
-    def _scene_showing(self, finding: Finding) -> Scene:
-        """Returns the scene in which a finding can be seen: the level without the edits, if they cure it."""
-        if finding.edits and self.audit.unedited:
-            return self.audit.unedited
-        return self.scene

@@ -1,6 +1,7 @@
-"""The two pictures that a report has of a failure or a finding."""
+"""The pictures that a report has of a failure, a finding or a prop."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from aimscope.checks.steps import Screenshot
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from aimscope.game.gameplay.simulation import Simulation
+    from aimscope.scene.actors import Actor
+    from aimscope.scene.model import Scene
 
 _SIZE = (640, 400)
 _SCREENSHOTS = (
@@ -35,12 +38,22 @@ class Illustrator:
         The primitives in the slots `marked` are outlined, and `marks` are drawn.
         If it cannot draw, it warns once, and returns none.
         """
+        return self._if_possible(
+            lambda: {shot.name: self._renderer(simulation, shot, marked, marks) for shot in _SCREENSHOTS}
+        )
+
+    def of_prop(self, scene: "Scene", actor: "Actor") -> dict[str, "Image"]:
+        """Returns pictures of an actor alone by their captions, which mark where its collision and its looks differ."""
+        from aimscope_app.render.prop_pictures import prop_pictures
+
+        return self._if_possible(lambda: prop_pictures(self._renderer, scene, actor))
+
+    def _if_possible(self, draw: Callable[[], dict[str, "Image"]]) -> dict[str, "Image"]:
+        """Returns what `draw` does. If it cannot draw, this warns once, and returns no pictures from then on."""
         if not self._can_draw:
             return {}
         try:
-            return {
-                screenshot.name: self._renderer(simulation, screenshot, marked, marks) for screenshot in _SCREENSHOTS
-            }
+            return draw()
         except InputError as error:
             print(f"warning: {error.diagnostic.message}", file=sys.stderr)
             self._can_draw = False

@@ -1,4 +1,4 @@
-"""JUnit XML, for `aimscope check` and `aimscope audit`."""
+"""JUnit XML, for `aimscope check`, `aimscope audit` and `aimscope diff`."""
 
 import re
 from itertools import groupby

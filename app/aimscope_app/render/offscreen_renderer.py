@@ -91,6 +91,19 @@ class OffscreenRenderer:
         )
         return _draw(frame)
 
+    def of_scene(self, simulation: Simulation, camera: Camera) -> Image.Image:
+        """Returns a picture of the scene through a camera, with nothing drawn over it."""
+        frame = FrameParams(
+            render_scene=self._render_scene_of(simulation),
+            state=State(camera.pose, simulation.state.settings),
+            prompt=None,
+            camera=camera,
+            observer=False,
+            layers=Layers(draw=0),
+            shows_badge=False,
+        )
+        return _draw(frame)
+
     def of_reach(self, simulation: Simulation, reach: "Reach") -> Image.Image:
         """Returns a picture of a reach map from above and behind.
 

@@ -5,6 +5,7 @@ import numpy as np
 from aimscope.analysis.audit.survey import degrees_spanned, survey
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.focus_map import map_focus
+from aimscope.analysis.props.surface import Surface
 from aimscope.analysis.why.answer import why
 from aimscope.analysis.why.reasons import Question
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
@@ -27,7 +28,7 @@ def _default_scene() -> SceneReading:
 
 
 def compile_aiming() -> None:
-    """Compiles the resolver, the focus map, `why` and the audit's survey, by running each on the default scene."""
+    """Compiles the resolver, the focus map, `why`, the audit's survey and the props' rays, by running each once."""
     reading = _default_scene()
     simulation = Simulation(reading.scene)
     scene = simulation.scene
@@ -36,6 +37,7 @@ def compile_aiming() -> None:
     why(Question(simulation.resolver, _SUBJECT, scene.player.pose, scene.settings), reading)
     survey(tables.new_context(), tables.records[0], np.empty(0, PLACE), 1)
     degrees_spanned(tables.new_context(), tables.records[0], ZERO, UP)
+    Surface(scene, scene.roster[_SUBJECT.actor]._replace(attach_to=None)).coverage()
 
 
 def compile_walking() -> None:

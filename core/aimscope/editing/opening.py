@@ -69,6 +69,12 @@ def _scene_of_package(file: Path) -> SceneText:
     return SceneText(root / f"{file.stem}{SCENE_SUFFIX}", format_json(scene), on_disk=False)
 
 
+def scene_in_project(project: "Project") -> SceneText:
+    """Returns an unsaved scene with no actors, which has a project's definitions, settings and player."""
+    name = (project.descriptor or project.root).stem
+    return SceneText(project.root / f"{name}{SCENE_SUFFIX}", format_json({"format": FORMAT}), on_disk=False)
+
+
 def _scene_of_project(path: Path) -> SceneText:
     """Returns an unsaved scene over a project's default map. Raises InputError, which lists the maps, without one."""
     project = open_project(path)

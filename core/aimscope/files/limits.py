@@ -73,6 +73,7 @@ LEVEL_ACTORS = Limit(1_000_000, "actors in one level, with its sub-levels and le
 LEVEL_INSTANCES = Limit(10_000_000, "instances in one level", _FEWER)
 LEVEL_SHAPES = Limit(10_000_000, "collision shapes in one level, counting each instance", _FEWER)
 MESH_TRIANGLES = Limit(10_000_000, "triangles in one mesh of a project", "Use a simpler mesh.")
+SAVED_MAP_MEGABYTES = Limit(1_000, "MB of JSON for one map of a saved audit", "Compare with a copy of the project.")
 WAIT_SECONDS = Limit(3_600, "seconds in one wait", "Shorten it.")
 CHECK_SECONDS = Limit(14_400, "seconds of waiting in one check", "Shorten the waits.")
 SCENE_SECONDS = Limit(86_400, "seconds of waiting in all checks of one scene", "Shorten the waits.")

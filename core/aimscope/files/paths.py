@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aimscope.files.limits import FOLDER_ENTRIES
 from aimscope.files.name_match import folded
+from aimscope.files.on_demand import supplier_of, supply_below
 from aimscope.files.windows_files import any_length, exists, is_file
 
 SHARES_VARIABLE = "AIMSCOPE_SHARES"
@@ -66,18 +67,21 @@ def find_path(folder: Path, written: str) -> Path | None:
     Either kind of slash and any letter case will do. Raises ValueError with advice for a path on another machine.
     """
     _refuse_other_machines(folder, written)
-    found = _walk(folder, written)
+    path = folder / forward_slashes(written)
+    if supplier := supplier_of(folder):
+        path = supplier.supply(Path(os.path.normpath(path)))
+    found = _walk(path)
     trimmed = written.strip(" ")
     if found is None and trimmed not in (written, ""):
         return find_path(folder, trimmed)
     return found
 
 
-def _walk(folder: Path, written: str) -> Path | None:
-    """Follows a path from `folder` one name at a time, in any letter case. Returns None if it leads nowhere."""
+def _walk(written: Path) -> Path | None:
+    """Follows a path one name at a time, in any letter case. Returns None if it leads nowhere."""
     path = Path()
     try:
-        for part in (folder / forward_slashes(written)).parts:
+        for part in written.parts:
             if not Path(any_length(path / part)).exists():
                 listed = sorted(Path(any_length(path)).iterdir())
                 part = next(entry.name for entry in listed if folded(entry.name) == folded(part))
@@ -93,6 +97,7 @@ def files_below(folder: Path, suffix: str) -> Iterator[Path]:
     `suffix` is in lower case. Hidden folders are skipped, and each linked folder is entered once. Raises InputError
     past the limit on entries.
     """
+    supply_below(folder, suffix)
     seen = set()
     entries = 0
     for current, folders, names in os.walk(folder, followlinks=True):

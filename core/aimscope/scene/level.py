@@ -111,6 +111,9 @@ class ProjectContent(Protocol):
         With `detect`, it infers from the Blueprints what can be used, and who the player is.
         """
 
+    def package_of(self, file: Path) -> str:
+        """Returns the package path of a file, such as `/Game/Maps/Flat`."""
+
     def holds(self, path: Path) -> bool:
         """Returns whether a path lies in one of the project's content folders or data folders."""
 

@@ -72,6 +72,8 @@ class Scene:
     """Read by `aimscope.analysis.engine_answers`."""
     accepted_findings: Node | None = None
     """Read by `aimscope.analysis.audit.acceptances`."""
+    project_acceptances: Node | None = None
+    """The project file's `acceptedFindings`, which hold in every map."""
     pictures: Node | None = None
     """The approved pictures that a repro holds. Read by `aimscope.checks.pictures`."""
     project: ProjectContent | None = None

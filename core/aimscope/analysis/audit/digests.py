@@ -16,6 +16,7 @@ from aimscope.scene.actors import Actor, Geometry
 from aimscope.scene.definitions.capabilities import Capability
 from aimscope.scene.definitions.capability_types import CapabilityType
 from aimscope.scene.definitions.library import Library
+from aimscope.scene.definitions.registry import ContentRegistry
 from aimscope.scene.model import Scene
 
 DIGEST_BYTES = 16
@@ -32,7 +33,8 @@ def _reducer(kind: type, *more: str) -> Callable[[Any], tuple[type, tuple[object
 
 
 def _subclasses(kind: type) -> list[type]:
-    return [found for child in kind.__subclasses__() for found in (child, *_subclasses(child))]
+    children: list[type] = kind.__subclasses__()
+    return [found for child in children for found in (child, *_subclasses(child))]
 
 
 class _ContentPickler(pickle.Pickler):
@@ -77,7 +79,11 @@ def actor_digests(actors: Sequence[Actor]) -> list[bytes]:
 
 def library_nodes(library: Library) -> dict[tuple[str, str], Node]:
     """Returns the node of each piece of content in a library, by its kind and its id."""
-    registries = {"definition": library.objects, "dialogue": library.trees, "loot profile": library.profiles}
+    registries: dict[str, ContentRegistry[Any]] = {
+        "definition": library.objects,
+        "dialogue": library.trees,
+        "loot profile": library.profiles,
+    }
     return {(kind, name): registry.node(name) for kind, registry in registries.items() for name in registry.ids}
 
 

@@ -142,7 +142,7 @@ class Looks:
     def _fresh_looks(self, indices: list[int], progress: Progress) -> dict[int, Look]:
         """Returns a new look at each of the targets at `indices`."""
         routes = self._routes
-        looks = {}
+        looks: dict[int, Look] = {}
         for index, verdict in zip(indices, self._verdicts(indices, progress), strict=True):
             progress(_DOORS_END + (1 - _DOORS_END) * len(looks) / len(indices))
             candidates = self._confirmer.candidates(list(filter(self._is_known, verdict.found)))

@@ -10,6 +10,7 @@ from aimscope.analysis.audit.acceptances import Acceptance, read_acceptances
 from aimscope.analysis.audit.codes import Code
 from aimscope.analysis.audit.findings import Finding
 from aimscope.files.diagnostics import Diagnostic
+from aimscope.files.nodes import Node
 from aimscope.game.explain.phrases import streamed_words
 from aimscope.scene.model import Scene
 
@@ -68,11 +69,15 @@ class Audit(NamedTuple):
                 return False
             return not self.is_partial or actor in self.targets
 
-        warnings = []
+        by_entry = defaultdict(list)
         for acceptance in unused:
-            if acceptance.code is Code.UNREADABLE or was_tried(acceptance.name.actor):
-                message = f"The audit no longer finds {acceptance}. Remove this entry."
-                warnings.append(acceptance.node.diagnostic("warning", "stale-acceptance", message))
+            by_entry[acceptance.node].append(acceptance)
+        warnings = []
+        for entry, (first, *others) in by_entry.items():
+            if first.code is Code.UNREADABLE or all(was_tried(own.name.actor) for own in (first, *others)):
+                more = f" or on the {len(others):,} like it" if others else ""
+                message = f"The audit no longer finds {first}{more}. Remove this entry."
+                warnings.append(entry.diagnostic("warning", "stale-acceptance", message))
         return warnings
 
     def for_scene(self, scene: Scene) -> "Audit":
@@ -87,14 +92,14 @@ class Audit(NamedTuple):
             by_actor[acceptance.name.actor].append(acceptance)
 
         groups = defaultdict(list)
-        used = set()
+        used: set[Node] = set()
         for finding in self.by_mesh:
             covering = [acceptance for acceptance in by_actor[finding.actor] if acceptance.covers(finding)]
-            used.update(covering)
+            used.update(acceptance.node for acceptance in covering)
             reason = covering[0].reason if covering else None
             about = finding.actor or finding.cause
             groups[finding.code, about, reason, bool(finding.edits)].append(replace(finding, accepted=reason))
-        warnings += self._stale([acceptance for acceptance in acceptances if acceptance not in used])
+        warnings += self._stale([own for own in acceptances if own.node not in used and not own.is_of_the_project])
 
         def order(finding: Finding) -> tuple[Code, int, str]:
             return finding.code, scene.actor_indices.get(finding.actor, -1), finding.accepted or ""

@@ -1,7 +1,7 @@
 """Finds the cause of each effect, by taking differences back and trying again."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -36,7 +36,7 @@ class CauseFinder:
         self._comparison = lru_cache(2)(self._new_comparison)
         self._known: dict[tuple[frozenset[Cause], int], bool] = {}
         """By the differences that were taken back and the `id` of an effect, whether it was gone."""
-        self._heartbeat = lambda: None
+        self._heartbeat: Callable[[], None] = lambda: None
         self.trials = 0
 
     def _new_comparison(self, taken_back: frozenset[Cause]) -> Comparison:

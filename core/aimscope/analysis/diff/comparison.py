@@ -186,7 +186,6 @@ class Comparison:
                 shown.loss == effect.code for mesh in meshes for shown in self._shown(effect.trend, effect.actor, mesh)
             )
         about = effect.actor or effect.finding.cause
-        keys = [(effect.finding.code, about, (mesh,)) for mesh in effect.primitives] or [
-            (effect.finding.code, about, ())
-        ]
+        each: list[tuple[str, ...]] = [(mesh,) for mesh in effect.primitives]
+        keys = [(effect.finding.code, about, meshes) for meshes in each or [()]]
         return any(map(self._is_new if effect.trend is Trend.NEW else self._is_fixed, keys))

@@ -251,7 +251,7 @@ class Differences:
         """Returns the actors by key, with some differences taken back. Each has its own id and a sound anchor."""
         placed = self._placed_actors(taken_back)
         ids: dict[str, str] = {}
-        taken = set()
+        taken: set[str] = set()
         for key, (actor, _) in placed.items():
             ids[key] = f"{actor.id} {len(taken)}" if actor.id in taken else actor.id
             taken.add(ids[key])

@@ -9,8 +9,11 @@ from aimscope.analysis.diff.sides import Side
 from aimscope.checks.steps import SetOpen
 from aimscope.files.diagnostics import Severity
 from aimscope.game.explain.as_json import view_json
+from aimscope.game.explain.overlay.marks import BOUNDS, Label, Outline, Overlay
 from aimscope.game.explain.phrases import first_few
+from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
+from aimscope.scene.world.world import World
 
 _MOST_DELETED_NAMED = 5
 
@@ -120,6 +123,16 @@ def by_cause(effects: list[Effect]) -> list[list[Effect]]:
     return sorted(groups.values(), key=lambda group: not group[0].trend.is_bad)
 
 
+def group_title(group: list[Effect]) -> str:
+    """Returns one line for the effects of one cause, such as "Crate moved 140 cm: Key and Lantern"."""
+    subjects = dict.fromkeys(effect.actor or effect.code for effect in group)
+    return (
+        f"{group[0].cause_words}, which affects {first_few(subjects)}"
+        if group[0].causes
+        else f"{group[0].cause_words}: {first_few(subjects)}"
+    )
+
+
 def tally(effects: list[Effect]) -> str:
     """Returns the counts of some effects, as in "New: 1. Worse: 2. Fixed: 0. Better: 0."."""
     counts = {trend: sum(effect.trend is trend for effect in effects) for trend in Trend}
@@ -155,7 +168,29 @@ class Diff(NamedTuple):
         """Returns the diff between whose sides an effect can be seen: this one, unless edits hide the effect."""
         return self.unedited if effect.is_hidden and self.unedited else self
 
-    def doors_before(self, effect: Effect) -> list[SetOpen]:
-        """Returns those of an effect's doors that the old side has, as it names them."""
-        names = ((self.old.name_from(self.new, door.name), door) for door in effect.doors)
+    def steps_to(self, effect: Effect, side: Side) -> list[SetOpen]:
+        """Returns the steps that set those of an effect's doors that one side has, as that side names them."""
+        names = ((side.name_from(self.new, door.name), door) for door in effect.doors)
         return [SetOpen(name, door.is_open) for name, door in names if name]
+
+    def marks(self, effect: Effect, side: Side, world: World) -> Overlay:
+        """Returns marks in the World of one side for the actors that an effect is blamed on."""
+        overlay = Overlay()
+        for cause in effect.causes:
+            name = side.ids.get(cause.name, cause.name)
+            if cause.kind == "actor" and world.holds(name) and world.actor(name).primitives:
+                overlay.outlines.append(Outline(tuple(world.primitive_slots(name)), BOUNDS))
+                overlay.labels.append(Label(world.middle_of(name), name, BOUNDS))
+        return overlay
+
+    def staged(self, effect: Effect, side: Side, simulation: Simulation) -> tuple[Simulation, tuple[int, ...], Overlay]:
+        """Puts a simulation of one side at an effect's view. Returns it, with the actor's slots and the marks."""
+        simulation.restart()
+        for step in self.steps_to(effect, side):
+            step.run(simulation)
+        simulation.change(side.settings.values)
+        simulation.move(effect.view)
+        simulation.refresh()
+        world = simulation.world
+        slots = tuple(world.primitive_slots(side.ids[effect.actor])) if effect.actor in side.ids else ()
+        return simulation, slots, self.marks(effect, side, world)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aimscope.analysis.audit.acceptances import acceptances_json
 from aimscope.analysis.lint import capability_errors
 from aimscope.analysis.repro.spelling_out import ActorWriter, gaps_json, player_json, pose_json, without_empty
 from aimscope.analysis.repro.trimming import Surroundings, actors_around
@@ -245,17 +246,6 @@ def _unusual_settings(settings: Settings, names: Container[str]) -> Json:
     }
 
 
-def _accepted_findings(scene: Scene, actors: Sequence[Actor]) -> list[Json]:
-    """Returns the JSON of the scene's accepted findings that name any of the actors."""
-    kept_ids = {actor.id for actor in actors}
-    accepted = []
-    for written in _listed(scene.accepted_findings):
-        named = _actors_named(scene, _possible_names(value_at(written, ("actor",))))
-        if named & kept_ids:
-            accepted.append(written)
-    return accepted
-
-
 def _content_needed(source: _Source, actors: Sequence[Actor]) -> list[tuple[ContentRegistry[Any], str]]:
     """Returns the registry and id of all content that the actors, the inventory or the checks' words lead to."""
     library = source.scene.catalog.library
@@ -305,7 +295,7 @@ def _scene_json(
             "seed": scene.seed or None,
             "starts": [list(start) for start in selection.starts],
             "gaps": gaps_json(scene.gaps),
-            "acceptedFindings": _accepted_findings(scene, selection.actors),
+            "acceptedFindings": acceptances_json(scene, {actor.id for actor in selection.actors}),
             "engineAnswers": engine_answers.value if engine_answers else None,
             "pendingChanges": as_notes(pending_changes(reading.value, scene), selection.actors),
             "checks": _checks_json(source, keeps_pictures),

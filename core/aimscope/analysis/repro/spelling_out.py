@@ -22,6 +22,9 @@ from aimscope.scene.json.read_player import PAWN_LENGTHS
 from aimscope.scene.json.write_actors import color_json, profile_json, shape_json, transform_json
 from aimscope.scene.model import Player, Scene
 
+MADE_UP_ASSETS = "Packed/Mesh_"
+"""The beginning of the name of each mesh that has none of its own."""
+
 
 def without_empty(keys: Json) -> Json:
     """Returns a JSON object without the keys whose value is None, or an empty text, list or object."""
@@ -168,7 +171,7 @@ class ActorWriter:
         """Returns an asset of a geometry's form under a made-up name, and adds it to `assets` the first time."""
         form = _form_of(geometry)
         if form not in self._unnamed:
-            self._unnamed[form] = self._add_asset(f"Packed/Mesh_{len(self._unnamed) + 1}", geometry)
+            self._unnamed[form] = self._add_asset(f"{MADE_UP_ASSETS}{len(self._unnamed) + 1}", geometry)
         return self._unnamed[form]
 
     def _asset_for(self, geometry: Geometry) -> _Asset | None:

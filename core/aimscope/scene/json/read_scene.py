@@ -31,7 +31,7 @@ from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Scene
 from aimscope.scene.roster import Roster
 from aimscope.scene.settings import ONLY_FOR, RULES, TUNABLE_NAMES, Changes, Settings, read_settings
 
-_PROJECT_KEYS = ("detect", "tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders")
+_PROJECT_KEYS = ("detect", "tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders", "acceptedFindings")
 """The keys that a project file has too."""
 _KEYS = (
     "format",
@@ -40,7 +40,6 @@ _KEYS = (
     "features",
     "seed",
     "engineAnswers",
-    "acceptedFindings",
     "project",
     "subLevels",
     "identities",
@@ -337,6 +336,7 @@ class SceneParser:
             mesh_files=geometry.meshes.paths,
             engine_answers=fields.get("engineAnswers"),
             accepted_findings=fields.get("acceptedFindings"),
+            project_acceptances=self._project_fields.get("acceptedFindings"),
             pictures=fields.get("pictures"),
             project=project,
             level=level,

@@ -111,7 +111,7 @@ class LevelReader:
     """The maps of one project. What was read stays, so reading again costs only what has changed."""
 
     def __init__(self, store: PackageStore) -> None:
-        self._store = store
+        self.store = store
         self._reader = PlacedReader(store.class_info)
         self.external: dict[str, ExternalActors] = {}
         """By the package paths of their maps."""
@@ -164,8 +164,8 @@ class LevelReader:
         If the file has become damaged, it returns what was last read and adds to `gaps`. Raises PackageError.
         """
         try:
-            found = self._store.cached(
-                ("map", package), lambda: read_map(self._store.find_world(package), self._reader, progress)
+            found = self.store.cached(
+                ("map", package), lambda: read_map(self.store.find_world(package), self._reader, progress)
             )
         except READ_FAULTS as error:
             fault = as_package_error(error)
@@ -180,10 +180,10 @@ class LevelReader:
         """Returns a map's World Partition actors, brought up to date, or None if the map is in no content folder."""
         external = self.external.get(package)
         if external is None:
-            folder = self._store.mounts.external_actors_of(package)
+            folder = self.store.mounts.external_actors_of(package)
             if folder is None:
                 return None
-            external = ExternalActors(package, folder, self._store, self._reader)
+            external = ExternalActors(package, folder, self.store, self._reader)
             external.files = self.cached_files.pop(str(folder), {})
             self.external[package] = external
         external.update(progress)
@@ -245,7 +245,7 @@ class LevelReader:
         Raises InputError if the map itself cannot be read.
         """
         level = Expansion()
-        package = self._store.mounts.package_of(file)
+        package = self.store.mounts.package_of(file)
         try:
             own = self._map_file(package, level.gaps, subrange(progress, 0, _OWN_FILE_SHARE))
         except PackageError as error:
@@ -254,7 +254,7 @@ class LevelReader:
         rest = subrange(progress, _OWN_FILE_SHARE, 1)
         map_count = len(included) + 1
         stages = [subrange(rest, index / map_count, (index + 1) / map_count) for index in range(map_count)]
-        walk = _Walk(level, DataLayers(switched_off, self._store))
+        walk = _Walk(level, DataLayers(switched_off, self.store))
         self._add_map(walk, own, MapPlacement(range(0)), Origin(), stages[0])
         for (placement, origin), stage in zip(included, stages[1:], strict=True):
             self._add_inner(walk.into(own), placement, origin, stage)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from aimscope.files.limits import FOLDER_ENTRIES
+from aimscope.files.on_demand import supply_below
 from aimscope.files.paths import find_path
 from aimscope.files.windows_files import any_length, is_file
 
@@ -81,6 +82,7 @@ def files_in(folder: str | Path, suffix: str, *, skipping: str = "\0") -> Iterat
 
     Folders whose names start with `skipping` or a dot are left out. Raises InputError if there are too many entries.
     """
+    supply_below(folder, suffix)
     waiting = [str(folder)]
     followed_links: set[str] = set()
     entry_count = 0

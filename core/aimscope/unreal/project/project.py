@@ -8,7 +8,9 @@ from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 
+from aimscope.files.diagnostics import InputError
 from aimscope.files.limits import LEVEL_INSTANCES, LEVEL_SHAPES
+from aimscope.files.on_demand import supplier_of
 from aimscope.files.paths import find_path
 from aimscope.geometry.shapes import Color
 from aimscope.progress import Progress, subrange
@@ -121,6 +123,24 @@ class Project:
     def maps(self) -> dict[str, Path]:
         """Finds every `.umap` file of the project, and returns them by their package paths."""
         return {self.mounts.package_of(file): file for file in self.mounts.content_files(".umap")}
+
+    def package_of(self, file: Path) -> str:
+        """Returns the package path of a file, such as `/Game/Maps/Flat`."""
+        return self.mounts.package_of(file)
+
+    def maps_inside(self, file: Path, progress: Progress) -> set[str] | None:
+        """Returns the package paths of a map's sub-levels and level instances, at any depth.
+
+        A map that cannot be read has none. Returns None for a file that only redirects to another map.
+        """
+        reader = LevelReader(PackageStore(self.mounts, self.config.redirects))  # It is let go with all that it read.
+        if stored := self._disk_cache(file).load():
+            reader.store.results, reader.cached_files = stored
+        try:
+            own, *inner = (origin.map for origin in reader.expand(file, (), progress).origins.values())
+        except InputError:
+            return set()
+        return set(inner) if own.casefold() == self.package_of(file).casefold() else None
 
     def default_map(self) -> Path | None:
         """Returns the file of the map that the ini names; failing that, the project's only map; or else None."""
@@ -325,7 +345,7 @@ class Project:
             self._checked_size = len(expansion.actors)
         names = self._namer.names_of(expansion, reserved)
         actors = assembler.assemble(expansion.actors, names.ids, expansion.maps)
-        if is_first and self.store.is_dirty:
+        if is_first and self.store.is_dirty and not supplier_of(file):  # A revision's files are never seen again.
             self._store_disk_cache(file)
         self._cached_maps.add(file)
         gaps = tuple(dict.fromkeys((*self.config.gaps, *expansion.gaps)))

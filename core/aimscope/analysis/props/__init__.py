@@ -1,0 +1,1 @@
+"""Tries each prop alone on a floor: whether it has collision on the surface that the player aims at."""
