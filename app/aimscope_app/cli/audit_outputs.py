@@ -117,4 +117,5 @@ class AuditOutputs:
             said = " ".join((counts, *self._whole.notes))
             write_page(f"the audit of {self._title}", said, self._entries, self._report / "index.html")
         if self._save:
-            self._saver.write(self._save)
+            refuse_special_file(self._save)
+            write_file(self._save, self._saver.finished())

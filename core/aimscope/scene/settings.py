@@ -135,6 +135,11 @@ class Settings:
         return flags_of(channels_in(self.trace_channel, dict(self.project_channels)))
 
     @property
+    def without_a_project(self) -> Changes:
+        """Returns the values as a scene with no project must write them, with the engine's name for each channel."""
+        return {**self.values, TRACE_CHANNEL: ",".join(channels_in(self.trace_channel, dict(self.project_channels)))}
+
+    @property
     def pickable_flags(self) -> int:
         """Returns the flags of which a primitive needs one to be picked, by aim or by touch."""
         return (self.trace_flags if self.is_trace else _GATHERED_FLAGS) | TRIGGER

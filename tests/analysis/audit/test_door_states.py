@@ -83,7 +83,7 @@ def test_an_item_in_a_drawer_is_judged_with_the_drawer_open():
     assert summary([finding]) == [("server-refuses", "Item", ["Chest/tray"])]
     assert finding.problem.endswith("This is with Chest/tray open.")
     assert decision_at(document, finding).server.refusal == "out-of-range"
-    assert decision_at(document, finding, sets_doors=False).focus is None
+    assert decision_at(document, finding, sets_doors=False).trace.candidate("Item").verdict == "los-rejected"
 
 
 def test_a_check_of_such_a_finding_sets_the_doors_first(aimscope, write_scene):

@@ -68,7 +68,7 @@ def edit_at_random(chance, document):
 def results(document, kept):
     scene = read(document)
     result = audit(scene, scene.settings, kept=kept)
-    return [finding_json(finding) for finding in result.findings], result.notes, result.worked_out
+    return [finding_json(finding) for finding in result.findings], result.notes, len(result.worked_out)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -41,7 +41,7 @@ class Auditor:
     @cached_property
     def digest(self) -> bytes:
         """Returns a digest of the scene's content and the settings. Scenes with the same one have the same audit."""
-        return digest_of((scene_digest(self.scene, self.of_actors), dict(self.settings.values)))
+        return digest_of((scene_digest(self.scene, self.of_actors), self.settings))
 
     @cached_property
     def simulation(self) -> Simulation:
@@ -82,7 +82,7 @@ class Auditor:
             by_mesh=[*result.by_mesh, *found],
             assumed=tuple(walk.notes()),
             streamed=tuple(sorted(walk.streamed)),
-            worked_out=len(walk.looks.fresh),
+            worked_out=tuple(sorted(walk.looks.fresh)),
         )
 
     def audit(self, progress: Progress, scope: Scope = Scope()) -> Audit:  # noqa: B008
@@ -95,5 +95,5 @@ class Auditor:
             return kept
         result = self.walked_audit(progress, scope)
         edited = {actor.id for finding in result.by_mesh if finding.edit for actor in finding.edit.actors}
-        self._kept.put(digest, result._replace(worked_out=0), [self.scene.roster[name] for name in edited])
+        self._kept.put(digest, result._replace(worked_out=()), [self.scene.roster[name] for name in edited])
         return result

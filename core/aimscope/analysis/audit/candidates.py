@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from aimscope.analysis.audit.codes import Code
-from aimscope.analysis.audit.findings import Finding
+from aimscope.analysis.audit.findings import NOT_GOT, Finding
 from aimscope.analysis.audit.inspector import Inspector
 from aimscope.analysis.audit.suspected_findings import SuspectedFinding
 from aimscope.analysis.audit.tables import AuditTables
@@ -19,6 +19,7 @@ from aimscope.game.routes.routes import Routes
 from aimscope.game.targeting.resolver import Resolver
 from aimscope.game.targeting.trace import Caveat, Trace
 from aimscope.scene.actors import Name
+from aimscope.scene.definitions.capability_types import UsedBy
 
 
 class Candidate(NamedTuple):
@@ -76,6 +77,7 @@ class Confirmer:
             (caveat, words)
             for caveat, words in caveat_lines(trace)
             if caveat in (Caveat.PLACEHOLDER_GEOMETRY, Caveat.GAP)
+            or (caveat is Caveat.ASSUMED_TRACE and world.actor(name.actor).used_by is UsedBy.AIM)
         )
         named = [Name(name.actor)]
         named += [other for other in (confirmed.in_the_way, suspected.in_the_way) if other is not None]
@@ -89,13 +91,21 @@ class Confirmer:
             unknown=unknown,
             cause=suspected.cause or self._cause(confirmed),
             stand_in_floor=None if math.isnan(plane) else plane,
-            is_in_doubt=is_in_doubt(named, trace, world),
+            is_in_doubt=is_in_doubt(named, trace, world) or self._rests_on_a_guess(suspected.code, name),
             streamed=(*trace.streamed, *streamed_parts(world.scene, [other.actor for other in named])),
             doors=tuple(SetOpen(door.primitive_ref.name, door.opens) for door in suspected.doors),
             blockers=suspected.blockers,
             route=suspected.route,
             is_past_the_limit=suspected.is_past_the_limit,
         )
+
+    def _rests_on_a_guess(self, code: Code, name: Name) -> bool:
+        """Tells whether a finding rests on a trace or a pawn whose numbers were not read, and that nobody has given."""
+        scene = self._world.scene
+        if self._routes.aimer.settings.is_trace_assumed and scene.roster[name.actor].used_by is UsedBy.AIM:
+            return True
+        game = scene.level.game if scene.level else None
+        return game is not None and game.is_pawn_assumed and scene.player.pawn == game.pawn and code in NOT_GOT
 
     def _name_for(self, suspected: SuspectedFinding) -> Name:
         """Returns what a finding is reported of: its target mesh, or the whole actor if that takes another's focus."""

@@ -18,6 +18,7 @@ from aimscope.scene.definitions.capability_types import CapabilityType
 from aimscope.scene.definitions.library import Library
 from aimscope.scene.definitions.registry import ContentRegistry
 from aimscope.scene.model import Scene
+from aimscope.scene.settings import Settings
 
 DIGEST_BYTES = 16
 _PROTOCOL = 5
@@ -47,6 +48,7 @@ class _ContentPickler(pickle.Pickler):
         Geometry: _reducer(Geometry, "unseen"),
         Capability: _reducer(Capability),
         CapabilityType: lambda kind: (tuple, ((kind.name, kind.targets, kind.priority, kind.interactable),)),
+        Settings: _reducer(Settings, "today"),
         Node: lambda node: (tuple, ((node.value,),)),
     }
 
@@ -95,7 +97,7 @@ def library_json(library: Library) -> dict[tuple[str, str], Any]:
 def scene_digest(scene: Scene, of_actors: Sequence[bytes]) -> bytes:
     """Returns a digest of all in a scene that an audit reads, but for its settings. `of_actors` has its actors'."""
     level = scene.level
-    of_the_level = (level.path.name, dict(level.streamed)) if level else None
+    of_the_level = (level.path.name, dict(level.streamed), level.game) if level else None
     library = library_json(scene.catalog.library)
     content = (scene.player, scene.features, scene.seed, scene.starts, scene.gaps, of_the_level, library)
     return digest_of((content, b"".join(of_actors)))

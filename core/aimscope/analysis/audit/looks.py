@@ -20,7 +20,6 @@ from aimscope.game.routes.routes import Routes, doors_on
 from aimscope.game.routes.uncertain import is_uncertain
 from aimscope.progress import Progress, parallel_map, subrange
 from aimscope.scene.actors import Name
-from aimscope.scene.world.flags import GATHERED
 
 _TARGETS_IN_A_BATCH = 4
 _INSPECTING_ENDS, _EXPLAINING_ENDS, _DOORS_END = 0.7, 0.8, 0.9
@@ -33,6 +32,12 @@ class Look(NamedTuple):
     candidates: tuple[Candidate, ...]
     can_move: dict[Name, bool]
     """For each door that it rests on, whether the player can move it. That may depend on things far away."""
+
+
+def _out_of_touch(miss: SuspectedFinding) -> SuspectedFinding:
+    """Returns `undecided` for a trigger that no pawn at rest touches, since places in the air are not tried."""
+    detail = "the pawn touches it from no floor. If a jump or a fall passes through it, it can be got"
+    return miss._replace(code=Code.UNDECIDED, detail=detail, advice="Try it in the game, and accept this finding.")
 
 
 class Looks:
@@ -98,7 +103,7 @@ class Looks:
         if off_route is None:
             miss = miss._replace(view=miss.view or routes.view_towards(target))
             explained = self._obstacles.left_behind(target, miss.view) or self._obstacles.undecided(target, None)
-            return [*others, explained or miss]
+            return [*others, explained or (_out_of_touch(miss) if target.is_touched else miss)]
         if routes.search_around(target) and routes.access.way_to(target):
             return without(self._inspector.inspect(index), Code.UNREACHABLE)
         if target.name in routes.given_up:
@@ -118,7 +123,8 @@ class Looks:
             return self._routes.are_all_known
         if suspected.code is Code.UNREACHABLE and self._routes.unread_starts:
             target = self._tables.targets[self._tables.target_of(suspected.primitive)]
-            return not any(self._world.has_flag(slot, GATHERED) for slot in target.wanted)
+            pickable = self._routes.aimer.settings.pickable_flags
+            return not any(self._world.has_flag(slot, pickable) for slot in target.wanted)
         return True
 
     def _verdicts(self, indices: list[int], progress: Progress) -> list[Verdict]:
@@ -137,7 +143,18 @@ class Looks:
             cases.append(Case(index, of_target, self._explained(index, of_target)))
         self._try_doors_on_routes()
         trials = DoorTrials(self._routes, self._inspector, self._cores)
-        return trials.judged(cases, subrange(progress, _EXPLAINING_ENDS, _DOORS_END))
+        # No door hides a trigger, or makes it hard to aim at.
+        aimed_at = [case for case in cases if not self._tables.targets[case.index].is_touched]
+        verdicts = trials.judged(aimed_at, subrange(progress, _EXPLAINING_ENDS, _DOORS_END))
+        by_index = {case.index: verdict for case, verdict in zip(aimed_at, verdicts, strict=True)}
+        return [by_index.get(case.index) or self._verdict_on_a_trigger(case) for case in cases]
+
+    def _verdict_on_a_trigger(self, case: Case) -> Verdict:
+        """Returns what was found of a trigger. With a door near it, that is not kept."""
+        around = self._neighbourhoods
+        slot = self._tables.records[case.index].actor
+        doors = self._routes.doors.sweeping_near(around.low[slot], around.high[slot], self._routes.aimer.radius)
+        return Verdict(case.found, (), is_far_reaching=bool(doors))
 
     def _fresh_looks(self, indices: list[int], progress: Progress) -> dict[int, Look]:
         """Returns a new look at each of the targets at `indices`."""

@@ -85,8 +85,8 @@ class Neighbourhoods:
         has_locks = any(is_locked(world, door.primitive_ref) for door in routes.doors.all)
         of_the_routes = (routes.are_all_known, bool(routes.unread_starts), bool(len(routes.graph.starts)))
         of_the_player = (scene.player.pawn, scene.player.base_eye_height_cm, str(routes.aimer.terrain.plane))
-        of_the_scene = (scene.features, scene.gaps, bool(scene.level), bool(scene.project), has_locks)
-        self._shared = digest_of((dict(routes.aimer.settings.values), of_the_routes, of_the_player, of_the_scene))
+        of_the_scene = (scene.features, scene.gaps, scene.level and (scene.level.game,), bool(scene.project), has_locks)
+        self._shared = digest_of((routes.aimer.settings, of_the_routes, of_the_player, of_the_scene))
         """What holds all over the level."""
 
     def _groups(self, slots: Ints) -> Iterator[Ints]:

@@ -57,8 +57,8 @@ class Audit(NamedTuple):
     """Why nothing was tried, if that is so. Such an audit never passes."""
     unedited: Scene | None = None
     """The scene without its edits, if that was audited too."""
-    worked_out: int = 0
-    """How many of the targets were looked at anew. The results of the others had been kept."""
+    worked_out: tuple[str, ...] = ()
+    """The ids of the targets that were looked at anew. The results of the others had been kept."""
 
     def _stale(self, unused: list[Acceptance]) -> list[Diagnostic]:
         """Returns a warning for each unused acceptance, except where what was not tried or not read may need it."""

@@ -19,6 +19,7 @@ from aimscope.analysis.audit.neighbourhoods import Neighbourhoods
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.audit.traps import point_words
 from aimscope.game.explain.phrases import plane_sentence
+from aimscope.game.explain.set_up import set_up_line
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.game.pawn.ground import has_start
 from aimscope.game.routes.reach_map import reach_of
@@ -170,6 +171,8 @@ class Walk:
                 "The level has no player start, so the audit cannot tell what is cut off or locked away."
                 ' Add a PlayerStart, or give the scene "starts".'
             )
+        if set_up := set_up_line(self.world.scene, self.routes.aimer.settings):
+            notes.append(set_up)
         plane = self.routes.aimer.terrain.plane
         if not math.isnan(plane):
             notes.append(plane_sentence(plane))

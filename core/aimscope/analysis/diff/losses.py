@@ -106,7 +106,8 @@ def losses(good: Examined, bad: Examined, name: Name, other: Name) -> Iterator[S
     other_way = bad.way_to(other)
     if way is None or other_way is None:
         return
-    yield from _of_the_views(good, bad, name, other, way)
+    if not (target_for(good.routes.world, name).is_touched or target_for(bad.routes.world, other).is_touched):
+        yield from _of_the_views(good, bad, name, other, way)
 
     if _what_it_takes(good, way) != _what_it_takes(bad, other_way):
         easy = _reach(good, name)

@@ -23,7 +23,7 @@ from aimscope.scene.json.read_scene import read_scene
 from aimscope.scene.level import Level
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
-from aimscope.scene.settings import RULES, TUNABLES
+from aimscope.scene.settings import RULES, TUNABLE_NAMES
 
 T = TypeVar("T")
 
@@ -57,19 +57,19 @@ def _beyond_a_scene(side: Side, actor: Actor) -> Json:
 
 def side_json(side: Side) -> Json:
     """Returns all that an audit reads of a side, as JSON. Meshes with many triangles are drawn as their collision."""
-    scene = side.scene
+    scene = replace(side.scene, settings=side.settings)
     writer = ActorWriter(scene, simplifies_looks=True)
     actors = [writer.write(actor) for actor in scene.actors]
     for written in actors:
         written.pop("gaps", None)
     for definition in {actor.definition.id: actor.definition for actor in scene.actors if actor.definition}.values():
         writer.add_meshes_of(definition)
-    values = side.settings.values
+    values = side.settings.without_a_project
     packed = {
         "format": FORMAT,
         "name": scene.name,
         "player": pose_json(scene.player.pose) | player_json(scene.player),
-        "tunables": {name: values[name] for name in TUNABLES},
+        "tunables": {name: values[name] for name in TUNABLE_NAMES},
         "rules": {name: values[name] for name in RULES},
         "features": list(scene.features),
         "seed": scene.seed,
@@ -215,6 +215,7 @@ def restored(old: Side, new: Side) -> Side:
     scene = replace(
         old.scene,
         roster=Roster(actors),
+        level=old.scene.level and old.scene.level._replace(game=new.scene.level.game if new.scene.level else None),
         catalog=Catalog(library_of(nodes.values()), new.scene.catalog.assets),
         **_field_by_field(old.scene, packed.scene, new.scene, _SCENE_FIELDS),
     )
@@ -222,4 +223,4 @@ def restored(old: Side, new: Side) -> Side:
     def mesh(asset: str) -> Geometry:
         return _restored_geometry(old.mesh(asset), packed.mesh(asset), new.mesh(asset))
 
-    return Side(scene, old.settings, old.keys, mesh)
+    return Side(scene, new.settings.changed(old.settings.differences(packed.settings)), old.keys, mesh)

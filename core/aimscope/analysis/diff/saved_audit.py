@@ -58,13 +58,12 @@ class AuditSaver:
         self._add_member(member, {"findings": findings, **(side_json(side) if side else {})})
         self._maps.append({"map": map_name, "file": member})
 
-    def write(self, path: Path) -> None:
-        """Writes the file, once. Raises InputError."""
+    def finished(self) -> bytes:
+        """Returns the bytes of the file. Nothing can be added after that."""
         contents = {"format": SAVED_FORMAT, "version": __version__, "allMaps": self._is_whole_project}
         self._add_member(_CONTENTS, contents | {"maps": self._maps})
         self._archive.close()
-        refuse_special_file(path)
-        write_file(path, self._written.getvalue())
+        return self._written.getvalue()
 
 
 def is_saved_audit(path: Path) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from aimscope.analysis.audit.detectors import OPAQUE
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.diff.examined import Examined
 from aimscope.game.explain.phrases import name_of
@@ -28,7 +27,7 @@ from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.raycast import ray_body, raycast
 from aimscope.geometry.transforms import ZERO, Floats, Ints, Pose, Stance, as_vec3, look_at
 from aimscope.scene.actors import Name
-from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED
+from aimscope.scene.world.flags import BLOCKS_SIGHT
 
 _MOST_PLACES = 96
 _POINTS_AIMED_AT = 24
@@ -68,7 +67,8 @@ class PosedTarget:
         self._settings = examined.side.settings
         self._radius = examined.routes.aimer.radius
         self._target = tables.targets[examined.target_indices[name]]
-        self._solid = [slot for slot in self._target.members.tolist() if self._world.has_flag(slot, GATHERED)]
+        pickable = self._settings.pickable_flags
+        self._solid = [slot for slot in self._target.members.tolist() if self._world.has_flag(slot, pickable)]
         self._resolver = Resolver(self._world)
         self._terrain = terrain_of(self._world)
 
@@ -102,10 +102,11 @@ class PosedTarget:
         if not 0 < reach <= self._radius:
             return False
         members = self._target.members
-        cover, _ = raycast(self._tables.seen, OPAQUE, eye, forward, reach - _SHORT_OF_A_HIT_CM)
+        cover = self._tables.cover_on(eye, forward, reach - _SHORT_OF_A_HIT_CM)
         if cover >= 0 and cover not in members:
             return False
-        blocker, distance = raycast(space, BLOCKS_SIGHT, eye, forward, reach - _SHORT_OF_A_HIT_CM)
+        sight = self._settings.trace_flags if self._settings.is_trace else BLOCKS_SIGHT
+        blocker, distance = raycast(space, sight, eye, forward, reach - _SHORT_OF_A_HIT_CM)
         if blocker < 0 or blocker in members or self._world.primitives[blocker].geometry.unseen:
             return True
         hit = as_vec3(view.ahead(distance))

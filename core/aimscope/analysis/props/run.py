@@ -20,6 +20,7 @@ from aimscope.geometry.shapes import Shape, ShapeKind, tight_bounds
 from aimscope.geometry.transforms import IDENTITY, as_vec3, look_at
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.actors import Actor, Geometry, Primitive
+from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.scene.definitions.profiles import PROFILES
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -123,6 +124,8 @@ def _of_the_surface(scene: Scene, prop: Prop, surface: Surface, coverage: Covera
         advice = _advice(scene, coverage.barest) if coverage.barest else "Give it a mesh or a trigger."
         yield PropFinding("no-collision", "error", barest, f"{problem} {advice}")
         return
+    if prop.actor.used_by is UsedBy.TOUCH:  # A trigger is meant to stand off, and nobody aims at it.
+        return
     if _is_bare(coverage):
         problem = f"Only {coverage.covered:.0%} of what is visible of {prop.name} has collision behind it."
         yield PropFinding("bare-surface", "warning", barest, f"{problem} {_advice(scene, coverage.barest)}")
@@ -170,7 +173,7 @@ def _verdict(base: Scene, prop: Prop, progress: Progress) -> Verdict:
 
 def judge(base: Scene, prop: Prop, kept: KeptResults, progress: Progress = no_progress) -> Judged:
     """Judges one prop under the settings and the pawn of a Stock's scene, unless its verdict was kept."""
-    conditions = (dict(base.settings.values), base.player.pawn, base.player.base_eye_height_cm, base.features)
+    conditions = (base.settings, base.player.pawn, base.player.base_eye_height_cm, base.features)
     digest = digest_of(("prop", prop.name, prop.kind, actor_digests([prop.actor]), conditions))
     verdict: Verdict | None = kept.get(digest, base)
     if verdict is None:

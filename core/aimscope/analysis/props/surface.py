@@ -16,7 +16,6 @@ from aimscope.geometry.transforms import Floats, Ints, Pose, as_vec3, axes
 from aimscope.scene.actors import Actor
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
-from aimscope.scene.world.flags import GATHERED
 from aimscope.scene.world.world import World
 
 _ELEVATIONS = (0.0, 15.0, 30.0, 45.0, 60.0)
@@ -69,10 +68,11 @@ class Surface:
     def __init__(self, scene: Scene, actor: Actor) -> None:
         world = World(replace(scene, roster=Roster((actor,))))
         self._solid = world.space
+        self._pickable = scene.settings.pickable_flags
         self._seen = AuditTables(world, scene.settings).seen
         slots = world.primitive_slots(actor.id)
         self._drawn = [slot for slot in slots if not actor.primitives[slot].geometry.unseen]
-        self._gathered = [slot for slot in slots if world.has_flag(slot, GATHERED)]
+        self._gathered = [slot for slot in slots if world.has_flag(slot, self._pickable)]
 
     @property
     def has_collision(self) -> bool:
@@ -126,14 +126,14 @@ class Surface:
         seen, _ = _met(self._seen, SEEN, rays)
         if not weights[seen >= 0].sum():
             return Coverage(None, None)
-        is_bare = (seen >= 0) & (_met(self._solid, GATHERED, rays)[0] < 0)
+        is_bare = (seen >= 0) & (_met(self._solid, self._pickable, rays)[0] < 0)
         covered = float(1 - weights[is_bare].sum() / weights[seen >= 0].sum())
         coverage = Coverage(covered, 0.0, barest=_by_weight(seen[is_bare], weights[is_bare]))
         if not self._gathered:
             return coverage
 
         rays, weights = self._rays_at(self._box(self._solid, self._gathered))
-        solid, distances = _met(self._solid, GATHERED, rays)
+        solid, distances = _met(self._solid, self._pickable, rays)
         is_excess = (solid >= 0) & (_met(self._seen, SEEN, rays)[0] < 0)
         if not weights[is_excess].sum():
             return coverage
@@ -154,5 +154,5 @@ class Surface:
         length = math.dist(view.location, self.box().mean(axis=0)) + math.dist(*self.box())
         rays = _down_to_the_floor(np.tile(view.location, (len(directions), 1)), directions, length)
         is_seen = (_met(self._seen, SEEN, rays)[0] >= 0).reshape(height, width)
-        is_solid = (_met(self._solid, GATHERED, rays)[0] >= 0).reshape(height, width)
+        is_solid = (_met(self._solid, self._pickable, rays)[0] >= 0).reshape(height, width)
         return is_seen & ~is_solid, is_solid & ~is_seen

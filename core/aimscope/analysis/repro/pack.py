@@ -237,11 +237,9 @@ def _posed_player_json(source: _Source) -> Json:
 
 def _unusual_settings(settings: Settings, names: Container[str]) -> Json:
     """Returns those of the named settings that differ from the built-in defaults or from the project's."""
-    # The packed scene has no project, so a channel goes by the engine's name for it.
-    channels = channels_in(settings.trace_channel, dict(settings.project_channels))
     return {
         name: value
-        for name, value in {**settings.values, TRACE_CHANNEL: ",".join(channels)}.items()
+        for name, value in settings.without_a_project.items()
         if name in names and (value != TODAY[name] or value != settings.today[name])
     }
 
