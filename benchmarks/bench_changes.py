@@ -92,22 +92,52 @@ def main() -> None:
             file.write_text(json.dumps(document))
         whole, memory, (targets, _) = in_a_new_process(__file__, "audit", today, "")
         again, _, (_, opening) = in_a_new_process(__file__, "audit", today, "")
-        report("a second audit with nothing changed", f"{again:.2f} s", f"{opening:.2f} s to open the level", again / opening, at_most=2)
+        report(
+            "a second audit with nothing changed",
+            f"{again:.2f} s",
+            f"{opening:.2f} s to open the level",
+            again / opening,
+            at_most=2,
+        )
 
         today.write_text(json.dumps(_with_a_buried_item(document)))
         follow, _, (touched, alone) = in_a_new_process(__file__, "follow", "", today)
-        report("the audit after that move, as the window runs it", f"{follow:.2f} s", f"{alone:.2f} s for the {touched} targets that it touches", follow / alone, at_most=2)
+        report(
+            "the audit after that move, as the window runs it",
+            f"{follow:.2f} s",
+            f"{alone:.2f} s for the {touched} targets that it touches",
+            follow / alone,
+            at_most=2,
+        )
         seconds, added, causes = in_a_new_process(__file__, "diff", yesterday, today)
         assert len(causes) == 1 and causes[0].startswith("Clutter"), causes
-        report(f"a diff after one actor has moved, {targets:,} targets", f"{seconds:.1f} s", f"{whole:.0f} s, a whole audit", seconds / whole, at_most=0.05)
-        report("the memory that this diff adds", f"{added:.0f} MB", f"{memory:.0f} MB, that audit", added / max(memory, 1), at_most=1.5)
+        report(
+            f"a diff after one actor has moved, {targets:,} targets",
+            f"{seconds:.1f} s",
+            f"{whole:.0f} s, a whole audit",
+            seconds / whole,
+            at_most=0.05,
+        )
+        report(
+            "the memory that this diff adds",
+            f"{added:.0f} MB",
+            f"{memory:.0f} MB, that audit",
+            added / max(memory, 1),
+            at_most=1.5,
+        )
 
         times = []
         for count in _PROPS:
             file = Path(folder, f"props-{count}.scene.json")
             file.write_text(json.dumps(_props_scene(count)))
             times.append(in_a_new_process(__file__, "props", file, "")[0])
-        report(f"`props` for {_PROPS[1]} definitions", f"{times[1]:.1f} s", f"{times[0]:.2f} s for a tenth", times[1] / times[0], at_most=10)
+        report(
+            f"`props` for {_PROPS[1]} definitions",
+            f"{times[1]:.1f} s",
+            f"{times[0]:.2f} s for a tenth",
+            times[1] / times[0],
+            at_most=10,
+        )
 
 
 if __name__ == "__main__":

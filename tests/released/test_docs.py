@@ -68,9 +68,8 @@ def test_the_whole_api_works_as_released():
     out = subprocess.check_output([sys.executable, script], text=True).splitlines()
     assert json.loads(out[0])["focus"] == "Pull/body"
     assert "no such scene" in out[1]
-    assert [
-        name for name in aimscope.api.__all__ if len(re.findall(rf"\b{name}\b", script.read_text("utf-8"))) < 2
-    ] == []
+    programs = "".join(script.with_name(name).read_text("utf-8") for name in ("whole_api.py", "changes_api.py"))
+    assert [name for name in aimscope.api.__all__ if len(re.findall(rf"\b{name}\b", programs)) < 2] == []
 
 
 def test_the_accepted_finding_passes_the_audit(aimscope, write_scene):

@@ -26,7 +26,8 @@ FORMAT_3 = EVERY_KEY.with_name("format-3.scene.json")
 PLAYED = EVERY_KEY.with_name("format-3-played.scene.json")
 MATERIALS = EVERY_KEY.with_name("format-3-materials.scene.json")
 TRACE = EVERY_KEY.with_name("format-3-trace.scene.json")
-RELEASED = (MATERIALS, EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED, TRACE)
+CHANGES = EVERY_KEY.with_name("format-3-changes.scene.json")
+RELEASED = (MATERIALS, EVERY_KEY, THE_REST, FORMAT_2, ROUTES, REPRO, FORMAT_3, PLAYED, TRACE, CHANGES)
 SCHEMA = json.loads((RESOURCES / "scene.schema.json").read_text("utf-8"))
 
 
@@ -127,6 +128,15 @@ def test_a_primitive_keeps_its_materials():
 def test_the_keys_of_the_picker_trace_and_of_use_by_touch_pass(aimscope):
     assert aimscope("check", TRACE)[::2] == (0, "")
     assert aimscope("audit", TRACE, "--json")[:2] == (0, "[]\n")
+
+
+def test_a_saved_audit_of_format_1_is_compared_by_a_script_and_findings_are_accepted_by_kind(aimscope):
+    out = subprocess.check_output([sys.executable, CHANGES.with_name("changes_api.py")], text=True)
+    since_saved, settings, props = map(json.loads, out.splitlines())
+    assert since_saved == [["new", "cut-off", "Item", [{"kind": "actor", "name": "Crate", "what": "moved 247 cm"}]]]
+    assert settings == ["InteractionRadius"]
+    assert ["Key", "definition", 1] in props
+    assert aimscope("audit", CHANGES)[1].endswith("Errors: 0. Warnings: 1. Accepted: 3.\n")
 
 
 def test_between_them_the_scenes_use_every_key():

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from aimscope.scene.actors import Name
 from aimscope.unreal.project.external_actors import ExternalActors
-from aimscope_app.window.map_picker import MapPicker
 from driver import Key
 from writer.cottage import cottage
 from writer.project import move
@@ -47,7 +46,7 @@ def pivot(app, actor):
 def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch):
     app, path = launch(), project.root / "Cottage.scene.json"
     app.drop(project.descriptor, app.player)
-    picker = app.window.findChild(MapPicker)
+    picker = app.window.documents.project.page.maps
     assert [picker.tree.topLevelItem(i).text(0) for i in range(3)] == ["Cottage (default)", "Crates", "Yard"]
     QTest.keyClicks(picker.search, "cott")
     QTest.keyClick(picker.search, Key.Key_Return)

@@ -19,6 +19,7 @@ from aimscope_app.model.opener import Opener
 from aimscope_app.model.operations import OperationQueue
 from aimscope_app.model.plan import PlanModel
 from aimscope_app.model.preferences import Preferences
+from aimscope_app.model.project import ProjectModel
 from aimscope_app.model.reach import ReachModel
 from aimscope_app.model.recovery import Recovery
 from aimscope_app.model.remedies import RemedyModel
@@ -53,6 +54,7 @@ class AppModel(QObject):
         self.plan = PlanModel(self.session, self.audit, self.game_log)
         self.remedies = RemedyModel(self.editor, self.audit)
         self.checks = ChecksModel(self.editor)
+        self.project = ProjectModel(preferences.folder / "last-look", self)
         self._gc_timer = GcTimer(self.session)
 
     def shut_down(self) -> None:

@@ -1,32 +1,37 @@
-"""The audit of the open scene: running it, going to a finding, and keeping or accepting one."""
+"""The audit of the open scene: running it, following the edits, going to a finding, and keeping or accepting one."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from aimscope.analysis.audit.acceptances import with_acceptance
 from aimscope.analysis.audit.codes import Code
+from aimscope.analysis.audit.digests import library_json
 from aimscope.analysis.audit.finding_marks import finding_overlay
 from aimscope.analysis.audit.findings import Finding
+from aimscope.analysis.audit.kept import KeptResults
+from aimscope.analysis.audit.news import news_of
 from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.audit.to_check import check_of
 from aimscope.analysis.lint import capability_errors
 from aimscope.checks.read_checks import Check, read_checks
-from aimscope.checks.steps import ChangeSettings, SetFocus, SetOpen
-from aimscope.checks.timeline.recording import camera_step
 from aimscope.editing.loader import SceneReading
 from aimscope.editing.values import with_items, with_value
 from aimscope.files.diagnostics import InputError
 from aimscope.files.nodes import Node
 from aimscope.progress import Progress
 from aimscope.scene.actors import Name
-from aimscope.scene.settings import Settings
+from aimscope.scene.delta import SceneDelta
+from aimscope.scene.settings import Changes, Settings
 from aimscope_app.model.editor import Editor
+from aimscope_app.model.effects import go_to_view
 from aimscope_app.model.jobs import Job
 
+_REST_MS = 60
+"""How long the scene must rest before the audit follows it, as when a number is being dragged."""
 _SHOWN_BY = {
     Code.THROUGH_WALL: "short_circuit",
     Code.TAKEN_WHILE_SHUT: "short_circuit",
@@ -45,23 +50,25 @@ class _Request(NamedTuple):
 
 
 def _audited_content(editor: Editor) -> object:
-    """Returns what an audit depends on: the level's actors, and the JSON without its checks and accepted findings."""
+    """Returns what an audit depends on: the scene's content, and its JSON without checks and accepted findings."""
     value = with_value(editor.value, ("checks",), None)
     value = with_value(value, ("acceptedFindings",), None)
-    level = editor.session.world.scene.level
-    return value, level.actors if level else None
+    scene = editor.session.world.scene
+    return value, scene.actors, scene.player, scene.settings, scene.gaps, library_json(scene.catalog.library)
 
 
-def _audit(reading: SceneReading, settings: Settings, progress: Progress) -> Audit:
+def _audit(reading: SceneReading, settings: Settings, kept: KeptResults, progress: Progress) -> Audit:
     from aimscope.analysis.audit.run import audit_reading  # Slow to import, and not needed for the first frame.
 
-    return audit_reading(reading, settings, progress)
+    return audit_reading(reading, settings, progress, kept=kept)
 
 
 class AuditModel(QObject):
-    """The latest audit of the open scene, and the job that makes the next. It belongs to the UI thread."""
+    """The latest audit of the open scene, which follows its changes from then on. It belongs to the UI thread."""
 
     changed = Signal()
+    followed = Signal(str, object)
+    """With a sentence on what a change did to the findings, and the list of those that are new."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -71,10 +78,17 @@ class AuditModel(QObject):
         self._asked = _Request(Settings(), None)
         self._answered = self._asked
         """The request that `result` belongs to."""
+        self._kept = KeptResults()
+        self._changes: list[SceneDelta] = []
+        """The changes to the scene that the audit is following. An audit that the user asks for follows none."""
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._follow)
         self.job = Job(self)
         self.job.finished.connect(self._show)
         self._session.opened.connect(self._forget)
         self._session.scene_shown.connect(self._apply_acceptances)
+        self._session.scene_changed.connect(self._note_change)
+        self._session.settings_changed.connect(self.changed)
         editor.changed.connect(self.changed)
 
     @property
@@ -82,19 +96,56 @@ class AuditModel(QObject):
         """Returns whether there is a result, and the scene has since changed in more than checks and acceptances."""
         return self.result is not None and self._answered.content != _audited_content(self._editor)
 
+    @property
+    def is_following(self) -> bool:
+        """Returns whether the findings are being brought up to date with a change."""
+        return bool(self._changes) and (self.job.is_busy or self._rest.isActive())
+
+    @property
+    def other_settings(self) -> Changes:
+        """Returns the audit's own value of each setting that has another on show."""
+        return self._answered.settings.differences(self._session.state.settings) if self.result else {}
+
     def run(self) -> None:
         """Starts an audit of the open scene under the settings on show, in place of any that is under way."""
+        self._changes = []
+        self._start()
+
+    def _start(self) -> None:
         settings = self._session.state.settings
         self._asked = _Request(settings, _audited_content(self._editor))
-        self.job.start(partial(_audit, self._session.loaded.reading, settings))
+        self.job.start(partial(_audit, self._session.loaded.reading, settings, self._kept))
+
+    def _note_change(self, delta: SceneDelta) -> None:
+        if self.result or self.job.is_busy:
+            self._changes.append(delta)
+            self._rest.start()
+
+    def _follow(self) -> None:
+        """Audits again, unless the latest audit, done or under way, is of the scene as it is."""
+        latest = self._asked if self.job.is_busy else self._answered
+        if latest.content != _audited_content(self._editor):
+            self._start()
+        elif not self.job.is_busy:
+            self._changes = []
+            self.changed.emit()
 
     def _show(self, result: Audit) -> None:
+        before = self.result
+        changes = self._changes
+        self._changes = changes if self._rest.isActive() else []
         self.result = result
         self._answered = self._asked
         self._apply_acceptances()
+        if before and changes:
+            is_a_move = all(delta.moved and not (delta.added or delta.removed or delta.reshaped) for delta in changes)
+            self.followed.emit(*news_of(before, self.result, "This move" if is_a_move else "This change"))
 
     def _forget(self) -> None:
         self.job.cancel()
+        self._rest.stop()
+        self._changes = []
+        self._kept = KeptResults.of(self._session.world.scene)
         self.result = None
 
     def _apply_acceptances(self) -> None:
@@ -146,16 +197,8 @@ class AuditModel(QObject):
         if finding.code is Code.UNREADABLE:
             return
         session = self._session
-        session.playback.go_live()
-        if session.state.executed or session.state.spawned:  # The audit saw the scene as loaded.
-            session.restart()
-        settings = ChangeSettings(self._answered.settings.values)
-        as_loaded = [SetOpen(name, not is_open) for name, is_open in session.simulation.movers.at_other_end().items()]
-        doors = [door for door in finding.doors if session.world.primitives_named(door.name)]
-        session.apply(settings, *as_loaded, *doors, SetFocus(None), camera_step(finding.view, refresh=True))
-        # An actor that only the unedited level has cannot be selected, and a mesh may have gone too.
-        names = (Name(finding.actor, *finding.primitives[:1]), Name(finding.actor))
-        session.display.select(next((name for name in names if session.world.primitives_named(name)), None))
+        name = Name(finding.actor, *finding.primitives[:1])
+        go_to_view(session, finding.view, finding.doors, name, self._answered.settings)
         layers = {_SHOWN_BY[finding.code]: True} if finding.code in _SHOWN_BY else {}
         if finding.route:
             layers["reach_map"] = False  # It would be drawn in place of the finding's route.

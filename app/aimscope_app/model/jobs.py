@@ -48,6 +48,7 @@ class _Dispatcher(QObject):
 
 
 _dispatcher = cache(_Dispatcher)
+_of_the_worker = threading.local()
 
 
 class Job(QObject):
@@ -100,6 +101,10 @@ class Job(QObject):
         self._dispatcher.posted.emit(run)
         return outcome.result()
 
+    def post(self, call: Callable[[], object]) -> None:
+        """Has the UI thread run `call` soon, unless the work is cancelled by then. Only a worker may use this."""
+        self._post(_of_the_worker.wanted, call)
+
     def _post(self, wanted: threading.Event, call: Callable[[], object]) -> None:
         """Has the UI thread run `call`, unless by then the work is cancelled or the Job is deleted."""
 
@@ -112,6 +117,7 @@ class Job(QObject):
 
     def _work(self, work: Callable[[Progress], object], wanted: threading.Event) -> None:
         """Runs `work` on the worker thread, and posts its progress and its outcome."""
+        _of_the_worker.wanted = wanted
         last_told = 0.0
 
         def progress(share: float) -> None:

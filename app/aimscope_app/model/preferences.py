@@ -95,3 +95,7 @@ class Preferences:
     def note_recent_project(self, path: Path) -> None:
         """Puts a project at the head of the recent ones, of which ten are kept."""
         self._note_recent("recentProjects", path)
+
+    def last_project(self) -> Path | None:
+        """Returns the project that was last opened, or None if there is none, or it has gone."""
+        return next((Path(named) for named in self.recent_projects()[:1] if Path(named).is_file()), None)

@@ -56,13 +56,8 @@ class OffscreenRenderer:
             camera = Camera(state.view, simulation.scene.player.fov_degrees, *screenshot.size)
             if screenshot.layers.focus_map:
                 focus_map = map_focus(simulation.world, state.view, state.settings, screenshot.size)
-        render_scene = self._render_scene_of(simulation)
-        if screenshot.layers.materials and (project := simulation.scene.project):
-            render_scene.follow_world()
-            read_for = (project, project.mesh_revision)
-            render_scene.materials.set_colors(read_colors(project, render_scene.materials.unread(project)), read_for)
         frame = FrameParams(
-            render_scene=render_scene,
+            render_scene=self._colored(simulation, screenshot.layers),
             state=state,
             prompt=simulation.prompt,
             camera=camera,
@@ -91,18 +86,40 @@ class OffscreenRenderer:
         )
         return _draw(frame)
 
-    def of_scene(self, simulation: Simulation, camera: Camera) -> Image.Image:
-        """Returns a picture of the scene through a camera, with nothing drawn over it."""
+    def through(
+        self,
+        camera: Camera,
+        simulation: Simulation,
+        layers: Layers,
+        marked: tuple[int, ...] = (),
+        marks: Overlay | None = None,
+        pixel_ratio: float = 1.0,
+        *,
+        is_observer: bool = False,
+    ) -> Image.Image:
+        """Returns a picture through any camera, with the slots `marked` outlined and `marks` drawn."""
         frame = FrameParams(
-            render_scene=self._render_scene_of(simulation),
-            state=State(camera.pose, simulation.state.settings),
-            prompt=None,
+            render_scene=self._colored(simulation, layers),
+            state=simulation.state,
+            prompt=None if is_observer else simulation.prompt,
             camera=camera,
-            observer=False,
-            layers=Layers(draw=0),
+            observer=is_observer,
+            layers=layers,
+            pixel_ratio=pixel_ratio,
+            selection=marked,
+            on_the_floor=marks,
             shows_badge=False,
         )
         return _draw(frame)
+
+    def _colored(self, simulation: Simulation, layers: Layers) -> RenderScene:
+        """Returns the render scene of a simulation, with its materials' colours read if the layers ask for them."""
+        render_scene = self._render_scene_of(simulation)
+        if layers.materials and (project := simulation.scene.project):
+            render_scene.follow_world()
+            read_for = (project, project.mesh_revision)
+            render_scene.materials.set_colors(read_colors(project, render_scene.materials.unread(project)), read_for)
+        return render_scene
 
     def of_reach(self, simulation: Simulation, reach: "Reach") -> Image.Image:
         """Returns a picture of a reach map from above and behind.

@@ -47,8 +47,8 @@ class BeforeAndAfter(QFrame):
         self._shown: tuple[Diff, Effect, Simulation] | None = None
         self._renderer = OffscreenRenderer()
         self.pictures = [_Picture(view, stage) for view in (views.player, views.observer)]
-        self.before = QPushButton("Before", checkable=True)
-        self.after = QPushButton("After", checkable=True, checked=True)
+        self.before = QPushButton("Before")
+        self.after = QPushButton("After")
         self.text = OneLine()
         self.back = QPushButton("Back to the project")
         close = QPushButton("Close")
@@ -57,6 +57,7 @@ class BeforeAndAfter(QFrame):
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 3, 10, 3)
         for button in (self.before, self.after):
+            button.setCheckable(True)
             group.addButton(button)
             row.addWidget(button)
         row.addWidget(self.text, 1)
@@ -118,7 +119,9 @@ class BeforeAndAfter(QFrame):
             if view.isVisible():
                 layers = self._session.display.layers
                 ratio = view.devicePixelRatioF()
-                image = self._renderer.through(view.camera(), simulation, layers, slots, marks, ratio, is_observer=is_observer)
+                image = self._renderer.through(
+                    view.camera(), simulation, layers, slots, marks, ratio, is_observer=is_observer
+                )
                 pixmap = toqpixmap(image)
                 pixmap.setDevicePixelRatio(ratio)
                 picture.setPixmap(pixmap)

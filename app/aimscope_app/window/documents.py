@@ -23,7 +23,7 @@ from aimscope_app.model.loader import Loaded, SceneSource
 from aimscope_app.model.operations import BlockingWork
 from aimscope_app.window.edit_commands import EditCommands
 from aimscope_app.window.locate_files import BrokenScene
-from aimscope_app.window.map_picker import MapPicker, ProjectMaps
+from aimscope_app.window.project_commands import ProjectCommands
 from aimscope_app.window.save_scene import ANSWER, belongs_to_aimscope, choose_destination, save_scene
 from aimscope_app.window.screenshots import Screenshots
 from aimscope_app.window.workspace import Workspace
@@ -47,6 +47,7 @@ class Documents(QObject):
         self._banner = workspace.panels.banner
         self._submit = model.operations.submit
         self.screenshots = Screenshots(window, model, workspace)
+        self.project = ProjectCommands(model, workspace)
         self.editing = EditCommands(window, model, workspace)
         self._folder_warnings = folder_warnings(model.preferences.file)
         """They are told now, since they may explain a long wait, and again with the first scene's warnings."""
@@ -67,18 +68,18 @@ class Documents(QObject):
         workspace.panels.scene.scene_wanted.connect(self.open)
         workspace.panels.spots.log_wanted.connect(self.ask_for_log)
         workspace.panels.spots.map_wanted.connect(self._ask_for_map_of)
-        workspace.panels.level.map_wanted.connect(self.pick_map)
+        workspace.panels.level.map_wanted.connect(self.project.show)
 
     def open(self, source: Path | str) -> None:
         """Opens any file or folder that Aimscope knows, each in its own way. A `str` may name a bundled scene.
 
-        A project leads to a list of its maps, another folder is browsed for definitions, a mesh or T3D text is
+        A project leads to its page, another folder is browsed for definitions, a mesh or T3D text is
         imported, a log is compared, and a screenshot leads back to its view. Anything else is read as a scene.
         """
         path = Path(source)
         suffix = path.suffix.casefold()
         if is_project(path):
-            self.pick_map(path)
+            self.project.show(path)
         elif path.is_dir() and isinstance(source, Path):
             self._model.content.load_folder(path)
             self._workspace.bring_forward(self._workspace.panels.definitions)
@@ -88,7 +89,7 @@ class Documents(QObject):
             self._open_log(path)
             project = None if self._model.session.is_open else find_descriptor(path.parent)
             if project:
-                self.pick_map(project)
+                self.project.show(project)
         elif suffix == ".png":
             self._submit(self.screenshots.return_to(path))
         else:
@@ -100,17 +101,6 @@ class Documents(QObject):
     def new(self) -> None:
         """Opens a new scene that holds only a floor, and has no file yet."""
         self._open_scene(new_scene(Path.home(), with_floor=True))
-
-    def pick_map(self, project: Path) -> None:
-        """Shows a list of a project's maps, and opens the one that the user picks."""
-        self._submit(self._show_map_picker(project))
-
-    async def _show_map_picker(self, project: Path) -> None:
-        maps = await BlockingWork("Looking for maps", lambda _: ProjectMaps.of(project))
-        self._model.preferences.note_recent_project(maps.descriptor)
-        picker = MapPicker(self._window, maps)
-        picker.chosen.connect(self._open_scene)
-        picker.open()
 
     def ask_for_scene(self) -> None:
         """Asks for a file of any kind, starting in the folder of the last one, and opens it."""

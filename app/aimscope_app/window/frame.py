@@ -88,13 +88,15 @@ class Frame(QWidget):
 
     def arrange(self) -> None:
         """Gives each part its place, and hides those that have none."""
+        if self._pages.currentIndex():
+            self._give_all_to_the_page()
+            return
         window = self.window().size()
         side = side_width(window, self.chosen)
         needs = Needs(
             banner=0 if self._banner.isHidden() else self._banner.height_for(self.width() - side - DIVIDER),
             bar=self._drawer.bar.sizeHint().height(),
             notes=self._notes.height_for(side),
-            has_answer=self._pages.currentIndex() == 0,
             is_drawer_open=not self._drawer.is_folded,
         )
         places = share_out(window, self.size().expandedTo(_SMALLEST), self.chosen, needs)
@@ -104,6 +106,14 @@ class Frame(QWidget):
             if not place.isEmpty():
                 widget.setGeometry(place)
             widget.setVisible(not place.isEmpty())
+
+    def _give_all_to_the_page(self) -> None:
+        """Hides every panel, and gives the page on show all that the banner leaves."""
+        top = 0 if self._banner.isHidden() else self._banner.height_for(self.width())
+        self._banner.setGeometry(0, 0, self.width(), top)
+        self._pages.setGeometry(self.rect().adjusted(0, top, 0, 0))
+        for widget in self._parts.values():
+            widget.setVisible(widget is self._pages)
 
     def _drag_drawer(self, position: QPoint) -> None:
         self.chosen.drawer_height = max(self._drawer.bar.y() - position.y(), 1)

@@ -95,10 +95,11 @@ def _report_to_the_console(window: "MainWindow") -> None:
     window.documents.failed.connect(fail, Qt.ConnectionType.QueuedConnection)
 
 
-def launch(source: Path | str, *, from_a_console: bool = False, log: Path | None = None) -> int:
+def launch(source: Path | str | None, *, from_a_console: bool = False, log: Path | None = None) -> int:
     """Shows the window, then opens `source` in it, and returns the exit status once it has closed.
 
-    With `from_a_console`, the first scene's warnings are printed, and its error ends the program.
+    With no source it opens the project that was last looked at, or else the example. With `from_a_console`,
+    the first scene's warnings are printed, and its error ends the program.
     """
     match_opengl_to_qt()
     _stand_apart_from_python()
@@ -136,12 +137,12 @@ def launch(source: Path | str, *, from_a_console: bool = False, log: Path | None
     if from_a_console:
         _report_to_the_console(window)
     window.show()
-    window.documents.open(source)
+    window.documents.open(source or preferences.last_project() or DEFAULT_SCENE)
     window.documents.offer_recovery()
     return application.exec()
 
 
-def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
+def launch_from_a_console(argument: str | None = None) -> int:
     """Runs the window on a scene, and returns the exit status.
 
     Raises InputError, before any window opens, if there is no such file or no display.
@@ -149,6 +150,9 @@ def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
     with gc_paused():
         from aimscope.editing.opening import is_unreal, scene_text
 
+    if has_display() and argument is None:
+        return launch(None)
+    argument = argument or DEFAULT_SCENE
     if has_display() and is_unreal(Path(argument)):
         return launch(Path(argument))
     origin = scene_text(argument)
@@ -160,11 +164,11 @@ def launch_from_a_console(argument: str = DEFAULT_SCENE) -> int:
 
 def main() -> None:
     """Runs `aimscope-gui [SCENE]`, which opens no console on Windows and so reports everything in the window."""
-    argument = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_SCENE
+    argument = sys.argv[1] if len(sys.argv) > 1 else None
     log = start_log()
     try:
         with crash_watch(log) if has_display() else nullcontext():
-            status = launch(argument if argument in bundled_scenes() else Path(argument), log=log)
+            status = launch(Path(argument) if argument and argument not in bundled_scenes() else argument, log=log)
     except Exception as error:
         LOG.exception("Fatal: %s", error)
         status = _FAILURE

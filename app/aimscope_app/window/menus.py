@@ -37,7 +37,7 @@ _GRIDS = {f"grid.{step:.0f}": choice for choice, step in _GRID_STEPS_CM.items()}
 _DRAW_DISTANCES_CM = {"25 m": 2500.0, "50 m": 5000.0, "100 m": 10_000.0, "200 m": 20_000.0, "Unlimited": math.inf}
 _DRAW_DISTANCES = {f"draw_distance.{distance:.0f}": choice for choice, distance in _DRAW_DISTANCES_CM.items()}
 
-_NEED_NO_SCENE = ("file.new", "file.open", "file.open_folder", "file.quit", "view.search")
+_NEED_NO_SCENE = ("file.new", "file.open", "file.project", "file.open_folder", "file.quit", "view.search")
 _GROUPS_THAT_NEED_NO_SCENE = ("help.", "panel.", "scene.", "theme.")
 _CONTEXT_FOR_THE_SELECTION = (
     ("edit.inspect", "view.frame_selection", "edit.bring_player"),
@@ -159,6 +159,7 @@ class Menus:
         self._add(menu, "file.open", "&Open...", documents.ask_for_scene, "Ctrl+O")
         self.recent = self._add_recent_menu(menu, "Open &recent", preferences.recent_files)
         self.recent_projects = self._add_recent_menu(menu, "Recent &projects", preferences.recent_projects)
+        self._add(menu, "file.project", "Pro&ject page", documents.project.show_again, "Ctrl+Home")
         self._add(menu, "file.open_folder", "Open a content &folder...", documents.ask_for_folder)
         self._add(menu, "file.open_log", "Open a lo&g...", documents.ask_for_log)
         self._add_queued(menu, "file.import", "&Import...", documents.editing.ask_for_import)

@@ -60,7 +60,6 @@ class ProjectCommands(QObject):
     async def _show(self, project: Path) -> None:
         maps = await BlockingWork("Looking for maps", lambda _: ProjectMaps.of(project))
         self._model.preferences.note_recent_project(maps.descriptor)
-        self._model.preferences.start_on(maps.descriptor)
         self._model.project.begin(maps)
         self._workspace.panels.views.play(False)
         self._workspace.pages.setCurrentWidget(self.page)

@@ -48,7 +48,6 @@ class Needs(NamedTuple):
     banner: int
     bar: int
     notes: int
-    has_answer: bool
     is_drawer_open: bool
 
 
@@ -94,14 +93,12 @@ def _under_the_views(window: QSize, room: QRect, layout: Layout, needs: Needs) -
         return QRect(0, room.top() + room.height() - raised_by - height, room.width(), height)
 
     usual_answer = _TALL_ANSWER if window.height() >= _ROOMY.height() else _SHORT_ANSWER
-    if not needs.has_answer:
-        usual_answer = 0
     if not needs.is_drawer_open:
         return strip(min(usual_answer, room.height())), QRect(), QRect()
 
     wanted = max(layout.drawer_height or int(window.height() * _USUAL_DRAWER_SHARE), _LOWEST_DRAWER)
     free = room.height() - DIVIDER
-    if _is_roomy(window) and needs.has_answer:
+    if _is_roomy(window):
         both = strip(min(wanted, free))
         drawer_width = int(room.width() * (1 - _ANSWER_SHARE_BESIDE_THE_DRAWER))
         drawer = QRect(0, both.top(), drawer_width, both.height())

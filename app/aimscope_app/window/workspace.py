@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QPoint, QSize, Signal
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar, QVBoxLayout, QWidget
 
 from aimscope.analysis.advice.edit import Edit
+from aimscope.analysis.audit.findings import Finding
 from aimscope.editing.class_setup import Kind
 from aimscope.scene.actors import Name
 from aimscope_app.model.app_model import AppModel
@@ -62,12 +63,14 @@ class Workspace(QObject):
         super().__init__(window)
         self._window = window
         self._model = model
+        self._audit_news: str | None = None
         panels = PanelSet(model)
         self.panels = panels
         self.answer_area = AnswerArea(panels)
         self.pages = QStackedWidget()
-        """The views are its first page. Any other takes their place, and that of the answer."""
-        self.pages.addWidget(self._make_stage())
+        """The views are its first page. Any other takes the place of all but the banner."""
+        self.stage = self._make_stage()
+        self.pages.addWidget(self.stage)
         self.drawer = PanelTabs(_drawer_groups(panels), self, can_fold=True)
         side = _each_by_itself(
             Page("Outliner", "Outliner", panels.outliner),
@@ -110,9 +113,32 @@ class Workspace(QObject):
         self.panels.waiting.cover(self.panels.views)
         return stage
 
+    def put_over_the_views(self, bar: QWidget) -> None:
+        """Gives a bar the top of the views' page, whenever it is visible."""
+        column = self.stage.layout()
+        assert isinstance(column, QVBoxLayout)
+        column.setSpacing(0)
+        column.insertWidget(0, bar)
+        column.setStretchFactor(self.panels.views, 1)
+
+    def _tell_what_a_change_did(self, news: str, findings: list[Finding]) -> None:
+        """Says in the banner what the audit found after a change, with a way to the first new finding."""
+        banner = self.panels.banner
+        if banner.full_text == self._audit_news:  # It is about an earlier state.
+            banner.hide()
+        self._audit_news = news
+
+        def show() -> None:
+            self.bring_forward(self.panels.audit)
+            self._model.audit.go_to(findings[0])
+
+        if news:
+            banner.tell("warning" if findings else "news", news, ("Show me", show) if findings else None)
+
     def _follow_the_panels(self) -> None:
         """Connects what the panels ask of the layout."""
         panels = self.panels
+        self._model.audit.followed.connect(self._tell_what_a_change_did)
         panels.cards.lie_over(panels.views.player)
         panels.views.mode_changed.connect(lambda: panels.cards.lie_over(panels.views.leading))
         panels.imports.inspect_wanted.connect(lambda: self.bring_forward(panels.inspector))

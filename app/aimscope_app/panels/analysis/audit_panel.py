@@ -21,6 +21,7 @@ from aimscope.analysis.advice.edit import Edit
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.result import Audit, by_cause
 from aimscope.game.explain.phrases import first_few
+from aimscope.scene.settings import describe_changes
 from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.remedies import RemedyModel
 from aimscope_app.panels.analysis.finding_rows import (
@@ -153,7 +154,8 @@ class AuditPanel(QWidget):
     def _show_progress(self, share: float) -> None:
         self.progress.setMaximum(_PROGRESS_STEPS)
         self.progress.setValue(round(share * _PROGRESS_STEPS))
-        self.summary.setText("Walking the scene...")
+        if not self._audit_model.is_following:
+            self.summary.setText("Walking the scene...")
 
     def _add_finding(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
         cells = [f"{finding.status}: {finding.code}", finding.subject, message_of(finding)]
@@ -237,11 +239,17 @@ class AuditPanel(QWidget):
     def _show_summary(self) -> None:
         """Says beside the buttons that an audit is starting, that it is out of date, or what it came to."""
         result = self._audit_model.result
-        if self._audit_model.job.is_busy:
+        if self._audit_model.is_following:
+            self.summary.setText("The scene has changed. Bringing the findings up to date...")
+            set_role(self.summary, "caveat")
+        elif self._audit_model.job.is_busy:
             self.summary.setText("Getting ready. The very first audit has to be compiled.")
             set_role(self.summary, "quiet")
         elif self._audit_model.is_stale:
             self.summary.setText("The scene has changed since this audit.")
+            set_role(self.summary, "caveat")
+        elif other := self._audit_model.other_settings:
+            self.summary.setText(f"This audit had other settings: {describe_changes(other)}.")
             set_role(self.summary, "caveat")
         else:
             self.summary.setText(_summary(result))

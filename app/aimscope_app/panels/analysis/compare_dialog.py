@@ -1,12 +1,13 @@
-"""The scene's settings beside the changed ones: two focus maps, their differences, and the checks that flip."""
+"""The scene's settings beside the changed ones: two focus maps, the checks that flip, and the whole level."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PIL.ImageQt import toqpixmap
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QProgressBar, QWidget
 
+from aimscope.analysis.audit.kept import KeptResults
 from aimscope.analysis.compare import (
     CheckDiff,
     MapComparison,
@@ -19,14 +20,19 @@ from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
 from aimscope.progress import Progress
 from aimscope.scene.settings import Settings, describe_changes
+from aimscope_app.model.effects import go_to_effect
 from aimscope_app.model.jobs import Job
 from aimscope_app.model.session import Session
+from aimscope_app.panels.analysis.effect_list import EffectList
 from aimscope_app.panels.widgets import label
 from aimscope_app.render.offscreen_renderer import OffscreenRenderer
 
+if TYPE_CHECKING:
+    from aimscope.analysis.diff.effects import Diff
+
 _WIDEST_MAP = 560
 _NARROWEST_MAP = 240
-_HEIGHT_BESIDE_THE_MAPS = 170
+_HEIGHT_BESIDE_THE_MAPS = 330
 _PROGRESS_STEPS = 100
 _REST_MS = 150
 """How long the sliders and the player must rest before a comparison starts."""
@@ -65,6 +71,10 @@ class CompareDialog(QDialog):
         self.focus_diffs.setAccessibleName("Aim that changes hands")
         self.check_diffs = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.check_diffs.setAccessibleName("Checks that flip")
+        self._level_inputs: object = None
+        self._kept = KeptResults()
+        self.level_summary = label(wrap=True)
+        self.effects = EffectList(names_maps=False)
         self._progress = QProgressBar(textVisible=False, maximum=_PROGRESS_STEPS)
         self._progress.setMaximumHeight(6)
         self._lay_out()
@@ -73,8 +83,12 @@ class CompareDialog(QDialog):
         self._map_job.finished.connect(self._show_maps)
         self._check_job = Job(self)
         self._check_job.finished.connect(self._show_check_diffs)
-        self._check_job.progressed.connect(lambda share: self._progress.setValue(round(_PROGRESS_STEPS * share)))
-        self._check_job.busy_changed.connect(lambda: self._progress.reset())
+        self._level_job = Job(self)
+        self._level_job.finished.connect(self._show_level)
+        self._level_job.failed.connect(self.level_summary.setText)
+        self._level_job.progressed.connect(lambda share: self._progress.setValue(round(_PROGRESS_STEPS * share)))
+        self._level_job.busy_changed.connect(lambda: self._progress.reset())
+        self.effects.chosen.connect(lambda diff, effect: go_to_effect(session, diff, effect))
         self._rest_timer = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest_timer.timeout.connect(self._compare)
         session.scene_shown.connect(self._map_job.cancel)
@@ -84,7 +98,8 @@ class CompareDialog(QDialog):
     @property
     def is_settled(self) -> bool:
         """Returns whether no comparison is running or waiting to start."""
-        return not (self._rest_timer.isActive() or self._map_job.is_busy or self._check_job.is_busy)
+        jobs = (self._map_job, self._check_job, self._level_job)
+        return not (self._rest_timer.isActive() or any(job.is_busy for job in jobs))
 
     def showEvent(self, event: QShowEvent) -> None:
         """Starts comparing at once."""
@@ -96,18 +111,23 @@ class CompareDialog(QDialog):
         self._rest_timer.stop()
         self._map_job.cancel()
         self._check_job.cancel()
+        self._level_job.cancel()
+        self._level_inputs = None
         self._map_inputs = None
         self._check_inputs = None
 
     def _lay_out(self) -> None:
-        """Makes two columns, each of a title, a map and a text, and sizes the dialog to them."""
+        """Makes two columns, each of a title, a map and a text, over the list for the whole level."""
         grid = QGridLayout(self)
         for column, text in enumerate((self.focus_diffs, self.check_diffs)):
             self.pictures[column].setFixedSize(self._map_width, self._map_height)
             grid.addWidget(self.titles[column], 0, column, Qt.AlignmentFlag.AlignBottom)
             grid.addWidget(self.pictures[column], 1, column)
             grid.addWidget(text, 2, column)
-        grid.addWidget(self._progress, 3, 0, 1, 2)
+        for row, widget in enumerate((self.level_summary, self.effects, self._progress), 3):
+            grid.addWidget(widget, row, 0, 1, 2)
+        grid.setRowStretch(2, 1)
+        grid.setRowStretch(4, 2)
         self.resize(self.minimumSizeHint().width(), self._map_height + _HEIGHT_BESIDE_THE_MAPS)
 
     def _compare_after_a_rest(self) -> None:
@@ -119,11 +139,37 @@ class CompareDialog(QDialog):
         scene_settings = self._session.world.scene.settings
         after = self._session.state.settings
         # A scene's own changes are compared with today's game until there are others.
-        before = scene_settings if after != scene_settings else Settings()
+        before = scene_settings if after != scene_settings else after.changed(after.today)
         self.titles[0].setText("The scene's settings" if before.differences() else "Today's game")
         self.titles[1].setText(describe_changes(after.differences(before)) or "No change yet")
         self._compare_maps(before, after)
         self._compare_checks(before, after)
+        self._compare_level(before, after)
+
+    def _compare_level(self, before: Settings, after: Settings) -> None:
+        """Starts the job that finds what the change of settings does to every target, unless nothing has changed."""
+        scene = self._session.world.scene
+        inputs = (scene, before, after)
+        if inputs == self._level_inputs:
+            return
+        self._level_inputs = inputs
+        self.level_summary.setText("Comparing the whole level...")
+        self.effects.show_diffs([])
+
+        def work(progress: Progress) -> "Diff":
+            from aimscope.analysis.diff.run import diff  # Slow to import.
+            from aimscope.analysis.diff.sides import Side
+
+            return diff(Side.of(scene, before), Side.of(scene, after), self._kept, progress)
+
+        self._level_job.start(work)
+
+    def _show_level(self, result: "Diff") -> None:
+        from aimscope.analysis.diff.effects import tally
+
+        self.effects.show_diffs([("", result)], [("", note) for note in result.notes])
+        invitation = " Click a row to go there." if result.effects else ""
+        self.level_summary.setText(result.no_target or f"In the whole level: {tally(result.effects)}{invitation}")
 
     def _compare_maps(self, before: Settings, after: Settings) -> None:
         """Starts the job that makes a focus map under each of the settings, unless nothing has changed."""

@@ -36,7 +36,9 @@ class EffectList(WrappingTree):
         self.itemClicked.connect(self._choose)
         self.itemActivated.connect(self._choose)
 
-    def _add(self, parent: "EffectList | QTreeWidgetItem", cells: list[str], row: "tuple[Diff, Effect] | None") -> QTreeWidgetItem:
+    def _add(
+        self, parent: "EffectList | QTreeWidgetItem", cells: list[str], row: "tuple[Diff, Effect] | None"
+    ) -> QTreeWidgetItem:
         item = QTreeWidgetItem(parent, cells)
         for column in range(len(cells)):
             item.setTextAlignment(column, Qt.AlignmentFlag.AlignTop)

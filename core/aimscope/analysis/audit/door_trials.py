@@ -132,6 +132,9 @@ class DoorTrials:
         doors = (*case.way, index)
         found = without(self._inspector.inspect(case.target, doors, is_glance=True), *_DIFFICULTIES)
         if door.primitive_ref.slot in target.members:
+            if any(not loose.robs_another for loose in having(found, Code.LOOSE_BOUNDS)):
+                # Few aims meet both its bounds and a neighbour, so a glance may well miss them.
+                found = without(self._inspector.inspect(case.target, doors), *_DIFFICULTIES)
             # A door is got before it is moved. At its other end, only the aim that it takes from others counts.
             found = [suspected for suspected in found if suspected.robs_another]
         elif not (door.opens or having(case.found, Code.THROUGH_WALL)):

@@ -144,15 +144,15 @@ class Looks:
         self._try_doors_on_routes()
         trials = DoorTrials(self._routes, self._inspector, self._cores)
         # No door hides a trigger, or makes it hard to aim at.
-        aimed_at = [case for case in cases if not self._tables.targets[case.index].is_touched]
+        aimed_at = [case for case in cases if not self._tables.targets[case.target].is_touched]
         verdicts = trials.judged(aimed_at, subrange(progress, _EXPLAINING_ENDS, _DOORS_END))
-        by_index = {case.index: verdict for case, verdict in zip(aimed_at, verdicts, strict=True)}
-        return [by_index.get(case.index) or self._verdict_on_a_trigger(case) for case in cases]
+        by_index = {case.target: verdict for case, verdict in zip(aimed_at, verdicts, strict=True)}
+        return [by_index.get(case.target) or self._verdict_on_a_trigger(case) for case in cases]
 
     def _verdict_on_a_trigger(self, case: Case) -> Verdict:
         """Returns what was found of a trigger. With a door near it, that is not kept."""
         around = self._neighbourhoods
-        slot = self._tables.records[case.index].actor
+        slot = self._tables.records[case.target].actor
         doors = self._routes.doors.sweeping_near(around.low[slot], around.high[slot], self._routes.aimer.radius)
         return Verdict(case.found, (), is_far_reaching=bool(doors))
 

@@ -13,7 +13,6 @@ from aimscope.analysis.audit.findings import finding_json
 from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.diff.packed_side import read_side, side_json
 from aimscope.analysis.diff.sides import Side
-from aimscope.files.atomic_write import refuse_special_file, write_file
 from aimscope.files.diagnostics import InputError, input_error
 from aimscope.files.limits import SAVED_MAP_MEGABYTES
 from aimscope.files.nodes import Node

@@ -30,14 +30,13 @@ from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, Vec3
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.actors import Actor
-from aimscope.scene.channels import channels_in
 from aimscope.scene.definitions.registry import ContentRegistry
 from aimscope.scene.definitions.sections import bare_id
 from aimscope.scene.definitions.validation import everything_in, needed_by, trees_of
 from aimscope.scene.json.format_versions import FORMAT
 from aimscope.scene.json.read_scene import read_scene
 from aimscope.scene.model import FEATURES, Scene
-from aimscope.scene.settings import RULES, TODAY, TRACE_CHANNEL, TUNABLE_NAMES, Settings
+from aimscope.scene.settings import RULES, TODAY, TUNABLE_NAMES, Settings
 from aimscope.scene.world.world import World
 
 USUAL_RADIUS_CM = 1000.0

@@ -31,7 +31,17 @@ from aimscope.scene.model import FEATURES, KNOWN_FEATURES, Player, Scene
 from aimscope.scene.roster import Roster
 from aimscope.scene.settings import ONLY_FOR, RULES, TUNABLE_NAMES, Changes, Settings, read_settings
 
-_PROJECT_KEYS = ("detect", "tunables", "rules", "player", "classes", "definitions", "assets", "meshFolders", "acceptedFindings")
+_PROJECT_KEYS = (
+    "detect",
+    "tunables",
+    "rules",
+    "player",
+    "classes",
+    "definitions",
+    "assets",
+    "meshFolders",
+    "acceptedFindings",
+)
 """The keys that a project file has too."""
 _KEYS = (
     "format",
