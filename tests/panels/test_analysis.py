@@ -122,7 +122,9 @@ def test_a_finding_is_flown_to_kept_and_accepted(launch, write_scene, aimscope, 
 
     app.session.display.select(Name("Radio"))
     app.menu("edit.delete")
-    assert panel.summary.text() == "The scene has changed since this audit."
+    assert panel.summary.text().startswith("The scene has changed")
+    app.until(lambda: "Radio" not in audit_model.result.targets)
+    assert not audit_model.is_stale
 
 
 def test_a_cancelled_audit_reports_nothing(launch):
@@ -174,6 +176,4 @@ def test_a_findings_advice_is_the_first_button_and_cures_it(launch, write_scene)
     click_finding(app, 0)
     assert f"{remedies(app)[0].text()}." == finding.advice
     app.click(remedies(app)[0])
-    app.until(lambda: app.model.audit.is_stale)
-    app.key(Key.Key_F7)
     app.until(lambda: not app.model.audit.result.findings)

@@ -39,7 +39,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
 
     app.key(Key.Key_E, modifier=CONTROL)
     retype_location(app, "364", "319")
-    app.until(lambda: app.model.audit.is_stale)
+    app.until(lambda: app.session.world.pivot("Dresser")[0] == 319)
     app.qtbot.wait(50)
     assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
 
