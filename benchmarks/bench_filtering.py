@@ -10,6 +10,7 @@ from PySide6.QtCore import QSortFilterProxyModel, QStringListModel
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView
 
 from aimscope_app.model.content import Content
+from aimscope_app.model.definition_verdicts import DefinitionVerdicts
 from aimscope_app.model.session import Session
 from aimscope_app.panels.definitions_browser import DefinitionsBrowser
 
@@ -35,7 +36,7 @@ def main() -> None:
     application = QApplication(["benchmark", "-platform", "offscreen"])
     session = Session()
     content = Content(session)
-    browser = DefinitionsBrowser(content)
+    browser = DefinitionsBrowser(content, DefinitionVerdicts(session, content))
     browser.show()
     with tempfile.TemporaryDirectory() as folder:
         for number in range(COUNT):

@@ -47,7 +47,7 @@ def test_a_dropped_folder_fills_the_browser_which_filters_and_searches(app, fold
     assert listed(app) == ["Chest", "Gate"]
     browser.filter.setCurrentText("storage")
     assert listed(app) == ["Chest"]
-    browser.list.setCurrentIndex(browser.model.index(0))
+    browser.list.setCurrentIndex(browser.model.index(0, 0))
     titles = [browser.details.topLevelItem(i).text(0) for i in range(browser.details.topLevelItemCount())]
     assert titles == ["Meshes", "Capabilities", "Start order", "Sections", "Tags", "File"]
 
@@ -58,7 +58,7 @@ def test_a_definition_dragged_into_the_view_is_placed_and_saved_with_what_it_nee
     app.drop(folder, app.player)
     model = app.panels.definitions.model
     for _ in range(2):
-        app.drop(model.mimeData([model.index(listed(app).index("Chest"))]), app.player)
+        app.drop(model.mimeData([model.index(listed(app).index("Chest"), 0)]), app.player)
     assert (app.focus, app.window.isWindowModified()) == ("Chest_2/body", True)
     app.key(Key.Key_Z, modifier=Qt.KeyboardModifier.ControlModifier)
     app.until(lambda: app.focus == "Chest/body")

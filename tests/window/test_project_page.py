@@ -147,3 +147,16 @@ def test_comparing_settings_covers_the_whole_level(launch):
     dialog.effects.itemClicked.emit(dialog.effects.topLevelItem(0), 0)
     assert app.state.view.rotation[0] < 0
     dialog.close()
+
+
+def test_the_definitions_have_their_figures_as_columns_and_a_filter(launch, write_scene):
+    assets = {"SM_Cup": {"collision": [{"sphere": 9}]}, "SM_Ghost": {"collision": [], "visual": [{"sphere": 9}]}}
+    pickup = [{"type": "Pickup", "scope": ["actor"]}]
+    listed = [{"id": name[3:], "meshes": [{"id": "body", "asset": name}], "capabilities": pickup} for name in assets]
+    app = launch(write_scene(hall(definitions=listed, assets=assets)))
+    browser = app.show(app.panels.definitions)
+    app.until(lambda: len(app.model.definition_verdicts.by_id) == 2)
+    cells = [[browser.model.index(row, column).data() for column in range(4)] for row in range(2)]
+    assert cells == [["Cup", "100%", "0%", "ok"], ["Ghost", "0%", "0%", "no-collision"]]
+    browser.filter.setCurrentText("with findings")
+    assert [listing.id for listing in browser.model.listings] == ["Ghost"]

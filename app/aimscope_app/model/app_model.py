@@ -8,6 +8,7 @@ from aimscope_app.model.audit import AuditModel
 from aimscope_app.model.checks import ChecksModel
 from aimscope_app.model.class_setup import ClassSetup
 from aimscope_app.model.content import Content
+from aimscope_app.model.definition_verdicts import DefinitionVerdicts
 from aimscope_app.model.editor import Editor
 from aimscope_app.model.file_watcher import FileWatcher
 from aimscope_app.model.game_log import GameLogModel
@@ -48,6 +49,7 @@ class AppModel(QObject):
         self.assets = Assets(self.session, self.content)
         self.class_setup = ClassSetup(self.editor)
         self.saved_scenes = SavedScenes(self.session, preferences)
+        self.definition_verdicts = DefinitionVerdicts(self.session, self.content)
         self.game_log = GameLogModel(self.session)
         self.reach = ReachModel(self.session, self)
         self.audit = AuditModel(self.editor)

@@ -29,5 +29,11 @@ def go_to_view(session: Session, view: Pose, doors: tuple[SetOpen, ...], name: N
 def go_to_effect(session: Session, diff: "Diff", effect: "Effect") -> None:
     """Shows an effect in the open scene, which is the diff's new side. One that has no place changes nothing."""
     if effect.actor:
-        go_to_view(session, effect.view, effect.doors, Name(effect.actor, *effect.primitives[:1]), diff.new.settings)
+        go_to_view(
+            session,
+            effect.vantage or effect.view,
+            effect.doors,
+            Name(effect.actor, *effect.primitives[:1]),
+            diff.new.settings,
+        )
         session.display.show_finding(diff.marks(effect, diff.new, session.world))

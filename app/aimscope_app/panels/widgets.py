@@ -4,7 +4,18 @@ import html
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontMetrics,
+    QIcon,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+)
 from PySide6.QtWidgets import (
     QLabel,
     QScrollArea,
@@ -155,7 +166,8 @@ class WrappingRows(QStyledItemDelegate):
         width = super().sizeHint(option, index).width()
         room = max(self._tree.columnWidth(index.column()) - _CELL_PADDING.width(), _NARROWEST_CELL_TEXT)
         text = str(index.data() or "")
-        wrapped = self._tree.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
+        font = index.data(Qt.ItemDataRole.FontRole) or self._tree.font()
+        wrapped = QFontMetrics(font).boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
         return QSize(width, wrapped.height() + _CELL_PADDING.height())
 
 

@@ -51,6 +51,8 @@ class FrameParams:
     """In the window the prompt may move out of the way. In a picture it stays put, so approved ones keep passing."""
     pointer: tuple[float, float] | None = None
     """Where the mouse is, in device pixels. The labels that have shrunk to dots open there."""
+    is_bare: bool = False
+    """Whether the crosshair and the marks on what is interactable are left out."""
     shows_badge: bool = True
     """Whether settings that differ from the game's get the badge "Not today's game"."""
 

@@ -272,7 +272,7 @@ def lay_out_hud(frame: FrameParams, overlay: Overlay) -> Hud:
     if frame.focus_map and frame.camera.width < _NARROWEST_WITH_TEXT * frame.pixel_ratio:
         return builder.hud
     builder.add_captions()
-    if not frame.observer:
+    if not (frame.observer or frame.is_bare):
         builder.add_crosshair()
     if frame.prompt:
         builder.add_prompt(frame.prompt.text)

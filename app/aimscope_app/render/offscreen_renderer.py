@@ -96,6 +96,7 @@ class OffscreenRenderer:
         pixel_ratio: float = 1.0,
         *,
         is_observer: bool = False,
+        is_bare: bool = False,
     ) -> Image.Image:
         """Returns a picture through any camera, with the slots `marked` outlined and `marks` drawn."""
         frame = FrameParams(
@@ -108,6 +109,7 @@ class OffscreenRenderer:
             pixel_ratio=pixel_ratio,
             selection=marked,
             on_the_floor=marks,
+            is_bare=is_bare,
             shows_badge=False,
         )
         return _draw(frame)

@@ -40,7 +40,7 @@ def _marked_pictures(
         marks[is_bare] = _BARE
         marks[is_excess] = _EXCESS
         simulation.move(view)
-        plain = renderer.through(camera._replace(pose=view), simulation, Layers(draw=0, materials=True))
+        plain = renderer.through(camera._replace(pose=view), simulation, Layers(draw=0, materials=True), is_bare=True)
         marked = Image.alpha_composite(plain.convert("RGBA"), Image.fromarray(marks)).convert("RGB")
         yield int((is_bare | is_excess).sum()), marked
 

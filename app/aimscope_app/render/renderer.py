@@ -262,7 +262,7 @@ class Renderer:
         self._draw_wires(frame, [rays], opacity=0.5)
         _set_state(depth_test=True, opaque=False)
         self._draw_wires(frame, [*plain, *showing_through, rings, instances.rims_of(rays), rays])
-        if not frame.focus_map:
+        if not (frame.focus_map or frame.is_bare):
             self._draw_wires(frame, diamonds(frame, solid))
 
     def _draw_wires(self, frame: FrameParams, batches: Iterable[Batch], opacity: float = 1.0) -> None:

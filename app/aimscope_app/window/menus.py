@@ -75,7 +75,7 @@ class Menus:
         bar.setCornerWidget(self._version)
         self.context = QMenu(window)
         self._fill_context_menu(self.context)
-        self._disable_until_a_scene_opens()
+        self._enable_while_a_scene_is_shown()
 
     def _register(self, key: str, action: QAction) -> None:
         assert key not in self.actions, key
@@ -387,8 +387,22 @@ class Menus:
         for source in (self._panels.views.player, self._panels.views.observer, self._panels.outliner):
             source.menu_wanted.connect(menu.popup)
 
-    def _disable_until_a_scene_opens(self) -> None:
-        for key, action in self.actions.items():
-            if key not in _NEED_NO_SCENE and not key.startswith(_GROUPS_THAT_NEED_NO_SCENE):
-                action.setEnabled(False)
-                self._session.opened.connect(partial(action.setEnabled, True))
+    def _enable_while_a_scene_is_shown(self) -> None:
+        """Keeps each action that needs a scene disabled while none is open, or another page covers it."""
+        needy = [
+            action
+            for key, action in self.actions.items()
+            if key not in _NEED_NO_SCENE and not key.startswith(_GROUPS_THAT_NEED_NO_SCENE)
+        ]
+        disabled_by_a_page: list[QAction] = []
+
+        def follow_the_page(index: int) -> None:
+            if index:
+                disabled_by_a_page[:] = [action for action in needy if action.isEnabled()]
+            for action in disabled_by_a_page:
+                action.setEnabled(not index)
+
+        self._workspace.pages.currentChanged.connect(follow_the_page)
+        for action in needy:
+            action.setEnabled(False)
+            self._session.opened.connect(partial(action.setEnabled, True))

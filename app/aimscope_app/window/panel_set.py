@@ -67,7 +67,7 @@ class PanelSet:
         self.events = EventsPanel(session)
         self.player = PlayerPanel(session)
         self.cards = GameCards(session)
-        self.definitions = DefinitionsBrowser(model.content)
+        self.definitions = DefinitionsBrowser(model.content, model.definition_verdicts)
         self.browser = ContentBrowser(session, model.assets)
         self.problems = ProblemsPanel(session, model.content)
         self.console = Console(session, self.draw.debug)

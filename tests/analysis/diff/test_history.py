@@ -20,7 +20,9 @@ def actor_labelled(project, label):
 
 def start(root):
     project = cottage(root)
-    project.crate = project.level.mesh("Crate", "/Game/Meshes/SM_Crate.SM_Crate", (-300, -130, 0), None, (1.4, 1.4, 3))
+    project.crate = project.level.mesh(
+        "BigCrate", "/Game/Meshes/SM_Crate.SM_Crate", (-300, -130, 0), None, (1.4, 1.4, 3)
+    )
     project.texts[".gitignore"] = "Saved/\n"
     return project
 
@@ -53,7 +55,7 @@ def change_nothing_that_matters(project):
 
 
 CHANGES = {
-    move_the_crate: ("actor", "Crate", "FrontDoor"),
+    move_the_crate: ("actor", "BigCrate", "FrontDoor"),
     shrink_the_key: ("asset", "/Game/Meshes/SM_Key", "Key"),
     shorten_the_drawers: ("definition", "Dresser", "Key"),
     shorten_the_reach: ("setting", "InteractionRadius", "Dresser"),
@@ -71,7 +73,7 @@ def day_one(tmp_path):
 
 
 def causes_in(effects):
-    return {(cause["kind"], cause["name"].partition("#")[0]) for effect in effects for cause in effect["causes"]}
+    return {(cause["kind"], cause["name"]) for effect in effects for cause in effect["causes"]}
 
 
 @pytest.mark.parametrize("change", CHANGES, ids=lambda change: change.__name__)
@@ -103,7 +105,7 @@ def test_changes_of_several_days_are_told_apart(day_one):
     by_actor = {}
     for effect in api.diff(day_one.root, since="monday"):
         by_actor.setdefault(effect["actor"], set()).update(causes_in([effect]))
-    assert by_actor["FrontDoor"] == {("actor", "Crate")}
+    assert by_actor["FrontDoor"] == {("actor", "BigCrate")}
     assert by_actor["Key"] == {("asset", "/Game/Meshes/SM_Key")}
 
 
@@ -131,7 +133,7 @@ def test_a_scene_over_a_map_is_read_with_the_old_map(day_one, write_scene):
     day_one.history.commit("-tuesday")
     move_the_crate(day_one)
     day_one.save()
-    assert causes_in(api.diff(scene, since="-tuesday")) == {("actor", "Crate")}
+    assert causes_in(api.diff(scene, since="-tuesday")) == {("actor", "BigCrate")}
 
 
 def test_missing_lfs_content_says_how_to_get_it(day_one, aimscope):

@@ -30,7 +30,7 @@ class EffectList(WrappingTree):
         self.setAccessibleName("What has changed")
         self.setHeaderLabels(["Change", "Map", "Why, and what the player meets"])
         self.setColumnHidden(1, not names_maps)
-        self.setColumnWidth(0, 168)
+        self.setColumnWidth(0, 200)
         self.setColumnWidth(1, 110)
         self.setIndentation(14)
         self.itemClicked.connect(self._choose)
@@ -53,6 +53,10 @@ class EffectList(WrappingTree):
         from aimscope.analysis.diff.effects import group_title
 
         top = self._add(self, [str(group[0].trend).title(), map_name, group_title(group)], (diff, group[0]))
+        bold = self.font()
+        bold.setBold(True)
+        for column in range(top.columnCount()):
+            top.setFont(column, bold)
         for effect in group[:_MOST_OF_A_CAUSE]:
             caveats = (words for _, words in effect.finding.caveats) if effect.finding else ()
             self._add(top, [f"{effect.trend}: {effect.code}", "", " ".join((effect.message, *caveats))], (diff, effect))

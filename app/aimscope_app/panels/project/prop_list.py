@@ -15,15 +15,28 @@ if TYPE_CHECKING:
     from aimscope.scene.model import Scene
 
 _COLUMNS = {"Prop": 190, "Covered": 70, "Excess": 60, "Placed": 60, "Findings": 0}
-_COLORS = {"error": TextColor.BAD, "warning": TextColor.CHANGED, "not judged": TextColor.QUIET, "ok": TextColor.GOOD}
+STATUS_COLORS = {
+    "error": TextColor.BAD,
+    "warning": TextColor.CHANGED,
+    "not judged": TextColor.QUIET,
+    "ok": TextColor.GOOD,
+}
 _MOST_ROWS = 200
 _PICTURE_SIZE = (196, 140)
 _CAPTION = "Red is visible and has no collision behind it. Violet is collision with nothing visible behind it."
 
 
-def percent(share: float | None) -> str:
-    """Returns a share as a whole percentage, or "" for None."""
-    return "" if share is None else f"{share:.0%}"
+def verdict_cells(judged: "Judged") -> tuple[str, str, str]:
+    """Returns a prop's two figures as percentages, and the codes of its findings or else its status."""
+    verdict = judged.verdict
+    covered, excess = ("" if share is None else f"{share:.0%}" for share in (verdict.covered, verdict.excess))
+    return covered, excess, ", ".join(finding.code for finding in verdict.findings) or judged.status
+
+
+def verdict_words(judged: "Judged") -> str:
+    """Returns the messages of a prop's findings, or why it has none."""
+    said = "\n\n".join(finding.message for finding in judged.verdict.findings)
+    return said or judged.verdict.not_judged or "Nothing was found."
 
 
 class PropList(QWidget):
@@ -64,12 +77,12 @@ class PropList(QWidget):
         self._details.hide()
         self._props = props
         for judged in props[1][:_MOST_ROWS] if props else ():
-            prop, verdict = judged
-            found = ", ".join(finding.code for finding in verdict.findings) or judged.status
-            cells = [prop.name, percent(verdict.covered), percent(verdict.excess), f"{prop.placed:,}", found]
+            prop = judged.prop
+            covered, excess, found = verdict_cells(judged)
+            cells = [prop.name, covered, excess, f"{prop.placed:,}", found]
             item = QTreeWidgetItem(self.tree, cells)
             item.setToolTip(0, tooltip(f"{prop.name}, a {prop.kind}"))
-            set_text_color(item, len(cells) - 1, _COLORS[judged.status])
+            set_text_color(item, len(cells) - 1, STATUS_COLORS[judged.status])
             for column in range(1, len(cells) - 1):
                 item.setTextAlignment(column, ALIGN_RIGHT)
         if props and props[1] and props[1][0].verdict.findings:
@@ -82,12 +95,11 @@ class PropList(QWidget):
         from aimscope_app.render.prop_pictures import prop_picture  # Slow to import.
 
         scene, props = self._props
-        prop, verdict = props[self.tree.indexOfTopLevelItem(item)]
-        said = [finding.message for finding in verdict.findings]
-        self.advice.setText("\n\n".join(said) or verdict.not_judged or "Its collision is where the player aims.")
+        judged = props[self.tree.indexOfTopLevelItem(item)]
+        self.advice.setText(verdict_words(judged))
         ratio = self.devicePixelRatioF()
         width, height = (round(side * ratio) for side in _PICTURE_SIZE)
-        pixmap = toqpixmap(prop_picture(self._renderer, scene, prop.actor, (width, height)))
+        pixmap = toqpixmap(prop_picture(self._renderer, scene, judged.prop.actor, (width, height)))
         pixmap.setDevicePixelRatio(ratio)
         self.picture.setPixmap(pixmap)
         self._details.show()

@@ -9,13 +9,18 @@ from aimscope.game.routes.targets import COMFORTABLE_CM, CROUCHED_VIEW_CM, Targe
 from aimscope.geometry.transforms import Pose
 
 
+def most_comfortable_first(places: np.ndarray) -> np.ndarray:
+    """Returns some PLACEs in the order in which a player would choose them: standing, at an easy distance."""
+    awkwardness = np.abs(distances_to_target(places) - COMFORTABLE_CM) + CROUCHED_VIEW_CM * places["crouched"]
+    return places[awkwardness.argsort(kind="stable")]
+
+
 def comfortable_view(routes: Routes, target: Target, way: Way) -> Pose | None:
     """Returns the most comfortable view of `way` that the pawn can also have with the doors as they stand.
 
     Failing that, it returns a view towards the target from a route.
     """
-    distances = distances_to_target(way.places) + np.where(way.places["crouched"], CROUCHED_VIEW_CM, 0)
-    for view in map(view_of, way.places[np.abs(distances - COMFORTABLE_CM).argsort(kind="stable")]):
+    for view in map(view_of, most_comfortable_first(way.places)):
         if not fault_of(routes.aimer.terrain, view):
             return view
     return routes.view_towards(target)

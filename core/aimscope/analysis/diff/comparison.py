@@ -1,6 +1,7 @@
 """The effects between two sides that have been audited, without their causes."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from aimscope.analysis.audit.findings import NOT_GOT, Finding
 from aimscope.analysis.diff.effects import Effect, Loss, Trend
 from aimscope.analysis.diff.examined import Examined, FindingKey
 from aimscope.analysis.diff.losses import Shown, gone, losses
+from aimscope.analysis.diff.vantage import before_the_blocker
 from aimscope.checks.steps import SetOpen
 from aimscope.game.pawn.camera import pawn_feet
 from aimscope.progress import Progress
@@ -117,9 +119,8 @@ class Comparison:
                 message = f"{actor} can be got now." if is_got_now else f"This is no longer so: {finding.problem}"
             doors = self._doors(side, finding.doors)
             code = str(finding.code)
-            yield Effect(
-                trend, code, finding.severity, actor, finding.primitives, message, finding.view, doors, finding
-            )
+            effect = Effect(trend, code, finding.severity, actor, finding.primitives, message, finding.view, doors)
+            yield replace(effect, finding=finding, vantage=before_the_blocker(finding, side.auditor.simulation.world))
 
     def _shown(self, trend: Trend, key: str, mesh: str | None) -> Iterator[Shown]:
         """Yields each way in which one target mesh of the actor with a key has become worse, or better."""

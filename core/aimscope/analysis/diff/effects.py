@@ -10,6 +10,7 @@ from aimscope.checks.steps import SetOpen
 from aimscope.files.diagnostics import Severity
 from aimscope.game.explain.as_json import view_json
 from aimscope.game.explain.overlay.marks import BOUNDS, Label, Outline, Overlay
+from aimscope.game.explain.overlay.reach_map import route_overlay
 from aimscope.game.explain.phrases import first_few
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
@@ -80,6 +81,8 @@ class Effect:
     """The differences without which it does not happen. It is empty if the trials could not tell."""
     is_hidden: bool = False
     """Whether only the level has it, and not the scene with its edits."""
+    vantage: Pose | None = None
+    """A view that shows the cause better than `view` does, for pictures."""
 
     @property
     def subject(self) -> str:
@@ -174,8 +177,8 @@ class Diff(NamedTuple):
         return [SetOpen(name, door.is_open) for name, door in names if name]
 
     def marks(self, effect: Effect, side: Side, world: World) -> Overlay:
-        """Returns marks in the World of one side for the actors that an effect is blamed on."""
-        overlay = Overlay()
+        """Returns marks in the World of one side for an effect's route, and for the actors that it is blamed on."""
+        overlay = route_overlay(effect.finding.route if effect.finding else ())
         for cause in effect.causes:
             name = side.ids.get(cause.name, cause.name)
             if cause.kind == "actor" and world.holds(name) and world.actor(name).primitives:
@@ -189,7 +192,7 @@ class Diff(NamedTuple):
         for step in self.steps_to(effect, side):
             step.run(simulation)
         simulation.change(side.settings.values)
-        simulation.move(effect.view)
+        simulation.move(effect.vantage or effect.view)
         simulation.refresh()
         world = simulation.world
         slots = tuple(world.primitive_slots(side.ids[effect.actor])) if effect.actor in side.ids else ()

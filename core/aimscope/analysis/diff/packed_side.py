@@ -215,6 +215,7 @@ def restored(old: Side, new: Side) -> Side:
     scene = replace(
         old.scene,
         roster=Roster(actors),
+        project=new.scene.project,
         level=old.scene.level and old.scene.level._replace(game=new.scene.level.game if new.scene.level else None),
         catalog=Catalog(library_of(nodes.values()), new.scene.catalog.assets),
         **_field_by_field(old.scene, packed.scene, new.scene, _SCENE_FIELDS),

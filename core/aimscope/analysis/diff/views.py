@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
+from aimscope.analysis.audit.comfortable_view import most_comfortable_first
 from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.diff.examined import Examined
 from aimscope.game.explain.phrases import name_of
@@ -18,7 +19,6 @@ from aimscope.game.gameplay.server import Outcome, ServerCheck, check_on_server
 from aimscope.game.pawn.ground import fault_of, terrain_of
 from aimscope.game.routes.access import Way
 from aimscope.game.routes.doors import DoorState
-from aimscope.game.routes.targets import COMFORTABLE_CM, CROUCHED_VIEW_CM, distances_to_target
 from aimscope.game.targeting.aims import points_in_body
 from aimscope.game.targeting.resolver import Resolver
 from aimscope.game.targeting.scores import Parameters, ResolveContext
@@ -144,8 +144,7 @@ class SameViews:
     def __init__(self, good: PosedTarget, bad: PosedTarget, places: np.ndarray) -> None:
         self._good = good
         self._bad = bad
-        awkwardness = np.abs(distances_to_target(places) - COMFORTABLE_CM) + CROUCHED_VIEW_CM * places["crouched"]
-        places = places[awkwardness.argsort(kind="stable")][_spread(len(places), _MOST_PLACES)]
+        places = most_comfortable_first(places)[_spread(len(places), _MOST_PLACES)]
         points = good.points()
         self._eyes = np.repeat(places["eye"], len(points), axis=0)
         self._crouched = np.repeat(places["crouched"], len(points))

@@ -15,7 +15,8 @@ from aimscope.files.diagnostics import InputError
 from aimscope.geometry.transforms import IDENTITY, Transform
 from aimscope.progress import Progress, no_progress, subrange
 from aimscope.scene.actors import Actor, Geometry, Primitive
-from aimscope.scene.definitions.objects import asset_key
+from aimscope.scene.catalog import Catalog
+from aimscope.scene.definitions.objects import Definition, asset_key
 from aimscope.scene.json.read_classes import class_key
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -49,11 +50,22 @@ def _upright(actor: Actor) -> Actor:
     return actor._replace(local=Transform(rotation=(pitch, 0.0, roll), scale=actor.local.scale), attach_to=None)
 
 
+def without_actors(scene: Scene, catalog: Catalog) -> Scene:
+    """Returns a scene's settings and player with some definitions and meshes, for props to be judged in."""
+    return replace(scene, roster=Roster(()), level_roster=Roster(()), catalog=catalog, level=None, own_count=0, gaps=())
+
+
+def definition_prop(catalog: Catalog, definition: Definition) -> Prop:
+    """Returns the prop that a definition places."""
+    actor = catalog.place(definition.id, Transform(scale=definition.actor_scale), definition)
+    return Prop(definition.id, "definition", actor)
+
+
 class Stock:
     """The props of one scene, or of all that are added to it. With `all_meshes`, every mesh is one too."""
 
     def __init__(self, scene: Scene, *, all_meshes: bool = False) -> None:
-        self.scene = replace(scene, roster=Roster(()), level_roster=Roster(()), level=None, own_count=0, gaps=())
+        self.scene = without_actors(scene, scene.catalog)
         """The definitions, the settings and the player, with no actors."""
         self.notes: list[str] = []
         """What could not be taken stock of."""
@@ -63,8 +75,7 @@ class Stock:
         objects = scene.catalog.library.objects
         for name in objects.ids:
             if definition := objects.get(name):
-                actor = scene.catalog.place(name, Transform(scale=definition.actor_scale), definition)
-                self._props["definition", name.casefold()] = Prop(name, "definition", actor)
+                self._props["definition", name.casefold()] = definition_prop(scene.catalog, definition)
             else:
                 self.notes.append(f'The definition {name} cannot be read. "aimscope lint" says why.')
         self.add_placed(scene.actors)
