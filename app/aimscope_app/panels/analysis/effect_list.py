@@ -28,7 +28,7 @@ class EffectList(WrappingTree):
         super().__init__()
         self._rows: list[tuple[Diff, Effect]] = []
         self.setAccessibleName("What has changed")
-        self.setHeaderLabels(["Change", "Map", "Why, and what the player meets"])
+        self.setHeaderLabels(["Change", "Map", "Why, and what the player meets. Click to go there."])
         self.setColumnHidden(1, not names_maps)
         self.setColumnWidth(0, 200)
         self.setColumnWidth(1, 110)

@@ -124,7 +124,7 @@ class ProjectPage(QWidget):
         if effects:
             from aimscope.analysis.diff.effects import tally
 
-            text = f"{tally(effects)} You last looked {_when(min(moments))}. Click a row to go there."
+            text = f"{tally(effects)} You last looked {_when(min(moments))}."
         elif not self._model.looked_at:
             text = "Comparing..." if self._model.job.is_busy else "Not every map was compared. Look again."
         elif remarks:

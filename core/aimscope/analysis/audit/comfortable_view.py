@@ -12,7 +12,7 @@ from aimscope.geometry.transforms import Pose
 def most_comfortable_first(places: np.ndarray) -> np.ndarray:
     """Returns some PLACEs in the order in which a player would choose them: standing, at an easy distance."""
     awkwardness = np.abs(distances_to_target(places) - COMFORTABLE_CM) + CROUCHED_VIEW_CM * places["crouched"]
-    return places[awkwardness.argsort(kind="stable")]
+    return np.asarray(places[awkwardness.argsort(kind="stable")])
 
 
 def comfortable_view(routes: Routes, target: Target, way: Way) -> Pose | None:

@@ -14,6 +14,7 @@ from aimscope.game.explain.overlay.reach_map import route_overlay
 from aimscope.game.explain.phrases import first_few
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose
+from aimscope.scene.definitions.objects import asset_title
 from aimscope.scene.world.world import World
 
 _MOST_DELETED_NAMED = 5
@@ -58,7 +59,7 @@ class Cause(NamedTuple):
     """What became of it, as words that follow its name, such as "moved 140 cm"."""
 
     def __str__(self) -> str:
-        return f"{self.name.rpartition('/')[2] if self.kind == 'asset' else self.name} {self.what}"
+        return f"{asset_title(self.name) if self.kind == 'asset' else self.name} {self.what}"
 
 
 @dataclass(frozen=True)

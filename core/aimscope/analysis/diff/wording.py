@@ -12,6 +12,7 @@ from aimscope.game.explain.phrases import format_nonzero
 from aimscope.geometry.shapes import tight_bounds
 from aimscope.geometry.transforms import Transform, rotation_matrix
 from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.definitions.objects import asset_title
 
 _CLEAR_SHARE = 1.1
 """Collision whose box changes by this factor has shrunk or grown."""
@@ -99,7 +100,7 @@ def body_words(old: Actor, new: Actor) -> str:
         return "has other primitives"
     for before, after in zip(old.primitives, new.primitives, strict=True):
         if after.geometry.asset != before.geometry.asset and after.geometry.asset:
-            return f"has the mesh {after.geometry.asset.rpartition('/')[2]} now"
+            return f"has the mesh {asset_title(after.geometry.asset)} now"
         if after.geometry != before.geometry:
             return geometry_words(before.geometry, after.geometry)
         if after.transform != before.transform:

@@ -21,6 +21,7 @@ from aimscope.geometry.transforms import IDENTITY, as_vec3, look_at
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.definitions.capability_types import UsedBy
+from aimscope.scene.definitions.objects import asset_title
 from aimscope.scene.definitions.profiles import PROFILES
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -117,21 +118,22 @@ def _advice(scene: Scene, worst: tuple[int, ...]) -> str:
 
 def _of_the_surface(scene: Scene, prop: Prop, surface: Surface, coverage: Coverage) -> Iterator[PropFinding]:
     """Yields what is wrong with how a prop's collision and its visible surface agree."""
+    name = asset_title(prop.name) if prop.kind == "mesh" else prop.name
     primitives = prop.actor.primitives
     barest = primitives[coverage.barest[0]].id if coverage.barest else None
     if not surface.has_collision:
-        problem = f"{prop.name} has no collision that the game gathers, so it can never get the focus."
+        problem = f"{name} has no collision that the game gathers, so it can never get the focus."
         advice = _advice(scene, coverage.barest) if coverage.barest else "Give it a mesh or a trigger."
         yield PropFinding("no-collision", "error", barest, f"{problem} {advice}")
         return
     if prop.actor.used_by is UsedBy.TOUCH:  # A trigger is meant to stand off, and nobody aims at it.
         return
     if _is_bare(coverage):
-        problem = f"Only {coverage.covered:.0%} of what is visible of {prop.name} has collision behind it."
+        problem = f"Only {coverage.covered:.0%} of what is visible of {name} has collision behind it."
         yield PropFinding("bare-surface", "warning", barest, f"{problem} {_advice(scene, coverage.barest)}")
     if _is_fat(coverage):
         problem = (
-            f"{coverage.excess:.0%} of the aim that meets {prop.name}'s collision meets nothing visible of it,"
+            f"{coverage.excess:.0%} of the aim that meets {name}'s collision meets nothing visible of it,"
             f" and the collision stands up to {coverage.stands_off_cm:.0f} cm off."
         )
         fattest = primitives[coverage.fattest[0]].id
@@ -152,7 +154,7 @@ def _why_not_judged(prop: Prop) -> str:
     for primitive in prop.actor.primitives:
         geometry = primitive.geometry
         if geometry.placeholder or any(shape.guessed for shape in geometry.shapes):
-            return f"A box stands in for {(geometry.asset or primitive.id).rpartition('/')[2]}."
+            return f"A box stands in for {asset_title(geometry.asset or primitive.id)}."
     gaps = [gap for gap in prop.actor.every_gap() if gap.unread or (gap.changes_answers and gap.primitive)]
     return gaps[0].text if gaps else ""
 

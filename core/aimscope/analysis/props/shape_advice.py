@@ -8,6 +8,7 @@ from aimscope.analysis.advice.edit import and_then, with_geometries
 from aimscope.files.meshes.fitting import fitted_collision
 from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.definitions.objects import asset_title
 from aimscope.scene.definitions.profiles import GATHERED_TYPES, PROFILES
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -41,7 +42,7 @@ def _shape_words(shape: Shape) -> str:
 
 def _title(actor: Actor, index: int) -> str:
     primitive = actor.primitives[index]
-    return (primitive.geometry.asset or primitive.id).rpartition("/")[2]
+    return asset_title(primitive.geometry.asset) if primitive.geometry.asset else primitive.id
 
 
 def _gathered(geometry: Geometry) -> Geometry:

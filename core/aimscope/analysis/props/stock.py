@@ -16,7 +16,7 @@ from aimscope.geometry.transforms import IDENTITY, Transform
 from aimscope.progress import Progress, no_progress, subrange
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.catalog import Catalog
-from aimscope.scene.definitions.objects import Definition, asset_key
+from aimscope.scene.definitions.objects import Definition, asset_key, asset_title
 from aimscope.scene.json.read_classes import class_key
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -41,7 +41,7 @@ class Prop(NamedTuple):
 
 def _mesh_names(actor: Actor) -> tuple[str, ...]:
     assets = (primitive.geometry.asset for primitive in actor.primitives)
-    return tuple(dict.fromkeys(asset.rpartition("/")[2] for asset in assets if asset))
+    return tuple(dict.fromkeys(asset_title(asset) for asset in assets if asset))
 
 
 def _upright(actor: Actor) -> Actor:
@@ -83,7 +83,7 @@ class Stock:
     def add_mesh(self, geometry: Geometry) -> Hashable:
         """Adds a mesh as a prop of its own, if it is not there yet, and returns its key."""
         asset = geometry.asset or ""
-        name = asset.rpartition("/")[2]
+        name = asset_title(asset)
         actor = Actor(name, IDENTITY, (Primitive("mesh", None, IDENTITY, geometry),), ())
         self._props.setdefault(("mesh", asset_key(asset)), Prop(asset, "mesh", actor))
         return "mesh", asset_key(asset)

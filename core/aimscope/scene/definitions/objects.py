@@ -104,6 +104,11 @@ def asset_name(asset: str) -> str:
     return asset_key(asset).rpartition("/")[2]
 
 
+def asset_title(asset: str) -> str:
+    """Returns the last name in an asset's path as it is spelled, which is what Unreal's content browser shows."""
+    return asset.rpartition("/")[2].partition(".")[0]
+
+
 def read_scale(fields: Fields, default: Vec3, key: str = "scale") -> Vec3:
     """Returns the scale under `key`, or `default` if there is none, and warns of a 0 in it."""
     scale = fields.read(key, to_scale, default)
