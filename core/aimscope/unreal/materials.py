@@ -1,6 +1,7 @@
 """Reads materials: whether one is glass, and the colour of its thumbnail. Their graphs and textures are not read."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ _WANTED = frozenset(("parent", "blendmode", "basepropertyoverrides", "boverride_
 _SEE_THROUGH_MODES = ("blend_translucent", "blend_additive", "blend_modulate", "blend_alphacomposite")
 """A masked material is not among them: it would take its texture to tell a poster from leaves."""
 _GAMMA = 2.4
+_LEVELS = np.arange(256) / 255
+_LIGHT_OF_A_LEVEL = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** _GAMMA)
 
 
 class Material(NamedTuple):
@@ -86,15 +89,18 @@ def override_materials(component: Properties) -> tuple[str, ...]:
     return tuple(map(material_path, listed)) if isinstance(listed, list) else ()
 
 
-def mean_light(thumbnail: Image.Image) -> Floats:
-    """Returns the mean red, green and blue, in linear light, of the disc in the middle of a material's thumbnail."""
-    width, height = thumbnail.size
+@lru_cache(maxsize=8)
+def _disc(width: int, height: int) -> Image.Image:
+    """Returns a mask of the disc in the middle of a picture, whose radius is a quarter of the width."""
     y, x = np.ogrid[:height, :width]
     squared_distances = (x - (width - 1) / 2) ** 2 + (y - (height - 1) / 2) ** 2
-    in_the_disc = squared_distances <= max((width / 4) ** 2, squared_distances.min())
-    levels = np.arange(256) / 255
-    light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** _GAMMA)
-    return np.asarray(light[np.asarray(thumbnail)[in_the_disc]].mean(axis=0))
+    return Image.fromarray(squared_distances <= max((width / 4) ** 2, squared_distances.min()))
+
+
+def mean_light(thumbnail: Image.Image) -> Floats:
+    """Returns the mean red, green and blue, in linear light, of the disc in the middle of a material's thumbnail."""
+    counts = np.reshape(thumbnail.histogram(_disc(*thumbnail.size)), (3, 256))
+    return np.asarray(counts @ _LIGHT_OF_A_LEVEL / counts[0].sum())
 
 
 def thumbnail_color(thumbnail: Image.Image) -> Color:
