@@ -43,7 +43,7 @@ void main() {
 
     vec3 ambient = mix(vec3(0.66, 0.645, 0.62), vec3(0.67, 0.68, 0.71), normal.z * 0.5 + 0.5);
     // A light from the side that casts no shadow tells the four walls of a room apart.
-    float fill = dot(normal.xy, vec2(0.05, -0.075));
+    float fill = dot(normal.xy, vec2(-0.025, 0.07));
     float sun = max(dot(normal, to_light), 0.0) * sunlight(normal);
     vec3 lit = v_color.rgb * (ambient + fill + vec3(0.31, 0.29, 0.25) * sun + 0.17 * abs(facing));
     float haze = length(v_offset);
