@@ -102,7 +102,7 @@ class DiffResults:
         rows: dict[str, dict[str, Any]] = {}
         for word, side in (("Before", diff.old), ("After", diff.new)):
             shown = diff.staged(effect, side, simulation_of(side.scene))
-            for caption, picture in self._illustrator(*shown).items():
+            for caption, picture in self._illustrator(*shown, shows_aim=not effect.is_about_a_route).items():
                 rows.setdefault(caption, {})[f"{word}: {caption[0].lower()}{caption[1:]}"] = picture
         return list(rows.values())
 

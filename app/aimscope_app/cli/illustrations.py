@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from aimscope.checks.steps import Screenshot
@@ -21,6 +22,7 @@ _SCREENSHOTS = (
     Screenshot("The player's view", "player", _SIZE, Layers(0, ranks=True)),
     Screenshot("From outside", "observer", _SIZE, Layers(2, collision=True, bounds=True, ranks=True)),
 )
+_WITHOUT_THE_AIM = tuple(replace(screenshot, layers=Layers(0)) for screenshot in _SCREENSHOTS)
 
 
 class Illustrator:
@@ -31,15 +33,21 @@ class Illustrator:
         self._can_draw = True
 
     def __call__(
-        self, simulation: "Simulation", marked: tuple[int, ...] = (), marks: Overlay | None = None
+        self,
+        simulation: "Simulation",
+        marked: tuple[int, ...] = (),
+        marks: Overlay | None = None,
+        *,
+        shows_aim: bool = True,
     ) -> dict[str, "Image"]:
         """Returns two pictures of the simulation by their captions: the player's view, and one from outside.
 
-        The primitives in the slots `marked` are outlined, and `marks` are drawn.
+        The primitives in the slots `marked` are outlined, and `marks` are drawn, as is the decision if it `shows_aim`.
         If it cannot draw, it warns once, and returns none.
         """
+        screenshots = _SCREENSHOTS if shows_aim else _WITHOUT_THE_AIM
         return self._if_possible(
-            lambda: {shot.name: self._renderer(simulation, shot, marked, marks) for shot in _SCREENSHOTS}
+            lambda: {shot.name: self._renderer(simulation, shot, marked, marks) for shot in screenshots}
         )
 
     def of_prop(self, scene: "Scene", actor: "Actor") -> dict[str, "Image"]:

@@ -31,8 +31,7 @@ def go_to_effect(session: Session, diff: "Diff", effect: "Effect") -> None:
     if effect.actor:
         go_to_view(
             session,
-            effect.vantage or effect.view,
-            effect.doors,
+            *effect.pictured_from,
             Name(effect.actor, *effect.primitives[:1]),
             diff.new.settings,
         )

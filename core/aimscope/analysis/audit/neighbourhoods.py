@@ -89,6 +89,10 @@ class Neighbourhoods:
         self._shared = digest_of((routes.aimer.settings, of_the_routes, of_the_player, of_the_scene))
         """What holds all over the level."""
 
+    def own_bytes(self, actor_id: str) -> bytes:
+        """Returns bytes that are equal for two actors only if they have the same content and the same place."""
+        return bytes(self._rows[self._world.actor_slots[actor_id]])
+
     def _groups(self, slots: Ints) -> Iterator[Ints]:
         """Yields the slots of some actors in groups that lie close together."""
         cubes = (self.low[slots] // _GROUP_CM).tolist()

@@ -120,7 +120,8 @@ class Comparison:
             doors = self._doors(side, finding.doors)
             code = str(finding.code)
             effect = Effect(trend, code, finding.severity, actor, finding.primitives, message, finding.view, doors)
-            yield replace(effect, finding=finding, vantage=before_the_blocker(finding, side.auditor.simulation.world))
+            vantage = before_the_blocker(finding, side.walk.world) if trend is Trend.NEW and finding.route else None
+            yield replace(effect, finding=finding, vantage=vantage)
 
     def _shown(self, trend: Trend, key: str, mesh: str | None) -> Iterator[Shown]:
         """Yields each way in which one target mesh of the actor with a key has become worse, or better."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.diff.sides import Side
+from aimscope.analysis.diff.vantage import Vantage
 from aimscope.checks.steps import SetOpen
 from aimscope.files.diagnostics import Severity
 from aimscope.game.explain.as_json import view_json
@@ -82,8 +83,18 @@ class Effect:
     """The differences without which it does not happen. It is empty if the trials could not tell."""
     is_hidden: bool = False
     """Whether only the level has it, and not the scene with its edits."""
-    vantage: Pose | None = None
+    vantage: Vantage | None = None
     """A view that shows the cause better than `view` does, for pictures."""
+
+    @property
+    def pictured_from(self) -> Vantage:
+        """Returns the view and the doors that show it best."""
+        return self.vantage or Vantage(self.view, self.doors)
+
+    @property
+    def is_about_a_route(self) -> bool:
+        """Tells whether it is about where the player can go, and not about what aim picks."""
+        return self.vantage is not None or self.code in (Loss.NEEDS_MORE, Loss.PLACES_LOST)
 
     @property
     def subject(self) -> str:
@@ -174,7 +185,7 @@ class Diff(NamedTuple):
 
     def steps_to(self, effect: Effect, side: Side) -> list[SetOpen]:
         """Returns the steps that set those of an effect's doors that one side has, as that side names them."""
-        names = ((side.name_from(self.new, door.name), door) for door in effect.doors)
+        names = ((side.name_from(self.new, door.name), door) for door in effect.pictured_from.doors)
         return [SetOpen(name, door.is_open) for name, door in names if name]
 
     def marks(self, effect: Effect, side: Side, world: World) -> Overlay:
@@ -193,7 +204,7 @@ class Diff(NamedTuple):
         for step in self.steps_to(effect, side):
             step.run(simulation)
         simulation.change(side.settings.values)
-        simulation.move(effect.vantage or effect.view)
+        simulation.move(effect.pictured_from.view)
         simulation.refresh()
         world = simulation.world
         slots = tuple(world.primitive_slots(side.ids[effect.actor])) if effect.actor in side.ids else ()

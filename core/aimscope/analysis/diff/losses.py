@@ -79,11 +79,20 @@ def gone(good: Examined, name: Name) -> Shown:
     return Shown(Loss.TARGET_GONE, worse, "has become interactable.", _view_of(good, name, way), doors, good)
 
 
+def _may_answer_otherwise(good: Examined, bad: Examined, name: Name, other: Name) -> bool:
+    """Tells whether the server may answer one press differently. Unless it picks again, it looks only at the target."""
+    if good.side.settings != bad.side.settings or good.side.settings.rule("server") == "re-resolve":
+        return True
+    if good.side.scene.player.pawn != bad.side.scene.player.pawn:
+        return True
+    return good.walk.neighbourhoods.own_bytes(name.actor) != bad.walk.neighbourhoods.own_bytes(other.actor)
+
+
 def _of_the_views(good: Examined, bad: Examined, name: Name, other: Name, way: Way) -> Iterator[Shown]:
     """Yields the losses that the same views show on both sides."""
     doors = good.routes.doors.at(way.doors)
     with same_views(good, bad, name, other, way) as views:
-        press = views.other_press()
+        press = views.other_press() if _may_answer_otherwise(good, bad, name, other) else None
         aim = views.lost_aim()
     if press:
         view, fault = press

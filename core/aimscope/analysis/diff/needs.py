@@ -32,14 +32,18 @@ def least_abilities(routes: Routes) -> Ints:
     is_open = np.insert(routes.access.is_movable, -1, False)
     least = np.full(len(graph.nodes), len(ABILITIES))
     stack = np.empty(2 * len(graph.nodes) + 1, np.int64)
-    for index, abilities in reversed(list(enumerate(ABILITIES))):
-        edges = graph.edges.copy()
-        edges["doors"][edges["takes"] & ~(abilities | DROP) != 0, 0] = len(is_open) - 2
-        reached = np.zeros(len(graph.nodes), bool)
-        reached[graph.starts] = True
-        stack[: len(graph.starts)] = graph.starts
-        spread(graph.lattice._replace(edges=edges), is_open, reached, stack, len(graph.starts))
-        least[reached] = index
+    first_doors = graph.edges["doors"][:, 0]
+    own_doors = first_doors.copy()
+    try:  # The edges are changed in place for a moment, since a copy of them would be the largest thing in memory.
+        for index, abilities in reversed(list(enumerate(ABILITIES))):
+            first_doors[:] = np.where(graph.edges["takes"] & ~(abilities | DROP), len(is_open) - 2, own_doors)
+            reached = np.zeros(len(graph.nodes), bool)
+            reached[graph.starts] = True
+            stack[: len(graph.starts)] = graph.starts
+            spread(graph.lattice, is_open, reached, stack, len(graph.starts))
+            least[reached] = index
+    finally:
+        first_doors[:] = own_doors
     return least
 
 
