@@ -7,10 +7,23 @@ import zipfile
 import pytest
 
 from aimscope import api
+from aimscope.analysis.audit.auditor import Auditor
+from aimscope.analysis.audit.kept import KeptResults
+from aimscope.analysis.audit.result import Audit
+from aimscope.analysis.diff.baselines import FromSavedAudit
+from aimscope.analysis.diff.saved_audit import AuditSaver, SavedAudit
+from aimscope.analysis.diff.sides import Side
+from aimscope.bundled import SCENES
+from aimscope.editing.opening import load_reading
+from aimscope.editing.project_maps import map_of
+from aimscope.progress import no_progress
+from builders import ROOT
 from history import History
 from writer.cottage import cottage
 from writer.project import move
 from writer.solids import box
+
+SAMPLES = ROOT.parent / "shared" / "samples"
 
 
 def actor_labelled(project, label):
@@ -199,3 +212,19 @@ def test_a_saved_audit_of_another_map_is_an_error(day_one, aimscope, tmp_path):
     status, _, err = aimscope("diff", tmp_path / "other.aimaudit", day_one.root)
     assert status == 2
     assert "not of /Game/Maps/Cottage" in err
+
+
+@pytest.mark.parametrize(
+    "level", [SCENES / "cottage.scene.json", *sorted(SAMPLES.rglob("*.umap"))[::4]], ids=lambda file: file.name
+)
+def test_a_saved_level_comes_back_as_the_very_same(tmp_path, level):
+    reading = load_reading(level)
+    side = Side.of(reading.scene)
+    saver = AuditSaver()
+    saver.add(map_of(reading.scene), side, Audit([], [], [], []))
+    (tmp_path / "saved").write_bytes(saver.finished())
+    old = FromSavedAudit(SavedAudit(tmp_path / "saved")).earlier(reading, level, no_progress).side
+    assert (
+        Auditor(old.scene, old.settings, KeptResults()).digest
+        == Auditor(side.scene, side.settings, KeptResults()).digest
+    )

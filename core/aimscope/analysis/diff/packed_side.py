@@ -15,11 +15,13 @@ from aimscope.analysis.repro.spelling_out import MADE_UP_ASSETS, ActorWriter, pl
 from aimscope.editing.values import Json
 from aimscope.files.nodes import Fields, Node
 from aimscope.files.values import to_boolean, to_text
+from aimscope.geometry.shapes import Shape, ShapeKind
 from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.catalog import Catalog
 from aimscope.scene.gaps import Gap
 from aimscope.scene.json.format_versions import FORMAT
 from aimscope.scene.json.read_scene import read_scene
+from aimscope.scene.json.write_actors import shape_json
 from aimscope.scene.level import Level
 from aimscope.scene.model import Scene
 from aimscope.scene.roster import Roster
@@ -55,10 +57,18 @@ def _beyond_a_scene(side: Side, actor: Actor) -> Json:
     )
 
 
+def _unless_triangles(shape: Shape) -> object:
+    """Returns a shape as JSON, or the shape itself if it has triangles, which may be millions."""
+    return shape if shape.kind is ShapeKind.TRIANGLES else shape_json(shape)
+
+
 def side_json(side: Side) -> Json:
-    """Returns all that an audit reads of a side, as JSON. Meshes with many triangles are drawn as their collision."""
+    """Returns all that an audit reads of a side, as JSON in which each shape of triangles is still a Shape.
+
+    Meshes with many triangles are drawn as their collision.
+    """
     scene = replace(side.scene, settings=side.settings)
-    writer = ActorWriter(scene, simplifies_looks=True)
+    writer = ActorWriter(scene, simplifies_looks=True, write_shape=_unless_triangles)
     actors = [writer.write(actor) for actor in scene.actors]
     for written in actors:
         written.pop("gaps", None)

@@ -13,6 +13,7 @@ from aimscope.analysis.audit.findings import finding_json
 from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.diff.packed_side import read_side, side_json
 from aimscope.analysis.diff.sides import Side
+from aimscope.analysis.diff.stored_shapes import stored_shape_json, with_stored_shapes
 from aimscope.files.diagnostics import InputError, input_error
 from aimscope.files.limits import SAVED_MAP_MEGABYTES
 from aimscope.files.nodes import Node
@@ -22,7 +23,17 @@ SAVED_FORMAT = 1
 SAVED_SUFFIX = ".aimaudit"
 _CONTENTS = "aimscope-audit.json"
 _MAP_KEYS = ("findings", "scene", "level", "gaps", "actors")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, RuntimeError, OSError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    NotImplementedError,
+    RuntimeError,
+    OSError,
+)
 """What reading a damaged zip of JSON files can raise."""
 
 
@@ -45,7 +56,7 @@ class AuditSaver:
         self._maps: list[dict[str, str | None]] = []
 
     def _add_member(self, name: str, value: object) -> None:
-        text = json.dumps(value, separators=(",", ":"))
+        text = json.dumps(value, separators=(",", ":"), default=stored_shape_json)
         SAVED_MAP_MEGABYTES.check_in(len(text) / 1e6, "--save")
         # With no date in it, the same level gives the same bytes, so version control sees no change.
         self._archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
@@ -103,7 +114,7 @@ class SavedAudit:
         try:
             with zipfile.ZipFile(self.path) as archive:
                 SAVED_MAP_MEGABYTES.check_in(archive.getinfo(name).file_size / 1e6, self.path)
-                return Node(json.loads(archive.read(name)), str(self.path))
+                return Node(json.loads(archive.read(name), object_hook=with_stored_shapes), str(self.path))
         except _DAMAGE as error:
             raise self._damaged(error) from None
 

@@ -1,6 +1,6 @@
 """Writes actors, their meshes and the player as JSON that names no file."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,16 +74,16 @@ def _bounds_json(geometry: Geometry) -> Json:
     return {"bounds": {key: list(value) for key, value in geometry.bounds._asdict().items()}}
 
 
-def _shapes_json(geometry: Geometry) -> Json:
+def _shapes_json(geometry: Geometry, write: Callable[[Shape], object]) -> Json:
     """Returns a geometry's collision as JSON, with its looks and its bounds where they do not follow from that."""
     shapes = geometry.shapes
     if geometry.placeholder:
         shapes = tuple(replace(shape, guessed=True) for shape in shapes)
-    keys: Json = {"collision": [shape_json(shape) for shape in shapes]}
+    keys: Json = {"collision": [write(shape) for shape in shapes]}
     if geometry.unseen:
         keys["visual"] = []
     elif geometry.visual != geometry.shapes or geometry.profile.unseen:
-        keys["visual"] = [shape_json(shape) for shape in geometry.visual]
+        keys["visual"] = [write(shape) for shape in geometry.visual]
     # Tight bounds are fitted to the looks, so they must be written if those are left out.
     loses_its_looks = geometry.unseen and geometry.visual not in ((), geometry.shapes)
     if geometry.has_own_bounds or loses_its_looks:
@@ -136,9 +136,12 @@ class _Asset(NamedTuple):
 class ActorWriter:
     """Writes a scene's actors as JSON, and collects their meshes in `assets`, each once."""
 
-    def __init__(self, scene: Scene, *, simplifies_looks: bool) -> None:
+    def __init__(
+        self, scene: Scene, *, simplifies_looks: bool, write_shape: Callable[[Shape], object] = shape_json
+    ) -> None:
         """Starts with no assets. With `simplifies_looks`, each asset passes through `simpler_looks` first."""
         self._scene = scene
+        self._write_shape = write_shape
         self._simplifies_looks = simplifies_looks
         self.assets: Json = {}
         """The packed scene's "assets", as far as actors and definitions have been written."""
@@ -157,7 +160,7 @@ class ActorWriter:
     def _add_asset(self, name: str, geometry: Geometry) -> _Asset:
         if geometry is not PLACEHOLDER:  # With no entry, it stands in again.
             written = simpler_looks(geometry) if self._simplifies_looks else geometry
-            self.assets[name] = _shapes_json(written) | self._profile_and_color_json(geometry)
+            self.assets[name] = _shapes_json(written, self._write_shape) | self._profile_and_color_json(geometry)
         return _Asset(name, geometry)
 
     def _named_asset(self, name: str) -> _Asset:
@@ -197,7 +200,7 @@ class ActorWriter:
             return _bounds_json(geometry) if any(geometry.bounds.extent) else {}
         asset = self._asset_for(geometry)
         if asset is None:
-            return _shapes_json(geometry) | self._profile_and_color_json(geometry)
+            return _shapes_json(geometry, self._write_shape) | self._profile_and_color_json(geometry)
         keys: Json = {"asset": asset.name}
         if geometry.bounds != asset.geometry.bounds:
             keys |= _bounds_json(geometry)

@@ -72,6 +72,8 @@ def read_shape(node: Node, meshes: MeshStore) -> list[Shape]:
 
     It gives one shape, except for a mesh file, whose collision may be any number of them.
     """
+    if isinstance(node.value, Shape):  # A saved audit stores its triangles in a form of its own.
+        return [node.value]
     fields = node.fields(*_SHAPE_KEYS)
     forms = fields.among(_FORMS)
     if len(forms) != 1:
