@@ -9,10 +9,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from aimscope.editing.class_setup import Kind, Setup, ways_to_drag
-from aimscope.geometry.transforms import Floats
+from aimscope.geometry.transforms import Floats, Vec3, along
 from aimscope_app.model.class_setup import ClassSetup
 from aimscope_app.viewport.view import View
 
+_FARTHEST_GRAB_CM = 100_000.0
 _PIXELS_FOR_A_CM_OF_JUMP = 0.15
 """Two poses may lie on one line of sight. This price on a jump keeps the drag on the side that it came from."""
 
@@ -23,6 +24,26 @@ class _Drag(NamedTuple):
     setups: list[Setup]
     points: Floats
     pressed_at: Floats
+
+
+def _hit_on(view: View, actor_id: str, pixel: Floats) -> tuple[int, Vec3] | None:
+    """Returns the slot and the point that are seen of an actor at a pixel, or None if something else is seen there.
+
+    The observer ghosts a door that has swung in front of the player, and that must still be grabbed.
+    """
+    frame = view.frame()
+    slots = view.session.world.primitive_slots(actor_id)
+    primitives = frame.render_scene.primitive
+    solid, ghosted = frame.solid_and_ghosted()
+    items = np.concatenate([solid, ghosted[np.isin(primitives[ghosted], slots)]])
+    origin = frame.camera.pose.location
+    direction = frame.camera.direction_at(*pixel)
+    hits = frame.render_scene.items_on_ray(items, origin, direction, _FARTHEST_GRAB_CM)
+    if not hits:
+        return None
+    distance, item = hits[0]
+    slot = int(primitives[item])
+    return (slot, along(origin, direction, distance)) if slot in slots else None
 
 
 class PoseDrag(QObject):
@@ -62,12 +83,11 @@ class PoseDrag(QObject):
         setup = self._model.setup
         if actor is None or setup.kind is Kind.PICKUP or view.navigator.playing:
             return False
-        frame = view.frame()
-        world = view.session.world
-        slot = frame.primitive_at(*pixel)
-        if slot is None or world.primitive_ref(slot).actor != actor.id:
+        hit = _hit_on(view, actor.id, pixel)
+        if hit is None:
             return False
-        point = frame.surface_at(*pixel)
+        slot, point = hit
+        world = view.session.world
         if not setup.moves(actor, slot - world.primitive_slots(actor.id).start):
             setup = Setup(setup.kind, world.primitive_ref(slot).name.primitive or "")
         self._drag = _Drag(*ways_to_drag(world, actor, setup, point), pixel)

@@ -14,7 +14,7 @@ from aimscope_app.panels.editing.number_fields import AxesField, NumberField
 from aimscope_app.panels.widgets import ScrollingPanel, WheelGuard, label
 
 _IDLE = "Select an actor, and choose what it is."
-_READY = "Drag the part again to change its open pose, or save it."
+_READY = "Save it, or drag the part again."
 
 
 def _row(*widgets: QWidget) -> QHBoxLayout:
