@@ -43,6 +43,7 @@ _TILE_HEIGHT = 78
 _PICTURE_SIDE = 58
 _PADDING = 2
 _BADGE_HEIGHT = 15
+_FONT_PIXELS = 11
 _SEARCH_WIDTH = 260
 
 
@@ -151,14 +152,17 @@ class _TileDelegate(QStyledItemDelegate):
 
         room = option.rect.adjusted(_PADDING, _PADDING + _PICTURE_SIDE, -_PADDING, 0)
         painter.setPen((palette.highlightedText() if is_selected else palette.text()).color())
-        name = painter.fontMetrics().elidedText(asset.name, Qt.TextElideMode.ElideMiddle, room.width())
+        font = painter.font()
+        font.setPixelSize(_FONT_PIXELS)
+        painter.setFont(font)
+        name = asset.name
+        if painter.fontMetrics().horizontalAdvance(name) > room.width():
+            name = name.removeprefix("SM_")
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room.width())
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, name)
         if asset.kind == DEFINITION:
             band = square.adjusted(0, _PICTURE_SIDE - _BADGE_HEIGHT, 0, 0)
             painter.fillRect(band, TextColor.LINK.color)
-            font = painter.font()
-            font.setPixelSize(11)
-            painter.setFont(font)
             painter.setPen(palette.base().color())
             painter.drawText(band, Qt.AlignmentFlag.AlignCenter, DEFINITION)
         painter.restore()

@@ -11,6 +11,8 @@ _LEAST_STACKED_HEIGHT = 140
 _STACKED_WIDTH = 330
 _SIDE_BY_SIDE_WIDTH = 250
 _NARROWEST_TEXT = 420
+_NARROWEST_SHORT_TEXT = 680
+"""The short area has few lines, so they must be longer."""
 
 
 class AnswerArea(QWidget):
@@ -44,6 +46,7 @@ class AnswerArea(QWidget):
                 picture.setFixedWidth(min(_STACKED_WIDTH, max(room, _SIDE_BY_SIDE_WIDTH)))
                 picture.setVisible(room >= _SIDE_BY_SIDE_WIDTH)
         else:
+            room = self.width() - _NARROWEST_SHORT_TEXT
             self._stack.setDirection(QBoxLayout.Direction.LeftToRight)
             for count, picture in enumerate(self._pictures, 1):
                 picture.setFixedWidth(_SIDE_BY_SIDE_WIDTH)

@@ -20,6 +20,7 @@ _USUAL_DRAWER_SHARE = 0.27
 _LOWEST_DRAWER = 90
 _TALL_ANSWER = 168
 _SHORT_ANSWER = 100
+_LOWEST_WINDOW_FOR_A_TALL_ANSWER = 680
 _ANSWER_SHARE_OVER_THE_DRAWER = 0.36
 _ANSWER_SHARE_BESIDE_THE_DRAWER = 0.31
 _MOST_NOTES_SHARE = 0.36
@@ -92,7 +93,7 @@ def _under_the_views(window: QSize, room: QRect, layout: Layout, needs: Needs) -
     def strip(height: int, raised_by: int = 0) -> QRect:
         return QRect(0, room.top() + room.height() - raised_by - height, room.width(), height)
 
-    usual_answer = _TALL_ANSWER if window.height() >= _ROOMY.height() else _SHORT_ANSWER
+    usual_answer = _TALL_ANSWER if window.height() >= _LOWEST_WINDOW_FOR_A_TALL_ANSWER else _SHORT_ANSWER
     if not needs.is_drawer_open:
         return strip(min(usual_answer, room.height())), QRect(), QRect()
 

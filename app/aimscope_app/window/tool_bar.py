@@ -1,6 +1,5 @@
 """The tool bar: the commands used most, and whether the rules are today's."""
 
-import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -11,14 +10,15 @@ from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label, set_role
 from aimscope_app.window.icons import icon
 
-_GROUPS = (
-    (("file.open", "file.save"), math.inf),
-    (("view.player", "view.observer", "view.both", "view.plan"), 950),
-    (("view.search", "dock.browser"), 1590),
-    (("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit"), 1460),
-    (("view.follow", "view.top"), 1750),
-)
-"""The keys of each group's actions, and the width of the bar from which they have their words beside their icons."""
+_FILES = ("file.open", "file.save")
+_VIEWS = ("view.player", "view.observer", "view.both", "view.plan")
+_FINDING = ("view.search", "dock.browser")
+_WORKING = ("game.play", "game.restart", "dock.timeline", "dock.edit", "analyse.audit")
+_CAMERA = ("view.follow", "view.top")
+_GROUPS = (_FILES, _VIEWS, _FINDING, _WORKING, _CAMERA)
+"""The keys of each group's actions, from left to right."""
+_LOSE_THEIR_WORDS = (_CAMERA, _FINDING, _WORKING, _VIEWS)
+"""In this order, as the bar gets narrower."""
 _SHORT_WORDS = {"dock.browser": "Content", "analyse.audit": "Audit"}
 _ICONS = {
     "file.open": "open",
@@ -56,7 +56,7 @@ class ToolBar(QToolBar):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for key, words in _SHORT_WORDS.items():
             actions[key].setIconText(words)
-        for keys, _ in _GROUPS:
+        for keys in _GROUPS:
             self.addActions([actions[key] for key in keys])
             self.addSeparator()
         self._draw_icons()
@@ -65,7 +65,11 @@ class ToolBar(QToolBar):
         self.rules_mark.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.rules_mark.setContentsMargins(0, 0, 8, 0)
         self.addWidget(self.rules_mark)
-        self.addAction(self._reset)
+        reset = QToolButton()
+        reset.setDefaultAction(self._reset)
+        self._reset_in_the_bar = self.addWidget(reset)
+        self._reset_in_the_bar.setVisible(False)
+        self._show_words(_FILES, False)
         session.settings_changed.connect(self._mark_rules)
 
     def _draw_icons(self) -> None:
@@ -81,15 +85,23 @@ class ToolBar(QToolBar):
             self._draw_icons()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Shows the words of each group of buttons only if the bar is wide enough for them."""
-        styles = Qt.ToolButtonStyle
-        for keys, least_width in _GROUPS:
-            style = styles.ToolButtonTextBesideIcon if self.width() >= least_width else styles.ToolButtonIconOnly
-            for key in keys:
-                button = self.widgetForAction(self._actions[key])
-                if isinstance(button, QToolButton):
-                    button.setToolButtonStyle(style)
+        """Shows as many words as fit."""
+        self._fit_words()
         super().resizeEvent(event)
+
+    def _show_words(self, keys: tuple[str, ...], are_shown: bool) -> None:
+        styles = Qt.ToolButtonStyle
+        for key in keys:
+            button = self.widgetForAction(self._actions[key])
+            if isinstance(button, QToolButton):
+                button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if are_shown else styles.ToolButtonIconOnly)
+
+    def _fit_words(self) -> None:
+        for keys in _LOSE_THEIR_WORDS:
+            self._show_words(keys, True)
+        for keys in _LOSE_THEIR_WORDS:
+            if self.sizeHint().width() > self.width():
+                self._show_words(keys, False)
 
     def _mark_rules(self) -> None:
         count = len(self._session.state.settings.differences())
@@ -97,3 +109,5 @@ class ToolBar(QToolBar):
         self.rules_mark.setText(changes if count else "Rules as in today's game")
         set_role(self.rules_mark, "changed" if count else "quiet")
         self._reset.setEnabled(bool(count))
+        self._reset_in_the_bar.setVisible(bool(count))
+        self._fit_words()
