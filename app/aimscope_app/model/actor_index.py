@@ -28,11 +28,14 @@ def natural_key(name: str) -> tuple[str, str]:
 def with_all_words(items: list[_Item], texts: list[str], words: Sequence[str]) -> list[_Item]:
     """Returns the items whose text, which stands at the same index of `texts`, holds every word."""
     # A level can have a great many, so this takes no step of Python for each.
-    for word in words:
+    if not words:
+        return items
+    *earlier, last = words
+    for word in earlier:
         holds_it = list(map(contains, texts, repeat(word)))
         items = list(compress(items, holds_it))
-        texts = list(compress(texts, holds_it)) if len(words) > 1 else texts
-    return items
+        texts = list(compress(texts, holds_it))
+    return list(compress(items, map(contains, texts, repeat(last))))
 
 
 def capability_names(actor: Actor, primitive_index: int | None = None) -> str:
