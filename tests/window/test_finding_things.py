@@ -47,6 +47,7 @@ def test_the_search_box_finds_an_actor_behind_a_wall_a_command_and_a_finding(lau
     assert search(app, "comet") == [("Actor", "Comet"), ("Finding", "unreachable: Comet/body")]
     app.key(Key.Key_Down)
     app.key(Key.Key_Return)
+    assert app.panels.views.observer_rig.follows
     assert (app.session.display.selection.actor, app.panels.audit.tree.currentItem().text(1)) == ("Comet", "Comet/body")
 
 

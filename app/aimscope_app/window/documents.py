@@ -64,6 +64,7 @@ class Documents(QObject):
         model.editor.changed.connect(self._name_the_file)
         model.editor.refused.connect(partial(self._banner.tell, "error"))
         model.editor.history_moved.connect(self._banner.hide_error)
+        model.editor.history_moved.connect(self._banner.hide_news)
         model.saved_scenes.changed.connect(self._offer_a_saved_scene)
         workspace.panels.scene.scene_wanted.connect(self.open)
         workspace.panels.spots.log_wanted.connect(self.ask_for_log)

@@ -88,6 +88,7 @@ class PanelSet:
         model.class_setup.saved.connect(partial(self.banner.tell, "news"))
         PoseDrag(model.class_setup, (self.views.player, self.views.observer))
         self.audit.play_wanted.connect(model.checks.play)
+        self.audit.went_there.connect(self.views.observer_rig.follow)  # A search may have left it far away.
         self.audit.news.connect(partial(self.banner.tell, "news"))
         self.timeline.flickers.found.connect(partial(self.banner.tell, "news"))
         self.console.left.connect(lambda: self.views.leading.setFocus())

@@ -61,6 +61,8 @@ class AuditPanel(QWidget):
     """A finding was kept as a check, which that text tells the user."""
     play_wanted = Signal(object)
     """The user wants to see this Check played."""
+    went_there = Signal()
+    """The player has been taken to a finding."""
     applied = Signal(object)
     """A finding's advice was applied, which was this Edit."""
 
@@ -136,7 +138,11 @@ class AuditPanel(QWidget):
                 self.tree.setCurrentItem(item)
                 break
             rows += 1
+        self._go_to(finding)
+
+    def _go_to(self, finding: Finding) -> None:
         self._audit_model.go_to(finding)
+        self.went_there.emit()
 
     def _run_or_cancel(self) -> None:
         if self._audit_model.job.is_busy:
@@ -181,6 +187,7 @@ class AuditPanel(QWidget):
         self.apply_buttons.append((finding, button))
 
     def _apply(self, finding: Finding) -> None:
+        self.went_there.emit()
         self._remedies.follow_advice(finding, lambda: self.applied.emit(finding.edit))
 
     def _add_group(self, findings: Sequence[Finding]) -> None:
@@ -266,7 +273,7 @@ class AuditPanel(QWidget):
 
     def _go_to_current(self) -> None:
         if finding := self._current():
-            self._audit_model.go_to(finding)
+            self._go_to(finding)
         self._show_current()
 
     def _play(self) -> None:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
@@ -13,6 +12,7 @@ from aimscope_app.panels.widgets import ONE_LINE_PADDING, OneLine, caption, labe
 
 _MOST_BUTTONS = 6
 _BUTTON_PADDING = 20
+_BUTTON_MARGIN = 7
 _BUTTON_GAP = 4
 _SIDE_MARGIN = 12
 
@@ -29,8 +29,8 @@ class WhyStrip(QWidget):
         self._remedy_model = remedy_model
         self._remedies: list[Remedy] = []
         self._asked_about = remedy_model.name
-        self._reserved_rows = 1
-        """The most rows that the buttons have needed for `_asked_about`."""
+        self._reserved_height = 0
+        """The most pixels that the buttons have needed for `_asked_about`."""
         self.reason = label(role="why", wrap=True)
         self._button_area = QWidget()
         self._button_area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -86,31 +86,46 @@ class WhyStrip(QWidget):
     def _lay_out_buttons(self) -> None:
         """Fills the button area with the remedies' buttons, or else with the note, and sets its height."""
         room = self.width() - 2 * _SIDE_MARGIN
-        height = self.buttons[0].sizeHint().height()
-        rows = self._place_buttons(room, height)
+        height = self.fontMetrics().height() + _BUTTON_MARGIN
+        needed = self._place_buttons(room, height)
         if self._asked_about != self._remedy_model.name:
             self._asked_about = self._remedy_model.name
-            self._reserved_rows = 1
-        self._reserved_rows = max(self._reserved_rows, rows)
-        self._button_area.setFixedHeight(self._reserved_rows * (height + _BUTTON_GAP) - _BUTTON_GAP)
+            self._reserved_height = 0
+        self._reserved_height = max(self._reserved_height, needed)
+        self._button_area.setFixedHeight(self._reserved_height)
         self.note.setVisible(not self._remedies)
         # The note's padding lies outside the area, so that its text lines up with the reason's.
         self.note.setGeometry(-ONE_LINE_PADDING, 0, room + 2 * ONE_LINE_PADDING, height)
 
-    def _place_buttons(self, room: int, height: int) -> int:
-        """Shows a button for each remedy, wrapped like words to the width `room`, and returns the rows they take."""
+    def _wrapped(self, text: str, room: int) -> list[str]:
+        """Returns a text in lines that fit a width. Cutting it short could make two numbers read as one."""
+        first, *words = text.split()
+        lines = [first]
+        for word in words:
+            if self.fontMetrics().horizontalAdvance(f"{lines[-1]} {word}") <= room:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        return lines
+
+    def _place_buttons(self, room: int, least_height: int) -> int:
+        """Shows a button for each remedy, flowing like words in the width `room`, and returns the height they take."""
         for index, button in enumerate(self.buttons):
             button.setVisible(index < len(self._remedies))
+        metrics = self.fontMetrics()
         left = 0
-        row = 0
+        top = 0
+        bottom = least_height
         for button, remedy in zip(self.buttons, self._remedies, strict=False):
-            text = self.fontMetrics().elidedText(remedy.text, Qt.TextElideMode.ElideMiddle, room - _BUTTON_PADDING)
-            width = self.fontMetrics().horizontalAdvance(text) + _BUTTON_PADDING
+            lines = self._wrapped(remedy.text, room - _BUTTON_PADDING)
+            width = min(max(map(metrics.horizontalAdvance, lines)) + _BUTTON_PADDING, room)
+            height = least_height + (len(lines) - 1) * metrics.lineSpacing()
             if left > 0 and left + width > room:
                 left = 0
-                row += 1
-            button.setText(caption(text))
+                top = bottom + _BUTTON_GAP
+            button.setText("\n".join(map(caption, lines)))
             button.setToolTip(tooltip(f"{remedy.text}. Undo takes it back."))
-            button.setGeometry(left, row * (height + _BUTTON_GAP), width, height)
+            button.setGeometry(left, top, width, height)
             left += width + _BUTTON_GAP
-        return row + 1
+            bottom = max(bottom, top + height)
+        return bottom
