@@ -4,7 +4,7 @@ import shutil
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from aimscope.api import open_scene
 from aimscope_app.window.save_check import SaveCheckDialog
@@ -15,6 +15,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def retype_location(app, old, new):
+    app.show(app.panels.inspector)
     app.until(lambda: ("Actor", "Location") in app.panels.inspector.controls)
     app.click(field := app.panels.inspector.controls["Actor", "Location"].axes[0])
     assert (field.hasFocus(), field.selectedText()) == (True, old)
@@ -26,6 +27,10 @@ def retype_location(app, old, new):
 def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeypatch, tmp_path):
     root = shutil.copytree(ROOT / "scenes" / "cottage", tmp_path / "cottage")
     app, path = launch(root / "Content" / "Maps" / "Cottage.umap"), tmp_path / "mine.scene.json"
+    app.key(Key.Key_P, modifier=CONTROL)
+    QTest.keyClicks(app.window.menus.search.field, "lantern")
+    app.key(Key.Key_Return)
+    app.until(lambda: app.panels.why.reason.text().startswith("Lantern is not interactable"))
     app.panels.level.classes["BP_Lantern_C"].setCheckState(0, Qt.CheckState.Checked)
     app.until(lambda: app.focus == "Lantern/Lantern")
     app.key(Key.Key_F7)
@@ -37,10 +42,9 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     view = app.state.view
     assert (row.text(0), app.focus) == ("warning: through-wall", "Dresser/drawer_top")
 
-    app.key(Key.Key_E, modifier=CONTROL)
-    retype_location(app, "364", "319")
-    app.until(lambda: app.session.world.pivot("Dresser")[0] == 319)
-    app.qtbot.wait(50)
+    app.click(tree.itemWidget(row, 3).findChild(QPushButton))
+    app.until(lambda: app.window.isWindowModified() and app.focus is None and not app.model.audit.job.is_busy)
+    assert tree.findItems("Dresser/drawer_top", Qt.MatchFlag.MatchExactly, 1) == []
     assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))

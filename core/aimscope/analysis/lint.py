@@ -1,4 +1,4 @@
-"""Every diagnostic about scenes and content, for `aimscope lint` and the Problems panel."""
+"""Every diagnostic about scenes and content, for `aimscope lint` and the page File mistakes."""
 
 from collections.abc import Iterable
 from functools import cache

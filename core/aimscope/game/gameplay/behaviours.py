@@ -53,7 +53,7 @@ def spaced(name: str) -> str:
 
 
 def _raise_event(name: str, actor: str, game: Game) -> None:
-    """Publishes an ActorEvent to the features, and says so in the Events panel."""
+    """Publishes an ActorEvent to the features, and says so in the Presses page."""
     game.remark("actor event", f"{name} on {actor}.")
     if not game.publish(ActorEvent(name, actor)):
         game.remark("features", "No feature took it up.")

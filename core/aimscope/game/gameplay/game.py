@@ -23,7 +23,7 @@ class Game(Protocol):
     state: State
 
     def remark(self, stage: str, text: str) -> None:
-        """Tells the listener one line for the Events panel, under the heading `stage`."""
+        """Tells the listener one line for the Presses page, under the heading `stage`."""
 
     def publish(self, event: object) -> bool:
         """Gives an event to the features that subscribe to its type, and returns whether any answered.

@@ -80,7 +80,7 @@ def check_on_server(resolver: Resolver, sent: PrimitiveRef | None, view: Pose, s
 
 
 def server_stages(check: ServerCheck, world: World) -> Iterator[tuple[str, str]]:
-    """Yields the server's checks as (stage, sentence) for the Events panel, up to the first that fails."""
+    """Yields the server's checks as (stage, sentence) for the Presses page, up to the first that fails."""
     if check.own_trace:
         yield "server", f"Picks again from the pawn's eyes, and finds {check.target or 'nothing'}."
     if check.target is None:

@@ -95,7 +95,7 @@ class Simulation:
         self._story = self.state.stories
 
     def remark(self, stage: str, text: str) -> None:
-        """Tells the listener one line for the Events panel, under the heading `stage`."""
+        """Tells the listener one line for the Presses page, under the heading `stage`."""
         self._tell(Remark(self.state.tick, self._story, stage, text))
 
     def publish(self, event: object) -> bool:
