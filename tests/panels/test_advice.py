@@ -14,9 +14,8 @@ def audited(app):
 
 
 def apply(app, button):
-    result = app.model.audit.result
     button.click()
-    app.until(lambda: app.model.audit.result is not result and not app.model.audit.job.is_busy)
+    app.until(lambda: app.window.isWindowModified() and not app.model.audit.is_stale)
     return [str(finding.code) for finding in app.model.audit.result.findings]
 
 

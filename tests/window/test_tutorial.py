@@ -43,7 +43,7 @@ def test_from_a_finding_to_a_check_that_guards_its_fix(launch, aimscope, monkeyp
     assert (row.text(0), app.focus) == ("warning: through-wall", "Dresser/drawer_top")
 
     app.click(tree.itemWidget(row, 3).findChild(QPushButton))
-    app.until(lambda: app.window.isWindowModified() and app.focus is None and not app.model.audit.job.is_busy)
+    app.until(lambda: app.session.world.pivot("Dresser")[0] == 319 and not app.model.audit.is_stale)
     assert tree.findItems("Dresser/drawer_top", Qt.MatchFlag.MatchExactly, 1) == []
     assert (app.state.view, app.focus, app.session.display.selection.actor) == (view, None, "Dresser")
 

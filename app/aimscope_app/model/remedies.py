@@ -144,14 +144,13 @@ class RemedyModel(QObject):
         return finding.edit is not None and not self._audit.is_stale
 
     def follow_advice(self, finding: Finding, when_applied: Callable[[], object]) -> None:
-        """Goes to a finding, so that the cure is seen there, queues the edit that it advises, and then audits again."""
+        """Goes to a finding, so that the cure is seen there, and queues the edit that it advises."""
         edit = finding.edit
         if edit is None or not self.can_follow_advice(finding):
             return
 
         def follow_up(is_applied: bool) -> None:
             if is_applied:
-                self._audit.run()
                 when_applied()
 
         self._audit.go_to(finding)

@@ -107,6 +107,8 @@ class SearchBox(QFrame):
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:
             hit = self.hits[self.list.indexOfTopLevelItem(item)]
+            if hit.kind != "Command":
+                self._workspace.pages.setCurrentWidget(self._workspace.stage)
             self._close()
             hit.go()
 

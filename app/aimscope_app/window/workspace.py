@@ -130,7 +130,7 @@ class Workspace(QObject):
 
         def show() -> None:
             self.bring_forward(self.panels.audit)
-            self._model.audit.go_to(findings[0])
+            self.panels.audit.choose(findings[0])
 
         if news:
             banner.tell("warning" if findings else "news", news, ("Show me", show) if findings else None)
