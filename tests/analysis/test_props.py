@@ -18,6 +18,10 @@ ASSETS = {
     "SM_Pane": {"collision": [], "visual": [block((-1, 1), (-55, 55), (5, 145))]},
     "SM_Bloated": {"collision": [{"sphere": 60}], "visual": [{"sphere": 20}]},
     "SM_Pin": {"collision": [{"sphere": 6}], "visual": [{"sphere": 2}]},
+    "SM_Sign": {
+        "collision": [block((-40, 40), (-40, 40), (0, 100))],
+        "visual": [block((-2, 2), (-40, 40), (380, 420))],
+    },
     "SM_Gate": {"collision": [block((-3, 3), (0, 420), (0, 200))]},
 }
 
@@ -29,7 +33,7 @@ def definition(name, *assets, kind="Pickup", scope="actor"):
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    definitions = [definition(name, f"SM_{name}") for name in ("Sound", "Ghost", "Bloated", "Pin", "Unknown")]
+    definitions = [definition(name, f"SM_{name}") for name in ("Sound", "Ghost", "Bloated", "Pin", "Sign", "Unknown")]
     definitions += [
         definition("Window", "SM_Frame", "SM_Pane"),
         definition("Gate", "SM_Gate", kind="Hinged", scope="gate"),
@@ -93,6 +97,22 @@ def test_excess_is_the_share_of_the_rays_and_a_small_margin_is_not_fat(props):
 
 def test_a_long_door_has_the_audits_finding_even_alone(props):
     assert "server-refuses" in codes(props["Gate"])
+
+
+def test_collision_far_below_what_is_visible_is_not_buried_in_the_floor(props):
+    assert "unreachable" not in codes(props["Sign"])
+    assert props["Sign"]["findings"][0]["message"].startswith("None of what is visible of Sign has collision")
+
+
+def test_a_base_class_is_not_judged_beside_the_classes_that_are_made_of_it(project):
+    base = project.blueprint("BP_Usable")
+    base.component("Root", "SceneComponent")
+    cup = project.blueprint("BP_Cup", base.path)
+    cup.component("Mesh", "StaticMeshComponent", "Root", StaticMesh=project.cube)
+    project.map("Room").blueprint("Cup3", [base, cup], (0, 0, 0))
+    project.settings(classes={"BP_Usable": {"interactable": True}})
+    project.save()
+    assert [(prop["name"], prop["findings"]) for prop in api.props(project.root)] == [("BP_Cup", [])]
 
 
 def test_a_stand_in_is_not_judged(props):

@@ -138,6 +138,7 @@ class ProjectModel(QObject):
             note(played.package, **_counts(audited))
             last_look = LastLook(self._folder, played.file)
             note(played.package, since=last_look.compare(audited, subrange(share, _AUDIT_SHARE_OF_A_MAP, 1.0)))
-            stock.add_placed(audited.reading.scene.actors if audited.reading else ())
+            if audited.reading:
+                stock.add_level(audited.reading.scene)
         add_unplaced(stock, project, all_meshes=False)
         return stock.scene, judge_all(stock, subrange(progress, _AUDITED, 1.0))

@@ -83,7 +83,7 @@ def alone(scene: Scene, actor: Actor) -> Scene:
 
     The actor comes first. `scene` gives the definitions, the settings and the pawn.
     """
-    low, high = Surface(scene, actor).box(with_collision=False)
+    low, high = Surface(scene, actor).standing_box()
     lift = np.array([*(low + high)[:2] / 2, low[2]])
     standing = actor._replace(local=actor.local._replace(location=as_vec3(actor.local.location - lift)))
     half_width = float(np.abs(Surface(scene, standing).box()[:, :2]).max())
@@ -118,7 +118,7 @@ def _advice(scene: Scene, worst: tuple[int, ...]) -> str:
 
 def _of_the_surface(scene: Scene, prop: Prop, surface: Surface, coverage: Coverage) -> Iterator[PropFinding]:
     """Yields what is wrong with how a prop's collision and its visible surface agree."""
-    name = asset_title(prop.name) if prop.kind == "mesh" else prop.name
+    name = prop.actor.id
     primitives = prop.actor.primitives
     barest = primitives[coverage.barest[0]].id if coverage.barest else None
     if not surface.has_collision:
@@ -129,7 +129,8 @@ def _of_the_surface(scene: Scene, prop: Prop, surface: Surface, coverage: Covera
     if prop.actor.used_by is UsedBy.TOUCH:  # A trigger is meant to stand off, and nobody aims at it.
         return
     if _is_bare(coverage):
-        problem = f"Only {coverage.covered:.0%} of what is visible of {name} has collision behind it."
+        share = f"Only {coverage.covered:.0%}".replace("Only 0%", "None")
+        problem = f"{share} of what is visible of {name} has collision behind it."
         yield PropFinding("bare-surface", "warning", barest, f"{problem} {_advice(scene, coverage.barest)}")
     if _is_fat(coverage):
         problem = (

@@ -31,7 +31,7 @@ def _shape_words(shape: Shape) -> str:
         return f"one convex hull of {len(shape.mesh.vertices)} vertices, as Auto Convex Collision makes it"
     pitch, yaw, roll = shape.rotation
     place = f"Center {_numbers(shape.location)}"
-    if any(shape.rotation):
+    if any(round(degrees, 1) for degrees in shape.rotation):
         place += f"; Rotation {_numbers((roll, pitch, yaw))}"
     if shape.kind is ShapeKind.BOX:
         return f"a box ({place}; X, Y and Z Extent {_numbers([2 * side for side in shape.size])})"

@@ -44,10 +44,12 @@ def _mesh_names(actor: Actor) -> tuple[str, ...]:
     return tuple(dict.fromkeys(asset_title(asset) for asset in assets if asset))
 
 
-def _upright(actor: Actor) -> Actor:
-    """Returns a placed actor at the origin, with its scale and its tilt, and attached to nothing."""
+def _upright(actor: Actor, name: str) -> Actor:
+    """Returns a placed actor under a name at the origin, with its scale and its tilt, and attached to nothing."""
     pitch, _, roll = actor.local.rotation
-    return actor._replace(local=Transform(rotation=(pitch, 0.0, roll), scale=actor.local.scale), attach_to=None)
+    return actor._replace(
+        id=name, local=Transform(rotation=(pitch, 0.0, roll), scale=actor.local.scale), attach_to=None
+    )
 
 
 def without_actors(scene: Scene, catalog: Catalog) -> Scene:
@@ -72,6 +74,8 @@ class Stock:
         self._all_meshes = all_meshes
         self._props: dict[Hashable, Prop] = {}
         self._placed: Counter[Hashable] = Counter()
+        self._classes: set[str] = set()
+        """The keys of the targets' classes, and of all their ancestors."""
         objects = scene.catalog.library.objects
         for name in objects.ids:
             if definition := objects.get(name):
@@ -88,16 +92,24 @@ class Stock:
         self._props.setdefault(("mesh", asset_key(asset)), Prop(asset, "mesh", actor))
         return "mesh", asset_key(asset)
 
+    def add_level(self, scene: Scene) -> None:
+        """Adds a level's actors. The first level with a target also says who the player is, and how it picks."""
+        if not self._classes and any(map(is_target, scene.actors)):
+            self.scene = replace(self.scene, settings=scene.settings, player=scene.player)
+        self.add_placed(scene.actors)
+
     def add_placed(self, actors: Iterable[Actor], times: int = 1) -> None:
         """Counts some actors as placed, and adds those of their classes and meshes that are not there yet."""
         for actor in actors:
+            if is_target(actor):
+                self._classes.update(map(class_key, actor.classes))
             if actor.definition:
                 self._placed["definition", actor.definition.id.casefold()] += times
             elif is_target(actor):
                 kind, name = ("class", actor.classes[0].removesuffix("_C")) if actor.classes else ("actor", actor.id)
                 # One class may be placed with many meshes, and hand-built actors may be copies of each other.
                 key = (kind, name, _mesh_names(actor)) if actor.classes else (kind, actor.primitives)
-                self._props.setdefault(key, Prop(name, kind, _upright(actor)))
+                self._props.setdefault(key, Prop(name, kind, _upright(actor, name)))
                 self._placed[key] += times
             for primitive in actor.primitives if self._all_meshes else ():
                 if asset := primitive.geometry.asset:
@@ -106,8 +118,8 @@ class Stock:
                     self._placed[self.add_mesh(own)] += times * copies
 
     def has_class(self, name: str) -> bool:
-        """Tells whether a class is among the props."""
-        return any(prop.kind == "class" and class_key(prop.name) == class_key(name) for prop in self._props.values())
+        """Tells whether a class is among the props, or is the base of one that is."""
+        return class_key(name) in self._classes
 
     @property
     def props(self) -> list[Prop]:
@@ -145,7 +157,7 @@ def stock_of(argument: str | Path, *, all_meshes: bool = False, progress: Progre
     maps = played_maps(project, subrange(progress, 0.0, _LISTED))
     for played, share in in_turn(maps, subrange(progress, _LISTED, 1.0)):
         try:
-            stock.add_placed(load_scene(played.file, share).actors)
+            stock.add_level(load_scene(played.file, share))
         except InputError as error:
             stock.notes.append(
                 f"{played.package} was not read, so its props may be missing. {error.diagnostic.message}"

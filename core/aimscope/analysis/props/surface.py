@@ -84,12 +84,17 @@ class Surface:
         boxes = space.nodes[space.bodies["leaf"][slots]].astype(float)
         return np.array([boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)]) if slots else np.empty((0, 3))
 
-    def box(self, *, with_collision: bool = True) -> Floats:
+    def box(self) -> Floats:
         """Returns the low and the high corner of the box around what is visible, and around its collision."""
-        corners = self._box(self._seen, self._drawn)
-        if with_collision or not self._drawn:
-            corners = np.vstack([corners, self._box(self._solid, self._gathered)])
+        corners = np.vstack([self._box(self._seen, self._drawn), self._box(self._solid, self._gathered)])
         return np.array([corners.min(axis=0), corners.max(axis=0)]) if len(corners) else np.zeros((2, 3))
+
+    def standing_box(self) -> Floats:
+        """Returns the box that rests on the floor: that of what is visible, unless this buries all the collision."""
+        seen = self._box(self._seen, self._drawn)
+        solid = self._box(self._solid, self._gathered)
+        is_buried = len(seen) and len(solid) and solid[1, 2] < seen[0, 2]
+        return seen if len(seen) and not is_buried else self.box()
 
     def _rays_at(self, box: Floats) -> tuple[Floats, Floats]:
         """Returns rays from all round that cover a box, and for each the area that it stands for."""
