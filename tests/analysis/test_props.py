@@ -108,7 +108,7 @@ def test_a_base_class_is_not_judged_beside_the_classes_that_are_made_of_it(proje
     base = project.blueprint("BP_Usable")
     base.component("Root", "SceneComponent")
     cup = project.blueprint("BP_Cup", base.path)
-    cup.component("Mesh", "StaticMeshComponent", "Root", StaticMesh=project.cube)
+    cup.component("Mesh", "StaticMeshComponent", StaticMesh=project.cube)
     project.map("Room").blueprint("Cup3", [base, cup], (0, 0, 0))
     project.settings(classes={"BP_Usable": {"interactable": True}})
     project.save()
