@@ -183,6 +183,21 @@ class Blueprint:
         self.default = package.add(f"Default__{name}", self.path, **defaults)
         self.script = self.generated.add("Script", "SimpleConstructionScript", RootNodes=[], AllNodes=[])
         self.generated.properties["SimpleConstructionScript"] = self.script
+        self._editor_object = None
+
+    def editor_object(self):
+        """Gives the object that holds its graphs, its variables and its interfaces."""
+        if self._editor_object is None:
+            self._editor_object = self.generated.package.add(self.generated.name.removesuffix("_C"), "Blueprint")
+        return self._editor_object
+
+    def implement(self, interface):
+        self.editor_object().properties.setdefault("ImplementedInterfaces", []).append({"Interface": Ref(interface)})
+
+    def variable(self, name, default=None):
+        self.editor_object().properties.setdefault("NewVariables", []).append({"VarName": Name(name)})
+        if default is not None:
+            self.default.properties[name] = default
 
     def override(self, name, kind, **properties):
         return self.generated.add(f"{name}_GEN_VARIABLE", kind, **properties)

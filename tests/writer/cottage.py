@@ -8,6 +8,7 @@ from aimscope.bundled import SCENES
 from aimscope.files.layout import format_json
 from writer.assets import placed, profile
 from writer.cottage_materials import cottage_materials
+from writer.graphs import interface, on_interact, turn
 from writer.project import ProjectWriter, attach, instance, root_of
 from writer.solids import box, extruded, frustum
 
@@ -69,7 +70,8 @@ def _meshes(project):
         "SM_Table": [box((-70, -45, 72), (70, 45, 77)), *_legs(64, 39, 72)],
         "SM_Stool": [frustum((0, 0, 41), 5, 19, 19), *_legs(13, 13, 41, 4)],
         "SM_Lantern": [frustum((0, 0, 0), 20, 7, 9, 6), frustum((0, 0, 20), 8, 11, 2, 6)],
-        "SM_Chest": [box((-28, -48, 0), (28, 48, 44)), box((-30, -50, 44), (30, 50, 54))],
+        "SM_Chest": [box((-28, -48, 0), (28, 48, 44))],
+        "SM_ChestLid": [box((-60, -50, 0), (0, 50, 10))],
         "SM_Crate": [box((-30, -30, 0), (30, 30, 60))],
         "SM_Fence": [
             *(box((-3, y, -20), (3, y + 10, 95)) for y in (-80, -5, 70)),
@@ -122,6 +124,14 @@ def _blueprints(project, meshes):
             StaticMesh=meshes[f"SM_{name}"],
             **placed((0, -49 * (name == "Door"), 0)),
         )
+    made["Chest"].component(
+        "Lid", "StaticMeshComponent", "Chest", StaticMesh=meshes["SM_ChestLid"], **placed((30, 0, 44))
+    )
+    usable = interface(project)
+    for name, part, axis, degrees in (("Door", "Door", "yaw", 90.0), ("Chest", "Lid", "pitch", -70.0)):
+        graph, event = on_interact(made[name], usable)
+        swing = graph.timeline("Swing", 0.75, Angle=degrees)
+        graph.back_and_forth(event, swing) >> graph.rotate(part, turn(**{axis: swing["Angle"]}))
     return made
 
 
@@ -192,9 +202,7 @@ def cottage(root):
     level.level_instance("Stack", stack, (-250, -280, -15), (0, 90, 0))
     project.texts["Config/DefaultEngine.ini"] = _INI
     project.texts["Saved/Logs/Cottage.log"] = _LOG
-    project.texts["aimscope.json"] = format_json(
-        {"classes": {"BP_Door": {"capabilities": [{"type": "Hinged", "scope": ["Door"]}]}}}
-    )
+    project.texts["aimscope.json"] = format_json({"detect": True})
     return project
 
 

@@ -13,7 +13,7 @@ class Version(NamedTuple):
     custom: dict
 
 
-_SETTLED = {"editor": 40, "framework": 37, "core": 4}
+_SETTLED = {"editor": 40, "framework": 37, "core": 4, "blueprints": 10}
 UE57 = Version(
     -9, 522, 1018, _SETTLED | {"main": 207, "branch": 17, "season": 13, "stream5": 121, "rendering": 49, "release": 44}
 )

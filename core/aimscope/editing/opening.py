@@ -65,7 +65,7 @@ def open_project(path: Path) -> "Project":
 def _scene_of_package(file: Path) -> SceneText:
     """Returns an unsaved scene that only names a map or an asset. It lies in the project's folder, outside Content."""
     root = project_root(find_descriptor(file.parent), file)
-    scene = {"format": FORMAT, "level": Path(os.path.relpath(file, root)).as_posix()}
+    scene = {"format": FORMAT, "level": Path(os.path.relpath(file, root)).as_posix(), "detect": True}
     return SceneText(root / f"{file.stem}{SCENE_SUFFIX}", format_json(scene), on_disk=False)
 
 

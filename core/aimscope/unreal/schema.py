@@ -50,7 +50,7 @@ LISTS = _names("""
 OF_MAPS = _names("""
     ActorGuid WorldPartition bUseExternalActors bIsPartitioned bInitiallyLoaded bInitiallyVisible DataLayers Name
     DataLayerAssets DataLayerAsset ExternalDataLayerAsset DataLayerType DataLayerLabel bIsRuntime InitialRuntimeState
-    Parent FolderPath FolderGuid ParentFolderGuid FolderLabel bIsDeleted
+    DefaultGameMode Parent FolderPath FolderGuid ParentFolderGuid FolderLabel bIsDeleted
 """)
 """The properties that identify an actor, and say where it is listed and when it is loaded. Text has no use for them."""
 OF_MATERIALS = _names("OverrideMaterials Materials StaticMaterials MaterialInterface MaterialIndex")

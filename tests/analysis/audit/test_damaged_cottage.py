@@ -14,6 +14,7 @@ from levels_to_judge import LFS_POINTER, cottage_copy
 
 COTTAGE = SCENES / "cottage"
 UNNEEDED = ["Content/Maps/Yard.umap", "Saved/Logs/Cottage.log"]
+UNNEEDED += ["Content/Blueprints/BPI_Interact.uasset"]  # Only its name counts, which those that implement it hold.
 UNNEEDED += [f"Content/Materials/{file.name}" for file in sorted((COTTAGE / "Content/Materials").iterdir())]
 """A material that cannot be read is opaque, as all of the cottage's are."""
 STRAY = ["Content/Meshes/SM_Stray.uasset", "Content/Objects/Stray.json", "Content/Maps/Stray.umap"]

@@ -73,7 +73,7 @@ def test_a_gap_on_the_target_or_on_what_hides_it_makes_a_warning(aimscope, write
     assert audited(aimscope, path) == (int(severity == "error"), [("unreachable", severity, "Key")])
 
 
-@pytest.mark.parametrize(("folder", "count"), [("__ExternalActors__", 26), ("Meshes", 16)])
+@pytest.mark.parametrize(("folder", "count"), [("__ExternalActors__", 26), ("Meshes", 17)])
 def test_the_cottage_with_pointers_for_files_does_not_pass(aimscope, tmp_path, folder, count):
     path = cottage_copy(tmp_path)
     for file in (tmp_path / "cottage" / "Content" / folder).rglob("*.uasset"):

@@ -87,9 +87,9 @@ def test_a_saved_definition_or_project_file_applies(follower):
     definition.write_text(definition.read_text().replace('"34"', '"20"'))
     follower.follow(definition)
     assert follower.scene.roster["Dresser"].capabilities[0].properties["OpenDistance"] == 20
-    settings.write_text('{"classes": {"BP_Chest": {"interactable": true}}}')
+    settings.write_text('{"classes": {"BP_Lantern": {"interactable": true}, "BP_Door": {"interactable": false}}}')
     follower.follow(settings)
-    assert [follower.scene.roster[name].interactable for name in ("Chest", "InnerDoor")] == [True, False]
+    assert [follower.scene.roster[name].interactable for name in ("Lantern", "InnerDoor")] == [True, False]
 
 
 @pytest.mark.parametrize("name", ["Table", "Stack.Crate"])

@@ -293,7 +293,7 @@ def test_the_player_stands_on_the_floor_under_the_start(project):
     level.player_start((100, 0, 300), 90)
     project.save()
     pose = load_scene(level.file).player.pose
-    assert (pose.location, pose.rotation) == (pytest.approx((100, 23, 211), abs=0.01), (0, 90, 0))
+    assert (pose.location, pose.rotation) == (pytest.approx((100, 0, 202), abs=0.01), (0, 90, 0))
 
 
 def test_a_mesh_or_a_blueprint_opens_alone_on_a_floor(project):
@@ -333,7 +333,7 @@ def test_the_actors_command_and_a_projects_default_map(project, aimscope):
     assert json.loads(aimscope("actors", project.root, "StaticMeshActor_1", "--json")[1]) == [
         {"id": "Crate", "name": "StaticMeshActor_1", "class": "StaticMeshActor", "definition": None, "attachTo": None}
         | {"interactable": False, "location": [1, 2, 3], "rotation": [0, 0, 0], "scale": [1, 1, 1], "bounds": bounds}
-        | {"primitives": [primitive], "gaps": []}
+        | {"use": None, "primitives": [primitive], "gaps": []}
     ]
     assert aimscope("actors", project.root, "Crat")[0] == 2
 

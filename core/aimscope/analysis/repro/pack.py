@@ -287,6 +287,7 @@ def _scene_json(
             "name": scene.name,
             "notes": _notes(scene, selection, note),
             "player": _posed_player_json(source),
+            "detect": scene.settings.is_trace_assumed or None,
             "tunables": _unusual_settings(scene.settings, TUNABLE_NAMES),
             "rules": _unusual_settings(scene.settings, RULES),
             "seed": scene.seed or None,

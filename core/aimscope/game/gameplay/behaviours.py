@@ -203,6 +203,8 @@ class Use(Behaviour):
         if properties["Unknown"]:
             game.remark("effect", f"What it does is not known: {properties['Unknown']}.")
         _set_off(actor, MOVER_TYPES, game)
+        if any(own.type.name == "Move" and own.properties["Returns"] for own in actor.capabilities):
+            game.remark("effect", "In the game it comes back by itself. Here it stays until it is used again.")
         if properties["Leaves"]:
             game.remark("effect", f"{actor.id} leaves.")
             game.remove(actor.id)

@@ -217,6 +217,8 @@ class Simulation:
         self._tell(decision)
         if self.world.trigger_flag and decision.enabled:
             self._use_by_touch(decision.trace.touched)
+            if not all(self.world.holds(candidate.actor) for candidate in decision.trace.touched):
+                return self.refresh()  # What has left is no candidate any more.
         return decision
 
     def _is_automatic(self, actor_id: str) -> bool:

@@ -35,7 +35,8 @@ def _is_described(actor: Actor) -> bool:
 
 def is_uncertain(actor: Actor) -> bool:
     """Tells whether the game may move or remove an actor in a way that Aimscope does not know."""
-    return (actor.is_movable or is_of_the_project(actor)) and not _is_described(actor)
+    may_move = actor.is_movable or is_of_the_project(actor) or bool(actor.set_off_by)
+    return may_move and not _is_described(actor)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -49,13 +50,15 @@ def why_uncertain(actors: Sequence[Actor]) -> str:
     """Returns a clause on why some actors may not stay, such as "Crate is saved as Movable"."""
     classes = [actor.classes[0].removesuffix("_C") for actor in actors if is_of_the_project(actor)]
     classes = list(dict.fromkeys(classes))
-    movable = [actor.id for actor in actors if not is_of_the_project(actor)]
+    movable = [actor.id for actor in actors if actor.is_movable and not is_of_the_project(actor)]
+    acted_on = [actor for actor in actors if not (actor.is_movable or is_of_the_project(actor))]
     clauses = []
     if classes:
         subject = f"classes {listed(classes)} do" if len(classes) > 1 else f"class {classes[0]} does"
         clauses.append(f"Aimscope cannot tell what the {subject}")
     if movable:
         clauses.append(f"{listed(movable)} {'are' if len(movable) > 1 else 'is'} saved as Movable")
+    clauses += [f"{listed(actor.set_off_by)} acts on {actor.id}" for actor in acted_on if actor.set_off_by]
     return ", and ".join(clauses)
 
 

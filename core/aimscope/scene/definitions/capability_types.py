@@ -297,6 +297,7 @@ _TYPES = (
             "Slide": Property(to_vector, ZERO),
             "Seconds": Property(to_number, 0.0),
             "Shuts": Property(to_boolean, False),
+            "Returns": Property(to_boolean, False),
             "IsWholeActor": Property(to_boolean, False),
         },
         Targets.ITS_SCOPE_OR_FIRST_MESH,

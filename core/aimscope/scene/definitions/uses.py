@@ -17,12 +17,18 @@ def _with_values(capability: Capability, written: Mapping[str, Any]) -> Capabili
     return replace(capability, properties={**capability.properties, **values}, places={**capability.places, **places})
 
 
-def new_capability(type_name: str, source: CapabilitySource, written: Mapping[str, Any]) -> Capability:
-    """Returns a capability of the whole actor, with those properties of the JSON `written` that are not empty."""
+def new_capability(
+    type_name: str,
+    source: CapabilitySource,
+    written: Mapping[str, Any],
+    target: int | None = None,
+    scope: str = "actor",
+) -> Capability:
+    """Returns a capability with those properties of the JSON `written` that are not empty."""
     kind = CAPABILITY_TYPES[type_name]
     defaults = {name: accepted.default for name, accepted in kind.properties.items()}
     given = {name: value for name, value in written.items() if value}
-    return _with_values(Capability(kind, defaults, source=source), given)
+    return _with_values(Capability(kind, defaults, target, scope, source=source), given)
 
 
 def with_way_of_use(

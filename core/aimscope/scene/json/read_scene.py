@@ -291,7 +291,8 @@ class SceneParser:
             today = today.changed({"picker": "alis"})  # Whoever tunes that picker has it.
         settings, of_the_scene = _changed_settings(self._fields, replace(today, today=today.values))
         is_given = any(name in of_the_project or name in of_the_scene for name in ONLY_FOR["trace"])
-        return replace(settings, has_guessed_trace=bool(game and game.is_trace_assumed and not is_given))
+        is_assumed = game.is_trace_assumed if game else self._read_detect()  # A repro has no level to tell.
+        return replace(settings, has_guessed_trace=is_assumed and not is_given)
 
     def _read_player(self, library: Library, game: DetectedGame | None) -> Player:
         """Reads the scene's player over the project file's, and that over the one that was detected."""

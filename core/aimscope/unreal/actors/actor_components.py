@@ -94,6 +94,8 @@ class ActorComponents:
         components = [child for child in actor.children if _may_be_a_component(child)]
         if (info.nodes or constructed_by(info.names)) and not isinstance(actor, TextObject):
             components += self._make_unsaved(components)
+        self.objects = components
+        """Those of the actor's objects that may be components, with or without a transform."""
         if self.root is None or self._add(self.root, 1) is None:
             self.listed.append(_BARE_ROOT)
         for component in components:

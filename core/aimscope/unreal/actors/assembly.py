@@ -15,6 +15,7 @@ from aimscope.scene.definitions.capabilities import Capability
 from aimscope.scene.definitions.objects import Definition
 from aimscope.scene.gaps import Gap
 from aimscope.scene.sequences import differing_indices
+from aimscope.unreal.actors.blueprint_use import BlueprintUse
 from aimscope.unreal.actors.mesh_assets import box_of
 from aimscope.unreal.actors.placed import RELATIVE, Component, PlacedActor
 from aimscope.unreal.actors.placements import bind, in_the_actors_space, slides_the_root
@@ -65,8 +66,8 @@ class Assembler:
         self._builder = builder
         self._catalog = catalog
         self._saved_box = saved_box
-        self._templates: dict[tuple[int, int, int], tuple[PlacedActor, _Template]] = {}
-        """By the `id` of an actor's components, placement and gaps. The actor is kept so that these stay in use."""
+        self._templates: dict[tuple[int, int, int, BlueprintUse | None], tuple[PlacedActor, _Template]] = {}
+        """By the `id` of an actor's components, placement and gaps, and its use. Keeping it keeps the ids in use."""
         self._unlinked: tuple[Sequence[PlacedActor], Sequence[str], list[Actor]] = ((), (), [])
         """The last assembly's placed actors, their ids, and their Actors before any is attached."""
         self._needs_linking: set[int] = set()
@@ -74,13 +75,27 @@ class Assembler:
         self._linked: dict[str, _Linked] = {}
 
     def _template(self, placed: PlacedActor) -> _Template:
-        key = (id(placed.components), id(placed.placement), id(placed.gaps))
+        key = (id(placed.components), id(placed.placement), id(placed.gaps), placed.use)
         if (known := self._templates.get(key)) is None:
             known = self._templates[key] = (placed, self._make_template(placed))
         return known[1]
 
+    def _template_with_use(self, placed: PlacedActor, use: BlueprintUse) -> _Template:
+        """Builds the primitives of an actor whose use was detected, with the capabilities that stand for it."""
+        moves_whole = any(move.component is None for move in use.moves)
+        gaps = placed.gaps + use.gaps(placed.classes[0])
+        built = self._builder.build(placed.components, gaps, moves_whole=moves_whole)
+        primitives: dict[str | None, tuple[int, str]] = {}
+        for component, index, is_exact in zip(placed.components, built.indices, built.is_exact, strict=True):
+            if index is not None and is_exact:
+                name = None if component.parent is None else component.name
+                primitives[name] = (index, built.primitives[index].id)
+        return _Template(built, use.capabilities(primitives))
+
     def _make_template(self, placed: PlacedActor) -> _Template:
         """Builds an actor's primitives, and binds its definition and its capabilities to them."""
+        if placed.use:
+            return self._template_with_use(placed, placed.use)
         built = self._builder.build(placed.components, placed.gaps)
         if placed.placement is None:
             return _Template(built)

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from aimscope.geometry.shapes import Instances
 from aimscope.geometry.transforms import IDENTITY, Transform
 from aimscope.scene.gaps import Gap
+from aimscope.unreal.actors.blueprint_use import BlueprintUse
 from aimscope.unreal.actors.body_setup import SimpleCollision
 from aimscope.unreal.actors.collision import OFF, BodySettings
 from aimscope.unreal.actors.native_classes import ComponentKind
 from aimscope.unreal.actors.spline_mesh import Bend
+from aimscope.unreal.blueprints.variables import SavedValues
 
 RELATIVE = (False, False, False)
 """The `absolute` of a component whose location, rotation and scale all follow its parent."""
@@ -107,6 +109,10 @@ class PlacedActor(NamedTuple):
     folder: str = ""
     folder_guid: str = ""
     """It takes the place of `folder` in a map that saves its folders as objects."""
+    saved: SavedValues | None = None
+    """What it holds for the graphs of its Blueprints, if anything."""
+    use: BlueprintUse | None = None
+    """What detection has found. No cached record has one."""
     data_layers: tuple[str, ...] = ()
     """The path of each data layer's asset that it is in; before Unreal 5.1, the layer's object name."""
     is_movable: bool = False

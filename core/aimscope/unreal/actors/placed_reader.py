@@ -10,6 +10,7 @@ from aimscope.unreal.actors.classes import ClassInfo, ClassLookup
 from aimscope.unreal.actors.component_gaps import MESH_TERRAIN, is_mesh_terrain
 from aimscope.unreal.actors.native_classes import SKIPPED_ACTORS, SKY_SPHERE, ComponentKind
 from aimscope.unreal.actors.placed import Anchor, PlacedActor
+from aimscope.unreal.blueprints.variables import read_saved_values
 from aimscope.unreal.objects import Properties, UObject
 from aimscope.unreal.t3d.objects import TextObject
 
@@ -71,6 +72,8 @@ class PlacedReader:
         label = own.text("actorlabel") or actor.name
         if made_by := own.ref("parentcomponent"):  # A child actor's own label says nothing.
             label = f".{made_by.path[-1]}"
+        placement = read_placement(own, components, is_text=isinstance(actor, TextObject))
+        saved = None if placement else read_saved_values(actor, components.objects, is_blueprint=bool(info.blueprints))
         return PlacedActor(
             actor.name,
             label,
@@ -78,13 +81,14 @@ class PlacedReader:
             components.root_transform,
             self._share(tuple(components.listed)),
             anchor,
-            self._share(read_placement(own, components, is_text=isinstance(actor, TextObject))),
+            self._share(placement),
             self._share(tuple(dict.fromkeys(_gaps(info, components)))),
             tuple(own.items("tags", str)) if "tags" in own else (),
             own.path("worldasset").partition(".")[0] if _is_level_instance(info, components) else "",
             file,
             info.path,
             is_movable=_is_a_movable_mesh(info, components),
+            saved=self._share(saved),
         )
 
 

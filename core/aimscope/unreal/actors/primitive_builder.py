@@ -163,13 +163,17 @@ class PrimitiveBuilder:
         mesh = self.mesh_of(spec)
         return mesh.sockets.get(name.lower()) if mesh else None
 
-    def build(self, components: tuple[Component, ...], gaps: tuple[Gap, ...]) -> ActorPrimitives:
+    def build(
+        self, components: tuple[Component, ...], gaps: tuple[Gap, ...], *, moves_whole: bool = False
+    ) -> ActorPrimitives:
         """Turns an actor's components into primitives, leaving out those that have no shape and move nothing.
 
-        `gaps` are the actor's. The result holds them, and one more for each socket that is not known.
+        `gaps` are the actor's. The result holds them, and one more for each socket that is not known. An actor that
+        `moves_whole` gets a primitive for its root, which all the others follow.
         """
         geometries = [self.geometry(component.geometry_spec) for component in components]
         kept = _which_to_keep(components, geometries, gaps)
+        kept[0] |= moves_whole
         ids = Ids(["actor"])  # As a scope, "actor" means the whole of it.
         primitives: list[Primitive] = []
         indices: list[int | None] = []

@@ -15,9 +15,13 @@ _NODE_KEYS = frozenset(
     macrograph boundgraph bcanhaveoutputs timelinename targettype localvariables varname defaultvalue enum
     enabledstate bisnodeenabled structtype selectedfunctionname""".split()  # noqa: SIM905
 )
-_BLUEPRINT_KEYS = frozenset(("implementedinterfaces", "interface", "graphs", "newvariables", "varname"))
+_INTERFACE_KEYS = frozenset(("implementedinterfaces", "interface", "graphs"))
+_VARIABLE_KEYS = frozenset(("newvariables", "varname"))
 INPUT_KINDS = ("InputKey", "InputAction", "EnhancedInputAction")
 _EVENT_KINDS = frozenset(("Event", "CustomEvent", "ComponentBoundEvent", *INPUT_KINDS))
+_PRESSES = ("pressed", "started", "triggered")
+_RELEASES = ("released", "completed")
+_NO_ARGUMENTS = ("self", "worldcontextobject", "__worldcontext", "latentinfo")
 _NODE_CLASS = "K2Node_"
 
 
@@ -57,29 +61,95 @@ class Node:
         """Returns its pins in their order, without the parts of split ones, and without those that it has lost."""
         return [pin for pin in self.all_pins.values() if not (pin.whole or pin.is_orphaned)]
 
-    def inputs(self) -> list[Pin]:
-        """Returns the pins by which it takes values."""
-        return [pin for pin in self.pins if not pin.is_output and pin.type.category != "exec"]
+    @cached_property
+    def arguments(self) -> list[Pin]:
+        """Returns the pins by which it takes values, without its target and the engine's hidden ones."""
+        inputs = (pin for pin in self.pins if not pin.is_output and pin.type.category != "exec")
+        return [pin for pin in inputs if pin.word not in _NO_ARGUMENTS]
 
+    @cached_property
     def outputs(self) -> list[Pin]:
         """Returns the pins by which it gives values."""
         return [pin for pin in self.pins if pin.is_output and pin.type.category != "exec"]
 
+    @cached_property
     def exits(self) -> list[Pin]:
         """Returns the pins by which the flow leaves it."""
         return [pin for pin in self.pins if pin.is_output and pin.type.category == "exec"]
 
-    def pin(self, name: str, *, is_output: bool = False) -> Pin | None:
-        """Returns the pin of one direction that has a name in any letter case, or None."""
-        wanted = name.lower()
-        return next((pin for pin in self.pins if pin.is_output == is_output and pin.name.lower() == wanted), None)
+    @cached_property
+    def then(self) -> Pin | None:
+        """Returns the exit by which the flow usually goes on, or None if it has no exit."""
+        return next((pin for pin in self.exits if pin.word == "then"), self.exits[0] if self.exits else None)
+
+    @cached_property
+    def firing(self) -> list[Pin]:
+        """Returns the connected exits that fire when its event or its function begins, or when its key is pressed."""
+        connected = [] if self.is_disabled else [pin for pin in self.exits if pin.links]
+        if not self.is_an_input:
+            return connected
+        pressed = [pin for word in _PRESSES for pin in connected if pin.word == word]
+        return pressed or [pin for pin in connected if pin.word in _RELEASES]
+
+    @cached_property
+    def _by_word(self) -> dict[tuple[str, bool], Pin]:
+        return {(pin.word, pin.is_output): pin for pin in reversed(self.pins)}
+
+    def pin(self, word: str, *, is_output: bool = False) -> Pin | None:
+        """Returns the pin of one direction whose name is `word` in lower case and without spaces, or None."""
+        return self._by_word.get((word, is_output))
+
+    @property
+    def is_an_input(self) -> bool:
+        """Tells whether it is the event of a key or of an input action."""
+        return self.kind in INPUT_KINDS
+
+    @property
+    def is_a_passage(self) -> bool:
+        """Tells whether its values are those of another graph, as with a collapsed graph and its tunnels."""
+        return self.kind in ("Composite", "Tunnel") or (self.kind == "MacroInstance" and not self.is_an_engine_macro)
+
+    @cached_property
+    def _macro(self) -> str:
+        return self.properties.struct("macrographreference").path("macrograph")
+
+    @property
+    def is_an_engine_macro(self) -> bool:
+        """Tells whether it is an instance of one of the engine's own macros."""
+        return self._macro.startswith("/Engine/")
+
+    @cached_property
+    def is_local(self) -> bool:
+        """Tells whether the variable that it gets or sets is one of its function's own."""
+        return bool(self.properties.struct("variablereference").text("memberscope"))
+
+    @cached_property
+    def local_defaults(self) -> dict[str, str]:
+        """Returns the text of the default of each local variable of the function that it begins, by its name."""
+        listed = self.properties.structs("localvariables")
+        return {entry.text("varname").lower(): entry.text("defaultvalue") for entry in listed}
+
+    @property
+    def component(self) -> str:
+        """Returns the name of the component whose event it is, or ""."""
+        return self.properties.text("componentpropertyname")
+
+    @cached_property
+    def title(self) -> str:
+        """Returns the name of its function or its macro, or else its kind."""
+        return self.function.removeprefix("K2_") or self._macro.rpartition(".")[2] or self.kind
+
+    @cached_property
+    def function_class(self) -> str:
+        """Returns the path of the class whose function it calls, or "" if that is its own object's."""
+        return member_parent(self.properties.struct("functionreference"))
 
     @cached_property
     def is_pure(self) -> bool:
         """Tells whether it takes no part in the flow, and so is worked out whenever one of its values is wanted."""
         return all(pin.type.category != "exec" for pin in self.pins)
 
-    @property
+    @cached_property
     def is_disabled(self) -> bool:
         """Tells whether it is switched off, so that the flow passes through it."""
         return self.properties.enum("enabledstate") == "disabled" or not self.properties.flag("bisnodeenabled", True)
@@ -112,6 +182,7 @@ class Graphs:
     def __init__(self, package: Package) -> None:
         self.package = package
         self._nodes: dict[int, Node] = {}
+        self._tunnels: dict[int, tuple[Node | None, Node | None]] = {}
         top_level = package.exports_under(0)
         self._blueprint = next((export for export in top_level if export.class_name.endswith("Blueprint")), None)
 
@@ -150,9 +221,13 @@ class Graphs:
                     graphs += [child for child in node.export.children if child.class_name == "EdGraph"]
 
     @cached_property
+    def _nodes_of_all_graphs(self) -> list[Node]:
+        return list(self.every_node())
+
+    @cached_property
     def entries(self) -> list[Node]:
         """Returns the nodes at which an event or a function begins."""
-        return [node for node in self.every_node() if node.kind in _EVENT_KINDS or node.kind == "FunctionEntry"]
+        return [node for node in self._nodes_of_all_graphs if node.kind in _EVENT_KINDS or node.kind == "FunctionEntry"]
 
     @cached_property
     def callable(self) -> dict[str, Node]:
@@ -161,18 +236,36 @@ class Graphs:
         return {node.name.lower(): node for node in named}
 
     @cached_property
-    def _properties(self) -> Properties:
-        return Properties(self._blueprint.read_properties(_BLUEPRINT_KEYS) if self._blueprint else {})
+    def timeline_nodes(self) -> dict[str, Node]:
+        """Returns the node of each timeline, by the timeline's name in lower case."""
+        nodes = (node for node in self._nodes_of_all_graphs if node.kind == "Timeline")
+        return {node.properties.text("timelinename").lower(): node for node in nodes}
+
+    def tunnels_of(self, graph: Export) -> tuple[Node | None, Node | None]:
+        """Returns the way into and the way out of a macro or a collapsed graph in this package."""
+        if graph.index not in self._tunnels:
+            tunnels = [node for node in self.nodes_in(graph) if node.kind == "Tunnel"]
+            way_in = next((node for node in tunnels if node.properties.flag("bcanhaveoutputs")), None)
+            self._tunnels[graph.index] = (way_in, next((node for node in tunnels if node is not way_in), None))
+        return self._tunnels[graph.index]
+
+    @cached_property
+    def names(self) -> str:
+        """Returns every name in the package in lower case, each after a line break."""
+        return "\n".join(("", *self.package.names)).lower()
+
+    def _read(self, keys: frozenset[str]) -> Properties:
+        return Properties(self._blueprint.read_properties(keys) if self._blueprint else {})
 
     @cached_property
     def interfaces(self) -> dict[str, list[str]]:
         """Returns the path of each interface that this Blueprint itself implements, with the names of its functions."""
         return {
             entry.path("interface"): [graph.path[-1] for graph in entry.items("graphs", ObjectRef)]
-            for entry in self._properties.structs("implementedinterfaces")
+            for entry in self._read(_INTERFACE_KEYS).structs("implementedinterfaces")
         }
 
     @cached_property
     def variables(self) -> set[str]:
         """Returns the names, in lower case, of the variables that this Blueprint itself declares."""
-        return {entry.text("varname").lower() for entry in self._properties.structs("newvariables")}
+        return {entry.text("varname").lower() for entry in self._read(_VARIABLE_KEYS).structs("newvariables")}

@@ -30,6 +30,11 @@ class PinType(NamedTuple):
     """The path of its struct, enum or class."""
     is_container: bool = False
 
+    @property
+    def kind(self) -> str:
+        """Returns the name of its struct, enum or class, such as "Vector"."""
+        return self.of.rpartition(".")[2]
+
 
 @dataclass(slots=True, eq=False)
 class Pin:
@@ -46,6 +51,15 @@ class Pin:
     """The pins that it is split into, which give it its value."""
     whole: PinKey | None
     is_orphaned: bool = False
+
+    @property
+    def word(self) -> str:
+        """Returns its name in lower case and without spaces, which engines differ on."""
+        return self.name.lower().replace(" ", "")
+
+    def field_in(self, whole: "Pin") -> str:
+        """Returns the name, in lower case, of the field that it stands for as a part of a split pin."""
+        return self.name.lower().removeprefix(f"{whole.name.lower()}_")
 
 
 def _word(package: Package, cursor: Cursor) -> str:

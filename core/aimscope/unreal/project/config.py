@@ -30,6 +30,8 @@ class ProjectConfig(NamedTuple):
     """New paths of classes, packages and objects, by their old ones in lower case."""
     default_map: str
     gaps: tuple[Gap, ...]
+    default_game_mode: str = ""
+    """The path of its class."""
 
 
 def _settings(text: str) -> Iterator[tuple[str, str, str]]:
@@ -130,4 +132,5 @@ def read_config(files: list[Path]) -> ProjectConfig:
         redirects,
         default_map.strip('"').partition(".")[0],
         (*gaps, *collision.level_gaps),
+        plain.get("gamemapssettings.globaldefaultgamemode", "").strip('"').removeprefix("None"),
     )

@@ -49,6 +49,8 @@ class Expansion:
         self.origins: dict[int, Origin] = {}
         """By indices in `maps`."""
         self.gaps: list[Gap] = []
+        self.game_mode = ""
+        """The path of the class that the opened map names, if it does."""
         self.sub_levels: dict[str, bool] = {}
         """The name of each sub-level and data layer, and whether it is included."""
         self.streamed: dict[int, tuple[str, ...]] = {}
@@ -250,6 +252,7 @@ class LevelReader:
             own = self._map_file(package, level.gaps, subrange(progress, 0, _OWN_FILE_SHARE))
         except PackageError as error:
             raise input_error(f"This map {error.cause}. {error.remedy}".strip(), file, code=error.code) from None
+        level.game_mode = own.game_mode
         included = _choose_sub_levels(level, own, switched_off)
         rest = subrange(progress, _OWN_FILE_SHARE, 1)
         map_count = len(included) + 1

@@ -15,7 +15,7 @@ from aimscope.unreal.actors.collision import BodySettings
 from aimscope.unreal.actors.native_classes import ComponentKind
 from aimscope.unreal.actors.placed import Component, GeometrySpec, PlacedActor
 from aimscope.unreal.actors.placed_reader import PlacedReader, with_child_labels
-from aimscope.unreal.objects import Properties
+from aimscope.unreal.objects import ObjectRef, Properties
 from aimscope.unreal.package.faults import READ_FAULTS, PackageError, as_package_error
 from aimscope.unreal.package.package import Export
 from aimscope.unreal.package.tails import bsp_of, level_actors, streamed_levels
@@ -52,6 +52,8 @@ class MapFile(NamedTuple):
     is_empty: bool
     """Whether it lists nothing at all."""
     folders: dict[str, ActorFolder]
+    game_mode: str
+    """The path of the class that it names in place of the project's, or ""."""
 
 
 def _as_in_its_map(actor: PlacedActor, own: Properties) -> PlacedActor:
@@ -139,4 +141,6 @@ def read_map(world: Export, reader: PlacedReader, progress: Progress) -> MapFile
     is_partitioned |= any(properties.ref("worldpartition") for properties in settings)
     sub_levels = list(_sub_levels(world))
     is_empty = not (exports or contents.actors or sub_levels)
-    return MapFile(package, contents, sub_levels, is_partitioned, is_empty, read_folders(level.children))
+    game_modes = [properties.values.get("defaultgamemode") for properties in settings]
+    game_mode = next((mode.text for mode in game_modes if isinstance(mode, ObjectRef)), "")
+    return MapFile(package, contents, sub_levels, is_partitioned, is_empty, read_folders(level.children), game_mode)

@@ -26,6 +26,8 @@ from aimscope.unreal.actors.mesh_assets import MeshAsset, read_skeletal_mesh, re
 from aimscope.unreal.actors.mesh_materials import with_materials
 from aimscope.unreal.actors.placed import GeometrySpec, PlacedActor
 from aimscope.unreal.actors.primitive_builder import PrimitiveBuilder
+from aimscope.unreal.blueprints.detection import Detector
+from aimscope.unreal.blueprints.game import Game, detect_game, game_of_alis
 from aimscope.unreal.materials import Material, read_material, thumbnail_color
 from aimscope.unreal.package import oodle
 from aimscope.unreal.package.actor_metadata import SavedBox, saved_box
@@ -44,6 +46,7 @@ _READING_SHARE = 0.8
 """The share of the progress of opening a level that reading its actors takes. The rest is for its meshes."""
 _GROWTH_BEFORE_CHECKING = 1.1
 """A level is held against the size limits again once it has this many times the actors that it had."""
+_PLUGINS_OF_ALIS = ("ProjectInteraction", "ProjectObjectCapabilities")
 _REOPENING_SUFFIXES = (".ini", ".h", *PROJECT_SUFFIXES)
 """A change to a file with one of these may change what every package means."""
 
@@ -102,6 +105,7 @@ class Project:
         self._latest: tuple[object, Level] | None = None
         """The level that was read last, after what it was read for."""
         self._namer = Namer()
+        self._detector = Detector(self.store)
         self._checked_size = 0
         """How many actors the level had when it was last held against the size limits."""
         self._cached_maps: set[Path] = set()
@@ -315,14 +319,29 @@ class Project:
         with self.lock:
             file = Path(os.path.abspath(file))  # noqa: PTH100 (a link is not followed)
             assembler = self._assembler_for(catalog)
-            subject = (file, frozenset(switched_off), assembler)
+            subject = (file, frozenset(switched_off), assembler, detect)
             if self._latest:
                 latest_subject, latest = self._latest
                 if latest_subject == subject and latest.names.holds_for(reserved):
                     return latest
-            level = self._read_level(file, switched_off, reserved, assembler, progress)
+            level = self._read_level(file, switched_off, reserved, assembler, progress, catalog if detect else None)
             self._latest = (subject, level)
             return level
+
+    def _sign_of_alis(self, level: Expansion, catalog: Catalog) -> str:
+        """Returns how the project is known to be ALIS, as a clause, or "" if it is another game."""
+        for plugin in self.mounts.plugins:
+            if plugin.stem in _PLUGINS_OF_ALIS:
+                return f"the project has the plugin {plugin.stem}"
+        if catalog.library.objects.ids:
+            return "the project has ALIS's definitions"
+        return "the level has ALIS's actors" if any(map(attrgetter("placement"), level.actors)) else ""
+
+    def _detect_game(self, level: Expansion, catalog: Catalog) -> Game:
+        """Returns the picker and the pawn of a level."""
+        if sign := self._sign_of_alis(level, catalog):
+            return game_of_alis(sign)
+        return detect_game(level.game_mode, self._detector.possessed(level.actors), self.store, self.config)
 
     def _read_level(
         self,
@@ -331,6 +350,7 @@ class Project:
         reserved: Collection[str],
         assembler: Assembler,
         progress: Progress,
+        detects_with: Catalog | None,
     ) -> Level:
         """Reads, names and assembles a level's actors. A map's first reading goes through the disk cache."""
         is_first = file not in self._cached_maps
@@ -344,13 +364,20 @@ class Project:
             self._load_meshes(file, expansion, subrange(progress, _READING_SHARE, 1.0))
             self._checked_size = len(expansion.actors)
         names = self._namer.names_of(expansion, reserved)
-        actors = assembler.assemble(expansion.actors, names.ids, expansion.maps)
+        placed = expansion.actors
+        game = None
+        if detects_with:
+            game = self._detect_game(expansion, detects_with)
+            maps = [placement.actors for placement in expansion.maps]
+            is_placed = file.suffix.lower() != ".uasset"
+            placed = self._detector.mark(placed, maps, names.ids, game.picking, is_placed=is_placed)
+        actors = assembler.assemble(placed, names.ids, expansion.maps)
         if is_first and self.store.is_dirty and not supplier_of(file):  # A revision's files are never seen again.
             self._store_disk_cache(file)
         self._cached_maps.add(file)
         gaps = tuple(dict.fromkeys((*self.config.gaps, *expansion.gaps)))
         streamed = {names.ids[index]: needed for index, needed in expansion.streamed.items()}
-        return Level(file, actors, gaps, expansion.sub_levels, streamed, names)
+        return Level(file, actors, gaps, expansion.sub_levels, streamed, names, game=game.detected if game else None)
 
     def holds(self, path: Path) -> bool:
         """Returns whether a path lies in one of the project's content folders."""
@@ -398,6 +425,7 @@ class Project:
                 if suffixes != {".umap"}:
                     self._meshes = {}
                     self._in_materials = {}
+                    self._detector = Detector(self.store)
                     self.mesh_revision += 1
         return True
 

@@ -1,0 +1,89 @@
+"""A game with no set-up, as it is played, asked about and audited."""
+
+import json
+
+from aimscope.api import open_scene
+from blueprint_props import lift, trace_from_the_camera
+from writer.assets import profile
+from writer.graphs import BOOL, Graph
+from writer.package import vector
+
+
+def tracing(hall):
+    graph = Graph(hall.player())
+    trace, hit = trace_from_the_camera(graph, graph.key("E"), 250.0)
+    trace >> graph.call("Interact", hall.usable, kind="Message", target=hit)
+
+
+def reach_of_the_prize(hall, aimscope):
+    """Puts a usable thing at the far end. Gives the sentence of `reach` for it, and the audit's findings."""
+    tracing(hall)
+    hall.place(hall.usable_prop("BP_Prize")[0], "Prize", (1200, 0, 120))
+    hall.project.save()
+    findings = json.loads(aimscope("audit", hall.level.file, "--json")[1])
+    return aimscope("reach", hall.level.file, "Prize")[1], [(found["code"], found["actor"]) for found in findings]
+
+
+def test_a_route_passes_a_gate_by_its_button(hall, aimscope):
+    gate, _ = hall.gate()
+    hall.place(hall.button(gate), "Button", (300, 90, 120), Gate=hall.place(gate, "Gate", (600, 0, 0)))
+    sentence, findings = reach_of_the_prize(hall, aimscope)
+    assert ("open Gate/Leaf" in sentence, "Gate is moved by Button." in sentence, findings) == (True, True, [])
+
+
+def test_a_gate_whose_button_is_behind_it_stays_shut(hall, aimscope):
+    gate, _ = hall.gate()
+    hall.place(hall.button(gate), "Button", (1000, 90, 120), Gate=hall.place(gate, "Gate", (600, 0, 0)))
+    assert sorted(reach_of_the_prize(hall, aimscope)[1]) == [("cut-off", "Button"), ("cut-off", "Prize")]
+
+
+def test_a_gate_that_nothing_known_opens_leaves_the_prize_undecided(hall, aimscope):
+    hall.place(hall.gate()[0], "Gate", (600, 0, 0))
+    assert [code for code, _ in reach_of_the_prize(hall, aimscope)[1]] == ["undecided"]
+
+
+def test_an_automatic_door_opens_at_a_touch_on_its_condition(hall, aimscope):
+    door = hall.prop("BP_Door", mesh=hall.slab)
+    door.component("Box", "BoxComponent", "Root", BoxExtent=vector(150, 100, 100))
+    door.variable("HasPower?")
+    graph = Graph(door)
+    lift(graph, graph.component_event("Box") >> graph.branch(graph.get("HasPower?", BOOL)), 400.0)
+    hall.place(door, "Door", (600, 0, 0))
+    hall.place(hall.coin(), "Coin", (900, 0, 50))
+    sentence, findings = reach_of_the_prize(hall, aimscope)
+    assert "Door is moved from within its trigger, on the condition HasPower?, which is taken to hold." in sentence
+    assert findings == []
+    steps = [
+        {"view": {"location": [450, 0, 162], "rotation": [0, 0, 0]}},
+        {"wait": 1},
+        {"view": {"location": [900, 0, 162]}},
+        {"expect": {"executed": ["Door:Use", "Coin:Use"], "verdicts": {"Coin": "not-gathered"}}},
+    ]
+    assert open_scene(hall.level.file).play(steps) == []
+
+
+def test_a_thing_that_ignores_the_trace_is_an_error_with_its_fix(hall, aimscope):
+    tracing(hall)
+    ghost = hall.place(hall.usable_prop("BP_Ghost")[0], "Ghost", (300, 0, 120))
+    next(part for part in ghost.package.objects if part.outer is ghost and part.name == "Leaf").properties |= profile(
+        "Pawn"
+    )
+    hall.project.save()
+    status, out, _ = aimscope("audit", hall.level.file)
+    assert (status, "its collision ignores Visibility" in out, "Make Ghost" in out) == (1, True, True), out
+    assert "Picker: trace, a ray of 250 cm on Visibility (from BP_Player). Pawn: BP_Player (from GM_Game)." in out
+
+
+def test_why_not_speaks_of_the_trace(hall, aimscope):
+    tracing(hall)
+    hall.place(hall.usable_prop()[0], "Near", (150, 40, 162))
+    hall.place(hall.usable_prop("BP_Far")[0], "Far", (300, 0, 162))
+    hall.project.save()
+    view = ("--at", "0,0,162", "--rot", "0,0,0")
+    assert "missed by the trace, by 30" in aimscope("why", hall.level.file, "Near", *view)[1]
+    far = aimscope("why", hall.level.file, "Far", *view)[1]
+    assert ("beyond the player's reach of 250 cm" in far, "TraceLength" in far, "MinAimDot" in far) == (
+        True,
+        True,
+        False,
+    )
