@@ -68,6 +68,7 @@ def test_drop_pick_tick_move_save_follow_and_reopen(launch, project, monkeypatch
     assert json.loads(path.read_text()) == {
         "format": 3,
         "level": "Content/Maps/Cottage.umap",
+        "detect": True,
         "classes": {"BP_Lantern_C": {"interactable": True}},
         "overrides": {"Chest": {"location": [300, -120, 0]}},
         "identities": {"Chest": app.session.world.scene.level.names.identity_of("Chest").guid},
@@ -152,3 +153,13 @@ def test_a_map_that_cannot_be_read_leaves_the_open_scene(app, project):
     project.level.file.write_text("version https://git-lfs.github.com/spec/v1\n")
     app.drop(project.level.file, app.player)
     assert ("git lfs pull" in app.panels.banner.message.text(), app.focus) == (True, "Dresser/drawer_l1")
+
+
+def test_a_detected_class_shows_its_reason_and_can_be_unticked_again_and_again(app):
+    app.open("cottage")
+    assert app.panels.level.classes["BP_Chest_C"].child(0).text(0) == "implements BPI_Interact"
+    for is_ticked in (False, True, False):
+        state = Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
+        app.panels.level.classes["BP_Chest_C"].setCheckState(0, state)
+        app.until(lambda is_ticked=is_ticked: app.session.world.actor("Chest").interactable == is_ticked)
+        app.until(lambda is_ticked=is_ticked: app.panels.level.classes["BP_Chest_C"].childCount() == is_ticked)

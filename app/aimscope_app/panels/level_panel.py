@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -10,19 +10,22 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from aimscope.editing.operations import mark_class, switch_sub_level
+from aimscope.game.explain.use import tick_reason
 from aimscope.scene.actors import Actor, Primitive
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
 from aimscope.scene.sequences import changed_span
 from aimscope_app.model.editor import Editor
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import ALIGN_RIGHT, Tree, label, set_up_list, tooltip
 
 REFRESH_AFTER_MS = 150
 """How long after an edit a list is made anew, so that the frame after the edit does not wait for it."""
 _NAME_ROLE = Qt.ItemDataRole.UserRole
+_MOST_REASONS = 4
 _BLUEPRINT_SUFFIX = "_C"
-_Kind: TypeAlias = tuple[tuple[str, ...], bool, bool, bool, bool]
-"""An actor's classes, then whether it is interactable, and has a definition, gaps and collision."""
+_Kind: TypeAlias = tuple[tuple[str, ...], bool, bool, bool, bool, str]
+"""An actor's classes; whether it is interactable, and has a definition, gaps and collision; and why it is usable."""
 
 
 @dataclass
@@ -32,6 +35,8 @@ class _Tally:
     actors: int = 0
     interactable: int = 0
     defined: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    """How many of the actors are usable for each reason."""
 
     @property
     def check_state(self) -> Qt.CheckState:
@@ -58,13 +63,17 @@ def _count_kinds(actors: Sequence[Actor]) -> Counter[_Kind]:
     distinct_tuples = dict(zip(map(id, primitive_tuples), primitive_tuples, strict=True))
     collision_by_id = {key: _have_collision(primitives) for key, primitives in distinct_tuples.items()}
     has_collision = map(collision_by_id.__getitem__, map(id, primitive_tuples))
-    return Counter(zip(classes, is_interactable, has_definition, has_gaps, has_collision, strict=True))
+
+    capability_ids = list(map(id, map(attrgetter("capabilities"), actors)))
+    reason_by_id = {key: tick_reason(actor) for key, actor in dict(zip(capability_ids, actors, strict=True)).items()}
+    reasons = map(reason_by_id.__getitem__, capability_ids)
+    return Counter(zip(classes, is_interactable, has_definition, has_gaps, has_collision, reasons, strict=True))
 
 
 def _tally_classes(kinds: Counter[_Kind]) -> dict[str, _Tally]:
     """Returns a tally for each class, of its actors that are interactable or that a tick might make so."""
     tallies: dict[str, _Tally] = {}
-    for (classes, is_interactable, has_definition, has_gaps, has_collision), count in kinds.items():
+    for (classes, is_interactable, has_definition, has_gaps, has_collision, reason), count in kinds.items():
         if not (classes and (is_interactable or has_definition or has_collision or has_gaps)):
             continue  # A tick would do nothing for a sky or a lighting volume.
         tally = tallies.setdefault(classes[0], _Tally())
@@ -73,6 +82,8 @@ def _tally_classes(kinds: Counter[_Kind]) -> dict[str, _Tally]:
             tally.interactable += count
         if has_definition:
             tally.defined += count
+        if reason:
+            tally.reasons[reason] += count
     return tallies
 
 
@@ -102,6 +113,7 @@ class LevelPanel(QWidget):
         self.tree = Tree()
         set_up_list(self.tree, "Classes and sub-levels", {"Name": 0, "Actors": 0})
         self.tree.setHeaderHidden(True)
+        self.tree.setItemsExpandable(False)
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -180,6 +192,18 @@ class LevelPanel(QWidget):
                 hint = "tick it to make every actor of this class interactable."
             self.classes[name] = self._add_row(name, f"{tally.actors:,}", tally.check_state, hint)
             self.classes[name].setDisabled(all_are_defined)
+            if tally.reasons and not all_are_defined:
+                self._add_reason(self.classes[name], tally.reasons)
+
+    def _add_reason(self, row: QTreeWidgetItem, reasons: Counter[str]) -> None:
+        """Adds a line under a class with the reason that most of its actors have. Its tooltip lists the commonest."""
+        commonest = [reason for reason, _ in reasons.most_common(_MOST_REASONS)]
+        item = QTreeWidgetItem(row, [commonest[0]])
+        item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+        item.setFirstColumnSpanned(True)
+        item.setToolTip(0, tooltip("; ".join(commonest)))
+        set_text_color(item, 0, TextColor.QUIET)
+        row.setExpanded(True)
 
     def _add_heading(self, text: str) -> None:
         font = self.font()
@@ -206,7 +230,9 @@ class LevelPanel(QWidget):
             edited = switch_sub_level(self._editor.value, name, is_on)
         else:
             title = f"{'Marking' if is_on else 'Unmarking'} {name}"
-            edited = mark_class(self._editor.value, name, is_on)
+            level = self._session.world.scene.level
+            is_detected = any(name in actor.classes and actor.interactable for actor in (level.actors if level else ()))
+            edited = mark_class(self._editor.value, name, is_on, is_detected=is_detected)
 
         def apply() -> None:
             self._editor.edit(title, edited, when_done=lambda _: self._refresh_timer.start())

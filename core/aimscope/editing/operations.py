@@ -142,10 +142,11 @@ def _with_entry(value: Json, key: str, name: str, entry: Any) -> Json:
     return changed
 
 
-def mark_class(value: Json, name: str, is_interactable: bool) -> Json:
+def mark_class(value: Json, name: str, is_interactable: bool, *, is_detected: bool = False) -> Json:
     """Returns the scene's JSON with a class marked as interactable, or unmarked.
 
-    Unmarking takes the scene's own mark away. Where it has none, it overrules the project's or an ancestor's.
+    Unmarking takes the scene's own mark away. Where it has none, or the class `is_detected` as usable without one,
+    it overrules whatever else says so.
     """
     written_names = value_at(value, ("classes",)) or ()
     key = next((written for written in written_names if class_key(written) == class_key(name)), name)
@@ -155,7 +156,8 @@ def mark_class(value: Json, name: str, is_interactable: bool) -> Json:
     else:
         entry = with_value(old, ("interactable",), None)
         entry = with_value(entry, ("capabilities",), None)
-        if entry == old:
+        entry = with_value(entry, ("use",), None)
+        if entry == old or is_detected:
             entry = with_value(entry, ("interactable",), False)
     return _with_entry(value, "classes", key, entry or None)
 

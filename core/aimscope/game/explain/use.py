@@ -6,6 +6,7 @@ from aimscope.game.gameplay.motion import end_poses
 from aimscope.geometry.transforms import Transform, Vec3, along, between, compose
 from aimscope.scene.actors import Actor
 from aimscope.scene.definitions.capabilities import CapabilitySource
+from aimscope.scene.definitions.capability_types import UsedBy
 
 _SOURCES = {
     CapabilitySource.INFERRED: ("blueprint", "its Blueprint says so"),
@@ -62,6 +63,14 @@ def use_reason(actor: Actor) -> tuple[str, str]:
     if use and source is not CapabilitySource.CLASS_RULE:
         reason = use.properties["Reason"] or reason
     return name, reason
+
+
+def tick_reason(actor: Actor) -> str:
+    """Returns how an actor is used and why, for the list of classes, or "" if nothing uses it."""
+    if actor.used_by is None or not actor.capabilities:
+        return ""
+    prefix = {UsedBy.AIM: "", UsedBy.TOUCH: "by touch: ", UsedBy.OTHER: "not by the player: "}[actor.used_by]
+    return prefix + use_reason(actor)[1]
 
 
 def use_json(actor: Actor) -> dict[str, Any] | None:
