@@ -79,6 +79,8 @@ class Hall:
         pawn = self.project.blueprint("BP_Player", *(parent or ["/Script/Engine.Character"]))
         pawn.default.add("CollisionCylinder", "CapsuleComponent", CapsuleRadius=42.0, CapsuleHalfHeight=96.0)
         pawn.default.add("CharMoveComp", "CharacterMovementComponent", **movement)
+        graph = Graph(pawn, "Moving")
+        pawn.jump = graph.key("SpaceBar") >> graph.call("Jump")
         mode = self.project.blueprint("GM_Game", "/Script/Engine.GameModeBase", DefaultPawnClass=Ref(pawn.path))
         settings = f"[/Script/EngineSettings.GameMapsSettings]\nGlobalDefaultGameMode={mode.path}\n"
         self.project.texts["Config/DefaultEngine.ini"] = settings

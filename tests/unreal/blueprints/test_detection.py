@@ -7,8 +7,9 @@ from aimscope.editing.opening import load_reading, load_scene
 from aimscope.unreal.blueprints import detection
 from blueprint_props import Hall, drawer, lift, swinging_door
 from builders import listing
+from writer.assets import profile
 from writer.graphs import DELEGATE, ENGINE, Graph, interface
-from writer.package import vector
+from writer.package import Name, vector
 
 
 def how(use):
@@ -181,3 +182,15 @@ def test_a_saved_blueprint_or_actor_changes_the_use(project):
     assert (after_saving(changed.package), reading.scene.roster["Kept"] is kept) == ([-10, -40], True)
     blueprint.default.properties["Travel"] = vector(-20, 0, 0)
     assert after_saving(blueprint.default.package) == [-10, -20]
+
+
+def test_what_the_game_gives_collision_later_is_not_yet_the_players(hall):
+    for name, setting in (("Later", "QueryOnly"), ("Never", "NoCollision")):
+        blueprint, graph, _ = hall.usable_prop(f"BP_{name}")
+        blueprint.nodes["Leaf"][0].properties["ComponentTemplate"].properties |= profile("NoCollision")
+        graph.custom_event("Reveal") >> graph.call(
+            "SetCollisionEnabled", f"{ENGINE}.PrimitiveComponent", NewType=Name(setting)
+        )
+        hall.place(blueprint, name)
+    uses = hall.uses()
+    assert (uses["Later"]["by"], uses["Never"]["by"]) == ("other", "aim")

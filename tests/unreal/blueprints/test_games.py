@@ -87,3 +87,14 @@ def test_why_not_speaks_of_the_trace(hall, aimscope):
         True,
         False,
     )
+
+
+def test_a_finding_says_what_was_assumed_and_spares_what_has_a_part_of_unknown_shape(hall, aimscope):
+    hall.place(hall.usable_prop("BP_High")[0], "High", (300, 0, 900))
+    slider, _, _ = hall.usable_prop("BP_Slider")
+    slider.component("Grip", "/Script/Hands.GripComponent", "Root", RelativeLocation=vector(0, 0, -800))
+    hall.place(slider, "Slider", (600, 0, 900))
+    hall.project.save()
+    status, out, _ = aimscope("audit", hall.level.file, "--json")
+    [finding] = json.loads(out)
+    assert (status, finding["actor"], sorted(finding["caveats"])) == (1, "High", ["assumed-pawn", "assumed-trace"])

@@ -7,8 +7,8 @@ from aimscope.game.explain.set_up import set_up_line
 from aimscope.scene.pawn import Pawn
 from blueprint_props import lift, trace_from_the_camera
 from writer.assets import placed
-from writer.graphs import BOOL, FLOAT, OBJECTS, Graph, function, interface
-from writer.package import Name, Ref
+from writer.graphs import BOOL, FLOAT, OBJECTS, SYSTEM, VECTOR, Graph, function, interface
+from writer.package import Name, Ref, vector
 
 
 def loaded(hall):
@@ -141,3 +141,28 @@ def test_a_player_that_uses_overlaps_touches_things(hall):
     graph.key("E") >> graph.branch(graph.call("GetOverlappingActors", None, BOOL).result)
     blueprint, _, _ = hall.usable_prop()
     assert hall.use_of(blueprint)["by"] == "touch"
+
+
+def test_a_game_mode_that_spawns_and_possesses_a_pawn_has_that_one(hall):
+    pawn = hall.player()
+    mode = hall.project.blueprint("GM_Game", "/Script/Engine.GameModeBase")
+    graph = Graph(mode)
+    spawning = graph.event("ReceiveBeginPlay") >> graph.node("SpawnActorFromClass", Class=Ref(hall.prop().path))
+    (
+        spawning
+        >> graph.node("SpawnActorFromClass", Class=Ref(pawn.path))
+        >> graph.call("Possess", "/Script/Engine.Controller")
+    )
+    assert line(hall).endswith("Pawn: BP_Player (from GM_Game).")
+
+
+def test_a_trace_to_the_floor_picks_nothing_and_a_player_with_no_jump_has_none(hall):
+    pawn = hall.player()
+    pawn.jump.export.properties["FunctionReference"]["MemberName"] = Name("Wave")
+    graph = Graph(pawn)
+    feet = graph.call("K2_GetActorLocation", None, VECTOR).result
+    below = graph.math("Subtract_VectorVector", VECTOR, A=feet, B=vector(0, 0, 500))
+    trace = graph.key("E") >> graph.call("LineTraceSingle", SYSTEM, Start=feet, End=below)
+    trace >> graph.call("Interact", hall.usable, kind="Message")
+    assert (trace_of(hall), loaded(hall).player.pawn.jump_height) == ((200, 0, "Visibility", True), 0)
+    assert line(hall).endswith("(from GM_Game; no graph makes it jump).")

@@ -12,7 +12,7 @@ from aimscope.analysis.audit.tables import AuditTables
 from aimscope.analysis.audit.verify import ConfirmedFinding, confirm, is_in_doubt
 from aimscope.analysis.why.reasons import Question
 from aimscope.checks.steps import SetOpen
-from aimscope.game.explain.phrases import caveat_lines
+from aimscope.game.explain.phrases import CAVEATS, caveat_lines
 from aimscope.game.pawn.streamed import streamed_parts
 from aimscope.game.routes.doors import DoorState
 from aimscope.game.routes.routes import Routes
@@ -73,12 +73,14 @@ class Confirmer:
         """Returns a confirmed finding with its cause, and the caveats of the trace at its view."""
         world = self._world
         name = question.name
-        unknown = tuple(
+        unknown: tuple[tuple[Caveat, str], ...] = tuple(
             (caveat, words)
             for caveat, words in caveat_lines(trace)
             if caveat in (Caveat.PLACEHOLDER_GEOMETRY, Caveat.GAP)
             or (caveat is Caveat.ASSUMED_TRACE and world.actor(name.actor).used_by is UsedBy.AIM)
         )
+        if suspected.code in NOT_GOT and self._is_pawn_assumed():
+            unknown += ((Caveat.ASSUMED_PAWN, CAVEATS[Caveat.ASSUMED_PAWN]),)
         named = [Name(name.actor)]
         named += [other for other in (confirmed.in_the_way, suspected.in_the_way) if other is not None]
         plane = self._routes.aimer.terrain.plane
@@ -91,7 +93,7 @@ class Confirmer:
             unknown=unknown,
             cause=suspected.cause or self._cause(confirmed),
             stand_in_floor=None if math.isnan(plane) else plane,
-            is_in_doubt=is_in_doubt(named, trace, world) or self._rests_on_a_guess(suspected.code, name),
+            is_in_doubt=is_in_doubt(named, trace, world),
             streamed=(*trace.streamed, *streamed_parts(world.scene, [other.actor for other in named])),
             doors=tuple(SetOpen(door.primitive_ref.name, door.opens) for door in suspected.doors),
             blockers=suspected.blockers,
@@ -99,13 +101,11 @@ class Confirmer:
             is_past_the_limit=suspected.is_past_the_limit,
         )
 
-    def _rests_on_a_guess(self, code: Code, name: Name) -> bool:
-        """Tells whether a finding rests on a trace or a pawn whose numbers were not read, and that nobody has given."""
+    def _is_pawn_assumed(self) -> bool:
+        """Tells whether the pawn's numbers could not all be read, and nobody has given them."""
         scene = self._world.scene
-        if self._routes.aimer.settings.is_trace_assumed and scene.roster[name.actor].used_by is UsedBy.AIM:
-            return True
         game = scene.level.game if scene.level else None
-        return game is not None and game.is_pawn_assumed and scene.player.pawn == game.pawn and code in NOT_GOT
+        return game is not None and game.is_pawn_assumed and scene.player.pawn == game.pawn
 
     def _name_for(self, suspected: SuspectedFinding) -> Name:
         """Returns what a finding is reported of: its target mesh, or the whole actor if that takes another's focus."""

@@ -20,6 +20,7 @@ from aimscope.game.routes.routes import Routes, doors_on
 from aimscope.game.routes.uncertain import is_uncertain
 from aimscope.progress import Progress, parallel_map, subrange
 from aimscope.scene.actors import Name
+from aimscope.scene.definitions.capabilities import CapabilitySource
 
 _TARGETS_IN_A_BATCH = 4
 _INSPECTING_ENDS, _EXPLAINING_ENDS, _DOORS_END = 0.7, 0.8, 0.9
@@ -117,10 +118,22 @@ class Looks:
         obstacle = locked_away(routes, target) or self._obstacles.cut_off(target, way)
         return [*others, *on_the_island, obstacle]
 
+    def _may_be_aimed_at_unseen(self, suspected: SuspectedFinding) -> bool:
+        """Tells whether a finding's actor is only guessed to be usable, and has a component of unknown shape.
+
+        That component is then most likely what the player aims at.
+        """
+        actor = self._world.actor(self._world.primitive_ref(suspected.primitive).actor)
+        use = actor.capability("Use")
+        is_guessed = use is not None and use.source is CapabilitySource.INFERRED
+        return is_guessed and any(gap.code == "unknown-component" for gap in actor.gaps)
+
     def _is_known(self, suspected: SuspectedFinding) -> bool:
         """Tells whether a finding holds without a made-up start, and without ground that was not read."""
         if suspected.code in (Code.CUT_OFF, Code.LOCKED_AWAY):
             return self._routes.are_all_known
+        if suspected.code in (Code.UNREACHABLE, Code.HARD_TO_AIM) and self._may_be_aimed_at_unseen(suspected):
+            return False
         if suspected.code is Code.UNREACHABLE and self._routes.unread_starts:
             target = self._tables.targets[self._tables.target_of(suspected.primitive)]
             pickable = self._routes.aimer.settings.pickable_flags

@@ -14,6 +14,7 @@ CAVEATS = {
     Caveat.EYE_INSIDE_BOUNDS: "The eye is inside a candidate's bounds. The engine is assumed to hit them at 0 cm.",
     Caveat.ID_TIEBREAK: "A full tie went to the actor listed first. The game's ids may break it the other way.",
     Caveat.PLACEHOLDER_GEOMETRY: "A box stands in for a nearby mesh of unknown shape.",
+    Caveat.ASSUMED_PAWN: 'The pawn is partly a guess. Give its size and its moves under "player" in aimscope.json.',
     Caveat.ASSUMED_TRACE: (
         "The player's own trace was not found, so the usual one is assumed."
         ' Give TraceLength, TraceRadius and TraceChannel under "tunables" in aimscope.json.'

@@ -78,6 +78,7 @@ class Caveat(StrEnum):
     IMPOSSIBLE_POSE = "impossible-pose"
     STREAMED = "streamed"
     ASSUMED_TRACE = "assumed-trace"
+    ASSUMED_PAWN = "assumed-pawn"
 
 
 class Score(NamedTuple):

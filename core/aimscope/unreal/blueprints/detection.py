@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,14 +10,19 @@ from typing import NamedTuple
 from aimscope.scene.definitions.capability_types import UsedBy
 from aimscope.unreal.actors.blueprint_use import BlueprintUse
 from aimscope.unreal.actors.components import SHAPELESS_KINDS
-from aimscope.unreal.actors.placed import PlacedActor
+from aimscope.unreal.actors.placed import Component, PlacedActor
 from aimscope.unreal.blueprints.classes import Library, short_name
 from aimscope.unreal.blueprints.effects import Effect
 from aimscope.unreal.blueprints.entries import Rank
 from aimscope.unreal.blueprints.game import POSSESSED
 from aimscope.unreal.blueprints.graphs import Graphs
-from aimscope.unreal.blueprints.signs import is_only_about_activating, sign_of_a_component, signs_of
-from aimscope.unreal.blueprints.surroundings import MapActors, Question, Surroundings, Topic, referred_to_by
+from aimscope.unreal.blueprints.signs import (
+    is_only_about_activating,
+    sign_of_a_component,
+    signs_of,
+    switches_collision_on,
+)
+from aimscope.unreal.blueprints.surroundings import MapActors, Question, Surroundings, referred_to_by
 from aimscope.unreal.blueprints.traces import Picking
 from aimscope.unreal.blueprints.trials import MOVES, Outcome, try_use
 from aimscope.unreal.blueprints.values import Value
@@ -69,6 +75,23 @@ def _has_a_shape(actor: PlacedActor) -> bool:
     return any(component.geometry_spec.kind not in SHAPELESS_KINDS for component in actor.components)
 
 
+def _is_switched_off(component: Component) -> bool:
+    """Tells whether a component is saved without collision."""
+    settings = component.geometry_spec.body_settings
+    return "nocollision" in (settings.enabled, (settings.profile or settings.default).lower())
+
+
+def _why_unknown(outcome: Outcome, facts: list[ClassFacts]) -> str:
+    """Returns a clause on why no graph tells what an actor's use does, or "" if its graphs are all there is."""
+    if outcome.fault:
+        return f"its graph {outcome.fault}"
+    if any(effect.moves or effect.leaves for _, effect in outcome.effects):
+        return ""
+    if facts[0].cpp_name or any(own.cpp_name and own.sign for own in facts):
+        return "the behaviour is in C++"
+    return "its Blueprint cannot be read" if facts[0].is_unread else ""
+
+
 class Detector:
     """Detects the uses in the levels of one project, for one state of its Blueprints."""
 
@@ -81,8 +104,6 @@ class Detector:
         self._marked: dict[int, tuple[PlacedActor, PlacedActor]] = {}
         """The last level's placed actors that have a use, each before its copy with that use, by its `id`."""
         self._picking = Picking()
-        self.runs = 0
-        """How many times the interpreter has been started."""
 
     def _read_facts(self, path: str, *, is_a_component: bool) -> ClassFacts:
         found = Library(self._store, self._graphs).class_at(path)
@@ -141,7 +162,6 @@ class Detector:
         messaged = self._picking.trace.leads_to if self._picking.trace else ()
 
         def run() -> _Run:
-            self.runs += 1
             surroundings = Surroundings(actors, actor)
             library = Library(self._store, self._graphs)
             outcome = try_use(library, surroundings, messaged, is_usable=is_usable, is_placed=is_placed)
@@ -155,76 +175,89 @@ class Detector:
                 return known
             key = (key, known.questions, answers)
 
-    def _sign(self, actor: PlacedActor, facts: ClassFacts, of_components: list[ClassFacts]) -> str:
+    def _sign(self, actor: PlacedActor, facts: list[ClassFacts]) -> str:
         """Returns why an actor is usable, as a clause, or ""."""
-        for own in (facts, *of_components):
+        for own in facts:
             if own.sign:
                 return own.sign
         trace = self._picking.trace
         for name in trace.leads_to if trace else ():
-            if name in facts.interfaces:
+            if name in facts[0].interfaces:
                 return f"implements {name}, which the player calls after a trace"
             if name in actor.classes or f"{name}_C" in actor.classes:
                 return f"the player casts to {name} after a trace"
         return ""
 
-    def _way_of_use(self, actor: PlacedActor, outcome: Outcome, sign: str) -> tuple[UsedBy, bool]:
-        """Returns how the player uses an actor, and whether a touch also needs a press."""
+    def _is_used_from_nearby(self, outcome: Outcome, sign: str) -> bool:
+        """Tells whether a usable actor waits for a press while the pawn is in its trigger, with no aim."""
         listens = outcome.triggers is not None
-        if outcome.rank is Rank.OVERLAP and outcome.effects:
-            return UsedBy.TOUCH, False
-        if not (sign and _has_a_shape(actor)):
-            return UsedBy.OTHER, False
-        if outcome.rank is Rank.INPUT and listens:
-            return UsedBy.TOUCH, True
         picking = self._picking
+        if outcome.rank is Rank.INPUT and listens:
+            return True
         if picking.trace or picking.is_alis:
-            return UsedBy.AIM, False
+            return False
         # C++ that cannot be read may well trace, and would then call an interface.
         may_be_traced = picking.has_cpp and sign.startswith("implements")
-        if picking.uses_overlaps or (listens and not may_be_traced):
-            return UsedBy.TOUCH, True
-        return UsedBy.AIM, False
+        return picking.uses_overlaps or (listens and not may_be_traced)
+
+    def _is_switched_on_later(self, actor: PlacedActor, triggers: tuple[str, ...]) -> bool:
+        """Tells whether nothing that the player could use an actor by has collision, until its graph gives it some."""
+        shapes = [part for part in actor.components if part.geometry_spec.kind not in SHAPELESS_KINDS]
+        if not all(_is_switched_off(part) for part in shapes if not triggers or part.name in triggers):
+            return False
+
+        def read() -> bool:
+            with suppress(*READ_FAULTS):
+                return switches_collision_on(Library(self._store, self._graphs).class_at(actor.class_path))
+            return False
+
+        return self._store.cached(("switches collision on", actor.class_path), read)
+
+    def _way_of_use(self, actor: PlacedActor, outcome: Outcome, sign: str) -> BlueprintUse:
+        """Returns how the player uses an actor and why, without what that does."""
+        triggers = outcome.triggers or ()
+        if outcome.is_by_touch:
+            use = BlueprintUse(UsedBy.TOUCH, "acts when the pawn overlaps it", triggers=triggers)
+        elif not (sign and _has_a_shape(actor)):
+            return BlueprintUse(UsedBy.OTHER, sign or f"has the event {outcome.event}")
+        elif self._is_used_from_nearby(outcome, sign):
+            use = BlueprintUse(UsedBy.TOUCH, f"{sign}, and is used from nearby", triggers=triggers, needs_press=True)
+        else:
+            use = BlueprintUse(UsedBy.AIM, sign)
+        if self._is_switched_on_later(actor, use.triggers):
+            return BlueprintUse(
+                UsedBy.OTHER, f"{sign or use.reason}, but has no collision until the game gives it some"
+            )
+        return use
+
+    def _use_of(self, actor: PlacedActor, outcome: Outcome, sign: str, facts: list[ClassFacts]) -> BlueprintUse | None:
+        """Returns an actor's own use. `facts` are those of its class, and then of its components' classes."""
+        own = dict(outcome.effects).get("", Effect())
+        if not (sign or own.moves or own.leaves or outcome.is_by_touch):
+            return BlueprintUse(None, fault=outcome.fault) if outcome.fault else None
+        return self._way_of_use(actor, outcome, sign)._replace(
+            moves=own.moves,
+            leaves=own.leaves,
+            conditions=outcome.conditions,
+            unknown=_why_unknown(outcome, facts) or own.unknown or outcome.unknown,
+            fault=outcome.fault,
+        )
 
     def _try(self, actor: PlacedActor, actors: MapActors, *, is_placed: bool) -> _Tried:
         """Works out one actor's own use."""
-        facts = self.facts_of(actor.class_path)
-        if not facts.is_a_prop:
+        facts = [self.facts_of(actor.class_path)]
+        if not facts[0].is_a_prop:
             return _Tried(actor, None, Outcome(), True)
         scripted = actor.saved.components if actor.saved else ()
-        of_components = [self.facts_of(component.class_path, is_a_component=True) for component in scripted]
-        every = (facts, *of_components)
-        sign = self._sign(actor, facts, of_components)
-        is_linked = any(own.has_events for own in every) and bool(referred_to_by(actor))
-        outcome = Outcome(fault=next((own.fault for own in every if own.fault), ""))
+        facts += [self.facts_of(component.class_path, is_a_component=True) for component in scripted]
+        sign = self._sign(actor, facts)
+        is_linked = any(own.has_events for own in facts) and bool(referred_to_by(actor))
+        outcome = Outcome(fault=next((own.fault for own in facts if own.fault), ""))
         is_alone = True
-        if not outcome.fault and (sign or is_linked or any(own.acts for own in every)):
+        if not outcome.fault and (sign or is_linked or any(own.acts for own in facts)):
             questions, _, outcome = self._outcome(actor, actors, is_usable=bool(sign), is_placed=is_placed)
-            is_alone = all(not about.actor and topic < Topic.REFERRERS for topic, about, _ in questions)
-
-        own = dict(outcome.effects).get("", Effect())
-        has_a_result = any(effect.moves or effect.leaves for _, effect in outcome.effects)
-        is_touched = outcome.rank is Rank.OVERLAP and bool(outcome.effects)
-        if not (sign or own.moves or own.leaves or is_touched or outcome.fault):
-            return _Tried(actor, None, outcome, is_alone)
-        unknown = own.unknown or outcome.unknown
-        if outcome.fault:
-            unknown = f"its graph {outcome.fault}"
-        elif not has_a_result and any(own.cpp_name and (own.sign or own is facts) for own in every):
-            unknown = "the behaviour is in C++"
-        elif not has_a_result and facts.is_unread:
-            unknown = "its Blueprint cannot be read"
-        by, needs_press = self._way_of_use(actor, outcome, sign)
-        reason = sign or f"has the event {outcome.event}"
-        if by is UsedBy.TOUCH and not needs_press:
-            reason = "acts when the pawn overlaps it"
-        elif by is UsedBy.TOUCH:
-            reason += ", and is used from nearby"
-        triggers = outcome.triggers or () if by is UsedBy.TOUCH else ()
-        use = BlueprintUse(by, reason, own.moves, own.leaves, outcome.conditions, unknown, triggers, needs_press)
-        if outcome.fault and not sign:
-            use = BlueprintUse(None)
-        return _Tried(actor, use._replace(fault=outcome.fault), outcome, is_alone)
+            is_alone = not any(question.is_about_others for question in questions)
+        return _Tried(actor, self._use_of(actor, outcome, sign, facts), outcome, is_alone)
 
     def mark(
         self, actors: list[PlacedActor], maps: Sequence[range], ids: Sequence[str], picking: Picking, *, is_placed: bool

@@ -39,7 +39,8 @@ def game_of_alis(sign: str) -> Game:
 def _game_mode(path: str, store: PackageStore) -> GameMode:
     def read() -> GameMode:
         try:
-            return read_game_mode(Library(store).class_at(path))
+            library = Library(store)
+            return read_game_mode(library.class_at(path), library)
         except READ_FAULTS:
             return GameMode()
 
@@ -97,11 +98,15 @@ def detect_game(game_mode: str, possessed: Sequence[PlacedActor], store: Package
     classes = tuple(filter(None, (pawn_path, mode.controller)))
     channels = tuple(config.profiles.game_channels)
     picking = store.cached(("picking", classes, channels), lambda: read_picking(classes, Library(store), channels))
+    pawn = facts.pawn
+    if picking.never_jumps and not facts.is_assumed:
+        pawn = pawn._replace(jump_height=0.0, jump_length=0.0)
+        origin += "; no graph makes it jump"
     settings, picker_origin = _picker(picking)
     detected = DetectedGame(
         settings,
         picker_origin,
-        facts.pawn,
+        pawn,
         name,
         origin,
         facts.base_eye_height_cm,

@@ -12,7 +12,7 @@ from aimscope.geometry.transforms import ONE, Transform, Vec3, as_vec3, compose
 from aimscope.scene.json.read_player import PAWN_LENGTHS
 from aimscope.scene.pawn import Pawn
 from aimscope.unreal.actors.classes import BY_THE_TREE, NATIVE, ClassInfo
-from aimscope.unreal.blueprints.classes import BlueprintClass
+from aimscope.unreal.blueprints.classes import BlueprintClass, Library
 from aimscope.unreal.objects import MadeObject, Properties, UObject
 from aimscope.unreal.package.package import Export
 from aimscope.unreal.package.tagged import EVERY_PROPERTY
@@ -26,6 +26,7 @@ _SHORTEST_ARM = 50.0
 _STEEPEST_PITCH = 89.0
 _FARTHEST_CAMERA = 300.0
 _CAPSULE = "collisioncylinder"
+_POSSESSES = re.compile(r"\npossess")
 _CLASS_FINDER = re.compile(r'^[^/\n]*FClassFinder\s*<\s*APawn\s*>[^"]{0,200}"(?:\w+\')?(/[^"\'.]+)', re.MULTILINE)
 
 
@@ -64,10 +65,24 @@ def _merged(layers: Iterable[UObject]) -> Properties:
     return Properties.of(read[0], read[1:]) if read else Properties({})
 
 
-def read_game_mode(mode: BlueprintClass) -> GameMode:
+def _spawned_pawn(mode: BlueprintClass, library: Library) -> str:
+    """Returns the path of the one class of pawn that a game mode spawns, if it also possesses something; or else ""."""
+    if not mode.mentions(_POSSESSES):
+        return ""
+    spawned = set()
+    for graphs in mode.graphs:
+        for node in graphs.every_node():
+            pin = node.pin("class") if node.kind == "SpawnActorFromClass" else None
+            if pin and pin.default_object and not library.class_at(pin.default_object.text).is_a_prop:
+                spawned.add(pin.default_object.text)
+    return spawned.pop() if len(spawned) == 1 else ""
+
+
+def read_game_mode(mode: BlueprintClass, library: Library) -> GameMode:
     """Reads the pawn and the controller of a game mode. Raises one of READ_FAULTS."""
     own = _merged(mode.info.defaults)
-    return GameMode(own.path("defaultpawnclass"), own.path("playercontrollerclass"), mode.cpp_name)
+    pawn = own.path("defaultpawnclass") or _spawned_pawn(mode, library)
+    return GameMode(pawn, own.path("playercontrollerclass"), mode.cpp_name)
 
 
 def pawn_named_in_cpp(mode_name: str, source_folders: Iterable[Path]) -> str:

@@ -12,6 +12,8 @@ _USE_WORD = re.compile(r"inter+a[ckg]|use?able|pick.?up|pickable|grab|activat", 
 _ABOUT_INTERACTING = re.compile(r"inter+a[ck]", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MAY_HAVE_SUCH_AN_EVENT = re.compile(r"inter+a[ck]|\n(?:on.?)?use(?!r)|k2node_(?:enhanced)?input|onclicked")
+_SETTING_COLLISION = ("SetCollisionEnabled", "SetCollisionProfileName", "SetActorEnableCollision")
+_OFF = ("", "false", "nocollision")
 _OF_ALIS = "/Script/ProjectObject."
 """The game's own actors are usable only by their capabilities, whatever they are called."""
 
@@ -57,6 +59,16 @@ def _signs_in_events(candidate: BlueprintClass) -> Iterator[str]:
     for event in events:
         if (is_a_click(event) or is_about_interacting(event.name)) and event.firing:
             yield f"has the event {event.name}"
+
+
+def switches_collision_on(candidate: BlueprintClass) -> bool:
+    """Tells whether any node of a class's graphs may give something collision."""
+    for graphs in candidate.graphs:
+        for node in graphs.every_node():
+            settings = node.arguments[:1] if node.function in _SETTING_COLLISION else []
+            if any(pin.links or pin.default.lower() not in _OFF for pin in settings):
+                return True
+    return False
 
 
 def sign_of_a_component(component: BlueprintClass) -> str:

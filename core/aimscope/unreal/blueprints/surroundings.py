@@ -46,6 +46,11 @@ class Question(NamedTuple):
     about: Ref
     detail: str = ""
 
+    @property
+    def is_about_others(self) -> bool:
+        """Tells whether its answer may change while the actor that is tried does not."""
+        return bool(self.about.actor) or self.topic in (Topic.REFERRERS, Topic.ACTORS_OF_A_CLASS)
+
 
 class Spot(NamedTuple):
     """One component's place in its actor."""

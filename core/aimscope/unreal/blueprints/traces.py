@@ -23,6 +23,8 @@ from aimscope.unreal.package.faults import READ_FAULTS
 
 _TRACE = re.compile(r"(?:Line|Sphere)Trace(?:Single|Multi)(?:_NEW|ForObjects|ByChannel)?")
 _MAY_TRACE = re.compile(r"(?:line|sphere)trace")
+_TAKES_INPUT = re.compile(r"k2node_(?:enhanced)?input")
+_JUMPS = re.compile(r"\n(?:jump|launchcharacter)(?:\n|$)")
 _OVERLAPS = re.compile(r"getoverlappingactors|(?:sphere|box|capsule)overlapactors")
 _OF_SOMETHING_ELSE = re.compile(r"attack|fire|shoot|damage|foot|blur|weapon|melee|mantle|ledge|ground", re.IGNORECASE)
 _LOCATION = re.compile(r"Get(?:Actor|Component|Camera|Socket|PawnView)Location")
@@ -31,6 +33,7 @@ _AXES = {"Forward": (1.0, 0.0, 0.0), "Right": (0.0, 1.0, 0.0), "Up": (0.0, 0.0, 
 _OBJECT_QUERIES = ("WorldStatic", "WorldDynamic", "Pawn", "PhysicsBody", "Vehicle", "Destructible")
 _USUAL_KEYS = ("E", "F")
 _MOST_NODES_FOLLOWED = 200
+_LEAST_SHARE_AHEAD = 0.9
 _LONGEST_TRACE = 100_000.0
 
 
@@ -55,6 +58,8 @@ class Picking(NamedTuple):
     has_cpp: bool = False
     """Whether any of the player's classes is in C++ or cannot be read, so that a trace may be hidden there."""
     is_alis: bool = False
+    never_jumps: bool = False
+    """Whether the player's graphs take its input, and nothing in them makes it jump."""
 
 
 def _from_the_origin(node: Node) -> Handler:
@@ -169,6 +174,12 @@ def _measured(call: Call) -> tuple[float | None, float]:
     return round(max(length, end[0]), 2), round(float(radius), 2)
 
 
+def _goes_another_way(call: Call) -> bool:
+    """Tells whether a trace is known not to follow the view, as one that looks for the floor does not."""
+    start, end = call.arg("start"), call.arg("end")
+    return is_triple(start) and is_triple(end) and end[0] - start[0] < _LEAST_SHARE_AHEAD * math.dist(start, end)
+
+
 def _traces_in(
     holder: BlueprintClass, owner: Ref, player: PlacedActor, library: Library, game_channels: Sequence[GameChannel]
 ) -> Iterator[tuple[int, PlayerTrace]]:
@@ -188,6 +199,8 @@ def _traces_in(
             if not (sureness or (met and any(start.is_an_input for start in starts))):
                 continue
             call = _run_up_to(way, holder, owner, player, library)
+            if _goes_another_way(call):
+                continue
             leads_to = tuple(dict.fromkeys(name for name, _ in met))
             yield sureness, PlayerTrace(holder.name, *_measured(call), _channel_of(call, game_channels), leads_to)
 
@@ -195,7 +208,8 @@ def _traces_in(
 def read_picking(class_paths: Iterable[str], library: Library, game_channels: Sequence[GameChannel]) -> Picking:
     """Looks for the way of picking in the graphs of the player's pawn and controller, and of their components."""
     found: list[tuple[int, PlayerTrace]] = []
-    uses_overlaps = has_cpp = False
+    holders: list[BlueprintClass] = []
+    is_damaged = False
     for path in class_paths:
         info = library.class_at(path).info
         natives = [(child.name, child.class_path) for default in info.defaults for child in default.children]
@@ -206,15 +220,21 @@ def read_picking(class_paths: Iterable[str], library: Library, game_channels: Se
         )
         for name, class_path, _ in (ScriptedComponent("", path, ()), *scripted):
             holder = library.class_at(class_path)
-            has_cpp |= bool(holder.cpp_name or holder.info.gap)
-            uses_overlaps |= holder.mentions(_OVERLAPS)
+            holders.append(holder)
             try:
                 if holder.mentions(_MAY_TRACE):
                     found += _traces_in(holder, Ref("", name.lower()), player, library, game_channels)
             except (*READ_FAULTS, RunawayError, RecursionError):
-                has_cpp = True
+                is_damaged = True
+
+    def any_mentions(pattern: re.Pattern[str]) -> bool:
+        return any(holder.mentions(pattern) for holder in holders)
+
+    has_cpp = is_damaged or any(holder.cpp_name or holder.info.gap for holder in holders)
+    never_jumps = not has_cpp and any_mentions(_TAKES_INPUT) and not any_mentions(_JUMPS)
+    picking = Picking(None, any_mentions(_OVERLAPS), has_cpp, never_jumps=never_jumps)
     best = max(found, key=lambda entry: (entry[0], entry[1].length is not None), default=None)
     if best is None:
-        return Picking(None, uses_overlaps, has_cpp)
+        return picking
     leads_to = tuple(dict.fromkeys(name for _, trace in found for name in trace.leads_to))
-    return Picking(best[1]._replace(leads_to=leads_to), uses_overlaps, has_cpp)
+    return picking._replace(trace=best[1]._replace(leads_to=leads_to))

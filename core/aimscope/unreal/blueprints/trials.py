@@ -48,6 +48,11 @@ class Outcome(NamedTuple):
     fault: str = ""
     """Words that follow "Its graph", if that is damaged or does not end."""
 
+    @property
+    def is_by_touch(self) -> bool:
+        """Tells whether the pawn's overlap alone has the effects."""
+        return self.rank is Rank.OVERLAP and bool(self.effects)
+
 
 class _Run(NamedTuple):
     """One finished run."""
