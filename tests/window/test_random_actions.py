@@ -26,6 +26,7 @@ HANG_S = 180
 SHELF = (ROOT / "tests" / "files" / "clean" / "shelf.t3d").read_text("utf-8")
 WEIGHTS = {"fly": 22, "press": 14, "select": 10, "edit": 7, "undo": 7, "scrub": 8, "tune": 5, "switch": 9, "audit": 4}
 WEIGHTS |= {"remedy": 3, "cancel": 3, "wait": 2, "open": 2, "reload": 1, "compare": 1, "check": 1, "close": 0.3}
+WEIGHTS |= {"search": 3, "drop": 3, "set_up": 4, "advice": 2}
 SWITCHES = (
     "layer.focus_map view.both view.both view.player view.observer dock.timeline dock.edit layer.collision"
     " game.restart game.old_bug game.reset timeline.go_live view.hide_selection view.show_all game.play"
@@ -146,6 +147,30 @@ class User:
     def do_remedy(self):
         if buttons := [button for button in self.app.panels.why.buttons if button.isVisible()]:
             self.chance.choice(buttons).click()
+
+    def do_search(self):
+        self.app.menu("view.search")
+        box = self.app.window.menus.search
+        box.field.setText(self.chance.choice(["a", "door", "key", "warning", "<b>"]))
+        if box.hits and box.hits[0].kind != "Command":
+            self.app.key(Key.Key_Return)
+
+    def do_drop(self):
+        model = self.app.show(self.app.panels.browser).model
+        self.app.panels.browser.place_wanted.emit(model.placing_of(self.chance.choice(model.assets)))
+
+    def do_set_up(self):
+        panel, setup = self.app.panels.setup, self.app.model.class_setup
+        if setup.actor is None:
+            self._menu("edit.set_up_door", "edit.set_up_drawer", "edit.set_up_pickup")
+        if setup.actor and setup.actor.primitives:
+            primitive = self.chance.choice(setup.actor.primitives).id
+            setup.set(setup.setup._replace(primitive=primitive, angle=40.0, offset=(20.0, 0.0, 0.0)))
+            self.chance.choice([panel.play, panel.reverse, panel.save_actor, panel.save_class, panel.cancel]).click()
+
+    def do_advice(self):
+        if buttons := self.app.panels.audit.apply_buttons:
+            self.chance.choice(buttons)[1].click()
 
     def do_compare(self):
         self.app.menu("analyse.compare") if self.chance.random() < 0.3 else self.app.workspace.comparison.close()

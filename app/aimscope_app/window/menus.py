@@ -61,6 +61,7 @@ class Menus:
         self.actions: dict[str, QAction] = {}
         """Each command by a key such as "file.save", which stays the same when its text or its menu changes."""
         self.search = SearchBox(window, model, workspace, self.actions)
+        self.search.views_wanted.connect(documents.project.leave)
         bar = window.menuBar()
         self._fill_file_menu(bar.addMenu("&File"))
         self._fill_edit_menu(bar.addMenu("&Edit"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QMenu, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -48,6 +48,9 @@ def _command_text(action: QAction) -> str:
 
 class SearchBox(QFrame):
     """A field over the list of what it finds. It goes away once something is chosen, or the focus leaves it."""
+
+    views_wanted = Signal()
+    """An actor or a finding is about to be shown, so another page must give way to the views."""
 
     def __init__(self, window: QWidget, model: AppModel, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__(window)
@@ -108,7 +111,7 @@ class SearchBox(QFrame):
         if item:
             hit = self.hits[self.list.indexOfTopLevelItem(item)]
             if hit.kind != "Command":
-                self._workspace.pages.setCurrentWidget(self._workspace.stage)
+                self.views_wanted.emit()
             self._close()
             hit.go()
 
