@@ -157,9 +157,9 @@ def test_a_map_that_cannot_be_read_leaves_the_open_scene(app, project):
 
 def test_a_detected_class_shows_its_reason_and_can_be_unticked_again_and_again(app):
     app.open("cottage")
-    assert app.panels.level.classes["BP_Chest_C"].child(0).text(0) == "implements BPI_Interact"
+    assert app.panels.level.classes["BP_Chest_C"].text(2) == "implements BPI_Interact"
     for is_ticked in (False, True, False):
         state = Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
         app.panels.level.classes["BP_Chest_C"].setCheckState(0, state)
         app.until(lambda is_ticked=is_ticked: app.session.world.actor("Chest").interactable == is_ticked)
-        app.until(lambda is_ticked=is_ticked: app.panels.level.classes["BP_Chest_C"].childCount() == is_ticked)
+        app.until(lambda is_ticked=is_ticked: bool(app.panels.level.classes["BP_Chest_C"].text(2)) == is_ticked)

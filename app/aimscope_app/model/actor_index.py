@@ -45,7 +45,7 @@ def capability_names(actor: Actor, primitive_index: int | None = None) -> str:
         for capability in actor.capabilities
         if capability.type.interactable and primitive_index in (None, capability.target)
     ]
-    return ", ".join(dict.fromkeys(names))
+    return ", ".join(name for name in dict.fromkeys(names) if name != "Use")  # A Blueprint's class says more.
 
 
 def remark_on(actor: Actor) -> str:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from aimscope.game.explain.phrases import caveat_lines
 from aimscope.game.explain.sentence import focus_sentence, hysteresis_sentence
+from aimscope.game.explain.set_up import set_up_line
 from aimscope.game.targeting.trace import Caveat
 from aimscope_app.model.session import Session
 from aimscope_app.panels.widgets import label
@@ -46,7 +47,10 @@ class AnswerStrip(QWidget):
             return
         trace = decision.trace
         self.sentence.setText(focus_sentence(decision, self._session.world))
-        self.hysteresis.setText(hysteresis_sentence(trace, self._session.world))
+        if trace.settings.is_trace:  # It has no hysteresis, and its user needs to know where it came from.
+            self.hysteresis.setText(set_up_line(self._session.world.scene, trace.settings))
+        else:
+            self.hysteresis.setText(hysteresis_sentence(trace, self._session.world))
         lines = (text if kind in _CERTAIN_CAVEATS else f"Unverified: {text}" for kind, text in caveat_lines(trace))
         self.caveats.setText("\n".join(lines))
         self.caveats.setVisible(bool(trace.caveats))

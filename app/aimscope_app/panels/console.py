@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
 from aimscope.files.diagnostics import InputError
 from aimscope.files.nodes import Node
-from aimscope.scene.settings import RULES, TODAY, TUNABLES, describe_changes, read_setting
+from aimscope.scene.settings import RULES, TODAY, TUNABLE_NAMES, describe_changes, read_setting
 from aimscope_app.model.session import Session
 
 _DRAW = "alis.Interaction.Draw"
@@ -19,7 +19,7 @@ _VALUES = {_DRAW: ("0", "1", "2"), _DEBUG: ("0", "1"), **{name: tuple(values) fo
 def _completions() -> list[str]:
     """Returns each console variable and rule with each of its values, and each tunable without one."""
     lines = [f"{name} {value}" for name, values in _VALUES.items() for value in values]
-    return lines + [f"{name} " for name in TUNABLES]
+    return lines + [f"{name} " for name in TUNABLE_NAMES]
 
 
 def _name_and_value(line: str) -> tuple[str, str]:

@@ -25,6 +25,7 @@ _LAYERS = {
     "band": ("Hysteresis band", Stroke(marks.BAND), "How far behind the winner an incumbent is still kept."),
 }
 """By the layer's field in Layers: its box's caption, the stroke of its swatch, and its tooltip."""
+_ONLY_FOR_ALIS = ("cone", "short_circuit", "band")
 
 
 class DrawPanel(ScrollingPanel):
@@ -60,6 +61,7 @@ class DrawPanel(ScrollingPanel):
         for name, box in self.layers.items():
             box.clicked.connect(partial(self._set_layer, name, box))
         session.display.layers_changed.connect(self._show_layers)
+        session.settings_changed.connect(self._show_what_applies)
         self._show_layers()
 
     def _add_box(self, text: str, tip: str, *strokes: Stroke) -> QCheckBox:
@@ -78,6 +80,10 @@ class DrawPanel(ScrollingPanel):
 
     def _set_layer(self, name: str, box: QCheckBox) -> None:
         self._session.display.set_layers(**{name: box.isChecked()})
+
+    def _show_what_applies(self) -> None:
+        for name in _ONLY_FOR_ALIS:
+            self.layers[name].setVisible(not self._session.state.settings.is_trace)
 
     def _show_layers(self) -> None:
         for level, box in self.draw.items():

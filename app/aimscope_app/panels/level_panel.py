@@ -22,6 +22,8 @@ from aimscope_app.panels.widgets import ALIGN_RIGHT, Tree, label, set_up_list, t
 REFRESH_AFTER_MS = 150
 """How long after an edit a list is made anew, so that the frame after the edit does not wait for it."""
 _NAME_ROLE = Qt.ItemDataRole.UserRole
+_WHY = 2
+_ROOM_AFTER_A_NAME = 24
 _MOST_REASONS = 4
 _BLUEPRINT_SUFFIX = "_C"
 _Kind: TypeAlias = tuple[tuple[str, ...], bool, bool, bool, bool, str]
@@ -111,11 +113,11 @@ class LevelPanel(QWidget):
         self.summary = label(role="quiet", wrap=True)
         self.maps = QPushButton("Maps...")
         self.tree = Tree()
-        set_up_list(self.tree, "Classes and sub-levels", {"Name": 0, "Actors": 0})
+        set_up_list(self.tree, "Classes and sub-levels", {"Name": 0, "Actors": 0, "Why": 0})
         self.tree.setHeaderHidden(True)
-        self.tree.setItemsExpandable(False)
         self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.header().setSectionResizeMode(_WHY, QHeaderView.ResizeMode.Stretch)
+        self.tree.header().moveSection(_WHY, 1)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._lay_out()
 
@@ -168,6 +170,7 @@ class LevelPanel(QWidget):
             if item := self.tree.topLevelItem(current_row):
                 self.tree.setCurrentItem(item)
         self.tree.doItemsLayout()
+        self.tree.setColumnWidth(0, self.tree.sizeHintForColumn(0) + _ROOM_AFTER_A_NAME)
         self.tree.verticalScrollBar().setValue(scroll_position)
 
     def _list_sub_levels(self, scene: Scene) -> None:
@@ -193,17 +196,14 @@ class LevelPanel(QWidget):
             self.classes[name] = self._add_row(name, f"{tally.actors:,}", tally.check_state, hint)
             self.classes[name].setDisabled(all_are_defined)
             if tally.reasons and not all_are_defined:
-                self._add_reason(self.classes[name], tally.reasons)
+                self._show_reason(self.classes[name], tally.reasons)
 
-    def _add_reason(self, row: QTreeWidgetItem, reasons: Counter[str]) -> None:
-        """Adds a line under a class with the reason that most of its actors have. Its tooltip lists the commonest."""
+    def _show_reason(self, row: QTreeWidgetItem, reasons: Counter[str]) -> None:
+        """Shows beside a class the reason that most of its actors have. Its tooltip lists the commonest."""
         commonest = [reason for reason, _ in reasons.most_common(_MOST_REASONS)]
-        item = QTreeWidgetItem(row, [commonest[0]])
-        item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-        item.setFirstColumnSpanned(True)
-        item.setToolTip(0, tooltip("; ".join(commonest)))
-        set_text_color(item, 0, TextColor.QUIET)
-        row.setExpanded(True)
+        row.setText(_WHY, commonest[0])
+        row.setToolTip(_WHY, tooltip("; ".join(commonest)))
+        set_text_color(row, _WHY, TextColor.QUIET)
 
     def _add_heading(self, text: str) -> None:
         font = self.font()

@@ -82,3 +82,14 @@ def test_the_sentence_says_when_only_the_short_circuit_sees_through_a_wall(profi
     simulation = simulate(target("Key", [60, 0, 0]), scenery("Wall", [20, 0, 0], profile=profile))
     sentence = focus_sentence(simulation.refresh(), simulation.world)
     assert sentence.endswith("; Wall is in front of it, but within 60 cm the game does not test sight.") == is_said
+
+
+@pytest.mark.parametrize("radius", [0, 10])
+def test_the_overlay_of_a_trace_has_its_sweep_and_nothing_of_the_other_picker(radius):
+    simulation = simulate(target("Cup", [100, 0, 0]), rules={"picker": "trace"}, tunables={"TraceRadius": radius})
+    simulation.refresh()
+    layers = Layers(cone=True, short_circuit=True, band=True, ranks=True)
+    overlay = build_overlay(simulation.state, simulation.world, layers, Pose((0, 300, 0)))
+    spheres = [(round(sphere.center[0]), sphere.radius_cm) for sphere in overlay.spheres]
+    assert (spheres, overlay.rings) == ([(80, 10)] if radius else [], [])
+    assert [label.text for label in (*overlay.labels, *overlay.late_labels)] == ["Cup: 1st, Hit", "Trace: 200 cm"]

@@ -7,6 +7,7 @@ from blueprint_props import lift, trace_from_the_camera
 from writer.assets import profile
 from writer.graphs import BOOL, Graph
 from writer.package import vector
+from writer.solids import box
 
 
 def tracing(hall):
@@ -98,3 +99,16 @@ def test_a_finding_says_what_was_assumed_and_spares_what_has_a_part_of_unknown_s
     status, out, _ = aimscope("audit", hall.level.file, "--json")
     [finding] = json.loads(out)
     assert (status, finding["actor"], sorted(finding["caveats"])) == (1, "High", ["assumed-pawn", "assumed-trace"])
+
+
+def test_what_a_lift_may_lead_to_is_undecided(hall, aimscope):
+    tracing(hall)
+    platform = hall.project.mesh("SM_Platform", [box((-100, -100, 0), (100, 100, 20))])
+    blueprint, graph, event = hall.usable_prop("BP_Lift", mesh=platform)
+    lift(graph, event, 580.0)
+    hall.place(blueprint, "Lift", (600, 0, 0))
+    hall.level.mesh("Landing", platform, (1000, 0, 580), None, (3, 1, 1))
+    hall.place(hall.usable_prop("BP_Prize")[0], "Prize", (1100, 0, 700))
+    hall.project.save()
+    findings = json.loads(aimscope("audit", hall.level.file, "--json")[1])
+    assert [(finding["code"], "Lift" in finding["message"]) for finding in findings] == [("undecided", True)], findings

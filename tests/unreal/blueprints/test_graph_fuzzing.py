@@ -19,7 +19,7 @@ from aimscope.files.diagnostics import InputError
 from aimscope.game.explain.use import use_json
 from aimscope.unreal.blueprints import arithmetic, functions, macros, nodes
 from aimscope.unreal.package.package import Package
-from blueprint_props import drawer, swinging_door, trace_from_the_camera
+from blueprint_props import Hall, drawer, swinging_door, trace_from_the_camera
 from builders import ROOT
 from mutating import damaged_binary
 from wirings import UNKNOWNS, WIRINGS
@@ -127,7 +127,8 @@ def rewire(package, chance):
 
 
 @pytest.mark.parametrize("kind", ["bytes", "wires"])
-def test_a_damaged_graph_gives_a_use_or_a_gap(hall, kind):
+def test_a_damaged_graph_gives_a_use_or_a_gap(project, kind):
+    hall = Hall(project, partitioned=True)
     packages = furnished(hall)
     chance, trials = random.Random(f"{SEED} {kind}"), Trials(hall.level.file)
     for _ in range(0, INPUTS, batch := 8):

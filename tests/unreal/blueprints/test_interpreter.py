@@ -132,3 +132,16 @@ def test_a_graph_that_never_ends_or_is_damaged_is_a_gap(hall, wire):
     entry = opened(hall.level)["Prop"]
     assert (gap_codes(entry), entry["use"]["moves"], entry["interactable"]) == (["blueprint-graph"], [], True)
     assert entry["use"]["unknown"].startswith("its graph ")
+
+
+def test_a_use_that_moves_other_parts_in_other_cases_says_so(hall):
+    blueprint, graph, event = hall.usable_prop()
+    blueprint.component("Lower", "StaticMeshComponent", "Root", StaticMesh=hall.project.cube)
+    is_the_upper = event >> graph.branch(
+        graph.math("EqualEqual_ObjectObject", BOOL, A=event["Hit"], B=graph.get("Leaf"))
+    )
+    is_the_upper >> graph.move("Leaf", offset(x=-40.0))
+    is_the_upper.exit("else") >> graph.move("Lower", offset(x=-40.0))
+    use = hall.use_of(blueprint)
+    assert (slides(use), use["conditions"]) == ({"Leaf": [-40, 0, 0]}, ["Hit == Leaf"])
+    assert use["unknown"] == "in other cases it moves Lower"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from aimscope.api import open_scene
 from aimscope.editing.opening import load_scene, open_project
 from aimscope.game.explain.use import use_json
 from aimscope.unreal.blueprints.classes import Library
@@ -13,7 +14,7 @@ from aimscope.unreal.blueprints.surroundings import MapActors, Surroundings
 from aimscope.unreal.blueprints.trials import Outcome, try_use
 from aimscope.unreal.package.package import Package
 from aimscope.unreal.project.lone_asset import _placed
-from builders import ROOT
+from builders import ROOT, scenery, target
 
 SAMPLES = ROOT.parent / "shared" / "samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
@@ -114,3 +115,26 @@ def outcome_of(project, file):
         return Outcome()
     surroundings = Surroundings(MapActors([actor]), actor)
     return try_use(Library(project.store), surroundings, (), is_usable=True, is_placed=False)
+
+
+def test_a_route_passes_the_automatic_door_of_the_template(write_scene):
+    level = file_of("template", "Lvl_Combat", ".umap")
+    crates = {
+        actor.id: None for actor in load_scene(level).actors if "DamageableBox" in actor.id
+    }  # They lie behind it.
+    prize = target("Prize", [-500, 1750, 330])
+    reach = open_scene(
+        write_scene({"level": str(level), "detect": True, "overrides": crates, "actors": [prize]})
+    ).reach("Prize")
+    assert reach["needs"] == ["open:BP_DoorFrame/NODE_AddStaticMeshComponent-5"]
+
+
+def test_a_route_passes_the_sliding_door_if_the_pawn_fits(write_scene):
+    # Its frame stands free, and is narrower than the game's own pawn. So a closet is built behind it.
+    boxes = [([-57, -400, 100], [5, 150, 90]), ([43, -400, 100], [5, 150, 90]), ([-7, -550, 100], [55, 5, 90])]
+    boxes += [([-7, -400, 140], [55, 150, 5])]
+    closet = [scenery(f"Wall{index}", middle, {"box": size}) for index, (middle, size) in enumerate(boxes)]
+    level = file_of("slider", "NewMap", ".umap")
+    keys = {"player": {"radius": 25}, "actors": [*closet, target("Prize", [-7, -520, 60])]}
+    reach = open_scene(write_scene({"level": str(level), "detect": True, **keys})).reach("Prize")
+    assert reach["needs"] == ["open:BP_LockedDoor/DoorMesh"]

@@ -34,6 +34,9 @@ class FlickerBar(QWidget):
         self.job.busy_changed.connect(lambda is_busy: self.find_button.setText("Cancel" if is_busy else _FIND))
         self.find_button.clicked.connect(self._find_or_cancel)
         session.scene_shown.connect(self.job.cancel)
+        session.settings_changed.connect(
+            lambda: self.find_button.setVisible(session.state.settings.applies(HYSTERESIS))
+        )
 
     def refresh(self) -> None:
         """Shows how often the focus flickers in each lane, and enables the search if it does as flown."""

@@ -210,7 +210,7 @@ def hysteresis_sentence(trace: Trace, world: World) -> str:
     limit = trace.keep_limit
     incumbent = trace.candidate(trace.incumbent)
     if trace.settings.is_trace:
-        return "The picker trace has none."
+        return "The picker trace has no hysteresis."
     if trace.incumbent is None:
         return "Nothing had the focus before, so there was nothing to keep."
     held = name_of_actor(trace.incumbent, trace, world)

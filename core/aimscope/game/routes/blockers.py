@@ -13,7 +13,14 @@ from aimscope.game.routes.routes import GAVE_UP, Routes
 from aimscope.game.routes.sizes import Sizes
 from aimscope.game.routes.targets import Target, box_of
 from aimscope.game.routes.trials import Trial, Trials
-from aimscope.game.routes.uncertain import if_they_give_way, is_of_the_project, is_uncertain, listed, why_uncertain
+from aimscope.game.routes.uncertain import (
+    if_they_give_way,
+    is_of_the_project,
+    is_uncertain,
+    listed,
+    may_be_a_lift,
+    why_uncertain,
+)
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import Floats, as_vec3
 from aimscope.scene.actors import Name
@@ -22,6 +29,7 @@ from aimscope.scene.world.flags import BLOCKS_PAWN
 _AROUND_FOR_A_WALL_CM = 800.0
 _AROUND_FOR_A_DOOR_CM = 2500.0
 """A guess explores this far around the way from the reached floor to the target."""
+_LIFT_SLACK_CM = 100.0
 _AROUND_A_BARRIER_CM = 100.0
 _MOST_PLACES_LOOKED_FROM = 400
 _SHORT_OF_THE_TARGET_CM = 1.0
@@ -205,6 +213,25 @@ class Blockers:
         words = f"{barrier.reason.words}, but {why_uncertain([self._world.actor(carrier)])}"
         return Obstruction(words, carrier, None, f"If {carrier} moves, it may be got", Name(carrier))
 
+    def _doubt_of_a_lift(self, target: Target, way: Way) -> Obstruction | None:
+        """Returns the doubt about a target beyond a ledge or a gap, if a lift near it stops at that height; or None."""
+        nearby = map(self._world.actor, self._uncertain_within(target, _AROUND_FOR_A_DOOR_CM))
+        lifts = {actor.id for actor in nearby if may_be_a_lift(actor)}
+        if not lifts:
+            return None
+        place = self._clear_places(target, way)[0]
+        reason = self._barriers.around(place).reason
+        doors = self._routes.doors
+        for index, door in enumerate(doors.all):
+            lift = door.primitive_ref.actor
+            if lift in lifts and reason.is_in_the_floor:
+                with doors.moved([index]) as world:
+                    low, high = box_of(world, doors.slots[index])
+                if low[2] - _LIFT_SLACK_CM <= place["feet"][2] <= high[2] + _LIFT_SLACK_CM:
+                    words = f"{reason.words}, but {lift} moves to that height"
+                    return Obstruction(words, lift, None, f"If the player rides on {lift}, it may be got", Name(lift))
+        return None
+
     def _doubt_of_the_ground(self, target: Target, way: Way | None) -> Obstruction | None:
         """Returns the doubt about a scene that has no floor under any start, if its own classes may build one."""
         pickable = self._routes.aimer.settings.pickable_flags
@@ -231,7 +258,9 @@ class Blockers:
             return self._doubt_after(trial)
         if not len(self._routes.graph.starts):
             return self._doubt_of_the_ground(target, way)
-        return self._doubt_of_its_floor(target, way) if way and self._routes.are_all_known else None
+        if way is None or not self._routes.are_all_known:
+            return None
+        return self._doubt_of_its_floor(target, way) or self._doubt_of_a_lift(target, way)
 
     # What stays
 

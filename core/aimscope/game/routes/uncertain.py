@@ -1,13 +1,18 @@
 """The actors that are not known to stay where the level has them, and the words for that."""
 
+import math
 import re
 from collections.abc import Sequence
+
+import numpy as np
 
 from aimscope.scene.actors import Actor
 from aimscope.scene.engine_classes import is_the_engines
 
 _LIKE_A_DOOR = re.compile("door|gate|hatch|shutter|drawer", re.IGNORECASE)
 _MOST_NAMED = 4
+_SHORTEST_RIDE_CM = 100.0
+_NARROWEST_LIFT_CM = 80.0
 
 
 def is_of_the_project(actor: Actor) -> bool:
@@ -19,10 +24,29 @@ def is_of_the_project(actor: Actor) -> bool:
     return path.endswith("_C") or not is_the_engines(path)
 
 
+def may_be_a_lift(actor: Actor) -> bool:
+    """Tells whether a Blueprint slides something far that is broad enough to stand on. No route rides on it."""
+    for capability in actor.capabilities:
+        if capability.type.name != "Move" or math.hypot(*capability.properties["Slide"]) < _SHORTEST_RIDE_CM:
+            continue
+        carried = {capability.target}
+        for index, primitive in enumerate(actor.primitives):
+            if index in carried or primitive.parent in carried:
+                carried.add(index)
+                size = np.abs(
+                    np.multiply(primitive.geometry.bounds.extent, primitive.transform.scale) * actor.local.scale
+                )
+                is_a_floor = primitive.geometry.profile.blocks_pawn and size[2] <= min(size[:2])
+                if is_a_floor and 2 * min(size[:2]) >= _NARROWEST_LIFT_CM:
+                    return True
+    return False
+
+
 def _is_described(actor: Actor) -> bool:
     """Tells whether a definition or a capability says how an actor moves. The bare mark `interactable` does not.
 
     Nor does a Use, unless the actor has a mover, nothing of the use is unknown, and something known sets it off.
+    Where a lift takes the player is never known.
     """
     types = [capability.type for capability in actor.capabilities]
     use = actor.capability("Use")
@@ -30,7 +54,7 @@ def _is_described(actor: Actor) -> bool:
         return False
     if actor.definition is not None or any(kind.interactable and kind.is_the_games for kind in types):
         return True
-    return actor.capability("Move") is not None and actor.used_by is not None
+    return actor.capability("Move") is not None and actor.used_by is not None and not may_be_a_lift(actor)
 
 
 def is_uncertain(actor: Actor) -> bool:

@@ -67,6 +67,11 @@ class _Run(NamedTuple):
         """Tells whether anything really moved or left."""
         return any(effect.is_more_than_a_rattle for effect in self.effects.values())
 
+    @property
+    def moved(self) -> set[str]:
+        """Returns the names of the actor's own components that moved."""
+        return {move.component or "the actor" for move in self.effects.get("", Effect()).moves}
+
     def is_like(self, other: "_Run") -> bool:
         """Tells whether two runs leave the same things in the same places."""
         if self.effects.keys() != other.effects.keys():
@@ -173,23 +178,38 @@ class _Trials:
                         heapq.heappush(waiting, (cost + _COST_OF_TURNING[fork.is_known], next(order), more))
         return runs
 
-    def conditions_of(self, entry: Entry, run: _Run) -> tuple[str, ...]:
-        """Returns the words for each fork that a run's result rests on: one that was turned, or that is not known."""
+    def _other_ways(self, entry: Entry, run: _Run, fork: Fork) -> list[_Run] | None:
+        """Returns the runs that go each other way at one fork of a run, or None if there are no steps left for them."""
+        others = []
+        for way in range(len(fork.conditions)):
+            if self.is_spent:
+                return None
+            if way != fork.way:
+                others.append(self.run(entry, {**run.turns, fork.node: way}))
+        return others
+
+    def outcome_of(self, entry: Entry, run: _Run) -> Outcome:
+        """Returns the outcome of a run that has a result, with the forks that it rests on as its conditions.
+
+        Those are the turned ones, and the unknown ones that make a difference. If another way at one of those moves
+        other parts, as with the drawers of a dresser, the outcome says that it is not all.
+        """
         conditions = []
+        moved_otherwise: set[str] = set()
         for fork in run.forks:
-            if not 0 <= fork.way < len(fork.conditions):
+            is_turned = fork.node in run.turns
+            if not 0 <= fork.way < len(fork.conditions) or (fork.is_known and not is_turned):
                 continue
-            matters = fork.node in run.turns
-            if not (matters or fork.is_known):
-                other_ways = (way for way in range(len(fork.conditions)) if way != fork.way)
-                others = (
-                    self.is_spent or not self.run(entry, {**run.turns, fork.node: way}).is_like(run)
-                    for way in other_ways
-                )
-                matters = any(others)
-            if matters:
+            others = [] if fork.is_known else self._other_ways(entry, run, fork)
+            if is_turned or others is None or not all(map(run.is_like, others)):
                 conditions.append(fork.conditions[fork.way])
-        return tuple(dict.fromkeys(conditions))
+            for other in others or ():
+                if other.has_a_result:
+                    moved_otherwise |= other.moved - run.moved
+        outcome = _outcome_of(entry, run)._replace(conditions=tuple(dict.fromkeys(conditions)))
+        return (
+            outcome._replace(unknown=f"in other cases it moves {min(moved_otherwise)}") if moved_otherwise else outcome
+        )
 
 
 def _triggers_of(overlaps: list[Entry]) -> tuple[str, ...]:
@@ -198,10 +218,10 @@ def _triggers_of(overlaps: list[Entry]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(components)) if all(components) else ()
 
 
-def _outcome_of(entry: Entry, run: _Run, conditions: tuple[str, ...] = ()) -> Outcome:
+def _outcome_of(entry: Entry, run: _Run) -> Outcome:
     unknown = "" if run.has_a_result or not run.doubts else run.doubts[0]
     triggers = _triggers_of([entry]) if entry.rank is Rank.OVERLAP and run.has_a_result else None
-    return Outcome(entry.rank, entry.node.name, tuple(run.effects.items()), conditions, unknown, triggers)
+    return Outcome(entry.rank, entry.node.name, tuple(run.effects.items()), (), unknown, triggers)
 
 
 def _best_outcome(trials: _Trials, *, is_usable: bool) -> Outcome:
@@ -220,7 +240,7 @@ def _best_outcome(trials: _Trials, *, is_usable: bool) -> Outcome:
         else:
             continue
         if runs[-1].has_a_result:
-            return _outcome_of(entry, runs[-1], trials.conditions_of(entry, runs[-1]))
+            return trials.outcome_of(entry, runs[-1])
         telling = next((run for run in runs if run.effects), None) or next((run for run in runs if run.doubts), runs[0])
         if fallback is None or (telling.effects and not fallback.effects):
             fallback = _outcome_of(entry, telling)

@@ -1,6 +1,7 @@
 """Turns a decision into an overlay."""
 
 import math
+from dataclasses import replace
 
 from aimscope.game.explain.overlay import marks
 from aimscope.game.explain.overlay.marks import Ball, Label, Layers, Line, Outline, Overlay, Ring, Sphere, Stroke, faded
@@ -80,7 +81,11 @@ class _TraceDrawer:
     def add_layers(self, layers: Layers) -> None:
         """Adds the marks of each layer that is switched on."""
         trace = self._trace
-        if layers.draw >= 1:
+        if trace.settings.is_trace:
+            layers = replace(layers, short_circuit=False, cone=False, band=False)
+            if layers.draw >= 1:
+                self._add_sweep()
+        elif layers.draw >= 1:
             self._add_sphere(trace.settings.radius_cm, Stroke(marks.CYAN), "Reach")
             if trace.pick is None:
                 _add_ray(self._overlay, self._eye, trace.view.ahead(trace.settings.radius_cm), MISS_STROKE)
@@ -95,6 +100,23 @@ class _TraceDrawer:
             self._add_candidate(candidate, layers)
             if layers.blockers and candidate.blocker:
                 self._add_blocker(candidate, candidate.blocker)
+
+    def _add_sweep(self) -> None:
+        """Adds the picker `trace`: its line as far as it goes, and its sphere at the place where it picks or ends."""
+        trace = self._trace
+        length = trace.settings.tunable("TraceLength")
+        end = trace.view.ahead(length)
+        reach = trace.pick.score.hit_distance_cm if trace.pick else None
+        if reach is None:
+            _add_ray(self._overlay, self._eye, end, MISS_STROKE)
+        else:
+            self._overlay.lines.append(Line(trace.view.ahead(reach), end, Stroke(marks.CYAN, dash=4.0, gap=4.0)))
+        if radius := trace.settings.tunable("TraceRadius"):
+            self._overlay.spheres.append(
+                Sphere(trace.view.ahead(length if reach is None else reach), radius, marks.CYAN)
+            )
+        if self._observer and math.dist(self._observer.location, self._eye) >= 1:
+            self._overlay.late_labels.append(Label(end, f"Trace: {length:g} cm", marks.CYAN))
 
     def _add_sphere(self, radius: float, stroke: Stroke, title: str) -> None:
         """Adds a sphere around the eye. An observer also gets the lines of a globe on it, and its radius."""
@@ -194,7 +216,7 @@ class _TraceDrawer:
         if not candidate.passed:
             return f"{name}: {rejection(candidate, trace, self._world)}"
         rank = trace.candidates.index(candidate) + 1
-        text = f"{name}: {ordinal(rank)}, {bucket_name(candidate.score.hit_kind)}"
+        text = f"{name}: {ordinal(rank)}, {bucket_name(candidate.score.hit_kind, trace)}"
         if candidate is trace.pick and candidate is not trace.winner:
             text += ", keeps the focus"
         return text
