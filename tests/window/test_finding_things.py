@@ -108,3 +108,10 @@ def test_a_map_offers_the_scenes_that_were_saved_over_it(launch, project, tmp_pa
     app.until(app.panels.banner.offer.isVisible)
     app.click(app.panels.banner.offer)
     app.until(lambda: app.session.loaded.path.name == "other.scene.json")
+
+
+def test_an_actor_with_no_shape_is_framed_by_its_pivot(launch, write_scene):
+    app = launch(write_scene(scene({"id": "Light", "location": [3000, 900, 200]})))
+    search(app, "light")
+    app.key(Key.Key_Return)
+    assert (app.pixel_of(app.observer, (3000, 900, 200)) - app.observer.rect().center()).manhattanLength() < 4

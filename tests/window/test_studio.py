@@ -4,14 +4,14 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMenu
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QTreeWidgetItem
 
 from aimscope.geometry.transforms import ZERO
 from aimscope_app.model.folders import folder_warnings
-from aimscope_app.panels.text_colors import TextColor, is_dark
+from aimscope_app.panels.text_colors import TextColor, is_dark, set_text_color
 from aimscope_app.render.renderer import Renderer
 from aimscope_app.viewport.bindings import key_of
 from aimscope_app.window.excepthook import ExceptHook
@@ -151,3 +151,13 @@ def test_a_settings_folder_that_cannot_be_made_is_named(tmp_path):
     blocked = tmp_path / "file" / "aimscope.ini"
     assert [text for text in folder_warnings(tmp_path / "aimscope.ini") if str(tmp_path) in text] == []
     assert folder_warnings(blocked)[0].startswith(f"{blocked} cannot be written")
+
+
+def test_a_change_of_theme_is_not_taken_for_a_change_to_a_row(app):
+    tree, changed = app.panels.level.tree, []
+    with QSignalBlocker(tree):
+        set_text_color(row := QTreeWidgetItem(tree, ["A reason"]), 0, TextColor.QUIET)
+    tree.itemChanged.connect(lambda item: changed.append(item))
+    app.menu("theme.light")
+    assert (row.foreground(0).color(), changed) == (TextColor.QUIET.color, [])
+    app.menu("theme.dark")

@@ -51,7 +51,7 @@ def capability_names(actor: Actor, primitive_index: int | None = None) -> str:
 def remark_on(actor: Actor) -> str:
     """Returns what stands beside an actor's id: its capabilities and what it is attached to, or else its class."""
     remarks = []
-    if capabilities := capability_names(actor):
+    if actor.interactable and (capabilities := capability_names(actor)):
         remarks.append(capabilities)
     if actor.attach_to:
         remarks.append(f"on {actor.attach_to.actor}")

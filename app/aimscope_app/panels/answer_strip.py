@@ -22,8 +22,6 @@ class AnswerStrip(QWidget):
         super().__init__()
         self._session = session
         self.sentence = label(role="sentence", wrap=True)
-        # Room for two lines, so that the buttons below do not jump as the sentence changes in flight.
-        self.sentence.setMinimumHeight(_SENTENCE_HEIGHT)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hysteresis = label(role="quiet", wrap=True)
         self.caveats = label(role="caveat", wrap=True)
@@ -36,6 +34,10 @@ class AnswerStrip(QWidget):
         # The room is better used for why the selection has the focus or lacks it.
         session.display.selection_changed.connect(lambda: self.hysteresis.setHidden(bool(session.display.selection)))
         session.decision_changed.connect(self._show_decision)
+
+    def reserve_two_lines(self, is_reserved: bool) -> None:
+        """Keeps room for a sentence of two lines, so that the buttons below do not jump as it changes in flight."""
+        self.sentence.setMinimumHeight(_SENTENCE_HEIGHT if is_reserved else 0)
 
     def _show_decision(self) -> None:
         """Writes the sentence, the line on hysteresis and the caveats of the last decision."""

@@ -85,7 +85,7 @@ class Outliner(QWidget):
     def _show_scene(self) -> None:
         self.model.fold_all()
         self.search.clear()
-        self._refill()
+        self._search()
 
     def _search(self) -> None:
         self._refill()

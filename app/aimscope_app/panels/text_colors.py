@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QTreeWidgetItemIterator
 
@@ -47,9 +47,10 @@ def set_text_color(item: QTreeWidgetItem, column: int, text_color: TextColor | N
 
 def renew_text_colors(tree: QTreeWidget) -> None:
     """Gives each cell that `set_text_color` has coloured its shade for the theme now on show."""
-    items = QTreeWidgetItemIterator(tree)
-    while item := items.value():
-        for column in range(item.columnCount()):
-            if name := item.data(column, _TEXT_COLOR_ROLE):
-                set_text_color(item, column, TextColor[name])
-        items += 1
+    with QSignalBlocker(tree):  # A list with ticks would take `itemChanged` for a click.
+        items = QTreeWidgetItemIterator(tree)
+        while item := items.value():
+            for column in range(item.columnCount()):
+                if name := item.data(column, _TEXT_COLOR_ROLE):
+                    set_text_color(item, column, TextColor[name])
+            items += 1

@@ -25,6 +25,7 @@ from aimscope_app.viewport.view import View
 
 MODES = ("Player", "Observer", "Both", "Plan")
 _SMALLEST_FRAMED_RADIUS_CM = 25.0
+_RADIUS_AROUND_A_PIVOT_CM = 150.0
 _FRAMING_MARGIN = 1.2
 _TOP_RADIUS_PER_REACH = 1.5
 _LARGEST_TOP_RADIUS_CM = 700.0
@@ -121,8 +122,9 @@ class Views(QSplitter):
         """Returns the centre and the radius of a sphere around the selection, or None if there is none."""
         world = self._session.world
         primitives = self._session.display.selected_primitives(world)
-        if not primitives:
-            return None
+        if not primitives:  # A light, for one, has only its pivot.
+            selection = self._session.display.selection
+            return (world.pivot(selection.actor), _RADIUS_AROUND_A_PIVOT_CM) if selection else None
         low, high = world.box_around(primitives)
         return as_vec3((low + high) / 2), max(float(np.linalg.norm(high - low)) / 2, _SMALLEST_FRAMED_RADIUS_CM)
 

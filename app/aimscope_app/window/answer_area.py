@@ -20,6 +20,7 @@ class AnswerArea(QWidget):
 
     def __init__(self, panels: PanelSet) -> None:
         super().__init__()
+        self._answer = panels.answer
         self._pictures: tuple[QWidget, ...] = (panels.ladder, panels.gauge)
         self.text = ScrollingPanel()
         self.text.column.setContentsMargins(0, 0, 0, 0)
@@ -39,6 +40,7 @@ class AnswerArea(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Stacks the pictures if the area is tall, else puts them side by side, and hides those with no room."""
+        self._answer.reserve_two_lines(self.height() >= _LEAST_STACKED_HEIGHT)
         room = self.width() - _NARROWEST_TEXT
         if self.height() >= _LEAST_STACKED_HEIGHT:
             self._stack.setDirection(QBoxLayout.Direction.TopToBottom)

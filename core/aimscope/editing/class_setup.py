@@ -33,7 +33,7 @@ from aimscope.scene.level import project_file_in
 from aimscope.scene.model import Scene
 from aimscope.scene.world.world import World
 
-_MOVERS = ("hinged", "sliding")
+_MOVERS = ("hinged", "sliding", "move")
 _DIRECTION_DECIMALS = 4
 _ANGLES = range(-175, 180, 5)
 _SLIDES_CM = range(-200, 201)
@@ -127,7 +127,8 @@ def what_is_replaced(actor: Actor, setup: Setup) -> str:
     lost = [
         f"{capability.type.name} on {capability.scope}"
         for capability in actor.capabilities
-        if capability.type.interactable and capability.source < CapabilitySource.CLASS_RULE
+        if capability.source is CapabilitySource.INFERRED
+        or (capability.type.interactable and capability.source < CapabilitySource.CLASS_RULE)
     ]
     return f"As a {setup.kind.noun}, it no longer has what was read from its files: {', '.join(lost)}." if lost else ""
 
@@ -156,7 +157,7 @@ def _without_what_it_replaces(listed: list[Json], setup: Setup) -> list[Json]:
             others = [name for name in scope if str(name).strip().casefold() not in replaced]
             if others:
                 kept.append(with_value(capability, ("scope",), others))
-        elif kind not in (*_MOVERS, "pickup", "custom"):
+        elif kind not in (*_MOVERS, "pickup", "custom", "use"):
             kept.append(capability)
     return kept
 

@@ -49,8 +49,8 @@ _PAWN_LABELS = {
     "crouchedHalfHeight": "Crouched half height",
     "jumpHeight": "Jump height",
     "jumpLength": "Jump length",
-    "stepHeight": "Max step height",
-    "walkableSlope": "Walkable floor angle",
+    "stepHeight": "Step height",
+    "walkableSlope": "Walkable angle",
 }
 
 
