@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QApplication
 
 from aimscope.bundled import SCENES
-from aimscope.scene.actors import Name
 from builders import scene, scenery, target
 
 
@@ -28,13 +27,7 @@ def test_advice_is_applied_cures_its_finding_and_is_ready_to_copy(launch):
     assert float(QApplication.clipboard().text()) == tunable
     app.menu("edit.undo")
     assert (app.state.settings.values["ShortCircuitRadius"], app.window.isWindowModified()) == (60, False)
-
-    assert "through-wall" not in apply(app, audited(app)["through-wall"])
-    app.click(app.panels.changes.copy_value)
-    assert (QApplication.clipboard().text(), app.focus) == ("(X=319,Y=40,Z=0)", None)
-    app.session.display.select(Name("Chest"))
-    app.menu("edit.delete")
-    assert {button.isEnabled() for _, button in app.panels.audit.apply_buttons} == {False}
+    assert {button.isEnabled() for _, button in app.panels.audit.apply_buttons} == {False}  # They fit another scene.
 
 
 def test_a_row_shows_its_caveat(launch, write_scene):

@@ -52,7 +52,7 @@ def test_every_combination_of_panels_leaves_the_views_their_size_under_a_window_
 @given(
     window=st.sampled_from([QSize(1600, 900), QSize(1600, 830), QSize(1366, 768), QSize(1366, 690), QSize(2560, 1400)]),
     layout=st.builds(Layout, st.booleans(), st.booleans(), st.booleans(), *[st.integers(-100, 3000)] * 3),
-    needs=st.builds(Needs, st.integers(0, 74), st.just(28), st.integers(0, 2000), st.booleans(), st.booleans()),
+    needs=st.builds(Needs, st.integers(0, 74), st.just(28), st.integers(0, 2000), st.booleans()),
 )
 def test_no_dragged_size_takes_the_views_room_or_makes_two_parts_overlap(window, layout, needs):
     area = QSize(window.width(), window.height() - 88)
