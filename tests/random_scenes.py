@@ -58,6 +58,15 @@ def random_settings(chance):
     }
 
 
+def random_trace(chance):
+    return {
+        "picker": "trace",
+        "TraceLength": chance.choice([200, 90, 400]),
+        "TraceRadius": chance.choice([0, 0, 4, 25]),
+        "TraceChannel": chance.choice(["Visibility", "Visibility", "Camera", "WorldStatic,PhysicsBody"]),
+    }
+
+
 def random_scene(chance):
     return {"actors": [random_actor(chance, f"A{number}") for number in range(chance.randint(2, 9))]}
 

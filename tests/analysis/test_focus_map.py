@@ -15,8 +15,8 @@ from aimscope.game.gameplay.decision import decide
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.geometry.transforms import Pose, axes, look_at
 from aimscope.scene.settings import Settings
-from builders import read, scene, target
-from random_scenes import random_scene, random_settings, random_view
+from builders import capability, read, scene, target
+from random_scenes import random_scene, random_settings, random_trace, random_view
 
 
 def view_along(view, fov, size, x, y):
@@ -34,7 +34,7 @@ def compare_cells(simulation, view, settings, size, cells, seen):
         decision, cell = decide(simulation.resolver, along, settings), written["cells"][y][x]
         assert (written["targets"][cell] if cell >= 0 else None) == (decision.focus and str(decision.focus.part))
         if pick := decision.trace.pick:
-            assert ["None", "Bounds", "Collision"][made.hits[y, x]] == pick.score.hit_kind
+            assert pick.score.hit_kind in (["None", "Bounds", "Collision"][made.hits[y, x]], "Touch")
         seen[pick and (pick.score.hit_kind if decision.focus else "swallowed")] += 1
 
 
@@ -47,6 +47,18 @@ def test_every_cell_equals_a_single_resolve_along_it():
         view, settings = random_view(chance, document), Settings().changed(random_settings(chance))
         compare_cells(Simulation(read(document)), view, settings, size, np.ndindex(size), seen)
     assert min(seen[kind] for kind in ("Collision", "Bounds", "None", "swallowed", None)) > 20
+
+
+def test_so_does_every_cell_under_the_picker_trace_and_among_triggers():
+    seen = Counter()
+    for seed in range(60):
+        chance = random.Random(seed)
+        document = random_scene(chance)
+        if seed % 3 == 0:
+            document["actors"][0]["capabilities"] = [capability("Use", "actor", By="touch")]
+        view, settings = random_view(chance, document), Settings().changed(random_trace(chance))
+        compare_cells(Simulation(read(document)), view, settings, (13, 9), np.ndindex(13, 9), seen)
+    assert min(seen[kind] for kind in ("Collision", "Touch", None)) > 20
 
 
 @pytest.mark.parametrize("name", ["apartment", "dresser", "backpack", "cigarette", "faults"])

@@ -14,7 +14,15 @@ from aimscope.geometry.transforms import Transform
 from aimscope.scene.settings import Settings
 from builders import capability, read
 from oracle import Oracle
-from random_scenes import random_actor, random_scene, random_settings, random_transform, random_view, vector
+from random_scenes import (
+    random_actor,
+    random_scene,
+    random_settings,
+    random_trace,
+    random_transform,
+    random_view,
+    vector,
+)
 
 SCENES = 60
 VIEWS = 12
@@ -72,15 +80,6 @@ def test_the_index_follows_moved_primitives(seed):
         part = simulation.world.primitive_ref(simulation.world.primitive_slots(actor["id"])[0])
         simulation.world.move(part, Transform(*map(tuple, moved.values())))
     compare_from_random_views(chance, document, simulation, Counter())
-
-
-def random_trace(chance):
-    return {
-        "picker": "trace",
-        "TraceLength": chance.choice([200, 90, 400]),
-        "TraceRadius": chance.choice([0, 0, 4, 25]),
-        "TraceChannel": chance.choice(["Visibility", "Visibility", "Camera", "WorldStatic,PhysicsBody"]),
-    }
 
 
 def test_a_trace_gives_the_focus_to_the_first_thing_that_it_meets():

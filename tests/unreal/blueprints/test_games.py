@@ -3,11 +3,12 @@
 import json
 
 from aimscope.api import open_scene
-from blueprint_props import lift, trace_from_the_camera
+from blueprint_props import Hall, lift, trace_from_the_camera
 from writer.assets import profile
 from writer.graphs import BOOL, Graph
 from writer.package import vector
-from writer.solids import box
+from writer.project import ProjectWriter
+from writer.solids import box, cube
 
 
 def tracing(hall):
@@ -112,3 +113,20 @@ def test_what_a_lift_may_lead_to_is_undecided(hall, aimscope):
     hall.project.save()
     findings = json.loads(aimscope("audit", hall.level.file, "--json")[1])
     assert [(finding["code"], "Lift" in finding["message"]) for finding in findings] == [("undecided", True)], findings
+
+
+def test_diff_finds_the_gate_that_no_longer_rises_far_enough(tmp_path, aimscope):
+    maps = []
+    for name, height in (("before", 400.0), ("after", 60.0)):
+        project = ProjectWriter(tmp_path / name)
+        project.cube = project.mesh("SM_Cube", [cube(10)])
+        hall = Hall(project)
+        tracing(hall)
+        gate, graph, event = hall.usable_prop("BP_Gate", mesh=hall.slab)
+        lift(graph, event, height)
+        hall.place(gate, "Gate", (600, 0, 0))
+        hall.place(hall.usable_prop("BP_Prize")[0], "Prize", (1200, 0, 120))
+        project.save()
+        maps.append(hall.level.file)
+    _, out, err = aimscope("diff", *maps)
+    assert ("Prize" in out, "cut-off" in out, "Gate" in out) == (True, True, True), out + err
