@@ -132,7 +132,10 @@ def install_system_packages(wanted: list[str], *, needed: bool) -> None:
 
 
 def install_python_packages(*, for_development: bool) -> None:
-    """Creates the virtual environment, installs Aimscope in it and compiles its code, unless all is up to date."""
+    """Creates the virtual environment and installs Aimscope in it, unless all is up to date.
+
+    For development it also compiles the code. Otherwise the window does that while it runs.
+    """
     stamp = ENVIRONMENT / "aimscope-installed.txt"
     state = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     target = ".[dev]" if for_development else ".[oodle]"
@@ -143,10 +146,11 @@ def install_python_packages(*, for_development: bool) -> None:
         call(sys.executable, "-m", "venv", ENVIRONMENT, setting_up=True)
     say("Installing Python packages. The first time takes a minute or two.")
     call(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target, setting_up=True)
-    say("Compiling the resolver and the audit. That takes a few minutes, once.")
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda program: call(PYTHON, "-c", program, setting_up=True), WARM_UPS))
-    call(PYTHON, "-c", LAST_WARM_UP, setting_up=True)
+    if for_development:
+        say("Compiling the resolver and the audit. That takes a few minutes, once.")
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda program: call(PYTHON, "-c", program, setting_up=True), WARM_UPS))
+        call(PYTHON, "-c", LAST_WARM_UP, setting_up=True)
     stamp.write_text(f"{state} {target}")
 
 

@@ -7,14 +7,20 @@ import shutil
 
 import pytest
 
+from aimscope import sources
 from aimscope.geometry.jit import decorators as jit
+from aimscope.geometry.jit import dispatchers, folders
+from aimscope.unreal.project import disk_cache
 
-CORE = jit._ROOT
+CORE = sources._ROOT
 MODULES = {".".join(file.relative_to(CORE).with_suffix("").parts): file for file in CORE.rglob("*.py")}
 COMPILED = sorted(
     name
     for name, file in MODULES.items()
-    if any(f"\n@{each}\n" in file.read_text("utf-8") for each in ("compiled", "inner", "inlined"))
+    if any(
+        f"\n@{each}\n" in file.read_text("utf-8")
+        for each in ("compiled", "compiled_or_interpreted", "inner", "inlined")
+    )
 )
 
 
@@ -29,25 +35,47 @@ def imported_by(module):
 
 @pytest.mark.parametrize("module", COMPILED)
 def test_the_key_covers_all_that_a_compiled_module_imports(module):
-    behind = set(jit.modules_behind(module))
+    behind = {*sources.modules_behind(module), "geometry.jit.start"}  # That one only chooses who runs a call.
     imported = {
-        name.removeprefix("aimscope.") for each in behind for name in imported_by(each) if name.startswith("aimscope.")
+        name.removeprefix("aimscope.")
+        for each in behind & set(MODULES)
+        for name in imported_by(each)
+        if name.startswith("aimscope.")
     }
     assert imported & set(MODULES) <= behind
 
 
-def test_a_changed_constant_in_another_package_gives_another_cache_folder(tmp_path, monkeypatch):
+@pytest.fixture
+def keys_after(tmp_path, monkeypatch):
+    """Edits a module in a copy of the core. Gives whether the survey's, the raycast's and a level's key have stayed."""
     copy = shutil.copytree(CORE, tmp_path / "aimscope", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(jit, "_ROOT", copy)
-    monkeypatch.setattr(jit, "_source", jit._source.__wrapped__)
+    monkeypatch.setattr(sources, "_ROOT", copy)
+    monkeypatch.setattr(sources, "CACHE", tmp_path / "cache")
+    monkeypatch.setattr(sources, "_source", sources._source.__wrapped__)
 
-    def folders():
-        return [jit._cache_folder.__wrapped__(each) for each in ("analysis.audit.survey", "geometry.raycast")]
+    def keys():
+        compiled = [folders.cache_folder.__wrapped__(each) for each in ("analysis.audit.survey", "geometry.raycast")]
+        return [*compiled, disk_cache._code_digest.__wrapped__()]
 
-    before = folders()
-    with (copy / "scene" / "world" / "flags.py").open("a") as stream:
-        stream.write("BLOCKS_PAWN = 64\n")
-    assert [old == new for old, new in zip(before, folders(), strict=True)] == [False, True]
+    def edit(file, change):
+        before = keys()
+        (copy / file).write_text(change((copy / file).read_text("utf-8")), "utf-8")
+        return [old == new for old, new in zip(before, keys(), strict=True)]
+
+    return edit
+
+
+def test_a_changed_constant_in_another_package_gives_another_key(keys_after):
+    assert keys_after("scene/world/flags.py", lambda text: text + "BLOCKS_PAWN = 64\n") == [False, True, True]
+    assert keys_after("unreal/package/tagged.py", lambda text: text + "_MORE = 1\n") == [True, True, False]
+
+
+def test_a_comment_a_docstring_and_code_that_is_not_used_change_no_key(keys_after):
+    assert (
+        keys_after("geometry/transforms.py", lambda text: "# A remark.\n" + text.replace('"""', '"""Well. ', 1))
+        == [True] * 3
+    )
+    assert keys_after("scene/json/document.py", lambda text: text + "_MORE = 1\n") == [True] * 3
 
 
 def doubled(number):
@@ -57,11 +85,11 @@ def doubled(number):
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """Calls a tiny function as a new process would. Gives the answer, and whether its code came from the cache."""
-    monkeypatch.setattr(jit, "_cache_folder", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(jit, "cache_folder", lambda _: tmp_path / "cache")
 
     def run(number=21):
         function = jit.compiled(doubled)
-        return function(number), bool(function.stats.cache_hits)
+        return function(number), bool(function.dispatcher.stats.cache_hits)
 
     return run
 
@@ -109,7 +137,7 @@ def test_shipped_code_is_taken_from_wherever_it_lies_and_is_never_written(start,
     start(21)
     shipped = tmp_path / "moved" / "cache"
     shutil.move(tmp_path / "cache", shipped)
-    monkeypatch.setattr(jit, "SHIPPED_CODE", shipped.parent)
+    monkeypatch.setattr(dispatchers, "SHIPPED_CODE", shipped.parent)
     before = sorted(shipped.rglob("*"))
     assert [start(21), start(0.25), start(0.25)] == [(42, True), (0.5, False), (0.5, True)]
     assert sorted(shipped.rglob("*")) == before

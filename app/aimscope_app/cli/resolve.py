@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,18 +44,21 @@ def run(
     """Explain one resolve: who gets the focus, and why."""
     from aimscope.game.explain.as_json import decision_json
     from aimscope.game.explain.table import decision_text
+    from aimscope.geometry.jit.start import quick_start
     from aimscope.scene.json.read_views import View
 
-    queries = arguments.open_and_warn(scene_argument)
-    scene = queries.scene
-    pose = arguments.chosen_view(scene, at, rot, stance, pawn)
-    settings = arguments.chosen_settings(scene, assignments)
-    default = View(pose, arguments.chosen_incumbent(scene, focus))
-    wanted = [default] if views is None else _read_views(views, scene, default)
-    for index, view in enumerate(wanted):
-        decision = queries.resolve(view.pose, settings, view.focus)
-        if as_json:
-            print(json.dumps(decision_json(decision)))
-        else:
-            text = decision_text(decision, queries.simulation.world)
-            print(text if views is None else f"View {index + 1}\n{text}\n")
+    # For one view of a small scene, Python is done before numba would have been imported.
+    with quick_start() if views is None else nullcontext():
+        queries = arguments.open_and_warn(scene_argument)
+        scene = queries.scene
+        pose = arguments.chosen_view(scene, at, rot, stance, pawn)
+        settings = arguments.chosen_settings(scene, assignments)
+        default = View(pose, arguments.chosen_incumbent(scene, focus))
+        wanted = [default] if views is None else _read_views(views, scene, default)
+        for index, view in enumerate(wanted):
+            decision = queries.resolve(view.pose, settings, view.focus)
+            if as_json:
+                print(json.dumps(decision_json(decision)))
+            else:
+                text = decision_text(decision, queries.simulation.world)
+                print(text if views is None else f"View {index + 1}\n{text}\n")

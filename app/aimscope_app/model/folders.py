@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from aimscope.geometry.jit.decorators import CACHE
+from aimscope.sources import CACHE
 
 
 def _can_write(folder: Path) -> bool:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from aimscope.analysis.engine_answers import engine_differences
+from aimscope.bundled import DEFAULT_SCENE
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
 from aimscope.checks.read_checks import Check, read_checks
 from aimscope.editing.loader import SceneReading
 from aimscope.editing.new_scenes import open_file
-from aimscope.editing.opening import SceneText
+from aimscope.editing.opening import SceneText, load_scene
 from aimscope.files.diagnostics import Diagnostic, InputError
 from aimscope.files.gc_pause import gc_paused
 from aimscope.files.nodes import Node
@@ -90,6 +91,12 @@ def _warm_up(simulation: Simulation, walker: Walker) -> None:
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
     closest_point(simulation.world.space, 0, ZERO, 1.0)
+
+
+def load_machine_code() -> None:
+    """Runs each compiled function that a frame may need, on a scene of its own."""
+    simulation = Simulation(load_scene(DEFAULT_SCENE))
+    _warm_up(simulation, Walker(simulation.world))
 
 
 @gc_paused()

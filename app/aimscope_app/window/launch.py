@@ -4,7 +4,6 @@ import gc
 import importlib
 import signal
 import sys
-import threading
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,8 @@ from typing import TYPE_CHECKING
 from aimscope.bundled import DEFAULT_SCENE, bundled_scenes
 from aimscope.files.diagnostics import escaped, escaped_error, input_error
 from aimscope.files.gc_pause import gc_paused
+from aimscope.geometry.jit.background import BackgroundCompiler
+from aimscope.geometry.jit.start import quick_start
 from aimscope_app.render.platform import has_display, match_opengl_to_qt
 from aimscope_app.window.crash_watch import crash_watch
 from aimscope_app.window.run_log import LOG, start_log, where_it_is
@@ -21,33 +22,24 @@ if TYPE_CHECKING:
 
 SWITCH_INTERVAL_S = 0.0002
 """Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
-_PRELOADED = ("aimscope.editing.new_scenes", "aimscope.checks.old_bugs", "aimscope.game.gameplay.simulation")
-_PRELOAD_PATIENCE_S = 1.0
-"""Enough to load compiled code. If it has to be compiled first, the window comes up meanwhile."""
+_PRELOADED = (
+    "aimscope.editing.new_scenes",
+    "aimscope.checks.old_bugs",
+    "aimscope.game.gameplay.simulation",
+    "OpenGL.GL",
+)
 _FAILURE = 2
 """The exit status, as of any other command."""
 
 
-def _load_compiled_code() -> None:
-    with suppress(Exception):  # Opening a scene meets the same fault, and reports it.
-        from aimscope.editing.new_scenes import new_scene
-        from aimscope.game.gameplay.simulation import Simulation
-
-        Simulation(new_scene(Path()).load().scene).refresh()
-
-
 def preload() -> None:
-    """Imports the slow modules that need no Qt, and loads the compiled code. It raises nothing.
+    """Imports the slow modules that need no Qt. It raises nothing.
 
     Call it before Qt is imported: once PySide is in, it reads every new module's source.
     """
     with suppress(Exception):  # Building the window meets the same fault, and reports it.
         for module in _PRELOADED:
             importlib.import_module(module)
-        loading = threading.Thread(target=_load_compiled_code, daemon=True)
-        loading.start()
-        importlib.import_module("OpenGL.GL")
-        loading.join(_PRELOAD_PATIENCE_S)
 
 
 def _stand_apart_from_python() -> None:
@@ -101,6 +93,18 @@ def launch(source: Path | str | None, *, from_a_console: bool = False, log: Path
     With no source it opens the project that was last looked at, or else the example. With `from_a_console`,
     the first scene's warnings are printed, and its error ends the program.
     """
+    compiler = BackgroundCompiler()
+    try:
+        with quick_start(compiler.is_busy):
+            return _run_the_window(source, compiler, from_a_console, log)
+    finally:
+        compiler.stop()
+
+
+def _run_the_window(
+    source: Path | str | None, compiler: BackgroundCompiler, from_a_console: bool, log: Path | None
+) -> int:
+    """Does all of `launch` but for the compiling."""
     match_opengl_to_qt()
     _stand_apart_from_python()
     gc.disable()  # The window runs it from here on.
@@ -124,8 +128,10 @@ def launch(source: Path | str | None, *, from_a_console: bool = False, log: Path
         if not is_usable(QOpenGLContext.globalShareContext()):
             return _refuse(NO_OPENGL, log)
         from aimscope_app.window.main_window import MainWindow
+        from aimscope_app.window.quick_start import QuickStart
 
         window = MainWindow(preferences)
+        QuickStart(window.model.session, compiler, window.status.show_background_note)
     except Exception as error:  # There may be no console to show it.
         return _refuse("Aimscope could not start. Install it again, or report the details below.", log, describe(error))
 

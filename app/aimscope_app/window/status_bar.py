@@ -29,6 +29,8 @@ class StatusBar(QStatusBar):
         self.news = OneLine(_HINT, "quiet")
         self._pose = label(role="quiet")
         self._pose.setContentsMargins(0, 0, 8, 0)
+        self._note = label(role="caveat")
+        self._note.hide()
         self.cancel = QToolButton()
         self.cancel.setText("Cancel")
         self._progress = QProgressBar(maximum=_PULSE_STEPS, textVisible=False)
@@ -37,7 +39,7 @@ class StatusBar(QStatusBar):
         self._pulse = QTimer(self, interval=_PULSE_MS)
         self._pulse.timeout.connect(self._step_the_pulse)
         self.addWidget(self.news, 1)
-        for widget in (self._progress, self.cancel, self._pose, console):
+        for widget in (self._note, self._progress, self.cancel, self._pose, console):
             self.addPermanentWidget(widget)
         self._progress.hide()
         self.cancel.hide()
@@ -48,6 +50,11 @@ class StatusBar(QStatusBar):
         session.state_changed.connect(self._show_news)
         session.playback.refused.connect(lambda: self.showMessage(_LOOKING_BACK, _MESSAGE_MS))
         session.picture_changed.connect(self._show_pose)
+
+    def show_background_note(self, text: str) -> None:
+        """Shows a note on work that goes on in another process, or with "" none."""
+        self._note.setText(text)
+        self._note.setVisible(bool(text))
 
     def _show_background_work(self, work: BackgroundWork[Any] | None) -> None:
         """Shows the title of the work with a bar and Cancel, or with None the hint again."""

@@ -1,4 +1,11 @@
-"""Compiles every analysis ahead of its first use, by running each once. The two halves can run side by side."""
+"""Compiles every analysis ahead of its first use, by running each once. The two halves can run side by side.
+
+As a program it compiles the half that its argument names, and ends early if its standard input closes.
+"""
+
+import os
+import sys
+import threading
 
 import numpy as np
 
@@ -17,10 +24,12 @@ from aimscope.game.pawn.walker import Walker
 from aimscope.game.routes.places import PLACE
 from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.targets import target_for
+from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import UP, ZERO
 from aimscope.scene.actors import Name
 
 _SUBJECT = Name("Dresser")
+_NICENESS = 10
 
 
 def _default_scene() -> SceneReading:
@@ -32,6 +41,8 @@ def compile_aiming() -> None:
     reading = _default_scene()
     simulation = Simulation(reading.scene)
     scene = simulation.scene
+    simulation.refresh()  # What a frame needs comes first, since a window may be waiting for it.
+    closest_point(simulation.world.space, 0, ZERO, 1.0)
     tables = AuditTables(simulation.world, scene.settings)
     map_focus(simulation.world, scene.player.pose, scene.settings, (1, 1))
     why(Question(simulation.resolver, _SUBJECT, scene.player.pose, scene.settings), reading)
@@ -49,3 +60,15 @@ def compile_walking() -> None:
     routes.way_to(target)
     routes.off_route(target)
     on_the_floor(simulation.world, _SUBJECT.actor)
+
+
+def _end_with_the_input() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    threading.Thread(target=_end_with_the_input, daemon=True).start()
+    {"aiming": compile_aiming, "walking": compile_walking}[sys.argv[1]]()

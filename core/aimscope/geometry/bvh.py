@@ -5,34 +5,25 @@ needs no stack, and a moved leaf finds its ancestors by halving. A row is (low x
 """
 
 import math
-from typing import Any
+from functools import partial
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
-from aimscope.geometry.jit.decorators import Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Table, compiled_or_interpreted, inlined, inner, instruction
 from aimscope.geometry.transforms import Floats, Ints, Vec3
 
 _CACHE_LINE = 64
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch_byte(_: Any, table: Any, offset: Any) -> Any:
-    """Asks the processor to load the cache line at a byte offset into an array."""
+@instruction
+def _prefetch_byte(table: Table, offset: int) -> None:
+    """Asks the processor to load the cache line at a byte offset into an array. Python has no way to."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        start = builder.bitcast(context.make_array(signature.args[0])(context, builder, arguments[0]).data, pointer)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        for_reading, to_keep, as_data = word(0), word(3), word(1)
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(hint, [builder.gep(start, [arguments[1]]), for_reading, to_keep, as_data])
-        return context.get_dummy_value()
 
-    return numba.void(table, numba.int64), emit
+@instruction
+def _trailing_zeros(number: int) -> int:
+    """Returns how many zeros end the bits of a number above 0."""
+    return (number & -number).bit_length() - 1
 
 
 @inlined
@@ -82,7 +73,7 @@ def _select(keys: Table, order: Table, first: int, end: int, nth: int) -> None:
             return
 
 
-@compiled
+@partial(compiled_or_interpreted, most_bytes=60_000)  # It goes over its tables many times.
 def _split_by_medians(points: Table, order: Table, keys: Table, capacity: int, group: int) -> None:
     """Reorders `order` by halving it again and again, each time at the median of the points' widest axis."""
     width = capacity
@@ -131,7 +122,7 @@ def _join_children(nodes: Table, node: int) -> None:
         nodes[node, axis + 3] = max(nodes[2 * node, axis + 3], nodes[2 * node + 1, axis + 3])
 
 
-@compiled
+@compiled_or_interpreted
 def refit_all(nodes: Table, capacity: int) -> None:
     """Recomputes the box of every inner node from the leaves, in place."""
     for node in range(capacity - 1, 0, -1):
@@ -163,7 +154,7 @@ def build_bvh(boxes: Floats, spare: int = 0) -> tuple[Floats, Ints]:
     return tree_over(boxes[order], capacity), order
 
 
-@compiled
+@compiled_or_interpreted
 def refit_above(nodes: Table, leaf: int) -> None:
     """Recomputes the boxes of a leaf's ancestors in place, after the leaf's own box has changed."""
     node = leaf >> 1
@@ -223,7 +214,7 @@ def back_up(node: int, trail: int) -> tuple[int, int]:
     """Returns the next waiting node of a ray's walk and the trail without it, or (0, 0) if none waits."""
     if trail == 0:
         return 0, 0
-    bit = int(trailing_zeros(trail))
+    bit = int(_trailing_zeros(trail))
     return (node >> (bit >> 2 << 1)) & ~3 | bit & 3, (trail & (trail - 1)) >> (bit & ~3)
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined
+from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined
 from aimscope.geometry.tables import Frames
 from aimscope.geometry.transforms import VECTOR, Vec3
 from aimscope.geometry.vectors import add, advance, apply, dot, load, store, times
@@ -22,7 +22,7 @@ def _carry(frame: Record, vector: Vec3, is_a_point: bool) -> Vec3:
     return add(turned, load(frame.location)) if is_a_point else turned
 
 
-@compiled
+@compiled_or_interpreted
 def place_boxes(
     frames: Frames, boxes: Table, bodies: Table, uses: Table, matrices: Table, spheres: Table, halves: Table
 ) -> None:

@@ -6,7 +6,7 @@ from aimscope.geometry.bvh import (
     sphere_meets_node,
 )
 from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
-from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
@@ -48,7 +48,7 @@ def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_
     return best
 
 
-@compiled
+@compiled_or_interpreted
 def closest_point(space: Space, body: int, point: Vec3, within: float) -> Vec3:
     """Returns the point of a body that is closest to `point`, or `point` itself if it is inside a solid.
 
@@ -101,7 +101,7 @@ def near_box(space: Space, mask: int, low: Vec3, high: Vec3, found: Table) -> in
     return count
 
 
-@compiled
+@compiled_or_interpreted
 def near_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
     """Lists in `found` the bodies with a flag of `mask` whose boxes touch the sphere, and returns their count.
 
@@ -122,7 +122,7 @@ def touches_sphere(space: Space, body: int, center: Vec3, radius: float) -> bool
     return distance(center, closest_point(space, body, center, radius)) <= radius
 
 
-@compiled
+@compiled_or_interpreted
 def overlap_sphere(space: Space, mask: int, center: Vec3, radius: float, found: Table) -> int:
     """Lists in `found` the bodies with a flag of `mask` whose shapes touch the sphere, and returns their count.
 

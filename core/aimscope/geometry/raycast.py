@@ -7,7 +7,7 @@ from aimscope.geometry.bvh import (
     ray_enters_node,
     start_walk,
 )
-from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined, inner
 from aimscope.geometry.rays import MISS, ray_shape
 from aimscope.geometry.tables import Space
 from aimscope.geometry.transforms import Vec3
@@ -53,13 +53,13 @@ def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, len
     return nearest
 
 
-@compiled
+@compiled_or_interpreted
 def ray_body(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     """Returns the distance at which a ray first meets one body: 0 from inside a solid, or MISS beyond `length`."""
     return ray_body_inlined(space, body, origin, direction, length)
 
 
-@compiled
+@compiled_or_interpreted
 def raycast(space: Space, mask: int, origin: Vec3, direction: Vec3, length: float) -> tuple[int, float]:
     """Returns the first body with a flag of `mask` that a ray meets within `length`, and its distance.
 

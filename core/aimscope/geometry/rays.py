@@ -4,7 +4,7 @@ import math
 
 from aimscope.geometry.bvh import back_up, box_meets_node, down_to_leaf, inverse_direction, start_walk
 from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
-from aimscope.geometry.jit.decorators import Record, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Record, compiled_or_interpreted, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import MeshTables
 from aimscope.geometry.transforms import Vec3
@@ -152,7 +152,7 @@ def _first_face(
         node, trail = back_up(node, trail)
 
 
-@compiled
+@compiled_or_interpreted
 def ray_triangles(
     tables: MeshTables, mesh: int, origin: Vec3, direction: Vec3, length: float, double_sided: bool
 ) -> float:

@@ -2,8 +2,7 @@
 
 import math
 
-from aimscope.geometry.jit.decorators import Table, inlined
-from aimscope.geometry.jit.real_calls import not_inlined
+from aimscope.geometry.jit.decorators import Table, inlined, not_inlined
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.rays import MISS
 from aimscope.geometry.tables import Space

@@ -3,7 +3,7 @@
 import math
 
 from aimscope.geometry.bvh import MARGIN, refit_above, refit_all
-from aimscope.geometry.jit.decorators import Record, Table, compiled, inner
+from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inner
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import FOUND_BY_BOUNDS, Frames, Space
 from aimscope.geometry.transforms import Vec3
@@ -162,7 +162,7 @@ def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, 
             box[axis] = nodes[1, axis]
 
 
-@compiled
+@compiled_or_interpreted
 def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool) -> None:
     """Places bodies `first` up to `end` and their shapes, and writes the box around each into its leaf of the BVH.
 
@@ -187,7 +187,7 @@ def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool
             refit_above(space.nodes, body.leaf)
 
 
-@compiled
+@compiled_or_interpreted
 def place_owners(space: Space, frames: Frames, listed: Table, refit: bool) -> None:
     """Places the `listed` owners with their bodies and shapes, as their local transforms say.
 

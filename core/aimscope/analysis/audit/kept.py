@@ -1,32 +1,28 @@
 """Results that are kept between audits, each under a digest of all that it rests on."""
 
-import hashlib
 import io
 import pickle
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from pathlib import Path
+from importlib.metadata import version
 from typing import Any
 
-import numba
 import numpy as np
 
 from aimscope.scene.actors import Actor
 from aimscope.scene.model import Scene
+from aimscope.sources import code_digest, modules_behind
 from aimscope.unreal.project.disk_cache import DiskCache
 
-_CORE = Path(__file__).parents[2]
 _MOST_BYTES = 32_000_000
 """For one level. Past that, the results that were used longest ago are dropped."""
 
 
 @cache
-def _conditions() -> tuple[bytes, str, str]:
-    """Returns what tells this audit's code from that of another version."""
-    digest = hashlib.sha256()
-    for file in sorted(_CORE.rglob("*.py")):
-        digest.update(file.read_bytes())
-    return digest.digest(), np.__version__, numba.__version__
+def _conditions() -> tuple[str, str, str]:
+    """Returns what tells this code for audits and props from that of another version."""
+    modules = modules_behind("analysis.props.run", also_within_functions=True)
+    return code_digest(modules), np.__version__, version("numba")
 
 
 def _parts_of(actor: Actor) -> Iterator[object]:

@@ -3,7 +3,7 @@
 import math
 
 from aimscope.game.pawn.terrain import Foothold
-from aimscope.geometry.jit.decorators import compiled, inlined, inner
+from aimscope.geometry.jit.decorators import compiled_or_interpreted, inlined, inner
 from aimscope.scene.pawn import Pawn
 
 GRAVITY = 980.0
@@ -21,7 +21,7 @@ def _top_of_the_arc(pawn: Pawn, is_downwards: bool) -> float:
     return pawn.jump_height - pawn.catch_height if is_downwards else pawn.jump_height
 
 
-@compiled
+@compiled_or_interpreted
 def air_speed(pawn: Pawn) -> float:
     """Returns the level speed in cm/s that keeps a jump on its arc, or the walking speed if that is more."""
     top = _top_of_the_arc(pawn, True)
@@ -30,13 +30,13 @@ def air_speed(pawn: Pawn) -> float:
     return RUNNING_SPEED_CM_S
 
 
-@compiled
+@compiled_or_interpreted
 def takeoff_speed(pawn: Pawn, hold: Foothold) -> float:
     """Returns the upward speed in cm/s that lifts the feet `jump_height` above the point that carries them."""
     return math.sqrt(2.0 * GRAVITY * max(pawn.jump_height + hold.touch[2] - hold.feet[2], 0.0))
 
 
-@compiled
+@compiled_or_interpreted
 def arc_length(pawn: Pawn, rise: float) -> float:
     """Returns the widest gap that the pawn clears if the far side is `rise` higher, or lower for a negative one.
 

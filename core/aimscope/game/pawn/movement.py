@@ -11,7 +11,7 @@ from aimscope.game.pawn.arc import GRAVITY, arc_length
 from aimscope.game.pawn.capsule import fits, sweep
 from aimscope.game.pawn.surfaces import is_on_a_low_bevel
 from aimscope.game.pawn.terrain import NO_BODY, Contact, Foothold, MovedDoors, Terrain
-from aimscope.geometry.jit.decorators import compiled, inlined, inner
+from aimscope.geometry.jit.decorators import compiled_or_interpreted, inlined, inner
 from aimscope.geometry.overlap import closest_on_body
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import UP, ZERO, Vec3
@@ -130,7 +130,7 @@ def _step_over(
     return Stride(Footing.AIRBORNE.value, Foothold(feet, hold.touch, hold.body), obstacle)
 
 
-@compiled
+@compiled_or_interpreted
 def stride(terrain: Terrain, hold: Foothold, height: float, move: Vec3, moved_doors: MovedDoors) -> Stride:
     """Walks one level `move` from `hold`, up or down a step and along walls, and returns how the stride ended.
 
@@ -190,7 +190,7 @@ def _is_beyond_the_jump(terrain: Terrain, touch: Vec3, feet: Vec3, point: Vec3) 
     return not has_slid_there and _out_from(touch, point) > arc_length(pawn, rise) + _ARC_SLACK_CM
 
 
-@compiled
+@compiled_or_interpreted
 def fly(
     terrain: Terrain, hold: Foothold, height: float, move: Vec3, climb: float, seconds: float, moved_doors: MovedDoors
 ) -> tuple[bool, Foothold, float]:
@@ -221,7 +221,7 @@ def fly(
     return False, Foothold(feet, hold.touch, hold.body), climb
 
 
-@compiled
+@compiled_or_interpreted
 def has_room_to_stand(terrain: Terrain, hold: Foothold, moved_doors: MovedDoors) -> bool:
     """Returns whether the crouched pawn can stand up where it rests.
 
@@ -239,7 +239,7 @@ def has_room_to_stand(terrain: Terrain, hold: Foothold, moved_doors: MovedDoors)
     return raycast(terrain.space, BLOCKS_PAWN, over_the_edge, UP, headroom)[0] < 0
 
 
-@compiled
+@compiled_or_interpreted
 def foothold_at(
     terrain: Terrain, feet: Vec3, height: float, lift: float, depth: float, moved_doors: MovedDoors
 ) -> tuple[bool, Foothold]:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from aimscope.game.pawn.capsule import fits
 from aimscope.game.pawn.movement import settle
 from aimscope.game.pawn.terrain import NO_DOORS, Terrain
-from aimscope.geometry.jit.decorators import compiled, inlined
+from aimscope.geometry.jit.decorators import compiled_or_interpreted, inlined
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.transforms import UP, Vec3
 from aimscope.geometry.vectors import advance, clamp, sub
@@ -58,7 +58,7 @@ def _leans_into_a_wall(terrain: Terrain, center: Vec3, half: float, offset: Vec3
     return raycast(terrain.space, BLOCKS_PAWN, on_the_axis, way, min(level, radius) - _CAMERA_SLACK_CM)[0] >= 0
 
 
-@compiled
+@compiled_or_interpreted
 def pose_fault(terrain: Terrain, eye: Vec3, forward: Vec3, crouched: bool) -> int:
     """Returns the PoseFault that keeps a player from having the camera at `eye` and looking along `forward`, or NONE.
 

@@ -3,7 +3,7 @@
 import math
 
 from aimscope.game.targeting.scores import Gate, Hit, HysteresisOutcome, Parameters
-from aimscope.geometry.jit.decorators import Table, compiled, inlined, inner
+from aimscope.geometry.jit.decorators import Table, compiled_or_interpreted, inlined, inner
 from aimscope.geometry.vectors import clamp
 
 
@@ -12,7 +12,7 @@ def _degrees_off(aim_dot: float) -> float:
     return math.degrees(math.acos(clamp(aim_dot, -1.0, 1.0)))
 
 
-@compiled
+@compiled_or_interpreted
 def keep_limit(scores: Table, index: int, parameters: Parameters) -> float:
     """Returns the worst that an incumbent may score and still keep the focus against the winner, `scores[index]`.
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from aimscope.game.targeting.scores import TOLERANCE_CM, UNTRACED, Gathered, Hit, Parameters, ResolveContext
 from aimscope.game.targeting.touch import gather_triggers
-from aimscope.geometry.jit.decorators import Record, inlined
-from aimscope.geometry.jit.real_calls import not_inlined
+from aimscope.geometry.jit.decorators import Record, inlined, not_inlined
 from aimscope.geometry.overlap import closest_on_body, closest_point, near_sphere, touches_sphere
 from aimscope.geometry.raycast import ray_body_inlined
 from aimscope.geometry.rays import MISS

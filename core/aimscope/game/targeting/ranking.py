@@ -18,8 +18,7 @@ from aimscope.game.targeting.scores import (
     Test,
 )
 from aimscope.game.targeting.touch import find_touched
-from aimscope.geometry.jit.decorators import Record, compiled, inlined, inner
-from aimscope.geometry.jit.real_calls import not_inlined
+from aimscope.geometry.jit.decorators import Record, compiled_or_interpreted, inlined, inner, not_inlined
 from aimscope.geometry.raycast import raycast, raycast_among
 from aimscope.geometry.sphere_cast import sphere_cast_among
 from aimscope.geometry.transforms import ZERO, Vec3
@@ -169,7 +168,7 @@ def winner_along(
     return winner
 
 
-@compiled
+@compiled_or_interpreted
 def resolve_in_full(
     context: ResolveContext, eye: Vec3, forward: Vec3, incumbent_actor: int, parameters: Parameters
 ) -> tuple[int, int, int, int, int, float]:

@@ -4,7 +4,7 @@ import math
 
 from aimscope.game.pawn.poses import camera_from_center
 from aimscope.game.targeting.scores import Gate, Gathered, Hit, ResolveContext
-from aimscope.geometry.jit.real_calls import not_inlined
+from aimscope.geometry.jit.decorators import not_inlined
 from aimscope.geometry.overlap import near_sphere
 from aimscope.geometry.rays import MISS
 from aimscope.geometry.sphere_cast import sphere_body

@@ -71,6 +71,14 @@ class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
         """Returns the locator for a function, without testing that its folder can be written."""
         return cls(function, file)
 
+    def get_source_stamp(self) -> int:
+        """Returns the same for any file, since the folder's name already stands for the source."""
+        return 0
+
+    def get_disambiguator(self) -> str:
+        """Returns the same for any function, so that its code holds once it has moved to another line."""
+        return "0"
+
     @classmethod
     def get_suitable_cache_subpath(cls, file: str) -> str:
         """Returns a subfolder named by numba's version alone, so that the code holds once the source has moved."""

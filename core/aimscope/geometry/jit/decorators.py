@@ -1,19 +1,16 @@
-"""The JIT compiler's decorators and cache. Compiled code cannot allocate, which spares it reference counting."""
+"""The decorators that mark code for the JIT compiler. numba is slow to import, so that waits for the first need.
 
-import hashlib
-import os
-import re
+Compiled code cannot allocate, which spares it reference counting.
+"""
+
 from collections.abc import Callable
-from functools import cache
+from functools import cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
-import platformdirs
-
-from aimscope.bundled import SHIPPED_CODE
-from aimscope.geometry.jit.cache import CompileCache
-from aimscope.geometry.jit.pipeline import LinkOnlyCompiler
+from aimscope.geometry.jit import start
+from aimscope.geometry.jit.folders import cache_folder
+from aimscope.geometry.jit.interpreter import table_bytes
 
 Record: TypeAlias = Any
 """One row of a structured array. Compiled code reads its fields as attributes."""
@@ -22,65 +19,82 @@ Table: TypeAlias = Any
 """A numpy array, as compiled code sees it."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-
-CACHE = platformdirs.user_cache_path("aimscope", appauthor=False)
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from aimscope\.([\w.]+) import", re.MULTILINE)
-
-if SHIPPED_CODE.is_dir():
-    os.environ.setdefault("NUMBA_CPU_NAME", "generic")
-    numba.config.reload_config()
+_OF_A_SMALL_SCENE = 800_000
+"""The bytes in all the tables of a scene of a few rooms."""
 
 
-@cache
-def _source(module: str) -> tuple[bytes, list[str]]:
-    """Returns the digest of one of the core's modules, and the names of the core's modules that it imports."""
-    text = _ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
-    return hashlib.sha256(text).digest(), [name.decode() for name in _IMPORT.findall(text)]
+class _Inner:
+    """A function that only compiled code calls. A call from Python is from such code that is being interpreted."""
+
+    def __init__(self, function: Callable[..., Any], **options: object) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self._options = options
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.function(*arguments)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        """Returns numba's dispatcher, which compiles the function when it is first called."""
+        from aimscope.geometry.jit.dispatchers import inner_dispatcher
+
+        return inner_dispatcher(self.function, **self._options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Returns the type that numba gives this object, so that compiled code calls it as it would the dispatcher."""
+        return self.dispatcher._numba_type_
 
 
-def modules_behind(module: str) -> list[str]:
-    """Returns a module of the core and all that it imports at any depth: whatever its compiled code can bake in."""
-    found = [module]
-    for importer in found:
-        _, imported = _source(importer)
-        found += [name for name in dict.fromkeys(imported) if name not in found]
-    return found
+class _Compiled(_Inner):
+    """A function that Python may call. After a quick start, it may be interpreted on tables below `most_bytes`."""
 
+    def __init__(self, function: Callable[..., Any], most_bytes: int = 0) -> None:
+        super().__init__(function)
+        self._most_bytes = most_bytes
+        self._is_loaded = False
 
-@cache
-def _cache_folder(module: str) -> Path:
-    """Returns the folder that holds the machine code of one module."""
-    # numba notices a change only in a function's own file, so the folder is named after all that the file imports.
-    digest = hashlib.sha256(b"".join(_source(name)[0] for name in modules_behind(module)))
-    return CACHE / "compiled" / digest.hexdigest()[:12]
+    @property
+    def _folder(self) -> Path:
+        return cache_folder(self.function.__module__.partition(".")[2])
 
+    @cached_property
+    def dispatcher(self) -> Any:
+        """Returns numba's dispatcher, which takes the machine code from the cache, or else compiles it and keeps it."""
+        from aimscope.geometry.jit.dispatchers import cached_dispatcher
 
-def _compile(function: _Function, **options: object) -> _Function:
-    """Returns numba's dispatcher for a function, which compiles it on its first call."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)(function)
-    # Or it would be compiled again for each constant that it is called with.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
-    return cast(_Function, dispatcher)
+        return cached_dispatcher(self.function, self._folder)
+
+    def __call__(self, *arguments: object) -> Any:
+        if start.is_interpreting():
+            return self.function(*arguments)
+        if start.is_quick and not self._is_loaded:
+            is_light = table_bytes(arguments) < self._most_bytes
+            if is_light and (answer := start.interpreted(self.function, arguments, self._folder)):
+                return answer[0]
+            start.wait_for_machine_code(self._folder, self.function.__name__)
+        result = self.dispatcher(*arguments)
+        self._is_loaded = True
+        return result
 
 
 def compiled(function: _Function) -> _Function:
     """Compiles a function that Python may call, and keeps its machine code in the cache."""
-    folder = _cache_folder(function.__module__.partition(".")[2])
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        dispatcher: Any = _compile(function)
-        dispatcher._cache = CompileCache(function, SHIPPED_CODE / folder.name)
-    finally:
-        numba.config.CACHE_DIR = previous
-    return cast(_Function, dispatcher)
+    return cast(_Function, _Compiled(function))
+
+
+def compiled_or_interpreted(function: _Function, most_bytes: int = _OF_A_SMALL_SCENE) -> _Function:
+    """Compiles a function as `compiled` does. After a quick start, Python itself runs it on small tables meanwhile.
+
+    It must do little work on those, and do no harm if it is run again from the beginning.
+    """
+    return cast(_Function, _Compiled(function, most_bytes))
 
 
 def inner(function: _Function) -> _Function:
     """Marks a function that only compiled code may call. It is compiled as part of each caller."""
-    return _compile(function, no_cpython_wrapper=True, pipeline_class=LinkOnlyCompiler)
+    return cast(_Function, _Inner(function))
 
 
 def inlined(function: _Function) -> _Function:
@@ -88,4 +102,29 @@ def inlined(function: _Function) -> _Function:
 
     It is for the hot path, where a real call would pass each field of each array of a Space.
     """
-    return _compile(function, no_cpython_wrapper=True, pipeline_class=LinkOnlyCompiler, forceinline=True)
+    return cast(_Function, _Inner(function, forceinline=True))
+
+
+def not_inlined(function: _Function) -> _Function:
+    """Marks a function that only compiled code may call, and that is not copied into its callers.
+
+    numba hands `inlined` down to whatever such a function is the first to call. For a large callee that multiplies
+    the code, and the time to compile it.
+    """
+    return cast(_Function, _Inner(function, forceinline=False))
+
+
+class _Instruction(_Inner):
+    """A function that compiled code does with one instruction, which `instructions.py` has under the same name."""
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Returns the type that numba gives that instruction."""
+        from aimscope.geometry.jit.instructions import instruction_type
+
+        return instruction_type(self.function.__name__)
+
+
+def instruction(function: _Function) -> _Function:
+    """Marks a function that is only what Python does in place of one of the processor's instructions."""
+    return cast(_Function, _Instruction(function))

@@ -10,13 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from aimscope.files.atomic_write import write_file
 from aimscope.files.diagnostics import InputError
+from aimscope.sources import CACHE, code_digest, modules_behind
 
 FOLDER_VARIABLE = "AIMSCOPE_LEVEL_CACHE"
-_CORE = Path(__file__).parents[2]
 _MOST_FILES = {"cache": 24, "results": 2000}
 _MOST_BYTES = {"cache": math.inf, "results": 256_000_000}
 """For the files of each kind together: what was read of levels, and what audits have worked out."""
@@ -25,17 +23,13 @@ _CHECKSUM_BYTES = 4
 
 def cache_folder() -> Path:
     """Returns the folder of the cached levels: the one that AIMSCOPE_LEVEL_CACHE names, or else the user's own."""
-    return Path(os.environ.get(FOLDER_VARIABLE) or platformdirs.user_cache_path("aimscope", appauthor=False) / "levels")
+    return Path(os.environ.get(FOLDER_VARIABLE) or CACHE / "levels")
 
 
 @cache
 def _code_digest() -> bytes:
-    """Returns a hash of all the source code that makes a cached value, or defines its class."""
-    digest = hashlib.sha256()
-    for package in ("unreal", "geometry", "scene", "files"):
-        for file in sorted((_CORE / package).rglob("*.py")):
-            digest.update(file.read_bytes())
-    return digest.digest()
+    """Returns a digest of all the code that reads a level, or defines the class of a value that is read."""
+    return code_digest(modules_behind("unreal.project.project", also_within_functions=True)).encode()
 
 
 class DiskCache:

@@ -1,0 +1,34 @@
+"""The processor's instructions that compiled code uses by name."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core.registry import cpu_target
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch_byte(_: Any, table: Any, offset: Any) -> Any:
+    """Asks the processor to load the cache line at a byte offset into an array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        start = builder.bitcast(context.make_array(signature.args[0])(context, builder, arguments[0]).data, pointer)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        for_reading, to_keep, as_data = word(0), word(3), word(1)
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(hint, [builder.gep(start, [arguments[1]]), for_reading, to_keep, as_data])
+        return context.get_dummy_value()
+
+    return numba.void(table, numba.int64), emit
+
+
+_BY_NAME = {"_prefetch_byte": _prefetch_byte, "_trailing_zeros": trailing_zeros}
+
+
+def instruction_type(name: str) -> Any:
+    """Returns numba's type for the instruction with a name."""
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(_BY_NAME[name])
