@@ -93,7 +93,7 @@ class AuditPanel(QWidget):
         self.play.setToolTip("Plays in the views what the player does to bring this about.")
         self.accept = QPushButton("Accept...")
         self.accept.setToolTip("Notes in the scene, with a reason, that this is meant. The audit then passes it.")
-        self.progress = QProgressBar(textVisible=False)
+        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
         self.progress.setFixedSize(90, 12)
         self.summary = OneLine(role="quiet")
         self._lay_out()
@@ -158,9 +158,8 @@ class AuditPanel(QWidget):
         return self._row_findings[index] if index is not None else None
 
     def _show_progress(self, share: float) -> None:
-        self.progress.setMaximum(_PROGRESS_STEPS)
         self.progress.setValue(round(share * _PROGRESS_STEPS))
-        if not self._audit_model.is_following:
+        if not (self._audit_model.is_following and self._audit_model.result):
             self.summary.setText("Walking the scene...")
 
     def _add_finding(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
@@ -223,7 +222,7 @@ class AuditPanel(QWidget):
             self.run.setText("Cancel")
         else:
             self.run.setText("Run it again" if self._audit_model.result else "Run the audit")
-        self.progress.setMaximum(0)  # The bar only moves to and fro until the audit tells its progress.
+        self.progress.setValue(0)  # Qt's own busy bar would repaint the window at every screen refresh.
         self.progress.setVisible(is_busy)
         self._show_summary()
         self._show_current()
@@ -246,7 +245,7 @@ class AuditPanel(QWidget):
     def _show_summary(self) -> None:
         """Says beside the buttons that an audit is starting, that it is out of date, or what it came to."""
         result = self._audit_model.result
-        if self._audit_model.is_following:
+        if self._audit_model.is_following and result:
             self.summary.setText("The scene has changed. Bringing the findings up to date...")
             set_role(self.summary, "caveat")
         elif self._audit_model.job.is_busy:

@@ -94,9 +94,7 @@ class ProjectPage(QWidget):
         is_busy = model.job.is_busy
         self.title.setText(model.descriptor.stem if model.descriptor else "")
         if is_busy:
-            self.status.setText(
-                "Looking over the project. The very first audit has to be compiled." * (not model.props)
-            )
+            self.status.setText("Looking over the project...")
         else:
             self.status.setText(
                 f"Looked over {_when(model.looked_at)}." if model.looked_at else "The look was cut short."

@@ -2,14 +2,17 @@
 
 import bisect
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from aimscope.files.limits import LEVEL_ACTORS
+from aimscope.files.on_demand import supplier_of
 from aimscope.files.windows_files import is_folder
+from aimscope.process_map import process_map
 from aimscope.progress import Progress, no_progress
 from aimscope.scene.gaps import Gap
 from aimscope.unreal.actors.classes import file_gap
@@ -19,11 +22,13 @@ from aimscope.unreal.package.faults import READ_FAULTS, as_package_error
 from aimscope.unreal.package.package import Package
 from aimscope.unreal.project.data_layers import DataLayer
 from aimscope.unreal.project.maps import Contents, read_actors
-from aimscope.unreal.project.mounts import EXTERNAL_ACTORS, Stamp, files_in, stamp_of
+from aimscope.unreal.project.mounts import EXTERNAL_ACTORS, Mounts, Stamp, files_in, stamp_of
 from aimscope.unreal.project.package_store import PackageStore, Sources
 
 _ORDER = attrgetter("label", "name", "file")
 _FILES_BETWEEN_REPORTS = 64
+_FEWEST_FILES_SHARED = 4000
+"""Fewer are read by the time that another process has started."""
 
 
 class ActorFile(NamedTuple):
@@ -118,6 +123,27 @@ class ExternalActors:
         self._store.is_dirty = True
         return ActorFile(stamp, sources, *contents)
 
+    def read_batch(self, batch: Sequence[tuple[str, Stamp]]) -> list[ActorFile]:
+        """Reads some files, each of which comes with its stamp."""
+        return [self._read(file, stamp) for file, stamp in batch]
+
+    def _read_all(self, unread: list[tuple[str, Stamp]], progress: Progress) -> dict[str, ActorFile]:
+        """Reads any number of files, and returns what each holds. Other processes help if they are very many."""
+        batches = [
+            unread[first : first + _FILES_BETWEEN_REPORTS] for first in range(0, len(unread), _FILES_BETWEEN_REPORTS)
+        ]
+        # Another process could not have an old revision's Blueprints written for it.
+        is_worth_sharing = len(unread) >= _FEWEST_FILES_SHARED and not supplier_of(self.folder)
+        store = self._store
+        make = partial(_batch_reader, self._package, Path(self.folder), store.mounts, store.redirects)
+        read = list(
+            chain.from_iterable(process_map(self.read_batch, make if is_worth_sharing else None, batches, progress))
+        )
+        for sources in set(map(attrgetter("sources"), read)):
+            store.are_current(sources)  # The store follows only the Blueprints that it has been asked about.
+        store.is_dirty |= bool(read)
+        return {file: known for (file, _), known in zip(unread, read, strict=True)}
+
     def _stamps_on_disk(self, progress: Progress) -> dict[str, Stamp]:
         """Returns the stamp of each `.uasset` below the folder. Raises InputError if there are too many."""
         stamps: dict[str, Stamp] = {}
@@ -139,10 +165,7 @@ class ExternalActors:
             if stamps.get(file) == known.stamp and known.sources not in stale
         }
         unread = [file for file in stamps if file not in files] if len(files) < len(stamps) else []
-        for done, file in enumerate(unread):
-            if not done % _FILES_BETWEEN_REPORTS:
-                progress(done / len(unread))
-            files[file] = self._read(file, stamps[file])
+        files |= self._read_all([(file, stamps[file]) for file in unread], progress)
         if unread or len(files) != len(self.files) or not self.actors:
             self.actors = sorted(chain.from_iterable(map(attrgetter("actors"), files.values())), key=_ORDER)
         if unread:  # In this order they come out of the cache sorted, and side by side in memory.
@@ -175,3 +198,11 @@ class ExternalActors:
         elif self._changed:
             self._read_again(self._changed)
         self._changed = set()
+
+
+def _batch_reader(
+    package: str, folder: Path, mounts: Mounts, redirects: dict[str, str]
+) -> Callable[[Sequence[tuple[str, Stamp]]], list[ActorFile]]:
+    """Returns the function with which another process reads a map's actor files."""
+    store = PackageStore(mounts, redirects)
+    return ExternalActors(package, folder, store, PlacedReader(store.class_info)).read_batch

@@ -33,7 +33,7 @@ class PackageStore:
 
     def __init__(self, mounts: Mounts, redirects: dict[str, str]) -> None:
         self.mounts = mounts
-        self._redirects = redirects
+        self.redirects = redirects
         self.results: dict[Hashable, Result] = {}
         """What the disk cache keeps."""
         self.is_dirty = False
@@ -96,11 +96,11 @@ class PackageStore:
 
     def renamed(self, path: str) -> str:
         """Returns the path of a class, an object or a package after the project's CoreRedirects have been applied."""
-        if not self._redirects:
+        if not self.redirects:
             return path
-        path = self._redirects.get(path.lower(), path)
+        path = self.redirects.get(path.lower(), path)
         package, dot, inner = path.partition(".")
-        return self._redirects.get(package.lower(), package) + dot + inner
+        return self.redirects.get(package.lower(), package) + dot + inner
 
     def package(self, package: str) -> Package:
         """Opens a package by its path, and notes it as a source of the work under way. Raises one of READ_FAULTS."""
