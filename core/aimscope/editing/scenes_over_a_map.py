@@ -25,6 +25,8 @@ def _scene_files_below(root: Path, progress: Progress) -> Iterator[Path]:
 
 def _is_over(scene: Path, level: Path) -> bool:
     """Returns whether a file is a scene whose `level` is the given map. One that cannot be read is not."""
+    if scene.suffix.casefold() in (".umap", ".uasset"):  # Recent files include maps, which are large and no text.
+        return False
     with suppress(InputError, OSError, ValueError):
         written = value_at(Source(read_text(scene, may_be_pipe=False), str(scene)).value, ("level",))
         found = find_path(scene.parent, written) if isinstance(written, str) else None
