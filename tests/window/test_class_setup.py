@@ -80,8 +80,8 @@ def test_a_drawer_follows_the_drag_and_holds_in_another_map_despite_an_earlier_t
     assert app.model.class_setup.setup.offset == pytest.approx((-30, 0, 0), abs=2)
     app.click(app.panels.setup.save_class)
     app.settle()
-    assert (movers(app, "Chest"), "classes" in app.model.editor.value) == ([("Sliding", "Chest")], False)
-    assert movers(app.open(project.root / "Content/Maps/Yard.umap"), "Chest") == [("Sliding", "Chest")]
+    assert (movers(app, "Chest"), "classes" in app.model.editor.value) == ([("Sliding", "Lid")], False)
+    assert movers(app.open(project.root / "Content/Maps/Yard.umap"), "Chest") == [("Sliding", "Lid")]
 
 
 def test_a_plain_mesh_is_set_up_only_by_itself_and_a_set_up_that_is_left_moves_nothing(launch, project):
