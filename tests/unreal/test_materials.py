@@ -198,6 +198,12 @@ def test_a_finding_says_when_its_cover_may_be_see_through(project):
     _, [(_, message)] = codes_behind_a_screen(project, Ref("/Game/Materials/Gone.Gone"))
     assert "Screen may be see-through: a material of it could not be read." in message
 
+    # The kept result of that audit does not outlive the doubt.
+    material(project, "Gone", blend="Opaque")
+    project.save()
+    [finding] = open_scene(project.root / "Content/Maps/Hall.umap").audit()
+    assert "see-through" not in finding["message"]
+
 
 @pytest.mark.parametrize(("height", "is_hidden"), [(30, True), (170, False)])
 def test_the_audit_decides_for_each_section(project, height, is_hidden):

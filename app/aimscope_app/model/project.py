@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from aimscope.editing.opening import open_project
-from aimscope.files.diagnostics import input_error
+from aimscope.files.diagnostics import InputError, input_error
 from aimscope.progress import Progress, subrange
 from aimscope_app.model.jobs import Job
 
@@ -99,8 +99,12 @@ class ProjectModel(QObject):
         from aimscope.analysis.diff.last_look import LastLook, Since
 
         for package, row in self.rows.items():
-            if row.since and (row.since.diff or row.since.trouble):
-                LastLook(self._folder, row.file).mark_as_seen()
+            if row.since and row.since.latest:
+                try:
+                    LastLook(self._folder, row.file).mark_as_seen(row.since.latest)
+                except InputError as error:
+                    self.job.failed.emit(str(error))
+                    break
                 self.rows[package] = replace(row, since=Since(datetime.now().astimezone()))
         self.changed.emit()
 

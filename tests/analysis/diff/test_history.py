@@ -228,3 +228,26 @@ def test_a_saved_level_comes_back_as_the_very_same(tmp_path, level):
         Auditor(old.scene, old.settings, KeptResults()).digest
         == Auditor(side.scene, side.settings, KeptResults()).digest
     )
+
+
+def test_an_edit_hides_neither_a_new_fault_nor_makes_an_old_one_new(project, write_scene, aimscope, tmp_path):
+    level = project.map("Room")
+    level.mesh("Floor", project.mesh("SM_Floor", [box((-300, -300, -20), (300, 300, 0))]))
+    level.player_start((0, 0, 92))
+    level.mesh("High", project.cube, (100, 0, 1900))
+    low = level.mesh("Low", project.cube, (-100, 0, 100))
+    project.save()
+    overrides = {name: {"interactable": True, "location": [x, 50, 100]} for name, x in (("High", 100), ("Low", -100))}
+    scene = write_scene({"level": str(level.file), "overrides": overrides})
+    saved = tmp_path / "monday.aimaudit"
+    aimscope("audit", scene, "--save", saved)
+    assert api.diff(scene, old=saved) == []
+
+    move(low, (-100, 0, 900))
+    project.save()
+    [effect] = api.diff(scene, old=saved)
+    assert (effect["change"], effect["code"], effect["actor"]) in [
+        ("new", code, "Low") for code in ("unreachable", "cut-off")
+    ]
+    assert effect["message"].endswith("Only edits that are not in the level hide this.")
+    assert api.diff(scene, old=saved, with_edits=True) == []

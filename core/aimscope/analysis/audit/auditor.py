@@ -36,7 +36,7 @@ class Auditor:
     @cached_property
     def of_actors(self) -> list[bytes]:
         """Returns the digest of each of the scene's actors."""
-        return actor_digests(self.scene.actors)
+        return actor_digests(self.scene.actors, self.scene.project)
 
     @cached_property
     def digest(self) -> bytes:

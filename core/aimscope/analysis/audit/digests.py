@@ -12,11 +12,12 @@ from typing import Any
 from aimscope.files.nodes import Node
 from aimscope.geometry.digests import ComparedByContent
 from aimscope.geometry.shapes import Shape
-from aimscope.scene.actors import Actor, Geometry
+from aimscope.scene.actors import Actor, Geometry, Primitive
 from aimscope.scene.definitions.capabilities import Capability
 from aimscope.scene.definitions.capability_types import CapabilityType
 from aimscope.scene.definitions.library import Library
 from aimscope.scene.definitions.registry import ContentRegistry
+from aimscope.scene.level import ProjectContent
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Settings
 
@@ -62,9 +63,18 @@ def digest_of(value: object) -> bytes:
     return hashlib.blake2b(written.getbuffer(), digest_size=DIGEST_BYTES).digest()
 
 
-def actor_digests(actors: Sequence[Actor]) -> list[bytes]:
-    """Returns a digest of each actor. The parts that several share as objects are read only once."""
+def actor_digests(actors: Sequence[Actor], project: ProjectContent | None) -> list[bytes]:
+    """Returns a digest of each actor of a project, or of none. The parts that several share are read only once."""
     known: dict[int, bytes] = {}
+    known_primitives: dict[int, bytes] = {}
+
+    def of_primitives(primitives: tuple[Primitive, ...]) -> bytes:
+        """Returns a digest of some primitives, and of each doubt that a finding would tell of their materials."""
+        if id(primitives) not in known_primitives:
+            paths = (path for primitive in primitives for path in primitive.geometry.materials.paths if path)
+            doubts = list(filter(None, map(project.material_doubt, paths))) if project else []
+            known_primitives[id(primitives)] = digest_of((primitives, doubts))
+        return known_primitives[id(primitives)]
 
     def shared(part: object) -> bytes:
         if id(part) not in known:
@@ -73,7 +83,7 @@ def actor_digests(actors: Sequence[Actor]) -> list[bytes]:
 
     digests = []
     for actor in actors:
-        parts = shared(actor.primitives) + shared(actor.capabilities) + shared(actor.definition)
+        parts = of_primitives(actor.primitives) + shared(actor.capabilities) + shared(actor.definition)
         rest = ascii(_OTHER_FIELDS(actor)).encode()
         digests.append(hashlib.blake2b(parts + rest, digest_size=DIGEST_BYTES).digest())
     return digests

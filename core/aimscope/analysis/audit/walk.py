@@ -70,7 +70,8 @@ class Walk:
         self.routes = Routes(self.world, settings)
         self.inspector = Inspector(self.routes, self.tables)
         self.confirmer = Confirmer(self.routes, self.inspector)
-        self.neighbourhoods = Neighbourhoods(self.routes, self.tables, of_actors or actor_digests(self.world.actors))
+        of_actors = of_actors or actor_digests(self.world.actors, self.world.scene.project)
+        self.neighbourhoods = Neighbourhoods(self.routes, self.tables, of_actors)
         self.looks = Looks(
             self.routes,
             self.inspector,

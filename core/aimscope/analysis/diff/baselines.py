@@ -29,6 +29,8 @@ class Earlier(NamedTuple):
     findings: frozenset[tuple[str, str, str]] | None = None
     """For a saved audit, the code, the actor and the severity of each finding that it reported."""
     note: str = ""
+    packed_level: Side | None = None
+    """For a saved audit of a scene with edits, its level without them."""
 
     @staticmethod
     def of(reading: SceneReading) -> "Earlier":
@@ -40,9 +42,10 @@ class Earlier(NamedTuple):
         """Returns the old side of a level that was not there: one with no actors."""
         return Earlier(Side.of(replace(new.scene, roster=Roster(()), gaps=(), own_count=0)), note=note)
 
-    @property
-    def level_alone(self) -> Side:
-        """Returns the side without the edits that its level lacks."""
+    def level_alone(self, new_level: Side) -> Side:
+        """Returns the side without the edits that its level lacks. `new_level` is the new side without its own."""
+        if self.packed_level:
+            return restored(self.packed_level, new_level)
         if self.reading and edits_of(self.reading):
             return Side.of(without_edits(self.reading).scene)
         return self.side
@@ -166,7 +169,7 @@ class FromSavedAudit:
         saved = self._saved.read(by_folded_name[folded]) if folded in by_folded_name else None
         if saved is None or saved.side is None:
             return Earlier.nothing(new, f"The saved audit has no level for {file.name}, so all that it has is new.")
-        return Earlier(restored(saved.side, Side.of(new.scene)), findings=saved.findings)
+        return Earlier(restored(saved.side, Side.of(new.scene)), findings=saved.findings, packed_level=saved.unedited)
 
     def could_read(self, played: PlayedMap) -> bool:
         """Tells whether the map was read when the audit was saved."""

@@ -29,6 +29,7 @@ from aimscope.scene.settings import RULES, TUNABLE_NAMES
 
 T = TypeVar("T")
 
+SIDE_KEYS = ("scene", "level", "gaps", "actors")
 _GAP_KEYS = ("code", "message", "remedy", "primitive", "changesAnswers", "unread")
 _ACTOR_KEYS = ("identity", "classes", "gaps", "meshGaps", "streamed")
 _SCENE_FIELDS = ("player", "features", "seed", "starts", "gaps")
@@ -213,7 +214,7 @@ def restored(old: Side, new: Side) -> Side:
 
     Packing rounds numbers and simplifies looks. The new side is packed too, so that none of that counts as a change.
     """
-    packed = read_side(Node(side_json(new), "the packed level").fields("scene", "level", "gaps", "actors"))
+    packed = read_side(Node(side_json(new), "the packed level").fields(*SIDE_KEYS))
     keys = matched(old, packed)[0].keys
     restorer = _Restorer(packed.scene, new.scene)
     actors = tuple(restorer.actor(actor, keys[actor.id]) for actor in old.scene.actors)

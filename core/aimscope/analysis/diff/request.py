@@ -87,7 +87,9 @@ def diff_reading(
     )
     if has_edits:
         level = Side.of(without_edits(new).scene, settings)
-        result = with_the_level(result, diff(earlier.level_alone, level, kept, subrange(progress, _EDITED_COMPARED, 1)))
+        result = with_the_level(
+            result, diff(earlier.level_alone(level), level, kept, subrange(progress, _EDITED_COMPARED, 1))
+        )
     kept.save()
     if earlier.findings is not None:
         result = _as_it_was_saved(result, earlier.findings)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from aimscope import __version__
 from aimscope.analysis.audit.findings import finding_json
 from aimscope.analysis.audit.result import Audit
-from aimscope.analysis.diff.packed_side import read_side, side_json
+from aimscope.analysis.diff.packed_side import SIDE_KEYS, read_side, side_json
 from aimscope.analysis.diff.sides import Side
 from aimscope.analysis.diff.stored_shapes import stored_shape_json, with_stored_shapes
 from aimscope.files.diagnostics import InputError, input_error
@@ -22,7 +22,6 @@ from aimscope.files.values import to_boolean, to_integer, to_text
 SAVED_FORMAT = 1
 SAVED_SUFFIX = ".aimaudit"
 _CONTENTS = "aimscope-audit.json"
-_MAP_KEYS = ("findings", "scene", "level", "gaps", "actors")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -44,6 +43,8 @@ class SavedMap(NamedTuple):
     """None if the map could not be read."""
     findings: frozenset[tuple[str, str, str]]
     """The code, the actor's id and the severity of each finding that it had."""
+    unedited: Side | None = None
+    """Its level without the scene's edits, if it had any."""
 
 
 class AuditSaver:
@@ -65,7 +66,10 @@ class AuditSaver:
         """Adds the audit of one level, or with no `side`, of a map that could not be read. Raises InputError."""
         member = f"map-{len(self._maps) + 1}.json"
         findings = [finding_json(finding) for finding in audit.findings]
-        self._add_member(member, {"findings": findings, **(side_json(side) if side else {})})
+        written = {"findings": findings, **(side_json(side) if side else {})}
+        if side and audit.unedited:
+            written["unedited"] = side_json(Side.of(audit.unedited, side.settings))
+        self._add_member(member, written)
         self._maps.append({"map": map_name, "file": member})
 
     def finished(self) -> bytes:
@@ -122,12 +126,14 @@ class SavedAudit:
         """Reads one of its `maps`. Raises InputError."""
         member = self._member(self._members[map_name])
         try:
-            fields = member.fields(*_MAP_KEYS)
+            fields = member.fields("findings", "unedited", *SIDE_KEYS)
             listed = [node.fields("code", "actor", "severity") for node in fields.require("findings").items()]
             findings = frozenset(
                 (own.require("code").text(), own.read("actor", to_text, ""), own.require("severity").text())
                 for own in listed
             )
-            return SavedMap(read_side(fields) if fields.get("scene") else None, findings)
+            side = read_side(fields) if fields.get("scene") else None
+            unedited = fields.get("unedited")
+            return SavedMap(side, findings, read_side(unedited.fields(*SIDE_KEYS)) if unedited else None)
         except InputError as error:
             raise self._damaged(f"{error.diagnostic.path}: {error.diagnostic.message}") from None

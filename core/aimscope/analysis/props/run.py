@@ -177,7 +177,7 @@ def _verdict(base: Scene, prop: Prop, progress: Progress) -> Verdict:
 def judge(base: Scene, prop: Prop, kept: KeptResults, progress: Progress = no_progress) -> Judged:
     """Judges one prop under the settings and the pawn of a Stock's scene, unless its verdict was kept."""
     conditions = (base.settings, base.player.pawn, base.player.base_eye_height_cm, base.features)
-    digest = digest_of(("prop", prop.name, prop.kind, actor_digests([prop.actor]), conditions))
+    digest = digest_of(("prop", prop.name, prop.kind, actor_digests([prop.actor], base.project), conditions))
     verdict: Verdict | None = kept.get(digest, base)
     if verdict is None:
         verdict = _verdict(base, prop, progress)
