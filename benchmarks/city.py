@@ -31,7 +31,7 @@ def _material(project: ProjectWriter, number: int) -> Ref:
     return path
 
 
-def _mesh(project: ProjectWriter, number: int, chance: random.Random, paints: list[Ref]) -> Ref:
+def prop_mesh(project: ProjectWriter, number: int, chance: random.Random, paints: list[Ref]) -> Ref:
     """Adds a mesh of 100 to 1,000 triangles. Most collide by a hull and a box, and every fourth by its triangles."""
     rings, radius = chance.randrange(2, 14), chance.uniform(20, 70)
     solids = [frustum((0, 0, 12 * i), 12, radius * chance.uniform(0.7, 1), radius * 0.8, 20) for i in range(rings)]
@@ -57,7 +57,7 @@ def city(root: Path, actors: int, *, landscape: bool = False, painted: bool = Fa
     """
     project, chance, blocks = ProjectWriter(root), random.Random(1), actors // ACTORS_IN_A_BLOCK
     paints = [_material(project, number) for number in range(blocks // BLOCKS_FOR_A_MESH if painted else 0)]
-    meshes = [_mesh(project, number, chance, paints) for number in range(blocks // BLOCKS_FOR_A_MESH - 2)]
+    meshes = [prop_mesh(project, number, chance, paints) for number in range(blocks // BLOCKS_FOR_A_MESH - 2)]
     floor = project.mesh("SM_Floor", [box((0, 0, -20), (BLOCK_CM, BLOCK_CM, 0))])
     leaf = project.mesh("SM_Door", [box((-3, 0, 0), (3, 98, 208))])
     door = project.blueprint("BP_Door")
