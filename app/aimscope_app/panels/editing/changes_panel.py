@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QTreeWidgetItem
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QTreeWidgetItem
 
 from aimscope.analysis.advice.edit import Edit
 from aimscope.editing.changes import Change, pending_changes, without_noted
@@ -17,6 +17,7 @@ from aimscope_app.panels.level_panel import REFRESH_AFTER_MS
 from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label
 
 _MOST_ROWS = 500
+_LOWEST_LIST = 60
 _NOTHING = "Unreal has everything that this scene has. Each edit that you make here adds a row."
 _SETTLED = "The level now has some of these edits. While the scene has them too, its checks cannot see them undone."
 _HINT = "To set in Unreal. A row leaves once the saved level has it, or you paste its actor again."
@@ -29,6 +30,8 @@ def _change_list() -> WrappingTree:
     tree.setHeaderHidden(True)
     tree.setRootIsDecorated(False)
     tree.setAlternatingRowColors(True)
+    tree.setMinimumHeight(_LOWEST_LIST)
+    tree.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # The buttons stay in sight.
     tree.setSelectionMode(WrappingTree.SelectionMode.ExtendedSelection)
     return tree
 
@@ -76,6 +79,7 @@ class ChangesPanel(ScrollingPanel):
         self.column.addLayout(grid)
         grid.addWidget(self.hint, 0, 0, 1, 2)
         grid.addWidget(self.tree, 1, 0, 1, 2)
+        grid.setRowStretch(1, 1)
         grid.addWidget(self.copy_row, 2, 0)
         grid.addWidget(self.copy_value, 2, 1)
         grid.addWidget(self.copy_all, 3, 0)
