@@ -7,11 +7,12 @@ import pytest
 from aimscope.api import open_scene
 from aimscope.editing.opening import load_scene, open_project
 from aimscope.game.explain.use import use_json
+from aimscope.game.routes.uncertain import is_uncertain
 from aimscope.unreal.blueprints.classes import Library
 from aimscope.unreal.blueprints.graphs import Graphs
-from aimscope.unreal.blueprints.player import read_pawn
+from aimscope.unreal.blueprints.player import _parts, read_pawn
 from aimscope.unreal.blueprints.surroundings import MapActors, Surroundings
-from aimscope.unreal.blueprints.trials import Outcome, try_use
+from aimscope.unreal.blueprints.trials import try_use
 from aimscope.unreal.package.package import Package
 from aimscope.unreal.project.lone_asset import _placed
 from builders import ROOT, scenery, target
@@ -23,6 +24,11 @@ TRUTH = json.loads((SAMPLES / "games" / "truth.json").read_bytes()) if SAMPLES.i
 
 def file_of(sample, stem, suffix=".uasset"):
     return next(SAMPLES.glob(f"*/{sample}/**/{stem}{suffix}"))
+
+
+def class_of(sample, stem):
+    project = open_project(next(SAMPLES.glob(f"*/{sample}")))
+    return Library(project.store).class_at(f"{project.mounts.package_of(file_of(sample, stem))}.{stem}_C")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +52,30 @@ def test_the_nodes_pins_link_ends_and_parts_are_all_read(sample, stem, counts):
     assert all(pin.key in graphs.pin(link)[1].links for pin in pins for link in pin.links)
 
 
+def test_a_node_has_its_pins_at_their_bytes():
+    graphs = Graphs(Package.from_file(str(file_of("slider", "BP_LockedDoor")), "/Game/Asset"))
+    node = graphs.node(55)
+    tail = node.export.tail()
+    assert (node.function, tail.position, tail.left) == ("VLerp", 177_978, 1228)
+    assert [pin.name for pin in node.pins] == ["self", "A", "B", "Alpha", "ReturnValue"]
+    assert node.pin("b").default == "0,70.000000, 0"
+    source, output = graphs.pin(node.pin("alpha").links[0])
+    assert (source.kind, output.name) == ("Timeline", "LocationAlpha")
+
+
+def test_a_timeline_of_the_first_engines_has_its_keys_and_turns_its_door():
+    timeline = class_of("escape", "Openable_Door_BP").timelines["door swing"]
+    [curve] = timeline.tracks["open angle"]
+    first = curve.keys[0]
+    assert (timeline.length, [(key.time, key.value) for key in curve.keys]) == (2, [(0, 0), (2, -90)])
+    assert (first.mode, first.arriving_slope, first.leaving_slope) == pytest.approx((2, 4.854, 4.854), abs=0.001)
+    use = use_json(load_scene(file_of("escape", "Openable_Door_BP")).actors[0])
+    assert use["reason"] == "has the event OnOpen"
+    assert use["moves"] == [
+        {"component": None, "rotationFrom": [0, 0, 0], "rotationTo": [0, -90, 0], "slide": [0, 0, 0]}
+    ]
+
+
 def is_like(move, expected):
     return all(move[key] == (None if value == "(actor)" else value) for key, value in expected.items())
 
@@ -60,10 +90,13 @@ def test_the_motions_are_those_of_the_labels(truth):
     use = use_json(actor) or {"moves": []}
     expected = truth["does"].get("moves", [])
     assert [is_like(*pair) for pair in zip(use["moves"], expected, strict=True)] == [True] * len(expected)
-    if "unknown" in truth["does"] and actor.used_by:
-        assert use["unknown"] == truth["does"]["unknown"]
+    if (truth["sample"], actor.id) == ("glass", "BP_Door"):  # No sign ticks it, so it has no use to say this in.
+        assert is_uncertain(actor)
+        assert any("the C++ class Door" in gap.message for gap in actor.every_gap())
+    else:
+        assert use.get("unknown") == truth["does"].get("unknown")
     if truth["trigger"] in ("interface", "overlap"):
-        assert (use["by"], use.get("unknown")) == ("aim" if truth["trigger"] == "interface" else "touch", None)
+        assert use["by"] == ("aim" if truth["trigger"] == "interface" else "touch")
 
 
 @pytest.mark.parametrize(
@@ -79,13 +112,9 @@ def test_a_door_takes_the_time_of_its_timeline(sample, stem, name, seconds):
     assert door.capability("Move").properties["Seconds"] == pytest.approx(seconds)
 
 
-def facts_of(sample, stem):
-    project = open_project(next(SAMPLES.glob(f"*/{sample}")))
-    return read_pawn(Library(project.store).class_at(f"{project.mounts.package_of(file_of(sample, stem))}.{stem}_C"))
-
-
 def test_the_players_have_their_capsules_and_cameras():
-    hotel, template = facts_of("hotel", "FirstPersonCharacter"), facts_of("template", "BP_ThirdPersonCharacter")
+    hotel = read_pawn(class_of("hotel", "FirstPersonCharacter"))
+    template = read_pawn(class_of("template", "BP_ThirdPersonCharacter"))
     assert (hotel.pawn.radius, hotel.pawn.half_height, hotel.pawn.camera_offset, hotel.remarks) == (
         42,
         96,
@@ -94,27 +123,30 @@ def test_the_players_have_their_capsules_and_cameras():
     )
     assert (template.pawn.radius, template.pawn.half_height, template.pawn.jump_height) == (35, 90, 127.55)
     assert "third-person" in template.remarks[0]
+    arm = _parts(class_of("template", "BP_ThirdPersonCharacter").info)["cameraboom"]
+    assert arm.properties.number("targetarmlength", 0) == 400
 
 
-@pytest.mark.parametrize("root", sorted(SAMPLES.glob("[gp]*/*/Content")), ids=lambda root: root.parent.name)
-def test_every_blueprint_is_run_to_its_end(root):
-    project = open_project(root.parent)
+def blueprints_in(root):
+    """Returns the files that name the class of a Blueprint's class, less the actor files of maps."""
+    files = (file for file in sorted(root.rglob("*.uasset")) if "__External" not in str(file))
+    return [file for file in files if b"BlueprintGeneratedClass" in file.read_bytes()]
+
+
+def test_every_blueprint_is_run_to_its_end():
     faults = {}
-    for file in project.mounts.content_files(".uasset"):
-        package = project.mounts.package_of(file)
-        if b"BlueprintGeneratedClass" in file.read_bytes() and project.store.find_asset(
-            package, ["BlueprintGeneratedClass"]
-        ):
-            faults[file.stem] = outcome_of(project, file).fault
-    assert {name: fault for name, fault in faults.items() if fault} == {}
+    for root in sorted(SAMPLES.glob("[gp]*/*/")):
+        if files := blueprints_in(root):
+            store = open_project(root).store
+            faults |= {file: outcome_of(store, file).fault for file in files}
+    assert len(faults) >= 165
+    assert {file: fault for file, fault in faults.items() if fault} == {}
 
 
-def outcome_of(project, file):
-    actor = _placed(file, project.store)
-    if actor is None:
-        return Outcome()
+def outcome_of(store, file):
+    actor = _placed(file, store)
     surroundings = Surroundings(MapActors([actor]), actor)
-    return try_use(Library(project.store), surroundings, (), is_usable=True, is_placed=False)
+    return try_use(Library(store), surroundings, (), is_usable=True, is_placed=False)
 
 
 def test_a_route_passes_the_automatic_door_of_the_template(write_scene):
