@@ -64,6 +64,8 @@ QUICK_TESTS = (
     "tests/window/test_opening.py",
 )
 """What `test --quick` runs."""
+ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+"""A file's tests stay together, since they share fixtures. Each process takes over a gigabyte."""
 
 
 def say(text: str) -> None:
@@ -186,7 +188,7 @@ def pytest_arguments(arguments: list[str]) -> list[str]:
 def test(arguments: list[str]) -> None:
     """Sets up, and runs the tests: all, or the quick ones with `--quick`. Other arguments go to pytest."""
     setup([])
-    call(PYTHON, "-m", "pytest", *pytest_arguments(arguments))
+    call(PYTHON, "-m", "pytest", *ON_EVERY_CORE, *pytest_arguments(arguments))
 
 
 def lint(_: list[str]) -> None:

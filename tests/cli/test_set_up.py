@@ -43,7 +43,8 @@ def test_quick_stands_for_tests_that_exist_and_other_arguments_go_to_pytest(monk
     monkeypatch.setattr(dev, "call", lambda *command: commands.append(command[1:]))
     dev.test(["-x", "--quick", "-k", "door"])
     dev.test(["-x"])
-    assert commands == [("-m", "pytest", *dev.QUICK_TESTS, "-x", "-k", "door"), ("-m", "pytest", "-x")]
+    start = ("-m", "pytest", *dev.ON_EVERY_CORE)
+    assert commands == [(*start, *dev.QUICK_TESTS, "-x", "-k", "door"), (*start, "-x")]
     assert [path for path in dev.QUICK_TESTS if not (ROOT / path).exists()] == []
 
 
