@@ -32,7 +32,8 @@ vec3 with_sphere(vec3 color, vec4 sphere, vec3 tint) {
     float pixels = abs(beyond) / max(fwidth(beyond), 1e-4) / pixel_ratio;
     float inside = step(beyond, 0.0) * 0.2 * smoothstep(-0.05 * sphere.w, 0.0, beyond);
     // Fainter on a face that is seen edge-on, where drivers would disagree on the pixels of a sliver.
-    float strength = mix(0.3, 0.85, smoothstep(0.2, 0.6, abs(dot(normalize(v_normal), normalize(v_offset)))));
+    float facing = abs(dot(normalize(v_normal), normalize(v_offset)));
+    float strength = mix(0.3, 0.85, smoothstep(0.2, 0.6, facing)) * smoothstep(0.05, 0.15, facing);
     return mix(color, tint * 0.9, cut_opacity * max(inside, strength * clamp(1.5 - pixels, 0.0, 1.0)));
 }
 

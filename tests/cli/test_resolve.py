@@ -115,8 +115,8 @@ def modules_imported_by(*arguments):
 
 def test_resolving_imports_no_qt_no_mesh_library_and_no_analysis():
     imported = modules_imported_by("resolve", "dresser")
-    assert "numba" in imported
-    libraries = {"PySide6", "OpenGL", "trimesh"}
+    assert "numpy" in imported
+    libraries = {"PySide6", "OpenGL", "trimesh", "numba", "scipy"}
     analyses = {"aimscope.analysis.audit", "aimscope.analysis.why", "aimscope.checks", "aimscope.game.routes"}
     assert imported & (libraries | analyses) == set()
 

@@ -76,7 +76,8 @@ class RenderScene:
         """The primitives, by their slots."""
         self.has_volumes = False
         self._columns = {name: GrowingArray(dtype) for name, dtype in _COLUMNS.items()}
-        self._primitive_count = 0
+        self._scales = GrowingArray(("f8", (3,)))
+        """The scale of each primitive, as it was when its items were classified."""
         self._revision = world.revision
         self._is_hidden = np.empty(0, bool)
         """For each actor's slot. It is kept as long as `_is_hidden_for` holds."""
@@ -99,8 +100,8 @@ class RenderScene:
 
     def _add_items(self) -> None:
         """Adds the items of the primitives that the World has gained since the last call."""
-        slots = range(self._primitive_count, len(self.world.primitives))
-        self._primitive_count = slots.stop
+        slots = range(self._scales.count, len(self.world.primitives))
+        self._scales.append(self.world.frames.placed["scale"][slots.start : slots.stop])
         new = self._maker.items_of(slots)
         items = self._grow_columns(len(new.model))
         self.primitive[items] = new.primitive
@@ -189,7 +190,7 @@ class RenderScene:
         """Brings the draw items up to date with the primitives that the World has gained or moved."""
         if self._revision == self.world.revision:
             return
-        known = self._primitive_count
+        known = self._scales.count
         if known != len(self.world.primitives):
             self._add_items()
         moved = [(slots.start, len(slots)) for slots in self.world.moved_since(self._revision) if slots.start < known]
@@ -199,6 +200,8 @@ class RenderScene:
 
     def _follow_moves(self, starts: Ints, counts: Ints) -> None:
         """Places anew the items of some runs of slots, each given by its start and its length."""
+        slots = concatenated_ranges(starts, counts)
+        self._follow_scales(slots)
         first, end = np.searchsorted(self.primitive, [starts, starts + counts])
         items = concatenated_ranges(first, end - first)
         items = items[self.radius[items] >= 0]  # A sky stays undrawn.
@@ -208,9 +211,17 @@ class RenderScene:
         self.matrix[items] = matrices
         self._spheres[items] = spheres
         self.item_clusters.cover(items, self.center[items], self.radius[items, np.newaxis])
-        slots = concatenated_ranges(starts, counts)
         primitives = self.world.space.bodies[slots]
         self.bounds_clusters.cover(slots, primitives["bounds_center"], primitives["bounds_extent"])
+
+    def _follow_scales(self, slots: Ints) -> None:
+        """Classifies anew the items of those primitives whose scale has changed, since a prop may now be a wall."""
+        scales = self.world.frames.placed["scale"][slots]
+        for slot in slots[(scales != self._scales.array[slots]).any(axis=1)].tolist():
+            items = slice(*np.searchsorted(self.primitive, (slot, slot + 1)))
+            half_lengths = self._place(items, self.matrix[items], self._spheres[items])
+            self._classify(items, self._maker.items_of(range(slot, slot + 1)), half_lengths)
+        self._scales.array[slots] = scales
 
     def _place(self, items: Ints | slice, matrices: Floats, spheres: Floats) -> Floats:
         """Fills `matrices` and `spheres` for the items, and returns each item's half lengths, shortest first."""
