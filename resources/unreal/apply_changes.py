@@ -12,6 +12,7 @@ T = TypeVar("T", bound=unreal.Object)
 Triple = Sequence[float]
 
 ACTORS = cast(unreal.EditorActorSubsystem, unreal.get_editor_subsystem(unreal.EditorActorSubsystem))
+LEVELS = cast(unreal.LevelEditorSubsystem, unreal.get_editor_subsystem(unreal.LevelEditorSubsystem))
 
 
 def the_one(found: Sequence[T], what: str) -> T:
@@ -136,8 +137,77 @@ def component_pawn(actor: unreal.Actor, name: str, value: str) -> None:
 def component_mesh(actor: unreal.Actor, name: str, value: str) -> None:
     """Gives a named component the static mesh whose path is `value`."""
     component = find_component(actor, name, unreal.StaticMeshComponent)
-    mesh: Any = unreal.load_asset(value)
-    component.set_static_mesh(the_one([mesh] if mesh else [], "meshes"))
+    component.set_static_mesh(load(value))
+
+
+def load(path: str) -> Any:
+    """Returns the asset with that path, or raises LookupError."""
+    asset: Any = unreal.load_asset(path)
+    if not asset:
+        raise LookupError(f"there is no asset {path}")
+    return asset
+
+
+def add_actor(new: dict[str, Any]) -> None:
+    """Places a mesh or a Blueprint. Raises LookupError in another level, or if its label is there already."""
+    if LEVELS.get_current_level().get_path_name().partition(".")[0].lower() != new["map"].lower():
+        raise LookupError(f"the current level is not {new['map']}")
+    if any(fits(actor, {"label": new["label"]}) for actor in ACTORS.get_all_level_actors()):
+        raise LookupError("an actor with that label is there already")
+    parent = None
+    if new["parent"]:
+        owner = find_actor(new["parent"])
+        parent = find_component(owner, new["socket"], unreal.SceneComponent) if new["socket"] else owner.root_component
+    location = unreal.Vector(*new["location"])
+    actor = ACTORS.spawn_actor_from_object(load(new["asset"]), location, rotator(new["rotation"]))
+    if not actor:
+        raise LookupError("the editor did not place it")
+    actor.set_actor_label(new["label"])
+    actor.set_actor_location(location, False, True)  # The editor may have lifted it off a surface.
+    actor.set_actor_scale3d(unreal.Vector(*new["scale"]))
+    root: Any = actor.root_component
+    if new["preset"]:
+        root.set_editor_property("use_default_collision", False)
+        root.set_collision_profile_name(unreal.Name(new["preset"]))
+    if new["is_movable"] or parent:  # What is static cannot hang from what moves.
+        root.set_mobility(unreal.ComponentMobility.MOVABLE)
+    if parent:
+        stay = unreal.AttachmentRule.KEEP_WORLD
+        if not actor.attach_to_component(parent, unreal.Name(""), stay, stay, stay, False):
+            raise LookupError("it is placed, but could not be attached")
+
+
+SHAPES: dict[str, Callable[[], Any]] = {
+    "box_elems": unreal.KBoxElem,
+    "sphere_elems": unreal.KSphereElem,
+    "sphyl_elems": unreal.KSphylElem,
+}
+
+
+def collision_shape(kind: str, properties: dict[str, Any]) -> Any:
+    """Returns one of the engine's SHAPES with those properties."""
+    shape = SHAPES[kind]()
+    for name, value in properties.items():
+        if name == "center":
+            shape.set_editor_property(name, unreal.Vector(*value))
+        elif name == "rotation":
+            shape.set_editor_property(name, rotator(value))
+        else:
+            shape.set_editor_property(name, value)
+    return shape
+
+
+def mesh_collision(new: dict[str, Any]) -> None:
+    """Replaces the simple collision of a static mesh asset."""
+    mesh = load(new["asset"])
+    body = mesh.get_editor_property("body_setup")
+    mesh.modify()
+    body.modify()
+    shapes = unreal.KAggregateGeom()
+    for kind in SHAPES:
+        listed = [collision_shape(kind, properties) for own_kind, properties in new["shapes"] if own_kind == kind]
+        shapes.set_editor_property(kind, listed)
+    body.set_editor_property("agg_geom", shapes)
 
 
 by_hand = None
@@ -150,9 +220,12 @@ with unreal.ScopedEditorTransaction("Changes from Aimscope"):
             unreal.log_warning(f"Aimscope, to do by hand: {text}")
             continue
         try:
-            actor = find_actor(who)
-            actor.modify()
-            change(actor, component_name, value)
+            if who is None:
+                change(value)
+            else:
+                actor = find_actor(who)
+                actor.modify()
+                change(actor, component_name, value)
             unreal.log(f"Aimscope, done: {text}")
         except Exception as error:
             unreal.log_warning(f"Aimscope, to do by hand ({error}): {text}")

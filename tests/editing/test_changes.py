@@ -132,12 +132,17 @@ def in_the_editor(actor, level):
 def run_script(monkeypatch):
     """Runs the script for a scene among those actors. Gives the stand-in for the module `unreal`."""
 
-    def run(loaded, *fakes):
+    def run(loaded, *fakes, open_map="/Game/Maps/Hall"):
         unreal = MagicMock(ScopedEditorTransaction=nullcontext, Vector=lambda *values: values, Rotator=SimpleNamespace)
         unreal.Object = unreal.PrimitiveComponent = unreal.StaticMeshComponent = MagicMock
         unreal.get_editor_subsystem().get_all_level_actors.return_value = fakes
+        unreal.get_editor_subsystem().get_current_level().get_path_name.return_value = f"{open_map}.Map:PersistentLevel"
+        unreal.SceneComponent = unreal.StaticMesh = MagicMock
+        monkeypatch.setattr(MagicMock, "static_class", lambda: None, raising=False)
+        unreal.spawn = unreal.get_editor_subsystem().spawn_actor_from_object
         monkeypatch.setitem(sys.modules, "unreal", unreal)
-        exec(editor_script(pending_changes(loaded.value, loaded.scene), loaded.scene), {})
+        unreal.script = editor_script(pending_changes(loaded.value, loaded.scene), loaded.scene)
+        exec(unreal.script.text, {})
         unreal.left = [call.args[0] for call in unreal.log_warning.call_args_list]
         unreal.destroyed = [call.args[0] for call in unreal.get_editor_subsystem().destroy_actor.call_args_list]
         return unreal
@@ -158,7 +163,8 @@ def test_the_script_sets_what_it_can_and_lists_the_rest(over_a_level, run_script
     mesh.set_collision_response_to_channel.assert_called_once_with(
         unreal.CollisionChannel.ECC_VISIBILITY, unreal.CollisionResponseType.ECR_IGNORE
     )
-    assert {line.split(": ")[1] for line in unreal.left} == {"SM_Cube"}
+    unreal.KSphereElem().set_editor_property.assert_any_call("radius", 4)
+    assert (unreal.left, unreal.script.made, unreal.script.by_hand) == ([], 5, 0)
 
 
 def test_the_script_leaves_alone_an_actor_that_only_has_the_same_name(over_a_level, run_script):
@@ -215,11 +221,18 @@ def test_an_added_actor_names_what_it_is_attached_to_until_the_level_has_it(with
     key = {"id": "Key", "attachTo": "Chest/lid", "location": [1, 2, 3], "rotation": [0, 30, 0]}
     keys = {"actors": [key | {"primitives": [{"id": "body", "asset": project.cube}]}]}
     row = (
-        "Key: Add this actor at (X=1,Y=2,Z=3), with the rotation (Pitch=0,Yaw=30,Roll=0), "
+        f"Key: Add this actor from {project.cube.partition('.')[0]} at (X=1,Y=2,Z=3), "
+        "with the rotation (Pitch=0,Yaw=30,Roll=0), "
         "attached to the component lid of Chest and relative to it"
     )
     assert with_a_chest(**keys) == [row]
-    assert [row in line for line in run_script(with_a_chest.reading).left] == [True]
+    unreal = run_script(with_a_chest.reading)  # The chest is not loaded.
+    assert ([row in line for line in unreal.left], unreal.spawn.called) == ([True], False)
+    chest, lid = in_the_editor(with_a_chest.chest, "/Game/Maps/Hall"), MagicMock(get_name=lambda: "lid")
+    chest.get_components_by_class.return_value = [lid]
+    unreal = run_script(with_a_chest.reading, chest)
+    assert (unreal.left, unreal.spawn.call_args.args[1]) == ([], (301, 2, 3))
+    assert unreal.spawn().attach_to_component.call_args.args[0] is lid
     placed = with_a_chest.level.mesh("Key", project.cube, (301, 2, 3), (0, 30, 0))
     assert with_a_chest(**keys) == [row]
     move(placed, (1, 2, 3))
@@ -253,5 +266,53 @@ def test_a_name_stays_text_in_the_script(monkeypatch):
     name = 'A\'\\" + str(1 % 0) + "é'
     value = edited(scene(target(name, [0, 0, 0])), ((*SHELF, "location"), [1, 1, 1]))
     monkeypatch.setitem(sys.modules, "unreal", MagicMock(Object=object))
-    exec(editor_script(pending_changes(value, loaded := read(value)), loaded), found := {})
+    exec(editor_script(pending_changes(value, loaded := read(value)), loaded).text, found := {})
     assert found["CHANGES"][0][1].startswith(f"{loaded.actors[0].id}: ")
+
+
+@pytest.fixture
+def with_added_actors(with_a_chest, project):
+    """The scene adds a mesh, a Blueprint, a definition and a bare shape."""
+    body = {"id": "body", "asset": project.cube, "profile": "OverlapAll"}
+    vase = {"id": "Vase", "location": [1, 2, 3], "scale": [2, 2, 2], "primitives": [body]}
+    lamp = {"id": "Lamp", "class": "/Game/BP_Lamp.BP_Lamp_C", "primitives": [{"id": "body", "asset": project.cube}]}
+    rows = with_a_chest(actors=[vase, lamp, {"id": "Box", "definition": "Chest"}, target("Ramp", [0, 0, 0])])
+    return rows, with_a_chest.reading
+
+
+def test_the_script_spawns_a_mesh_and_a_blueprint_and_counts_what_it_cannot(with_added_actors, project, run_script):
+    rows, reading = with_added_actors
+    sources = [project.cube.partition(".")[0], "/Game/BP_Lamp", "the definition Chest"]
+    assert [f"Add this actor from {source} at" in row for source, row in zip(sources, rows, strict=False)] == [True] * 3
+    unreal = run_script(reading)
+    assert [call.args[0] for call in unreal.load_asset.call_args_list] == sources[:2]
+    assert [call.args[1] for call in unreal.spawn.call_args_list] == [(1, 2, 3), (0, 0, 0)]
+    spawned = unreal.spawn.return_value
+    assert [call.args[0] for call in spawned.set_actor_label.call_args_list] == ["Vase", "Lamp"]
+    spawned.set_actor_scale3d.assert_any_call((2, 2, 2))
+    spawned.root_component.set_collision_profile_name.assert_called_once()
+    unreal.Name.assert_any_call("OverlapAll")
+    assert (unreal.script.made, unreal.script.by_hand, len(unreal.left)) == (2, 2, 2)
+
+
+def test_the_script_spawns_nothing_twice_or_in_another_map(with_added_actors, run_script):
+    _, reading = with_added_actors
+    assert not run_script(reading, open_map="/Game/Maps/Other").spawn.called
+    there = [MagicMock(get_actor_label=lambda label=label: label) for label in ("Vase", "Lamp")]
+    assert not run_script(reading, *there).spawn.called
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "values"),
+    [
+        ({"box": [1, 2, 3], "location": [0, 0, 5]}, "KBoxElem", {"x": 2, "y": 4, "z": 6, "center": (0, 0, 5)}),
+        ({"capsule": [2, 10]}, "KSphylElem", {"radius": 2, "length": 16}),
+        ({"convex": [[0, 0, 0], [9, 0, 0], [0, 9, 0], [0, 0, 9]]}, "KConvexElem", {}),
+    ],
+)
+def test_the_script_gives_a_mesh_its_simple_collision_and_leaves_a_hull(with_a_chest, run_script, shape, kind, values):
+    with_a_chest(assets={"SM_Cube": {"collision": [shape]}})
+    unreal = run_script(with_a_chest.reading)
+    written = dict(call.args for call in getattr(unreal, kind)().set_editor_property.call_args_list)
+    assert {name: written[name] for name in values} == values
+    assert (unreal.load_asset.called, unreal.script.by_hand) == (bool(values), 0 if values else 1)

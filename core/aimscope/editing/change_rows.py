@@ -29,6 +29,8 @@ class Change(NamedTuple):
     """The mesh asset or the class that has the value, if it is not the actor's own."""
     is_noted: bool = False
     """Whether it is known from `pendingChanges`, and so has to be ticked off."""
+    asset: str = ""
+    """The path of the mesh that is its owner, or what an added actor is placed from."""
 
     @property
     def subject(self) -> str:
@@ -43,7 +45,8 @@ class Change(NamedTuple):
         verb = "Delete" if self.after == ABSENT else "Add"
         if self.setting in EXISTENCE:
             where = "" if self.after in (ABSENT, PRESENT) else f" at {self.after}"
-            return f"{verb} this {self.setting.lower()}{where}"
+            source = f" from {self.asset}" if self.asset else ""
+            return f"{verb} this {self.setting.lower()}{source}{where}"
         if self.setting.startswith(CAPABILITY):
             return f"{verb} the capability {self.setting.removeprefix(CAPABILITY)}"
         return f"{self.setting}: {self.before} to {self.after}"
@@ -75,6 +78,22 @@ def differing(before: Values, after: Values) -> Iterator[tuple[tuple[str, str], 
 def mesh_name(asset: str | None) -> str:
     """Returns a mesh asset's short name, as the Content Browser shows it, or "" for None."""
     return (asset or "").rpartition("/")[2].partition(".")[0]
+
+
+def blueprint_of(actor: Actor) -> str:
+    """Returns the package of the Blueprint that is an actor's class, or "" if its class is none or is not known."""
+    is_blueprint = actor.class_path.startswith("/") and not actor.class_path.startswith("/Script/")
+    return actor.class_path.partition(".")[0] if is_blueprint else ""
+
+
+def _source_of(actor: Actor, primitive_id: str) -> str:
+    """Returns the definition, the Blueprint or the meshes that a new actor or one new primitive is made from."""
+    if not primitive_id and actor.definition:
+        return f"the definition {actor.definition.id}"
+    if not primitive_id and blueprint_of(actor):
+        return blueprint_of(actor)
+    meshes = [primitive.geometry.asset for primitive in actor.primitives if primitive_id in ("", primitive.id)]
+    return " and ".join(dict.fromkeys(mesh.partition(".")[0] for mesh in meshes if mesh))
 
 
 def _placement_text(actor: Actor, primitive_id: str, values: Values) -> str:
@@ -121,10 +140,13 @@ def actor_changes(name: str, before: Values, actor: Actor | None, *, is_noted: b
         if UNKNOWN in (old, new) or _is_told_by_the_preset(setting, new, new_preset):
             continue
         owner = ""
+        asset = ""
         if setting in _OF_THE_MESH:
             if (primitive_id, unreal.MESH) in new_texts:  # Another mesh brings its own shapes and bounds.
                 continue
-            owner = mesh_name(assets.get(primitive_id))
+            asset = assets.get(primitive_id) or ""
+            owner = mesh_name(asset)
         if actor and setting in EXISTENCE and new == PRESENT:
             new = _placement_text(actor, primitive_id, after)
-        yield Change(name, primitive_id, setting, old, new, owner, is_noted)
+            asset = _source_of(actor, primitive_id)
+        yield Change(name, primitive_id, setting, old, new, owner, is_noted, asset)

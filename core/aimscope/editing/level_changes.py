@@ -82,7 +82,7 @@ def mesh_changes(value: Json, scene: Scene) -> Iterator[Change]:
         for setting, old in mesh_values(saved).items():
             new = after[setting]
             if UNKNOWN not in (old, new) and old != new:
-                yield Change("", "", setting, old, new, mesh_name(asset))
+                yield Change("", "", setting, old, new, mesh_name(asset), asset=saved.asset or asset)
 
 
 def _kind(actor: Actor) -> object:

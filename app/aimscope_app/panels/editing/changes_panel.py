@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QTreeWidgetItem
 
 from aimscope.analysis.advice.edit import Edit
+from aimscope.editing.change_rows import mesh_name
 from aimscope.editing.changes import Change, pending_changes, without_noted
 from aimscope.editing.editor_script import editor_script
 from aimscope.editing.settled import settled_edits, without_settled_edits
@@ -14,13 +15,22 @@ from aimscope.scene.actors import Name
 from aimscope.scene.model import Scene
 from aimscope_app.model.editor import Editor
 from aimscope_app.panels.level_panel import REFRESH_AFTER_MS
-from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label
+from aimscope_app.panels.widgets import ScrollingPanel, WrappingTree, label, set_role
 
 _MOST_ROWS = 500
 _LOWEST_LIST = 60
 _NOTHING = "Unreal has everything that this scene has. Each edit that you make here adds a row."
 _SETTLED = "The level now has some of these edits. While the scene has them too, its checks cannot see them undone."
 _HINT = "To set in Unreal. A row leaves once the saved level has it, or you paste its actor again."
+_IN_THE_MESH = "In the mesh's own space, before an actor's scale."
+
+
+def _row_text(change: Change) -> str:
+    """Returns a change's subject over what to do to it. A mesh's numbers are said to be in its own space."""
+    lines = [change.subject, change.text]
+    if change.owner and change.asset:
+        lines.append(_IN_THE_MESH)
+    return "\n".join(lines)
 
 
 def _change_list() -> WrappingTree:
@@ -101,12 +111,13 @@ class ChangesPanel(ScrollingPanel):
         return [self.changes[index] for index in indices]
 
     def select_rows_of(self, edit: Edit) -> None:
-        """Selects the rows about the actors and the tunables that an edit changes, ready to be copied."""
+        """Selects the rows about the actors, their meshes and the tunables that an edit changes, ready to be copied."""
         self._fill()
         self.tree.clearSelection()
+        meshes = {mesh_name(part.geometry.asset) for actor in edit.actors for part in actor.primitives} - {""}
         for row, change in enumerate(self.changes[:_MOST_ROWS]):
             item = self.tree.topLevelItem(row)
-            if item and (change.actor in edit.touched or change.setting in edit.tunables):
+            if item and (change.actor in edit.touched or change.owner in meshes or change.setting in edit.tunables):
                 item.setSelected(True)
                 self.tree.scrollToItem(item)
 
@@ -124,7 +135,11 @@ class ChangesPanel(ScrollingPanel):
         self._copy("\n".join(map(str, self.changes)), "the list")
 
     def _copy_script(self) -> None:
-        self._copy(editor_script(self.changes, self._scene), "a script for Unreal's Python")
+        script = editor_script(self.changes, self._scene)
+        what = f"a script for Unreal's Python. It {script.summary}"
+        self._copy(script.text, what)
+        self.hint.setText(f"Copied {what}.")  # The status bar is far from the button, and soon forgets.
+        set_role(self.hint, "caveat" if script.by_hand else "why")
 
     def _tick_off(self) -> None:
         self._editor.edit("Ticking off a change", without_noted(self._editor.value, changes=self._selected_changes()))
@@ -161,9 +176,10 @@ class ChangesPanel(ScrollingPanel):
         self.tree.clear()
         self.changes = pending_changes(self._editor.value, self._scene)
         for change in self.changes[:_MOST_ROWS]:
-            item = QTreeWidgetItem(self.tree, [f"{change.subject}\n{change.text}"])
+            item = QTreeWidgetItem(self.tree, [_row_text(change)])
             item.setSelected(change in selected)
         self.hint.setText(self._hint_text())
+        set_role(self.hint, "quiet")
         has_settled = any(settled_edits(self._editor.value, self._scene))
         self.settled.setVisible(has_settled)
         self.remove_settled.setVisible(has_settled)
