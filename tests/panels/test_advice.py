@@ -3,7 +3,10 @@
 from PySide6.QtWidgets import QApplication
 
 from aimscope.bundled import SCENES
+from aimscope.scene.actors import Name
 from builders import scene, scenery, target
+from levels_to_judge import room, scene_over
+from writer.solids import box
 
 
 def audited(app):
@@ -35,4 +38,42 @@ def test_a_row_shows_its_caveat(launch, write_scene):
     app = launch(write_scene(scene(ghost, scenery("Safe", [150, 0, 0], {"box": [25, 25, 25]}))))
     audited(app)
     (_, caveat), *_ = app.model.audit.result.findings[0].caveats
-    assert f"\nNot sure: {caveat}" in app.panels.audit.tree.topLevelItem(0).text(2)
+    row = app.panels.audit.tree.topLevelItem(0)
+    assert row.text(1).endswith("\nNot sure: stand-in mesh")
+    assert (caveat in row.text(2), caveat in row.toolTip(1), caveat in row.toolTip(2)) == (False, True, True)
+
+
+def test_a_name_has_the_room_that_the_first_column_does_not_need(launch, write_scene):
+    app = launch(write_scene(scene(target("SM_AquariumRock_02_2", [150, 0, 900]))))
+    audited(app)
+    tree = app.panels.audit.tree
+    needed = [tree.fontMetrics().horizontalAdvance(tree.topLevelItem(0).text(column)) for column in (0, 1)]
+    assert [0 < tree.columnWidth(column) - needed[column] < 40 for column in (0, 1)] == [True, True]
+
+
+def test_a_cured_error_says_so_first_and_its_meshs_row_is_ready_for_the_script(launch, project):
+    level = room(project, None)
+    level.mesh("Bell", project.mesh("SM_Bell", [box((-9, -9, 0), (9, 9, 18))], collision=[]), (100, 0, 100))
+    bell = {"interactable": True, "primitives": {"StaticMeshComponent0": {}}}
+    app = launch(scene_over(level, overrides={"Bell": bell}, actors=[scenery("Vase", [500, 0, 10])]))
+    assert apply(app, audited(app)["unreachable"]) == ["unreachable"]
+    panel, changes = app.panels.audit, app.panels.changes
+    row = panel.tree.topLevelItem(0)
+    assert (row.text(0), row.text(2).startswith("Cured here, but not yet in Unreal.")) == ("error: unreachable", True)
+    assert panel.summary.text().startswith("Errors: 1 (1 cured here).")
+    assert ["mesh's own space" in item.text(0) for item in changes.tree.selectedItems()] == [True]
+    app.click(changes.copy_script)
+    assert "makes 1 change, and leaves 1 to do by hand" in app.window.statusBar().currentMessage()
+    assert changes.hint.text() == app.window.statusBar().currentMessage()
+
+
+def test_caveats_are_brief_while_there_are_remedies_to_show(launch, write_scene):
+    ghost = target("Ghost", [150, 0, 0]) | {"primitives": [{"id": "body", "asset": "/Game/SM_OfUnknownSize"}]}
+    app = launch(write_scene(scene(ghost)))
+    caveats = app.panels.answer.caveats
+    whole = caveats.text()
+    app.session.display.select(Name("Ghost"))
+    assert (caveats.text().count("\n"), len(caveats.text()) < len(whole)) == (0, True)
+    assert whole.splitlines()[0] in caveats.toolTip()
+    app.session.display.select(None)
+    assert caveats.text() == whole

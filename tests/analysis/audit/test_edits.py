@@ -171,3 +171,13 @@ def test_the_report_and_the_summary_have_an_error_that_only_an_edit_cures(headle
     assert (tmp_path / "index.html").read_text("utf-8").count("<img") == 2
     summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
     assert (summary["targets"], summary["errors"], summary["warnings"], summary["accepted"]) == (1, 1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "cure", [{"overrides": {"Case": None}}, {"assets": {"SM_Case": {"collision": [{"box": [5, 5, 5]}]}}}]
+)
+def test_an_edit_that_has_nothing_to_do_with_an_error_is_not_named_as_its_cure(project, cure):
+    path = scene_over(in_a_case(project), actors=[scenery("Vase", [500, 0, 10])], **cure)
+    [finding] = [each for each in open_scene(path).audit() if each["severity"] == "error"]
+    assert (finding["edits"][0] in finding["message"], "Vase" in finding["message"]) == (True, False)
+    assert ["Vase" in edit for edit in finding["edits"]] == [False, True]

@@ -28,18 +28,21 @@ from aimscope_app.panels.analysis.finding_rows import (
     ACTOR_COLUMN,
     APPLY_COLUMN,
     MESSAGE_COLUMN,
-    STATUS_COLUMN,
-    MessageDelegate,
+    SubjectDelegate,
     add_row,
+    details_of,
+    fit_columns,
     message_of,
+    subject_of,
 )
+from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import OneLine, Tree, WrappingTree, set_role, tooltip
 
 _MOST_ROWS = 5000
 _PROGRESS_STEPS = 1000
 _INDEX_ROLE = Qt.ItemDataRole.UserRole + 7
 _LEAST_HEIGHT_FOR_HEADINGS = 220
-_COLUMN_WIDTHS = {STATUS_COLUMN: 196, ACTOR_COLUMN: 140, APPLY_COLUMN: 64}
+_APPLY_WIDTH = 64
 _INVITATION = "Walks the whole scene as a player would, and lists what would go wrong."
 
 
@@ -49,9 +52,13 @@ def _summary(result: Audit | None) -> str:
         return _INVITATION
     if result.no_target and not result.findings:
         return "There is no target to audit."
+    tally = result.tally
+    if cured := sum(bool(finding.edits) for finding in result.open_findings):
+        errors, _, rest = tally.partition(".")
+        tally = f"{errors} ({cured:,} cured here).{rest}"
     if result.streamed:
-        return f"{result.tally} Streamed: {first_few(result.streamed, 2)}."
-    return result.tally
+        return f"{tally} Streamed: {first_few(result.streamed, 2)}."
+    return tally
 
 
 class AuditPanel(QWidget):
@@ -81,11 +88,10 @@ class AuditPanel(QWidget):
         self.tree.setAccessibleName("Audit")
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong", ""])
         self.tree.setAlternatingRowColors(True)
-        self.tree.setItemDelegateForColumn(MESSAGE_COLUMN, MessageDelegate(self.tree))
+        self.tree.setItemDelegateForColumn(ACTOR_COLUMN, SubjectDelegate(self.tree))
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(MESSAGE_COLUMN, QHeaderView.ResizeMode.Stretch)
-        for column, width in _COLUMN_WIDTHS.items():
-            self.tree.setColumnWidth(column, width)
+        self.tree.setColumnWidth(APPLY_COLUMN, _APPLY_WIDTH)
         self.run = QPushButton("Run the audit")
         self.keep = QPushButton("Keep as check")
         self.keep.setToolTip("Adds a check to the scene that expects what happens at this view today.")
@@ -111,8 +117,9 @@ class AuditPanel(QWidget):
         self._show_state()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Hides the list's headings in a low panel."""
+        """Hides the list's headings in a low panel, and fits its columns to the width."""
         self.tree.setHeaderHidden(self.height() < _LEAST_HEIGHT_FOR_HEADINGS)
+        fit_columns(self.tree)
 
     def _lay_out(self) -> None:
         """Puts the summary and the buttons in one row above the list."""
@@ -163,12 +170,14 @@ class AuditPanel(QWidget):
             self.summary.setText("Walking the scene...")
 
     def _add_finding(self, parent: Tree | QTreeWidgetItem, finding: Finding) -> QTreeWidgetItem:
-        cells = [f"{finding.status}: {finding.code}", finding.subject, message_of(finding)]
+        cells = [f"{finding.status}: {finding.code}", subject_of(finding, finding.subject), message_of(finding)]
         item = add_row(parent, finding.status, cells)
         item.setData(0, _INDEX_ROLE, len(self._row_findings))
         self._row_findings.append(finding)
-        if finding.caveats:
-            item.setToolTip(MESSAGE_COLUMN, tooltip(message_of(finding, len(finding.caveats))))
+        for column in (ACTOR_COLUMN, MESSAGE_COLUMN):
+            item.setToolTip(column, tooltip(details_of(finding)))
+        if finding.edits and finding.accepted is None:
+            set_text_color(item, MESSAGE_COLUMN, TextColor.GOOD)
         if finding.edit:
             self._add_apply_button(item, finding)
         return item
@@ -194,7 +203,7 @@ class AuditPanel(QWidget):
         first = findings[0]
         item = self._add_finding(self.tree, first)
         if len(findings) > 1:
-            item.setText(ACTOR_COLUMN, f"{len(findings):,} of {first.cause}")
+            item.setText(ACTOR_COLUMN, subject_of(first, f"{len(findings):,} of {first.cause}"))
             item.setToolTip(ACTOR_COLUMN, tooltip(f"{len(findings):,} findings with one cause: {first.cause}"))
             for finding in findings:
                 self._add_finding(item, finding)
@@ -241,6 +250,7 @@ class AuditPanel(QWidget):
         self.tree.clear()
         if listed:
             self._fill(*listed)
+        fit_columns(self.tree)
 
     def _show_summary(self) -> None:
         """Says beside the buttons that an audit is starting, that it is out of date, or what it came to."""

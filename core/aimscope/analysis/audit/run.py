@@ -1,6 +1,5 @@
 """Runs the audit: what was not read, the walk through the scene, and the walk through its level without the edits."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from aimscope.analysis.audit.acceptances import read_acceptances
@@ -10,28 +9,32 @@ from aimscope.analysis.audit.kept import KeptResults
 from aimscope.analysis.audit.result import Audit
 from aimscope.analysis.audit.scope import Scope
 from aimscope.analysis.audit.walk import Detail
-from aimscope.editing.changes import Change
 from aimscope.editing.loader import SceneReading
+from aimscope.editing.related_edits import RelatedEdits
 from aimscope.editing.unedited import edits_of, without_edits
 from aimscope.game.explain.phrases import first_few
 from aimscope.progress import Progress, no_progress, subrange
 from aimscope.scene.model import Scene
 from aimscope.scene.settings import Settings
 
+CURED_BY_EDITS = "Only edits that are not in the level cure this."
 _MOST_EDITS_NAMED = 3
 _EDITED_SHARE = 0.8
 """The share of the progress that the edited scene takes. The level alone has most results from it."""
 
 
-def _cured_by(error: Finding, edits: Sequence[Change]) -> Finding:
-    """Returns an error of the level with advice that names the edits which hide it."""
-    # The edits to its own actor are the likeliest cure, so they are named first.
-    named = tuple(map(str, sorted(edits, key=lambda edit: edit.actor != error.actor)))
-    advice = f"Only edits that are not in the level cure this: {first_few(named, _MOST_EDITS_NAMED, '; ')}."
-    return replace(error, advice=advice, edit=None, edits=named)
+def _cured_by(error: Finding, edits: RelatedEdits) -> Finding:
+    """Returns an error of the level with all the scene's edits, and advice that names those which bear on it."""
+    related = [str(edit) for edit in edits.to(error.actor, " ".join((error.problem, *error.blockers)))]
+    listed = tuple(dict.fromkeys((*related, *map(str, edits.edits))))
+    if related or len(listed) == 1:
+        advice = f"See the edit{'s' if related[1:] else ''} to {first_few(related or listed, _MOST_EDITS_NAMED, '; ')}."
+    else:
+        advice = f"The cure is somewhere among: {first_few(listed, _MOST_EDITS_NAMED, '; ')}."
+    return replace(error, advice=f"{CURED_BY_EDITS} {advice}", edit=None, edits=listed)
 
 
-def _with_the_level(edited: Audit, level: Audit, edits: Sequence[Change]) -> Audit:
+def _with_the_level(edited: Audit, level: Audit, edits: RelatedEdits) -> Audit:
     """Returns the audit of the edited scene, with each error of the level that only the edits cure."""
     remaining = {finding.key for finding in edited.by_mesh if finding.severity == "error"}
     cured = {}
@@ -96,6 +99,6 @@ def audit_reading(
         unedited = without_edits(reading).scene
         auditor = Auditor(unedited, settings, kept, cores, Detail.ERRORS)
         level = auditor.audit(subrange(progress, _EDITED_SHARE, 1.0), scope)
-        result = _with_the_level(result, level, edits)._replace(unedited=unedited)
+        result = _with_the_level(result, level, RelatedEdits(edits, unedited))._replace(unedited=unedited)
     kept.save()
     return _concluded(result, scene, scope)

@@ -20,6 +20,17 @@ CAVEATS = {
         ' Give TraceLength, TraceRadius and TraceChannel under "tunables" in aimscope.json.'
     ),
 }
+_BRIEF_CAVEATS = {
+    Caveat.EYE_INSIDE_COLLISION: "eye inside collision",
+    Caveat.EYE_INSIDE_BOUNDS: "eye inside bounds",
+    Caveat.ID_TIEBREAK: "a full tie",
+    Caveat.PLACEHOLDER_GEOMETRY: "stand-in mesh",
+    Caveat.GAP: "something not read",
+    Caveat.IMPOSSIBLE_POSE: "impossible pose",
+    Caveat.STREAMED: "streamed part",
+    Caveat.ASSUMED_TRACE: "assumed trace",
+    Caveat.ASSUMED_PAWN: "assumed pawn",
+}
 POSE_FAULTS = {
     PoseFault.NO_CROUCH: "this game has no crouch",
     PoseFault.IN_A_SOLID: "the pawn would be inside something solid",
@@ -90,6 +101,11 @@ def caveat_lines(trace: Trace) -> list[tuple[Caveat, str]]:
         verb = "hold" if trace.pose_fault is PoseFault.NO_FLOOR else "have"  # A jump passes through such poses.
         lines.append((Caveat.IMPOSSIBLE_POSE, f"No player could {verb} this pose: {POSE_FAULTS[trace.pose_fault]}."))
     return [*lines, *gap_lines(trace.gaps), *streamed_lines(trace.streamed)]
+
+
+def brief_caveats(lines: Iterable[tuple[Caveat, str]]) -> str:
+    """Returns a few words for each kind among some caveats, as in "assumed trace, stand-in mesh"."""
+    return ", ".join(dict.fromkeys(_BRIEF_CAVEATS[caveat] for caveat, _ in lines))
 
 
 def name_of(primitive: PrimitiveRef, world: World) -> str:
