@@ -130,3 +130,11 @@ def test_diff_finds_the_gate_that_no_longer_rises_far_enough(tmp_path, aimscope)
         maps.append(hall.level.file)
     _, out, err = aimscope("diff", *maps)
     assert ("Prize" in out, "cut-off" in out, "Gate" in out) == (True, True, True), out + err
+
+
+def test_what_is_too_far_and_aside_is_given_one_distance(hall, aimscope):
+    tracing(hall)
+    hall.place(hall.usable_prop()[0], "Far", (400, 150, 162))
+    hall.project.save()
+    told = aimscope("why", hall.level.file, "Far", "--at", "0,0,162", "--rot", "0,0,0")[1]
+    assert "beyond the player's reach of 250 cm. The crosshair is not on it either." in told

@@ -335,5 +335,8 @@ def with_later_gates(question: Question, reason: Reason) -> Reason:
         candidate = trace.candidate(question.name.actor)
         if candidate and not candidate.passed and candidate.verdict not in reason.also:
             words, _ = _rejection(candidate, trace, question.world)
-            reason = reason._replace(text=f"{reason.text} It is also {words}.", also=(*reason.also, candidate.verdict))
+            # A second distance, from a longer trace than the game has, would seem to contradict the first.
+            is_missed = settings.is_trace and not candidate.blocker
+            sentence = "The crosshair is not on it either." if is_missed else f"It is also {words}."
+            reason = reason._replace(text=f"{reason.text} {sentence}", also=(*reason.also, candidate.verdict))
     return reason
