@@ -15,9 +15,9 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QCheckBox,
+    QComboBox,
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
@@ -33,7 +33,7 @@ from aimscope_app.model.assets import DEFINITION, Asset, Assets
 from aimscope_app.model.session import Session
 from aimscope_app.model.thumbnails import Thumbnails
 from aimscope_app.panels.text_colors import TextColor
-from aimscope_app.panels.widgets import OneLine, is_for_the_views, tooltip
+from aimscope_app.panels.widgets import OneLine, WheelGuard, is_for_the_views, tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -45,6 +45,13 @@ _PADDING = 2
 _BADGE_HEIGHT = 15
 _FONT_PIXELS = 11
 _SEARCH_WIDTH = 260
+_SMALL_CM = 100.0
+_PICKUP_CHOICES = {
+    "Small meshes are pickups": _SMALL_CM,
+    "Every mesh is a pickup": math.inf,
+    "No mesh is a pickup": 0.0,
+}
+_NO_COLLISION = "No collision"
 
 
 class Placing(NamedTuple):
@@ -53,8 +60,8 @@ class Placing(NamedTuple):
     path: str
     """A definition's id, or a mesh's package."""
     is_definition: bool = True
-    is_pickup: bool = False
-    """Whether a mesh is to be something that the player can take."""
+    pickup_under_cm: float = 0.0
+    """A mesh whose longest side is under this is to be something that the player can take."""
 
     def as_drag(self) -> QMimeData:
         """Returns the data of a drag that carries it."""
@@ -71,11 +78,12 @@ class Placing(NamedTuple):
 class TileModel(QAbstractTableModel):
     """Assets, row after row of a table. A wrapping list would lay out every tile for each letter of a search."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, thumbnails: Thumbnails, parent: QObject) -> None:
         super().__init__(parent)
+        self._thumbnails = thumbnails
         self.assets: list[Asset] = []
         self.columns = 1
-        self.places_pickups = False
+        self.pickup_under_cm = _SMALL_CM
 
     def show(self, assets: list[Asset], columns: int) -> None:
         """Replaces the tiles, and sets how many stand in a row."""
@@ -91,7 +99,7 @@ class TileModel(QAbstractTableModel):
 
     def placing_of(self, asset: Asset) -> Placing:
         """Returns what dragging an asset in asks for."""
-        return Placing(asset.path, asset.kind == DEFINITION, self.places_pickups)
+        return Placing(asset.path, asset.kind == DEFINITION, self.pickup_under_cm)
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         """Returns how many rows the tiles fill."""
@@ -111,7 +119,10 @@ class TileModel(QAbstractTableModel):
         """Returns an asset's name, or its kind and path as the tooltip."""
         asset = self.asset_at(index)
         if asset and role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{asset.kind}\n{asset.path}")
+            lines = [asset.kind, asset.path]
+            if asset in self._thumbnails.without_collision:
+                lines.append("It has no collision, so the player cannot aim at it.")
+            return tooltip("\n".join(lines))
         return asset.name if asset and role == Qt.ItemDataRole.DisplayRole else None
 
     def mimeTypes(self) -> list[str]:
@@ -124,8 +135,17 @@ class TileModel(QAbstractTableModel):
         return self.placing_of(asset).as_drag() if asset else QMimeData()
 
 
+def _paint_band(painter: QPainter, square: QRect, text: str, color: TextColor, palette: QPalette) -> None:
+    """Paints a text on a coloured band across the foot of a picture, which is wider if the text needs that."""
+    overhang = max(painter.fontMetrics().horizontalAdvance(text) - _PICTURE_SIDE + 2 * _PADDING, 0) // 2
+    band = square.adjusted(-overhang, _PICTURE_SIDE - _BADGE_HEIGHT, overhang, 0)
+    painter.fillRect(band, color.color)
+    painter.setPen(palette.base().color())
+    painter.drawText(band, Qt.AlignmentFlag.AlignCenter, text)
+
+
 class _TileDelegate(QStyledItemDelegate):
-    """Paints an asset's picture over its name. A definition's picture has a band that says so."""
+    """Paints an asset's picture over its name. A band marks a definition, or a mesh without collision."""
 
     def __init__(self, model: TileModel, thumbnails: Thumbnails) -> None:
         super().__init__(model)
@@ -161,10 +181,9 @@ class _TileDelegate(QStyledItemDelegate):
         name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room.width())
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, name)
         if asset.kind == DEFINITION:
-            band = square.adjusted(0, _PICTURE_SIDE - _BADGE_HEIGHT, 0, 0)
-            painter.fillRect(band, TextColor.LINK.color)
-            painter.setPen(palette.base().color())
-            painter.drawText(band, Qt.AlignmentFlag.AlignCenter, DEFINITION)
+            _paint_band(painter, square, DEFINITION, TextColor.LINK, palette)
+        elif asset in self._thumbnails.without_collision:
+            _paint_band(painter, square, _NO_COLLISION, TextColor.CHANGED, palette)
         painter.restore()
 
 
@@ -209,11 +228,14 @@ class ContentBrowser(QWidget):
         super().__init__()
         self._assets = assets
         self.thumbnails = Thumbnails(assets)
-        self.model = TileModel(self)
+        self.model = TileModel(self.thumbnails, self)
         self.search = QLineEdit(placeholderText="Search names, folders and tags", clearButtonEnabled=True)
         self.search.setFixedWidth(_SEARCH_WIDTH)
-        self.pickups = QCheckBox("Place meshes as pickups")
-        self.pickups.setToolTip("The player can then take what you drop, and the audit looks at it.")
+        self.pickups = QComboBox()
+        self.pickups.addItems(list(_PICKUP_CHOICES))
+        self.pickups.setAccessibleName("Which meshes are placed as pickups")
+        self.pickups.setToolTip("The player can take a pickup, and the audit looks at it. Small is under a metre.")
+        WheelGuard(self.pickups)
         self.hint = OneLine(role="quiet")
         self.tiles = _TileView()
         self.tiles.setModel(self.model)
@@ -221,7 +243,7 @@ class ContentBrowser(QWidget):
         self._lay_out()
 
         self.search.textChanged.connect(self._search)
-        self.pickups.toggled.connect(self._set_pickups)
+        self.pickups.currentTextChanged.connect(self._set_pickups)
         self.tiles.resized.connect(self._wrap)
         self.tiles.activated.connect(self._place)
         self.thumbnails.arrived.connect(self.tiles.viewport().update)
@@ -268,8 +290,8 @@ class ContentBrowser(QWidget):
         else:
             self.hint.setText(f"{len(self.model.assets):,} found. Drag one into a view.")
 
-    def _set_pickups(self, is_on: bool) -> None:
-        self.model.places_pickups = is_on
+    def _set_pickups(self, choice: str) -> None:
+        self.model.pickup_under_cm = _PICKUP_CHOICES[choice]
 
     def _place(self, index: QModelIndex) -> None:
         if asset := self.model.asset_at(index):

@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from aimscope.editing import operations as edits
 from aimscope.editing.changes import without_noted
-from aimscope.editing.dropping import with_last_actor_landed, with_mesh_actor
+from aimscope.editing.dropping import with_last_actor_landed, with_last_mesh_as_pickup, with_mesh_actor
 from aimscope.editing.new_scenes import new_scene, place_definition
 from aimscope.editing.open_gaps import with_gaps_of
 from aimscope.editing.paste import with_imported
 from aimscope.editing.placing import on_the_floor, on_the_grid, topmost, with_places
-from aimscope.editing.values import triple_json, with_items, with_value
+from aimscope.editing.values import Json, triple_json, with_items, with_value
 from aimscope.files.diagnostics import InputError
 from aimscope.files.paths import path_from
+from aimscope.progress import Progress
 from aimscope.scene.actors import Name
 from aimscope.scene.definitions.library import Library
 from aimscope.scene.model import Scene
@@ -82,7 +83,7 @@ class EditCommands(QObject):
             return
         value = self._editor.value
         if not placing.is_definition:
-            value = with_mesh_actor(value, self._scene, placing.path, is_pickup=placing.is_pickup)
+            value = with_mesh_actor(value, self._scene, placing.path)
         elif listing := self._model.content.find(placing.path):
             value = place_definition(value, self._scene, placing.path, listing.library)
         else:
@@ -90,9 +91,25 @@ class EditCommands(QObject):
         title = f"Placing {placing.path}"
         landing = landing_at(view, position)
         reading = self._editor.reading
-        landed = await BlockingWork(title, lambda _: with_last_actor_landed(value, reading, landing))
-        if await self._editor.apply(title, landed, select_last=True) and landing.carrier:
-            self._window.statusBar().showMessage(f"It is attached to {landing.carrier}.", _MESSAGE_MS)
+
+        def land(_: Progress) -> Json:
+            landed = with_last_actor_landed(value, reading, landing)
+            if placing.is_definition:
+                return landed
+            return with_last_mesh_as_pickup(landed, reading, placing.pickup_under_cm)
+
+        if await self._editor.apply(title, await BlockingWork(title, land), select_last=True):
+            self._tell_what_was_placed(placing, landing.carrier)
+
+    def _tell_what_was_placed(self, placing: Placing, carrier: Name | None) -> None:
+        """Says in the status bar whether a new mesh is a pickup, and what the new actor is attached to."""
+        actor = self._scene.actors[-1]
+        sentences = []
+        if not placing.is_definition:
+            sentences.append(f"{actor.id} is {'a pickup' if actor.interactable else 'scenery'}.")
+        if carrier:
+            sentences.append(f"It is attached to {carrier}.")
+        self._window.statusBar().showMessage(" ".join(sentences), _MESSAGE_MS)
 
     async def add(self, form: str) -> None:
         """Adds an actor with one of NEW_SHAPES on the surface under the crosshair, and shows it in the inspector."""

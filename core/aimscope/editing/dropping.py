@@ -50,18 +50,30 @@ def landing_on(world: World, surface: Name | None, point: Vec3, normal: Vec3) ->
     return Landing(point, normal, carrier, world.transform_of(carrier))
 
 
-def with_mesh_actor(value: Json, scene: Scene, asset: str, *, is_pickup: bool = False) -> Json:
+def with_mesh_actor(value: Json, scene: Scene, asset: str) -> Json:
     """Returns the scene's JSON with a new StaticMeshActor of the mesh `asset` at the origin."""
     actor: Json = {
         "id": mesh_name(asset),
         "class": "/Script/Engine.StaticMeshActor",
         "primitives": [{"id": "StaticMeshComponent0", "asset": asset}],
     }
-    if is_pickup:
-        # As the game sets a pickup up. It would not gather a mesh whose own preset is WorldStatic.
-        actor["primitives"][0]["profile"] = "BlockAllDynamic"
-        actor["capabilities"] = [{"type": "Pickup", "scope": ["actor"]}]
     return add_actor(value, scene, actor)
+
+
+def with_last_mesh_as_pickup(value: Json, reading: SceneReading, under_cm: float) -> Json:
+    """Returns the scene's JSON with the actor of `with_mesh_actor` as a pickup, if its longest side is under a length.
+
+    It reads the mesh, so call it on a worker thread. Raises InputError.
+    """
+    scene = reading.reload(value).scene
+    [primitive] = scene.actors[-1].primitives
+    if 2 * max(primitive.geometry.bounds.extent) >= under_cm:
+        return value
+    path = ("actors", scene.own_count - 1)
+    # As the game sets a pickup up. It would not gather a mesh whose own preset is WorldStatic.
+    value = with_value(value, (*path, "primitives", 0, "profile"), "BlockAllDynamic")
+    changed: Json = with_value(value, (*path, "capabilities"), [{"type": "Pickup", "scope": ["actor"]}])
+    return changed
 
 
 def _depth_behind_pivot(actor: Actor, direction: Vec3) -> float:
