@@ -32,3 +32,16 @@ def test_a_project_file_that_is_not_understood_is_refused(tmp_path, text):
     (tmp_path / "aimscope.json").write_text(text)
     with pytest.raises(InputError, match=r"aimscope\.json"):
         project_file_change(tmp_path, "BP_Door_C", DOOR)
+
+
+def test_a_part_that_opens_with_its_actor_still_does_after_another_is_set_up(tmp_path):
+    drawer = Setup(Kind.DRAWER, "Top", offset=(30.0, 0.0, 0.0), is_for_the_whole_actor=True)
+
+    def listed_after(setup):
+        project_file_change(tmp_path, "BP_Desk_C", setup).make()
+        listed = json.loads((tmp_path / "aimscope.json").read_text())["classes"]["BP_Desk"]["capabilities"]
+        return sorted((each["type"], *each["scope"]) for each in listed)
+
+    assert listed_after(drawer) == listed_after(drawer) == [("Move", "Top"), ("Use", "actor")]
+    assert listed_after(DOOR) == [("Hinged", "Left"), ("Move", "Top"), ("Use", "actor")]
+    assert listed_after(drawer._replace(is_for_the_whole_actor=False)) == [("Hinged", "Left"), ("Sliding", "Top")]

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from aimscope.api import open_scene
+from aimscope.editing.class_setup import Kind
 from aimscope.geometry.transforms import Pose, look_at
 from aimscope.scene.actors import Name
 from driver import Key
@@ -104,3 +105,60 @@ def test_a_plain_mesh_is_set_up_only_by_itself_and_a_set_up_that_is_left_moves_n
     app.click(panel.save_actor)
     assert (movers(app, "Table"), movers(app, "BackWall")) == ([("Pickup", "actor")], [])
     assert not (project.root / "aimscope.json").exists()
+
+
+def set_up_the_door(app):
+    app.session.display.select(Name("InnerDoor"))
+    app.menu("edit.set_up_door")
+    app.model.class_setup.choose(Kind.DOOR, "Door")
+    app.model.class_setup.set(app.model.class_setup.setup._replace(angle=-70.0))
+    app.qtbot.wait(20)
+    return app.panels.setup
+
+
+def test_a_class_is_set_up_from_its_row_and_its_hinge_is_drawn(launch, project):
+    app = launch(project.level.file)
+    level = app.show(app.panels.level)
+    assert not level.set_up.isEnabled()
+    level.tree.setCurrentItem(level.classes["BP_Door_C"])
+    assert level.tree.actions() == level.set_up.menu().actions()
+    level.tree.actions()[0].trigger()
+    setup = app.model.class_setup
+    assert (setup.actor.classes[0], setup.setup.kind.noun, app.panels.setup.isVisible()) == ("BP_Door_C", "door", True)
+    setup.set(setup.setup._replace(primitive="Door"))
+    axis = app.player.frame().on_top.lines[0]
+    x, y, _ = app.session.world.transform_of(Name(setup.actor.id, "Door")).location
+    assert (*axis.start[:2], *axis.end[:2]) == pytest.approx((x, y, x, y))
+    assert axis.end[2] - axis.start[2] > 200
+    setup.end()
+    assert "Hinge" not in [label.text for label in app.player.frame().on_top.labels]
+
+
+@pytest.mark.parametrize(
+    ("rule", "rules"), [({"Door": {"collision": []}}, {}), ({}, {"picker": "trace"})], ids=["no collision", "trace"]
+)
+def test_a_door_opens_from_any_part_of_its_actor(launch, project, rule, rules):
+    knob = {"location": [30, 60, 100], "collision": [{"box": [5, 5, 5]}]}
+    project.settings(classes={"BP_Door": {"primitives": {"Knob": knob, **rule}}}, rules=rules)
+    project.save()
+    app = launch(project.level.file)
+    panel = set_up_the_door(app)
+    assert (panel.whole_actor.isChecked(), panel.warning.text()) == (True, "")
+    panel.whole_actor.click()
+    assert ("will not open" in panel.warning.text()) == bool(rule)
+    panel.whole_actor.click()
+    app.click(panel.save_class)
+    app.settle()
+    x, y, z = app.session.world.transform_of(Name("InnerDoor", "Knob")).location
+    look(app, (x + 100, y, 160), (x, y, z))
+    app.player.setFocus()
+    app.key(Key.Key_E)
+    app.until(lambda: yaw_of_the_door(app) == -70)
+    app.until(lambda: app.panels.level.classes["BP_Door_C"].text(2) == "its class is set up as a door")
+
+
+def test_a_set_up_that_nothing_could_aim_at_says_so_before_it_is_saved(launch, project):
+    project.settings(classes={"BP_Door": {"collision": []}})
+    project.save()
+    app = launch(project.level.file)
+    assert "Fit collision" in set_up_the_door(app).warning.text()

@@ -10,6 +10,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from aimscope.scene.actors import Actor
+from aimscope.scene.definitions.capabilities import Capability, CapabilitySource
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.identity import Identity
 from aimscope_app.model.session import Session
@@ -38,12 +39,18 @@ def with_all_words(items: list[_Item], texts: list[str], words: Sequence[str]) -
     return list(compress(items, map(contains, texts, repeat(last))))
 
 
+def _is_worth_naming(capability: Capability) -> bool:
+    """Returns whether a capability answers E, or is a Move that the user has set up."""
+    is_set_up = capability.type.name == "Move" and capability.source >= CapabilitySource.CLASS_RULE
+    return capability.type.interactable or is_set_up
+
+
 def capability_names(actor: Actor, primitive_index: int | None = None) -> str:
     """Returns the types of the actor's interactable capabilities, or of those on one primitive, each named once."""
     names = [
         capability.type.name
         for capability in actor.capabilities
-        if capability.type.interactable and primitive_index in (None, capability.target)
+        if _is_worth_naming(capability) and primitive_index in (None, capability.target)
     ]
     return ", ".join(name for name in dict.fromkeys(names) if name != "Use")  # A Blueprint's class says more.
 

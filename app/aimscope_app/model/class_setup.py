@@ -9,6 +9,7 @@ from aimscope.editing.class_setup import (
     Setup,
     giving_way_to_the_project,
     project_file_change,
+    suits_the_whole_actor,
     with_actor_set_up,
 )
 from aimscope.scene.actors import Actor, Name
@@ -72,7 +73,19 @@ class ClassSetup(QObject):
         self._session.playback.go_live()
         if self._session.simulation.movers.capabilities_moving(Name(actor_id)):
             self._session.apply(SetOpen(Name(actor_id), False))
-        self.set(Setup(kind, visible[0] if len(visible) == 1 else selected or ""))
+        self.choose(kind, visible[0] if len(visible) == 1 else selected or "")
+
+    def fresh(self, kind: Kind, primitive: str) -> Setup:
+        """Returns a set-up of that kind and moving primitive, which the whole actor opens if that suits the game."""
+        setup = Setup(kind, primitive)
+        if self.actor is None:
+            return setup
+        suits = suits_the_whole_actor(self._session.world, self.actor, setup, self._session.state.settings)
+        return setup._replace(is_for_the_whole_actor=suits)
+
+    def choose(self, kind: Kind, primitive: str) -> None:
+        """Starts again with another kind or another moving primitive."""
+        self.set(self.fresh(kind, primitive))
 
     def set(self, setup: Setup) -> None:
         """Replaces what the user has said so far, and shows the open pose."""

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 from typing import TypeAlias
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QMenu, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from aimscope.editing.class_setup import Kind
 from aimscope.editing.operations import mark_class, switch_sub_level
 from aimscope.game.explain.use import tick_reason
-from aimscope.scene.actors import Actor, Primitive
+from aimscope.scene.actors import Actor, Name, Primitive
 from aimscope.scene.delta import SceneDelta
 from aimscope.scene.model import Scene
 from aimscope.scene.sequences import changed_span
@@ -101,6 +103,8 @@ class LevelPanel(QWidget):
     """With how many actors there are and how many are interactable, or "" if none comes from Unreal."""
     map_wanted = Signal(object)
     """The user wants to choose another map of the project that has that file."""
+    set_up_wanted = Signal(object)
+    """The user wants to set up the selected actor's class as this Kind."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -119,6 +123,9 @@ class LevelPanel(QWidget):
         self.tree.header().setSectionResizeMode(_WHY, QHeaderView.ResizeMode.Stretch)
         self.tree.header().moveSection(_WHY, 1)
         self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.set_up = QPushButton("Door, drawer or pickup")
+        self.set_up.setToolTip("Makes every actor of the chosen class a door, a drawer or a pickup.")
+        self._offer_set_ups()
         self._lay_out()
 
         self._refresh_timer = QTimer(self, singleShot=True, interval=REFRESH_AFTER_MS)
@@ -128,9 +135,44 @@ class LevelPanel(QWidget):
         self.maps.clicked.connect(self._ask_for_a_map)
         self.tree.itemChanged.connect(self._edit_after_tick)
 
+    def _offer_set_ups(self) -> None:
+        """Gives the button's menu and the rows' context menu an entry for each Kind."""
+        menu = QMenu(self.set_up)
+        for kind in Kind:
+            menu.addAction(f"Set up as a {kind.noun}...", partial(self._set_up, kind))
+        self.set_up.setMenu(menu)
+        self.tree.addActions(menu.actions())
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.tree.currentItemChanged.connect(self._enable_set_ups)
+        self._enable_set_ups()
+
+    def _chosen_class(self) -> str | None:
+        """Returns the class of the current row, or None if that is a heading or a sub-level."""
+        current = self.tree.currentItem()
+        return next((name for name, item in self.classes.items() if item is current), None)
+
+    def _enable_set_ups(self) -> None:
+        is_a_class = self._chosen_class() is not None
+        self.set_up.setEnabled(is_a_class)
+        for action in self.tree.actions():
+            action.setEnabled(is_a_class)
+
+    def _set_up(self, kind: Kind) -> None:
+        """Selects an actor of the chosen class, unless one is selected, and asks for it to be set up."""
+        world = self._session.world
+        display = self._session.display
+        wanted = (self._chosen_class(),)
+        actors = [actor.id for actor in world.scene.actors if actor.classes[:1] == wanted and world.holds(actor.id)]
+        if not actors:
+            return
+        if not (display.selection and display.selection.actor in actors):
+            display.select(Name(actors[0]))
+        self.set_up_wanted.emit(kind)
+
     def _lay_out(self) -> None:
         row = QHBoxLayout()
         row.addWidget(self.summary, 1)
+        row.addWidget(self.set_up)
         row.addWidget(self.maps)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 4, 0, 0)
@@ -169,6 +211,7 @@ class LevelPanel(QWidget):
             self._list_classes(tallies)
             if item := self.tree.topLevelItem(current_row):
                 self.tree.setCurrentItem(item)
+        self._enable_set_ups()
         self.tree.doItemsLayout()
         self.tree.setColumnWidth(0, self.tree.sizeHintForColumn(0) + _ROOM_AFTER_A_NAME)
         self.tree.verticalScrollBar().setValue(scroll_position)

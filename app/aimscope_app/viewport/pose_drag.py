@@ -1,6 +1,7 @@
 """While a class is being set up, a click in a view picks the part that moves, and a drag opens it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from aimscope.editing.class_setup import Kind, Setup, ways_to_drag
 from aimscope.geometry.transforms import Floats, Vec3, along
 from aimscope_app.model.class_setup import ClassSetup
+from aimscope_app.viewport.hinge_marks import hinge_marks
 from aimscope_app.viewport.view import View
 
 _FARTHEST_GRAB_CM = 100_000.0
@@ -57,6 +59,7 @@ class PoseDrag(QObject):
         self._has_moved = False
         for view in views:
             view.installEventFilter(self)
+            view.marks_on_top.append(partial(hinge_marks, model, view.session))
 
     def eventFilter(self, view: QObject, event: QEvent) -> bool:
         """Begins, follows or ends a drag, and returns whether the event was one of those."""
@@ -89,7 +92,7 @@ class PoseDrag(QObject):
         slot, point = hit
         world = view.session.world
         if not setup.moves(actor, slot - world.primitive_slots(actor.id).start):
-            setup = Setup(setup.kind, world.primitive_ref(slot).name.primitive or "")
+            setup = self._model.fresh(setup.kind, world.primitive_ref(slot).name.primitive or "")
         self._drag = _Drag(*ways_to_drag(world, actor, setup, point), pixel)
         self._held_point = np.array(point)
         self._has_moved = False

@@ -2,6 +2,7 @@
 
 import html
 import sys
+from collections.abc import Callable
 
 from OpenGL import GL
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
@@ -9,6 +10,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolTip
 
+from aimscope.game.explain.overlay.marks import Overlay
 from aimscope.game.gameplay.state import Prompt
 from aimscope.geometry.transforms import Vec3
 from aimscope.scene.actors import Name
@@ -51,6 +53,8 @@ class View(QOpenGLWidget):
         self.session = rig.session
         self.navigator = Navigator(self, rig, lambda: self.camera().pose)
         self.map_model = FocusMapModel(self.session, self)
+        self.marks_on_top: list[Callable[[], Overlay]] = []
+        """Each gives lines, balls and labels to draw over everything, beside the gizmo."""
         self.frames_drawn = 0
         self.is_alone = False
         self.drafts_in_motion = False
@@ -105,9 +109,18 @@ class View(QOpenGLWidget):
             pointer=self._pointer,
             draw_distance_cm=session.display.draw_distance_cm,
             focus_map=self.map_model.map_for(self.width(), self.height()) if self._shows_map else None,
-            on_top=self._gizmo.overlay(camera, self.devicePixelRatioF()),
+            on_top=self._on_top(camera),
             selection=tuple(primitive.slot for primitive in session.display.selected_primitives(session.world)),
         )
+
+    def _on_top(self, camera: Camera) -> Overlay:
+        overlay = self._gizmo.overlay(camera, self.devicePixelRatioF())
+        for make_marks in self.marks_on_top:
+            marks = make_marks()
+            overlay.lines += marks.lines
+            overlay.balls += marks.balls
+            overlay.labels += marks.labels
+        return overlay
 
     def _prompt(self) -> Prompt | None:
         state = self.session.state

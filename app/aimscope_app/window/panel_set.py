@@ -95,5 +95,7 @@ class PanelSet:
         self.problems.definition_chosen.connect(self.definitions.reveal)
         for panel in (self.outliner, self.gaps):
             panel.frame_wanted.connect(self.show_selection)
+        self.level.set_up_wanted.connect(self.setup.begin)
+        self.level.set_up_wanted.connect(self.show_selection)
         self.level.counted.connect(self.scene.show_summary)
         self.draw.debug.toggled.connect(self.log.set_logging)

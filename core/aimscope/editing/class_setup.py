@@ -31,6 +31,8 @@ from aimscope.scene.json.document import SceneDocument
 from aimscope.scene.json.read_classes import class_key
 from aimscope.scene.level import project_file_in
 from aimscope.scene.model import Scene
+from aimscope.scene.settings import Settings
+from aimscope.scene.world.flags import GATHERED
 from aimscope.scene.world.world import World
 
 _MOVERS = ("hinged", "sliding", "move")
@@ -62,6 +64,8 @@ class Setup(NamedTuple):
     """How far a door turns, in degrees of yaw."""
     offset: Vec3 = ZERO
     """How far a drawer slides, in the space of its parent."""
+    is_for_the_whole_actor: bool = False
+    """Whether aiming at any part of the actor opens it, as in most Blueprints. Otherwise only the moving part does."""
 
     @property
     def what_is_missing(self) -> str:
@@ -91,9 +95,12 @@ class Setup(NamedTuple):
         return index is not None
 
     def capability_json(self) -> Json:
-        """Returns the entry of `capabilities` that says the same."""
+        """Returns the entry of `capabilities` that says the same. A Move needs a Use beside it."""
         if self.kind is Kind.PICKUP:
             return {"type": self.kind.value, "scope": ["actor"]}
+        if self.is_for_the_whole_actor:
+            key, amount = ("Turn", (0.0, self.angle, 0.0)) if self.kind is Kind.DOOR else ("Slide", self.offset)
+            return {"type": "Move", "scope": [self.primitive], "properties": {key: triple_json(amount)}}
         properties: Json = {"OpenAngle": number_json(self.angle)}
         if self.kind is Kind.DRAWER:
             distance = math.hypot(*self.offset)
@@ -122,6 +129,42 @@ def ways_to_drag(world: World, actor: Actor, setup: Setup, point: Vec3) -> tuple
     return setups, np.array([compose(frame, grabbed).location for frame in frames])
 
 
+def _aimable_indices(world: World, actor: Actor, settings: Settings) -> list[int]:
+    """Returns the indices of an actor's primitives that the picker can find."""
+    flags = settings.trace_flags if settings.is_trace else GATHERED
+    return [index for index, slot in enumerate(world.primitive_slots(actor.id)) if world.has_flag(slot, flags)]
+
+
+def _can_aim_at_the_part(world: World, actor: Actor, setup: Setup, settings: Settings) -> bool:
+    """Returns whether the picker can find the moving primitive, or one that hangs above or below it."""
+    part = actor.primitive_index(setup.primitive)
+    for index in _aimable_indices(world, actor, settings):
+        is_above = setup._replace(primitive=actor.primitives[index].id).moves(actor, part)
+        if is_above or setup.moves(actor, index):
+            return True
+    return False
+
+
+def suits_the_whole_actor(world: World, actor: Actor, setup: Setup, settings: Settings) -> bool:
+    """Returns whether any part should open it: in a game that traces, or if the moving part cannot be aimed at."""
+    if setup.kind is Kind.PICKUP or not setup.primitive:
+        return False
+    return settings.is_trace or not _can_aim_at_the_part(world, actor, setup, settings)
+
+
+def why_it_will_not_work(world: World, actor: Actor, setup: Setup, settings: Settings) -> str:
+    """Returns why the player could not use an actor that is set up so, and what to do about it, or "" if they could."""
+    if not _aimable_indices(world, actor, settings):
+        return (
+            f"It will not work yet: {actor.id} has no collision that the player can aim at."
+            " After saving, press Fit collision in the Inspector, or change its collision preset there."
+        )
+    needs_its_part = setup.kind is not Kind.PICKUP and setup.primitive and not setup.is_for_the_whole_actor
+    if needs_its_part and not _can_aim_at_the_part(world, actor, setup, settings):
+        return f"It will not open: {setup.primitive} has no collision that the player can aim at. Let any part open it."
+    return ""
+
+
 def what_is_replaced(actor: Actor, setup: Setup) -> str:
     """Returns a sentence that names what an actor has from Unreal's files and loses by a set-up, or "" if nothing."""
     lost = [
@@ -146,11 +189,15 @@ def why_not_for_the_class(actor: Actor, scene: Scene) -> str:
     return ""
 
 
+def _type_of(capability: Json) -> str:
+    return str(value_at(capability, ("type",))).strip().casefold()
+
+
 def _without_what_it_replaces(listed: list[Json], setup: Setup) -> list[Json]:
     """Returns capabilities without those that a set-up takes the place of. A lock, or another drawer, stays."""
     kept = []
     for capability in listed:
-        kind = str(value_at(capability, ("type",))).strip().casefold()
+        kind = _type_of(capability)
         scope = as_list(value_at(capability, ("scope",)))
         if kind in _MOVERS and setup.kind is not Kind.PICKUP:
             replaced = ("actor", setup.primitive.casefold())
@@ -165,7 +212,10 @@ def _without_what_it_replaces(listed: list[Json], setup: Setup) -> list[Json]:
 def _with_setup_at(value: Json, path: ValuePath, setup: Setup) -> Json:
     """Returns some JSON with a set-up among the capabilities of the rule or the actor at a path."""
     kept = _without_what_it_replaces(as_list(value_at(value, (*path, "capabilities"))), setup)
-    value = with_value(value, (*path, "capabilities"), [*kept, setup.capability_json()])
+    listed = [*kept, setup.capability_json()]
+    if any(_type_of(capability) == "move" for capability in listed):
+        listed.append({"type": "Use", "scope": ["actor"]})
+    value = with_value(value, (*path, "capabilities"), listed)
     changed: Json = with_value(value, (*path, "interactable"), None)
     return changed
 

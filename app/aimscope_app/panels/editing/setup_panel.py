@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QFormLayout, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QPushButton, QWidget
 
-from aimscope.editing.class_setup import Kind, Setup, what_is_replaced, why_not_for_the_class
+from aimscope.editing.class_setup import Kind, Setup, what_is_replaced, why_it_will_not_work, why_not_for_the_class
 from aimscope.editing.inspector_fields import Form
 from aimscope.files.values import to_number
 from aimscope.scene.actors import Actor
@@ -41,6 +41,9 @@ class SetupPanel(ScrollingPanel):
         self.angle = NumberField(0, Form.NUMBER)
         self.angle.setAccessibleName("Open angle")
         self.offset = AxesField("0 0 0", Form.VECTOR, "Open offset")
+        self.whole_actor = QCheckBox("Aiming at any part opens it")
+        self.whole_actor.setToolTip("Most Blueprints work so. Without it, the player must aim at the part that moves.")
+        self.warning = label(role="caveat", wrap=True)
         self.play = QPushButton("Play it")
         self.reverse = QPushButton("The other way")
         self.note = label(role="caveat", wrap=True)
@@ -55,7 +58,8 @@ class SetupPanel(ScrollingPanel):
             button.setCheckable(True)
             self._kind_group.addButton(button)
             button.clicked.connect(partial(self._choose_kind, kind))
-        self.part.activated.connect(lambda: model.set(Setup(model.setup.kind, self.part.currentData())))
+        self.part.activated.connect(lambda: model.choose(model.setup.kind, self.part.currentData()))
+        self.whole_actor.clicked.connect(lambda is_on: model.set(model.setup._replace(is_for_the_whole_actor=is_on)))
         self.angle.dragged.connect(lambda angle: model.set(model.setup._replace(angle=angle)))
         self.angle.entered.connect(partial(self._enter, "angle"))
         self.offset.dragged.connect(lambda offset: model.set(model.setup._replace(offset=offset)))
@@ -77,6 +81,8 @@ class SetupPanel(ScrollingPanel):
         self.column.addLayout(_row(*self.kinds.values()))
         self.column.addWidget(self.next_step)
         self.column.addLayout(self._form)
+        self.column.addWidget(self.whole_actor)
+        self.column.addWidget(self.warning)
         self.column.addLayout(_row(self.play, self.reverse))
         self.column.addWidget(self.save_class)
         self.column.addLayout(_row(self.save_actor, self.cancel))
@@ -94,7 +100,7 @@ class SetupPanel(ScrollingPanel):
 
     def _choose_kind(self, kind: Kind) -> None:
         if self._model.actor:
-            self._model.set(Setup(kind, self._model.setup.primitive))
+            self._model.choose(kind, self._model.setup.primitive)
         elif self._editor.session.is_open:
             self.begin(kind)
 
@@ -131,6 +137,9 @@ class SetupPanel(ScrollingPanel):
         for button in (self.play, self.reverse):
             button.setVisible(moves)
             button.setEnabled(is_complete)
+        self.whole_actor.setVisible(moves and bool(setup.primitive))
+        self.whole_actor.setChecked(setup.is_for_the_whole_actor)
+        self._show_warning(actor, setup)
         self.save_class.setEnabled(is_complete)
         self.save_actor.setEnabled(is_complete)
         self.cancel.setEnabled(actor is not None)
@@ -140,6 +149,14 @@ class SetupPanel(ScrollingPanel):
             self.note.setText("")
         else:
             self._show_actor(actor, setup)
+
+    def _show_warning(self, actor: Actor | None, setup: Setup) -> None:
+        session = self._editor.session
+        text = ""
+        if actor and session.world.holds(actor.id):
+            text = why_it_will_not_work(session.world, actor, setup, session.state.settings)
+        self.warning.setText(text)
+        self.warning.setVisible(bool(text))
 
     def _show_actor(self, actor: Actor, setup: Setup) -> None:
         refusal = why_not_for_the_class(actor, self._editor.session.world.scene)

@@ -12,9 +12,10 @@ _SOURCES = {
     CapabilitySource.INFERRED: ("blueprint", "its Blueprint says so"),
     CapabilitySource.DEFINITION: ("definition", "its definition says so"),
     CapabilitySource.PLACED_VALUE: ("component", "it has a capability component"),
-    CapabilitySource.CLASS_RULE: ("classes", 'its class is listed under "classes"'),
+    CapabilitySource.CLASS_RULE: ("classes", "a rule for its class says so"),
     CapabilitySource.OVERRIDE: ("classes", "the scene says so of this actor"),
 }
+_SET_UP_AS = {"Hinged": "a door", "Sliding": "a drawer", "Pickup": "a pickup"}
 _DECIMALS = 3
 
 
@@ -54,6 +55,17 @@ def _moves_json(actor: Actor) -> list[dict[str, Any]]:
     return listed
 
 
+def _set_up_as(actor: Actor) -> str:
+    """Returns "a door", "a drawer" or "a pickup" if a rule for an actor's class makes it one, and otherwise ""."""
+    for capability in actor.capabilities:
+        name = capability.type.name
+        if name == "Move":
+            name = "Hinged" if any(capability.properties["Turn"]) else "Sliding"
+        if capability.source is CapabilitySource.CLASS_RULE and name in _SET_UP_AS:
+            return _SET_UP_AS[name]
+    return ""
+
+
 def use_reason(actor: Actor) -> tuple[str, str]:
     """Returns what makes an actor usable, as `actors --json` spells its source, and the reason as a clause."""
     sources = [capability.source for capability in actor.capabilities if capability.type.interactable]
@@ -62,6 +74,8 @@ def use_reason(actor: Actor) -> tuple[str, str]:
     use = actor.capability("Use")
     if use and source is not CapabilitySource.CLASS_RULE:
         reason = use.properties["Reason"] or reason
+    if source is CapabilitySource.CLASS_RULE and (kind := _set_up_as(actor)):
+        reason = f"its class is set up as {kind}"
     return name, reason
 
 
