@@ -8,6 +8,7 @@ import json
 import os
 import random
 import shutil
+import struct
 import time
 import traceback
 from collections import Counter
@@ -18,7 +19,7 @@ from aimscope.editing.opening import load_reading
 from aimscope.files.diagnostics import InputError
 from aimscope.game.explain.use import use_json
 from aimscope.unreal.blueprints import arithmetic, functions, macros, nodes
-from aimscope.unreal.package.package import Package
+from aimscope.unreal.package.package import Package, _layouts
 from blueprint_props import Hall, drawer, swinging_door, trace_from_the_camera
 from builders import ROOT
 from mutating import damaged_binary
@@ -52,12 +53,13 @@ class Trials:
         except InputError:
             self.outcomes["diagnostics"] += 1
         except Exception as error:
-            self.faults.setdefault(f"{error!r:.120} at {traceback.extract_tb(error.__traceback__)[-1]}", data)
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            self.faults.setdefault(f"{error!r:.120} at {where}", f"{file.name}: {traceback.format_exc()}")
         self.longest = max(self.longest, time.process_time() - started)
 
     def finish(self, name):
         print(f"\n{name}: {self.outcomes.total()} Blueprints, {dict(self.outcomes)}, the longest {self.longest:.2f} s")
-        assert list(self.faults) == []
+        assert list(self.faults) == [], "\n".join(self.faults.values())
         assert self.outcomes["results"] + self.outcomes["gaps"] > 0
 
 
@@ -145,6 +147,26 @@ def test_a_damaged_graph_gives_a_use_or_a_gap(project, kind):
         package.file.write_bytes(clean)
         trials.reading = trials.reading.reload(changed=[package.file])
     trials.finish(kind)
+
+
+def with_each_class_lost(data):
+    """Yields a package's bytes once for each export, with the class of that one pointing past the table."""
+    package = Package(data, "")
+    count, start = package.summary.exports
+    size = _layouts(package.v4, package.v5)[1].size
+    for position in range(start, start + count * size, size):
+        yield data[:position] + struct.pack("<i", -100_000) + data[position + 4 :]
+
+
+def test_an_object_whose_class_is_lost_gives_a_use_or_a_gap(project):
+    hall = Hall(project, partitioned=True)
+    first_prop, *_, gate, button, pawn = furnished(hall)
+    trials = Trials(hall.level.file)
+    for package in (first_prop, gate, button, pawn):
+        for data in (*with_each_class_lost(clean := package.to_bytes()), clean):
+            trials.after_writing(package.file, data)
+    trials.finish("classes")
+    assert trials.outcomes["gaps"] > 0
 
 
 @pytest.mark.skipif(not GAMES.is_dir(), reason="the samples are not here")

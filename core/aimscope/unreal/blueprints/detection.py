@@ -107,8 +107,9 @@ class Detector:
 
     def _read_facts(self, path: str, *, is_a_component: bool) -> ClassFacts:
         found = Library(self._store, self._graphs).class_at(path)
-        facts = ClassFacts("", found.is_a_prop, cpp_name=found.cpp_name, is_unread=bool(found.info.gap))
+        facts = ClassFacts(is_a_prop=True, cpp_name=found.cpp_name, is_unread=bool(found.info.gap))
         try:
+            facts = facts._replace(is_a_prop=found.is_a_prop)
             is_possessed = found.mentions(_MAY_BE_POSSESSED) and any(POSSESSED in own.items() for own in found.defaults)
             if not (facts.is_a_prop or is_a_component):
                 return facts._replace(is_possessed=is_possessed)

@@ -183,8 +183,12 @@ class Graphs:
         self.package = package
         self._nodes: dict[int, Node] = {}
         self._tunnels: dict[int, tuple[Node | None, Node | None]] = {}
-        top_level = package.exports_under(0)
-        self._blueprint = next((export for export in top_level if export.class_name.endswith("Blueprint")), None)
+
+    @cached_property
+    def _blueprint(self) -> Export | None:
+        """Returns the export that holds the graphs. It is found late, so that making a Graphs never raises."""
+        top_level = self.package.exports_under(0)
+        return next((export for export in top_level if export.class_name.endswith("Blueprint")), None)
 
     def node(self, index: int) -> Node:
         """Returns the node that is the export at an index."""

@@ -212,7 +212,11 @@ def read_picking(class_paths: Iterable[str], library: Library, game_channels: Se
     is_damaged = False
     for path in class_paths:
         info = library.class_at(path).info
-        natives = [(child.name, child.class_path) for default in info.defaults for child in default.children]
+        try:
+            natives = [(child.name, child.class_path) for default in info.defaults for child in default.children]
+        except READ_FAULTS:
+            natives = []
+            is_damaged = True
         components = [*natives, *((node.name, node.class_path) for node in info.nodes.values())]
         scripted = tuple(ScriptedComponent(name, kind, ()) for name, kind in components if not is_the_engines(kind))
         player = PlacedActor(
