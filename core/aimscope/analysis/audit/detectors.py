@@ -111,9 +111,11 @@ def _inert_winner(audit: AuditContext, gathered: Gathered, forward: Vec3, winner
 @inlined
 def _nearer_target(audit: AuditContext, gathered: Gathered, forward: Vec3, winner: Record) -> int:
     """Returns the primitive under the crosshair if it is a target's and a clearly farther actor won, else -1."""
+    if audit.focus_of[winner.primitive] < 0:
+        return -1
     length = min(winner.reach - _CLEARLY_FARTHER_CM, audit.parameters.radius)
     near, reach = raycast(audit.seen, SEEN, gathered.eye, forward, length)
-    if near < 0 or reach == 0.0 or audit.focus_of[winner.primitive] < 0:
+    if near < 0 or reach == 0.0:
         return -1
     body = audit.seen.bodies[near]
     # On a dresser's top the player is aiming at no drawer, so a bottle beside the crosshair may fairly win.

@@ -17,6 +17,26 @@ from aimscope.geometry.vectors import advance, at, distance, dot, load, store, s
 from aimscope.scene.world.flags import BLOCKS_SIGHT, GATHERED, INTERACTABLE, TARGET_MESH
 
 BOUNDS_SIDE_SLACK_CM = 0.1
+_BALL_SLACK_CM = 1.0
+"""It covers the slack of the bounds, and any rounding."""
+
+
+@inlined
+def _note_ball(space: Space, body: Record, eye: Vec3, score: Record) -> None:
+    """Writes into `score` how the eye sees a ball around its primitive, which spares most rays the exact tests."""
+    box = space.nodes[body.leaf]
+    center = load(body.bounds_center)
+    x, y, z = load(body.bounds_extent)
+    reach = (
+        max(x, box[3] - center[0], center[0] - box[0]),
+        max(y, box[4] - center[1], center[1] - box[1]),
+        max(z, box[5] - center[2], center[2] - box[2]),
+    )
+    radius = math.sqrt(dot(reach, reach)) + _BALL_SLACK_CM
+    to_ball = sub(center, eye)
+    tangent_squared = dot(to_ball, to_ball) - radius * radius
+    store(score.to_ball, to_ball)
+    score.ball_tangent = math.sqrt(tangent_squared) if tangent_squared > 0.0 else -math.inf
 
 
 @not_inlined
@@ -52,6 +72,7 @@ def gather(context: ResolveContext, eye: Vec3, parameters: Parameters) -> Gather
                 score.closest_reach = distance(eye, load(score.closest))
                 score.closest_blocker = UNTRACED
                 score.off_the_ray = 0
+                _note_ball(space, body, eye, score)
                 score.key[3] = 0 if is_trace else -context.priorities[body.owner]
                 score.key[4] = space.order[body.owner]
                 count += 1
@@ -96,7 +117,7 @@ def find_target_point(space: Space, score: Record, eye: Vec3, forward: Vec3, par
     if parameters.sphere_radius > 0.0:
         length = parameters.radius - parameters.sphere_radius
         reach = sphere_body(space, score.primitive, eye, forward, length, parameters.sphere_radius)
-    elif not score.off_the_ray:
+    elif not (score.off_the_ray or dot(load(score.to_ball), forward) < score.ball_tangent):
         reach = ray_body_inlined(space, score.primitive, eye, forward, parameters.radius)
         if reach == MISS and parameters.test_bounds:
             hit = Hit.BOUNDS.value

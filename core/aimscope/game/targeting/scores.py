@@ -70,6 +70,8 @@ SCORE = np.dtype(
         ("closest_reach", "f8"),
         ("closest_blocker", "i8"),  # UNTRACED until it is needed.
         ("closest_blocked_after", "f8"),
+        ("to_ball", VECTOR),  # From the eye to the centre of a ball around its collision and its bounds.
+        ("ball_tangent", "f8"),  # A ray that goes less far along `to_ball` misses that ball.
         ("off_the_ray", "i8"),  # A sweep has shown that the ray misses its collision and its bounds.
         ("reach", "f8"),  # The distance before it is rounded.
         ("hit", "i8"),

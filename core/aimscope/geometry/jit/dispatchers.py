@@ -10,7 +10,7 @@ import numba
 
 from aimscope.bundled import SHIPPED_CODE
 from aimscope.geometry.jit.cache import CompileCache
-from aimscope.geometry.jit.pipeline import LinkOnlyCompiler
+from aimscope.geometry.jit.pipeline import LinkOnlyCompiler, WholeProgramCompiler
 
 _CHOOSING_A_FOLDER = threading.Lock()
 
@@ -39,7 +39,7 @@ def cached_dispatcher(function: Callable[..., Any], folder: Path) -> Any:
         previous = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(folder)
         try:
-            dispatcher = _dispatcher(function)
+            dispatcher = _dispatcher(function, pipeline_class=WholeProgramCompiler)
             dispatcher._cache = CompileCache(function, SHIPPED_CODE / folder.name)
         finally:
             numba.config.CACHE_DIR = previous

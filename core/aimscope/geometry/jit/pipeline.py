@@ -1,4 +1,4 @@
-"""A numba pipeline for functions that only compiled code calls. It makes no machine code for them.
+"""numba's pipelines, changed so that only the outermost function is optimised, and that as a whole program.
 
 numba links each callee into its caller, and then optimises and assembles the whole. Done at every depth of the calls,
 that is most of the time that compiling takes, and only the outermost result is ever run.
@@ -6,6 +6,7 @@ that is most of the time that compiling takes, and only the outermost result is 
 
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -34,3 +35,25 @@ class LinkOnlyCompiler(Compiler):  # type: ignore[misc]
 
     def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
         super().__init__(typing, target, _LinkOnlyLibrary(target.codegen(), "link only"), *rest)
+
+
+class _WholeProgramLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a function that Python calls, in which all that was linked in is private.
+
+    LLVM may then drop the arguments that a callee does not use. numba passes each array as seven or more.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class WholeProgramCompiler(Compiler):  # type: ignore[misc]
+    """numba's own pipeline, with a library that is optimised as a whole program."""
+
+    def __init__(self, typing: Any, target: Any, _library: None, *rest: Any) -> None:
+        library = _WholeProgramLibrary(target.codegen(), "whole program")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *rest)
