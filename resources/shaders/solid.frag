@@ -19,7 +19,7 @@ out vec4 fragment;
 
 float sunlight(vec3 normal) {
     vec3 spot = (shadow_from_offset * vec4(v_offset + normal * 1.5, 1.0)).xyz * 0.5 + 0.5;
-#ifdef DRAFT
+#if DRAFT
     return texture(shadow_map, spot);
 #else
     return 0.25 * (textureOffset(shadow_map, spot, ivec2(1, 0)) + textureOffset(shadow_map, spot, ivec2(-1, 0))
@@ -56,7 +56,7 @@ void main() {
     // Glass shows its edges, so that a pane is not taken for an opening.
     float opacity = mix(max(v_color.a, 0.55), v_color.a, inside);
     fragment = vec4(lit * mix(0.72, 1.0, inside) * (1.0 - 0.45 * v_hatched * stripe), opacity);
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < SPHERES; i++) {
         if (spheres[i].w > 0.0) fragment.rgb = with_sphere(fragment.rgb, spheres[i], sphere_colors[i].rgb);
     }
 }

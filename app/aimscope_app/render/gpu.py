@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,24 +22,24 @@ _MATERIALS_UNIT = 1
 """The texture unit of the materials' colours. Every other texture takes its turn on unit 0."""
 
 
-def _shader_source(name: str, define: str) -> str:
-    """Reads a shader, with the files that it includes, and with the macro `define` set if that is not empty."""
+def _shader_source(name: str, macros: Sequence[str]) -> str:
+    """Reads a shader, with the files that it includes, and with the macros defined."""
     folder = RESOURCES / "shaders"
     version, _, body = (folder / name).read_text(encoding="utf-8").partition("\n")
     body = re.sub(r'#include "(.*)"', lambda match: (folder / match[1]).read_text(encoding="utf-8"), body)
-    return f"{version}\n#define {define}\n{body}" if define else f"{version}\n{body}"
+    return "\n".join([version, *(f"#define {macro}" for macro in macros), body])
 
 
 class Program:
-    """Linked shaders, with their uniforms by name. `define` names a macro to set in each."""
+    """Linked shaders, with their uniforms by name. Each of `macros` is a name and a value, defined in each."""
 
-    def __init__(self, vertex: str, fragment: str, define: str = "", geometry: str = "") -> None:
+    def __init__(self, vertex: str, fragment: str, macros: Sequence[str] = (), geometry: str = "") -> None:
         self._id = GL.glCreateProgram()
         stages = {f"{vertex}.vert": GL.GL_VERTEX_SHADER, f"{fragment}.frag": GL.GL_FRAGMENT_SHADER}
         if geometry:
             stages[f"{geometry}.geom"] = GL.GL_GEOMETRY_SHADER
         for name, kind in stages.items():
-            shader = shaders.compileShader(_shader_source(name, define), kind)
+            shader = shaders.compileShader(_shader_source(name, macros), kind)
             GL.glAttachShader(self._id, shader)
             GL.glDeleteShader(shader)  # It goes with the program.
         GL.glLinkProgram(self._id)

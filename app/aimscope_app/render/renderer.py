@@ -42,7 +42,6 @@ _MOST_OUTLINES = 50
 _SPHERES_IN_THE_SHADER = 2
 _CUT_OPACITY_FROM_OUTSIDE = 0.6
 """The observer sees the sphere itself, which the lines where it cuts the walls must not outshine."""
-_NO_SPHERE = Sphere(ZERO, 0.0, marks.WHITE)
 _BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
@@ -110,8 +109,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self.in_software = any(name in GL.glGetString(GL.GL_RENDERER).lower() for name in _SOFTWARE_DRIVERS)
-        self._solid = Program("solid", "solid")
-        self._draft_solid = Program("solid", "solid", "DRAFT")
+        self._solids: dict[tuple[bool, int], Program] = {}
         self._flat = Program("solid", "flat")
         self._wire = Program("wire", "wire")
         self._sprite = Program("rectangle", "sprite")
@@ -136,7 +134,7 @@ class Renderer:
 
     def release(self) -> None:
         """Deletes everything that it holds on the GPU. Its context must be current."""
-        for program in (self._solid, self._draft_solid, self._flat, self._wire, self._sprite, self._outline):
+        for program in (*self._solids.values(), self._flat, self._wire, self._sprite, self._outline):
             program.release()
         for surface in (self._surface, self._draft_surface, self._mask):
             surface.release()
@@ -196,6 +194,12 @@ class Renderer:
             self._draw_wires(frame, [instances.lines(top.lines), instances.balls(top.balls)])
         self._draw_hud(frame, self.hud)
 
+    def _solid_program(self, draft: bool, spheres: int) -> Program:
+        """Returns the program for solids that some spheres cut. In software, a branch costs as much if not taken."""
+        if (draft, spheres) not in self._solids:
+            self._solids[draft, spheres] = Program("solid", "solid", [f"SPHERES {spheres}", f"DRAFT {draft:d}"])
+        return self._solids[draft, spheres]
+
     def _draw_solids(
         self, frame: FrameParams, items: Ints, spheres: list[Sphere], size: tuple[int, int], draft: bool
     ) -> None:
@@ -212,13 +216,14 @@ class Renderer:
 
         _set_state(depth_test=True, opaque=True)
         self._materials.bind(render_scene.materials)
-        shadow_from_offset = self._shadows.update(frame, self._flat, self._buffers)
+        shadow_from_offset = self._shadows.update(frame, self._flat, self._buffers, draft=draft)
         surface = self._draft_surface if draft else self._surface
         surface.bind(*size)
         GL.glClearColor(*BACKGROUND)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._shadows.texture)
-        program = self._draft_solid if draft else self._solid
+        spheres = spheres[:_SPHERES_IN_THE_SHADER]
+        program = self._solid_program(draft, len(spheres))
         program.use(
             clip_from_offset=camera.clip_from_offset(),
             shadow_from_offset=shadow_from_offset,
@@ -228,8 +233,7 @@ class Renderer:
             cut_opacity=_CUT_OPACITY_FROM_OUTSIDE if frame.observer else 1.0,
             pixel_ratio=frame.pixel_ratio,
         )
-        for index in range(_SPHERES_IN_THE_SHADER):
-            sphere = spheres[index] if index < len(spheres) else _NO_SPHERE
+        for index, sphere in enumerate(spheres):
             offset_and_radius = (*between(camera.pose.location, sphere.center), sphere.radius_cm)
             program.use(**{f"spheres[{index}]": offset_and_radius, f"sphere_colors[{index}]": sphere.color})
         self._draw_lit(program, opaque, frame)

@@ -1,5 +1,7 @@
 """Shadows from one high light, which show what stands on what. Walls and ceilings cast none, so rooms stay lit."""
 
+import math
+
 import numpy as np
 from OpenGL import GL
 
@@ -16,6 +18,8 @@ _TEXELS = 2048
 _REACH_CM = 900.0
 _DEPTH_CM = 1500.0
 _CELL_CM = 225.0
+_FARTHEST_IN_A_DRAFT_CM = 400.0
+"""A draft makes do with the map that there is, while the player is this near its centre."""
 
 
 def _clip_from_offset(center_offset: Floats) -> Floats:
@@ -42,22 +46,25 @@ class ShadowMap:
         GL.glDrawBuffer(GL.GL_NONE)
         GL.glReadBuffer(GL.GL_NONE)
         self._drawn_for: object = None
+        self._center: Vec3 = ZERO
 
     def release(self) -> None:
         """Deletes the framebuffer and the texture from the GPU."""
         GL.glDeleteFramebuffers(1, [self._framebuffer])
         GL.glDeleteTextures([self.texture])
 
-    def update(self, frame: FrameParams, flat: Program, buffers: Buffers) -> Floats:
+    def update(self, frame: FrameParams, flat: Program, buffers: Buffers, *, draft: bool) -> Floats:
         """Draws the map again if it is stale, and returns the matrix from offsets to the frame's camera into it."""
         light = np.array(_LIGHT)
         # Whole texels in the light's own axes, so that shadows do not crawl when the map moves on.
         center = as_vec3(np.round(light @ frame.state.view.location / _CELL_CM) * _CELL_CM @ light)
-        subject = (frame.render_scene, frame.render_scene.world.revision, center, frame.hidden)
-        if subject != self._drawn_for:
+        subject = (frame.render_scene, frame.render_scene.world.revision, frame.hidden)
+        will_do = draft and math.dist(self._center, frame.state.view.location) <= _FARTHEST_IN_A_DRAFT_CM
+        if subject != self._drawn_for or not (will_do or center == self._center):
             self._drawn_for = subject
+            self._center = center
             self._draw_around(center, frame, flat, buffers)
-        return _clip_from_offset(np.subtract(center, frame.camera.pose.location))
+        return _clip_from_offset(np.subtract(self._center, frame.camera.pose.location))
 
     def _draw_around(self, center: Vec3, frame: FrameParams, flat: Program, buffers: Buffers) -> None:
         """Draws into the map the depth of all that is shown and casts a shadow near `center`."""
