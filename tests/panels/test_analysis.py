@@ -161,6 +161,7 @@ def test_an_edit_leaves_the_player_and_the_chosen_finding_where_they_are(launch)
         assert (app.state.view, app.session.display.selection) == before
         assert panel.tree.selectedItems() == [panel.tree.topLevelItem(row)]
     click_finding(app, 4)
+    app.until(lambda: not app.model.audit.is_following)  # Meanwhile the button would cancel.
     view, old = app.state.view, app.model.audit.result
     app.click(panel.run)
     app.until(lambda: app.model.audit.result is not old)

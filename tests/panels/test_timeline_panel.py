@@ -76,11 +76,13 @@ def test_scrubbing_shows_that_moment_in_the_views_the_table_and_the_log(app):
     fly_to_another_drawer_and_open_it(app)
     app.key(Key.Key_P)
     timeline, end, opened = app.panels.timeline, app.state.tick, app.pixels(app.player)
-    lines = app.panels.log.blockCount()
+    lines = app.show(app.panels.log).blockCount()
 
+    app.show(timeline)
     app.click(timeline.lanes, QPoint(round(timeline.ruler.x_of(9.2, timeline.lanes.width())), 25))
     assert app.state.tick in (9, 10)
-    assert (app.focus, app.state.executed, app.panels.log.toPlainText()[-9:]) == ("Dresser/drawer_l1", (), "(3 times)")
+    assert (app.focus, app.state.executed) == ("Dresser/drawer_l1", ())
+    assert app.show(app.panels.log).toPlainText().endswith("(3 times)")
     assert app.show(app.panels.candidates).topLevelItem(0).text(1) == "Dresser/drawer_l1"
     app.drag(app.player, RIGHT, 50, 0)
     assert "look back" in app.window.status.currentMessage()

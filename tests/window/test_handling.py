@@ -76,9 +76,7 @@ def test_a_new_scene_has_a_floor_and_its_empty_notes_take_no_room(app):
 
 def test_the_file_dialogs_arrows_show_on_the_dark_theme_and_the_tools_have_icons(app):
     tools = app.window.findChild(QToolBar, "tools")
-    assert [action.iconText() for action in tools.actions() if action.text() and action.icon().isNull()] == [
-        "Reset to today's game"
-    ]
+    assert [action.iconText() for action in tools.actions() if action.text() and action.icon().isNull()] == []
     dialog = QFileDialog(app.window, options=QFileDialog.Option.DontUseNativeDialog)
     dialog.show()
     dialog.activateWindow()
@@ -150,6 +148,7 @@ def test_every_mode_and_theme_has_an_action_and_only_a_few_actions_work_without_
     enabled = {key for key in enabled if not key.startswith("panel.")}
     assert enabled == {
         *("file.new", "file.open", "file.open_folder", "file.quit", "view.search", "help.controls", "help.about"),
+        "file.project",
         *("theme.system", "theme.light", "theme.dark"),
         *(f"scene.{name}" for name in bundled_scenes()),
     }

@@ -11,7 +11,8 @@ from writer.solids import box
 @pytest.fixture
 def street(project):
     """A map with a cup behind a doorway, and a crate that is not yet in it. The cup's mesh has too little collision."""
-    wall = [box((-8, -300, 0), (8, -50, 300)), box((-8, 50, 0), (8, 300, 300))]
+    # It is wider than the floor, or the player could jump round its end.
+    wall = [box((-8, -800, 0), (8, -50, 300)), box((-8, 50, 0), (8, 800, 300))]
     yard = project.mesh("SM_Yard", [box((-400, -300, -20), (400, 300, 0)), *wall])
     cup = project.blueprint("BP_Cup")
     mesh = project.mesh("SM_Cup", [box((-15, -15, 0), (15, 15, 30))], [box((-6, -6, 0), (6, 6, 30))])
@@ -59,7 +60,9 @@ def test_the_page_tells_what_broke_and_leads_there_and_back(launch, street):
     app = launch()
     assert app.model.preferences.last_project() == street.descriptor.resolve()
     page = look(app, street)
-    assert rows(page.effects) == [["New", "Street", "Crate moved 247 cm, which affects Cup"]]
+    effect, note = rows(page.effects)
+    assert effect == ["New", "Street", "Crate moved 247 cm, which affects Cup"]
+    assert note[0] == "Note" and "the player's own trace was not found" in note[2]
     assert rows(page.maps.tree)[1][:4] == ["Street", "0", "1", "1"]
 
     click_first_row(app, page.effects)
@@ -76,11 +79,11 @@ def test_the_page_tells_what_broke_and_leads_there_and_back(launch, street):
 
     app.click(switch.back)
     app.until(lambda: page.isVisible() and app.model.project.looked_at)
-    assert len(rows(page.effects)) == 1
+    assert rows(page.effects) == [effect, note]
     app.click(page.seen)
     app.click(page.look)
     app.until(lambda: app.model.project.looked_at and not app.model.project.job.is_busy)
-    assert rows(page.effects) == []
+    assert rows(page.effects) == [note]
     assert page.verdict.text().startswith("Nothing has changed that a player would notice.")
 
 

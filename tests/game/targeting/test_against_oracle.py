@@ -107,7 +107,7 @@ def test_a_trace_gives_the_focus_to_the_first_thing_that_it_meets():
 @pytest.mark.parametrize("picker", ["alis", "trace"])
 def test_a_touched_trigger_has_the_focus_unless_aim_gives_it_to_something(picker):
     seen = Counter()
-    for seed in range(SCENES // 3):
+    for seed in range(SCENES):
         chance = random.Random(seed)
         document = random_scene(chance) | {"player": {"cameraOffset": [0, 0, 40], "radius": 30, "halfHeight": 70}}
         for actor in document["actors"][1::2]:

@@ -65,7 +65,7 @@ class EffectList(WrappingTree):
         top.setExpanded(len(group) <= _MOST_SHOWN_OPEN)
 
     def show_diffs(self, diffs: "Iterable[tuple[str, Diff]]", remarks: Iterable[tuple[str, str]] = ()) -> None:
-        """Lists the effects of some diffs, and then some remarks. Each of these comes after its map's name."""
+        """Lists the effects of some diffs, and then some remarks. Each comes after its map's name, or a count of maps."""
         groups = []
         for map_name, diff in diffs:
             from aimscope.analysis.diff.effects import by_cause  # Slow to import, and only needed with a diff.
@@ -75,8 +75,11 @@ class EffectList(WrappingTree):
         self._rows = []
         for map_name, diff, group in sorted(groups, key=lambda entry: not entry[2][0].trend.is_bad):
             self._add_group(map_name, diff, group)
+        maps_of: dict[str, list[str]] = {}
         for map_name, remark in remarks:
-            self._add(self, ["Note", map_name, remark], None)
+            maps_of.setdefault(remark, []).append(map_name)
+        for remark, names in maps_of.items():
+            self._add(self, ["Note", names[0] if len(names) == 1 else f"{len(names)} maps", remark], None)
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         index = item.data(0, _INDEX_ROLE)

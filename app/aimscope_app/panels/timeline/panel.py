@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolBar, QVBoxLayout, QWidget
 
 from aimscope.game.gameplay.clock import TICKS_PER_SECOND
@@ -61,6 +61,7 @@ class TimelinePanel(QWidget):
         self._column.addLayout(second_line)
         self._column.addWidget(self.lanes)
         self._column.addWidget(self._legend)
+        self._column.addStretch()
 
         self._refresh_timer = QTimer(self, singleShot=True)
         self._refresh_timer.timeout.connect(self.refresh)
@@ -87,6 +88,21 @@ class TimelinePanel(QWidget):
         self.flickers.refresh()
         self.note.setText(self._note_text())
         set_role(self.note, "caveat" if self._session.playback.what_if_changes else "quiet")
+        self._show_what_fits()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Shows as much as the new height has room for."""
+        super().resizeEvent(event)
+        self._show_what_fits()
+
+    def _show_what_fits(self) -> None:
+        """Hides the legend, and then the plot, if the panel is too low for them. They would cover the lanes."""
+        if not self.plot:
+            return
+        above = self._bar.sizeHint().height() + self.flickers.sizeHint().height() + self.lanes.height()
+        spare = self.height() - above - self.plot.minimumHeight()
+        self.plot.setVisible(spare >= 0)
+        self._legend.setVisible(spare >= self._legend.heightForWidth(self.width()))
 
     def changeEvent(self, event: QEvent) -> None:
         """Colours the legend and the plot again when the theme changes."""
