@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from aimscope.analysis.engine_answers import engine_differences
 from aimscope.bundled import DEFAULT_SCENE
 from aimscope.checks.old_bugs import OldBug, find_old_bugs
@@ -17,6 +19,7 @@ from aimscope.files.gc_pause import gc_paused
 from aimscope.files.nodes import Node
 from aimscope.game.gameplay.simulation import Simulation
 from aimscope.game.pawn.walker import Walker
+from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.transforms import UP, ZERO
@@ -91,6 +94,7 @@ def _warm_up(simulation: Simulation, walker: Walker) -> None:
     simulation.restart()
     ray_triangles(BOX.tables, 0, ZERO, UP, 1.0, False)
     closest_point(simulation.world.space, 0, ZERO, 1.0)
+    placed_shapes(simulation.world.space, np.arange(0))
 
 
 def load_machine_code() -> None:

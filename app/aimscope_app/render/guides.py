@@ -9,6 +9,7 @@ import numpy as np
 from aimscope.game.explain.overlay import marks
 from aimscope.game.explain.overlay.marks import Stroke, faded
 from aimscope.game.pawn.camera import pawn_center
+from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.transforms import ONE, Floats, Ints, Vec3, as_vec3, rotation_matrix
 from aimscope.scene.world.flags import GATHERED, INTERACTABLE
@@ -72,7 +73,7 @@ def _placed_collision(render_scene: RenderScene, slots: Ints, eye: Vec3 | None) 
     for slot in slots.tolist():
         geometry = render_scene.world.primitives[slot].geometry
         copy_count = len(geometry.instances) if geometry.instances else 1
-        copies = space.shapes[space.bodies["first_shape"][slot] : space.bodies["end_shape"][slot]]
+        copies = placed_shapes(space, np.array([slot]))
         copies = copies.reshape(copy_count, len(geometry.collision))
         if eye and geometry.instances and copies.size:
             copies = copies[np.linalg.norm(copies["center"][:, 0] - eye, axis=1) <= _GUIDE_RANGE_CM]

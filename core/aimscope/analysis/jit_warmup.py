@@ -24,6 +24,7 @@ from aimscope.game.pawn.walker import Walker
 from aimscope.game.routes.places import PLACE
 from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.targets import target_for
+from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.overlap import closest_point
 from aimscope.geometry.transforms import UP, ZERO
 from aimscope.scene.actors import Name
@@ -43,6 +44,7 @@ def compile_aiming() -> None:
     scene = simulation.scene
     simulation.refresh()  # What a frame needs comes first, since a window may be waiting for it.
     closest_point(simulation.world.space, 0, ZERO, 1.0)
+    placed_shapes(simulation.world.space, np.arange(0))
     tables = AuditTables(simulation.world, scene.settings)
     map_focus(simulation.world, scene.player.pose, scene.settings, (1, 1))
     why(Question(simulation.resolver, _SUBJECT, scene.player.pose, scene.settings), reading)

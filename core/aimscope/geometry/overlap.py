@@ -6,28 +6,32 @@ from aimscope.geometry.bvh import (
     sphere_meets_node,
 )
 from aimscope.geometry.closest import NOWHERE, closest_on_shape, nearer
-from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined, inner
+from aimscope.geometry.instancing import place_instanced_shape
+from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined, inner, not_inlined
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import Space
+from aimscope.geometry.tables import Space, spare_shape
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import add, at, distance, sub
 
 
-@inner
-def _closest_on_instances(space: Space, body: Record, point: Vec3, within: float, solids_only: bool) -> Vec3:
+@not_inlined
+def _closest_on_instances(space: Space, body: int, point: Vec3, within: float, solids_only: bool) -> Vec3:
     """Does `closest_on_body` for an instanced body, through the BVH of its instances."""
-    nodes = space.mesh_tables.nodes[body.first_node :]
+    row = space.bodies[body]
+    nodes = space.instance_tables.nodes[row.first_node :]
+    shape = spare_shape()
     best = NOWHERE
     node = 1
     while node:
         if nodes[node, 0] <= nodes[node, 3] and sphere_meets_node(nodes, node, point, within):
-            if node < body.capacity:
+            if node < row.capacity:
                 node *= 2
                 continue
-            first = body.first_shape + (node - body.capacity) * body.shapes_an_instance
-            for i in range(first, first + body.shapes_an_instance):
-                if not (solids_only and space.shapes[i].kind == ShapeKind.TRIANGLES):
-                    best = nearer(point, best, closest_on_shape(space.mesh_tables, space.shapes[i], point, within))
+            first = row.first_shape + (node - row.capacity) * row.shapes_an_instance
+            for i in range(first, first + row.shapes_an_instance):
+                place_instanced_shape(space, body, i, shape)
+                if not (solids_only and shape.kind == ShapeKind.TRIANGLES):
+                    best = nearer(point, best, closest_on_shape(space.mesh_tables, shape, point, within))
             within = min(within, distance(point, best))
         node = node_after(node)
     return best
@@ -40,7 +44,7 @@ def closest_on_body(space: Space, body: int, point: Vec3, within: float, solids_
     With `solids_only`, triangle meshes are passed over.
     """
     if at(space.bodies, body).capacity:
-        return _closest_on_instances(space, at(space.bodies, body), point, within, solids_only)
+        return _closest_on_instances(space, body, point, within, solids_only)
     best = NOWHERE
     for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
         if not (solids_only and at(space.shapes, i).kind == ShapeKind.TRIANGLES):
@@ -64,7 +68,7 @@ def next_shape_in_box(space: Space, body: Record, shape: int, low: Vec3, high: V
         return shape
     instance = (shape - body.first_shape) // body.shapes_an_instance
     start = node_after(body.capacity + instance - 1) if instance else 1
-    leaf = next_leaf_in_box(space.mesh_tables.nodes[body.first_node :], body.capacity, start, low, high)
+    leaf = next_leaf_in_box(space.instance_tables.nodes[body.first_node :], body.capacity, start, low, high)
     return int(body.first_shape + (leaf - body.capacity) * body.shapes_an_instance if leaf else body.end_shape)
 
 

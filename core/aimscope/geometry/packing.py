@@ -21,6 +21,7 @@ from aimscope.geometry.tables import (
     SHAPE_SET,
     TRIANGLE,
     Frames,
+    InstanceTables,
     MeshTables,
     Space,
 )
@@ -45,10 +46,11 @@ _TABLES = {
     "instances": TRANSFORM,
     "meshes": MESH,
     "triangles": TRIANGLE,
-    "inner_nodes": np.dtype(("f8", (6,))),
+    "mesh_nodes": np.dtype(("f8", (6,))),
+    "instance_nodes": np.dtype(("f4", (6,))),
     "samples": np.dtype("i4"),
 }
-_STATIC_TABLES = frozenset({"shape_sets", "local_shapes", "instances", "meshes", "triangles", "samples"})
+_STATIC_TABLES = frozenset({"shape_sets", "local_shapes", "instances", "meshes", "triangles", "mesh_nodes", "samples"})
 """The tables whose rows never change once they are added."""
 _FRAME_TABLES = tuple(name for name in Frames._fields if name in _TABLES)
 _NO_OWNER = (0, 0, -1, -1)
@@ -84,8 +86,8 @@ def order_instances(instances: Instances) -> Ints:
 
 def _arrays_of(space: Space, frames: Frames) -> list[Table]:
     """Returns every array of a Space and its Frames that a packer may replace."""
-    own = [*space.mesh_tables, space.bodies, space.shapes, space.nodes, space.body_at_leaf, space.order]
-    return own + [getattr(frames, name) for name in _FRAME_TABLES]
+    own = [space.bodies, space.shapes, space.instance_tables.nodes, space.nodes, space.body_at_leaf, space.order]
+    return [*own, *space.mesh_tables, *(getattr(frames, name) for name in _FRAME_TABLES)]
 
 
 class SpacePacker:
@@ -99,6 +101,7 @@ class SpacePacker:
         self._tables = {name: GrowingArray(dtype) for name, dtype in _TABLES.items()}
         self._stretches = stretches
         self._mesh_rows: dict[Mesh, int] = {}
+        self._instance_rows: dict[Instances, int] = {}
         self._free_leaves: list[int] = []
         self._inserts_left = 0
         self._waiting: list[range] = []
@@ -110,22 +113,29 @@ class SpacePacker:
     def _views(self) -> tuple[Space, Frames]:
         """Returns a Space and Frames over the present arrays."""
         arrays = {name: table.array for name, table in self._tables.items()}
-        meshes = MeshTables(arrays["meshes"], arrays["triangles"], arrays["inner_nodes"], arrays["samples"])
-        space = Space(arrays["bodies"], arrays["shapes"], meshes, self._nodes, self._body_at_leaf, arrays["order"])
-        tables = {name: arrays[name] for name in _FRAME_TABLES}
-        return space, Frames(**tables, scratch=np.zeros(1, TRANSFORM), stretches=self._stretches)
+        frames = Frames(**{name: arrays[name] for name in _FRAME_TABLES}, stretches=self._stretches)
+        meshes = MeshTables(arrays["meshes"], arrays["triangles"], arrays["mesh_nodes"], arrays["samples"])
+        instances = InstanceTables(
+            arrays["instance_nodes"], frames.placed, frames.instances, frames.local_shapes, self._stretches
+        )
+        tree = self._nodes, self._body_at_leaf
+        return Space(arrays["bodies"], arrays["shapes"], meshes, instances, *tree, arrays["order"]), frames
+
+    def for_looks(self) -> "SpacePacker":
+        """Returns an empty packer whose shapes stretch, as what is seen does. It shares this one's instances."""
+        other = SpacePacker(stretches=True)
+        other._tables["instances"] = self._tables["instances"].borrow()
+        other._instance_rows = dict(self._instance_rows)
+        return other
 
     def copy(self) -> "SpacePacker":
         """Returns an independent packer with the same rows. It copies only the tables that placing writes to."""
-        shared = _STATIC_TABLES
-        if not self._tables["bodies"].used["capacity"].any():
-            # Of the inner nodes, placing writes only those of instanced bodies.
-            shared |= {"inner_nodes"}
         other = copy.copy(self)
         other._tables = {
-            name: table.borrow() if name in shared else table.copy() for name, table in self._tables.items()
+            name: table.borrow() if name in _STATIC_TABLES else table.copy() for name, table in self._tables.items()
         }
         other._mesh_rows = dict(self._mesh_rows)
+        other._instance_rows = dict(self._instance_rows)
         other._free_leaves = list(self._free_leaves)
         other._waiting = []
         other._nodes = self._nodes.copy()
@@ -142,7 +152,7 @@ class SpacePacker:
         assert all(isinstance(shape.mesh, Hull) for shape in shapes if shape.kind is ShapeKind.HULL)
         meshes = self._tables["meshes"]
         triangles = self._tables["triangles"]
-        nodes = self._tables["inner_nodes"]
+        nodes = self._tables["mesh_nodes"]
         samples = self._tables["samples"]
         new = list(dict.fromkeys(shape.mesh for shape in shapes if shape.mesh and shape.mesh not in self._mesh_rows))
         self._mesh_rows |= {mesh: row for row, mesh in enumerate(new, meshes.count)}
@@ -163,11 +173,16 @@ class SpacePacker:
         rows["mesh"] = [self._mesh_rows[shape.mesh] if shape.mesh else -1 for shape in shapes]
         return int(self._tables["local_shapes"].append(rows).start)
 
-    def _write_instances(self, instances: Instances, first: int) -> None:
-        """Writes the transforms of instances into the reserved rows from `first` on, in the order of their leaves."""
-        transforms = instances.transforms.view(_BYTES)
-        rows = self["instances"][first : first + len(transforms)].view(_BYTES)
-        transforms.take(order_instances(instances), out=rows, mode="clip")  # The default mode goes through a buffer.
+    def _add_instances(self, sets: Sequence[ShapeSet]) -> None:
+        """Adds those instances of `sets` that have no rows yet, each in the order of their leaves."""
+        wanted = dict.fromkeys(shape_set.instances for shape_set in sets)
+        new = [instances for instances in wanted if instances and instances not in self._instance_rows]
+        firsts = self._reserve_runs("instances", np.array([len(instances) for instances in new], np.int64))
+        for instances, first in zip(new, firsts.tolist(), strict=True):
+            self._instance_rows[instances] = first
+            transforms = instances.transforms.view(_BYTES)
+            rows = self["instances"][first : first + len(transforms)].view(_BYTES)
+            transforms.take(order_instances(instances), out=rows, mode="clip")  # The default mode copies it twice.
 
     def add_shape_sets(self, sets: Sequence[ShapeSet]) -> int:
         """Adds shape sets with their meshes and instances, and returns the row of the first set."""
@@ -181,10 +196,8 @@ class SpacePacker:
         rows["first_shape"] = first_shape + starts_of(rows["shapes"])
 
         rows["instances"] = [len(shape_set.instances or ()) for shape_set in sets]
-        rows["first_instance"] = self._reserve_runs("instances", rows["instances"])
-        for shape_set, first in zip(sets, rows["first_instance"].tolist(), strict=True):
-            if shape_set.instances:
-                self._write_instances(shape_set.instances, first)
+        self._add_instances(sets)
+        rows["first_instance"] = [self._instance_rows[each.instances] if each.instances else 0 for each in sets]
         return int(self._tables["shape_sets"].append(rows).start)
 
     def _reserve_runs(self, table: str, counts: Ints) -> Ints:
@@ -213,16 +226,17 @@ class SpacePacker:
         bodies["flags"] = new.flags
         bodies["shape_set"] = new.shape_set
 
-        shape_counts = sets["shapes"] * np.maximum(sets["instances"], 1)
-        bodies["first_shape"] = self._reserve_runs("shapes", shape_counts)
-        bodies["end_shape"] = bodies["first_shape"] + shape_counts
-        bodies["shapes_an_instance"] = sets["shapes"]
-
-        # A body with instances gets a BVH of its own, which has two nodes for each leaf.
+        # A body with instances has no placed shapes. It gets a BVH of its own, which has two nodes for each leaf.
         instanced = np.flatnonzero((sets["instances"] > 0) & (sets["shapes"] > 0))
         capacities = np.array([capacity_for(count) for count in sets["instances"][instanced].tolist()], np.int64)
         bodies["capacity"][instanced] = capacities
-        bodies["first_node"][instanced] = self._reserve_runs("inner_nodes", 2 * capacities)
+        bodies["first_node"][instanced] = self._reserve_runs("instance_nodes", 2 * capacities)
+        bodies["first_instance"] = sets["first_instance"]
+        bodies["shapes_an_instance"] = sets["shapes"]
+
+        bodies["first_shape"] = self._reserve_runs("shapes", np.where(sets["instances"], 0, sets["shapes"]))
+        bodies["first_shape"][instanced] = sets["first_shape"][instanced]
+        bodies["end_shape"] = bodies["first_shape"] + sets["shapes"] * np.maximum(sets["instances"], 1)
 
         self._tables["local"].append(new.local)
         self._tables["placed"].reserve(len(sets))

@@ -7,28 +7,32 @@ from aimscope.geometry.bvh import (
     ray_enters_node,
     start_walk,
 )
-from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inlined, inner
+from aimscope.geometry.instancing import place_instanced_shape
+from aimscope.geometry.jit.decorators import Table, compiled_or_interpreted, inlined, not_inlined
 from aimscope.geometry.rays import MISS, ray_shape
-from aimscope.geometry.tables import Space
+from aimscope.geometry.tables import Space, spare_shape
 from aimscope.geometry.transforms import Vec3
 from aimscope.geometry.vectors import at
 
 
-@inner
-def _ray_instances(space: Space, body: Record, origin: Vec3, direction: Vec3, length: float) -> float:
+@not_inlined
+def _ray_instances(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     """Returns the distance at which a ray first meets an instanced body, or MISS."""
-    nodes = space.mesh_tables.nodes[body.first_node :]
-    capacity = body.capacity
+    row = space.bodies[body]
+    nodes = space.instance_tables.nodes[row.first_node :]
+    instances = space.instance_tables.instances[row.first_instance :]
     inverse = inverse_direction(direction)
+    shape = spare_shape()
     nearest = MISS
-    node, trail = start_walk(capacity)
+    node, trail = start_walk(row.capacity)
     while True:
-        node, trail = down_to_leaf(nodes, space.shapes, capacity, node, trail, origin, inverse, min(length, nearest))
+        node, trail = down_to_leaf(nodes, instances, row.capacity, node, trail, origin, inverse, min(length, nearest))
         if not node:
             return nearest
-        first = body.first_shape + (node - capacity) * body.shapes_an_instance
-        for i in range(first, first + body.shapes_an_instance):
-            nearest = min(nearest, ray_shape(space.mesh_tables, space.shapes[i], origin, direction, length))
+        first = row.first_shape + (node - row.capacity) * row.shapes_an_instance
+        for i in range(first, first + row.shapes_an_instance):
+            place_instanced_shape(space, body, i, shape)
+            nearest = min(nearest, ray_shape(space.mesh_tables, shape, origin, direction, length))
         node, trail = back_up(node, trail)
 
 
@@ -46,7 +50,7 @@ def _goes_first(space: Space, body: int, other: int) -> bool:
 def ray_body_inlined(space: Space, body: int, origin: Vec3, direction: Vec3, length: float) -> float:
     """Returns the distance at which a ray first meets one body, or MISS. It is inlined, for the hot path."""
     if at(space.bodies, body).capacity:
-        return _ray_instances(space, at(space.bodies, body), origin, direction, length)
+        return _ray_instances(space, body, origin, direction, length)
     nearest = MISS
     for i in range(at(space.bodies, body).first_shape, at(space.bodies, body).end_shape):
         nearest = min(nearest, ray_shape(space.mesh_tables, at(space.shapes, i), origin, direction, length))

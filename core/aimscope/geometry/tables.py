@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aimscope.geometry.jit.decorators import Table
+from aimscope.geometry.jit.decorators import Record, Table, instruction
+from aimscope.geometry.jit.interpreter import spare_row
 from aimscope.geometry.transforms import MATRIX, TRANSFORM, VECTOR
 
 BODY = np.dtype(
@@ -12,12 +13,13 @@ BODY = np.dtype(
         ("owner", "i8"),
         ("parent", "i8"),  # An earlier body, or -1 for the owner's root.
         ("flags", "i8"),  # Queries take a mask of these; their meaning is the caller's.
-        ("first_shape", "i8"),
+        ("first_shape", "i8"),  # With instances, a row of the local shapes, and the count runs on through them all.
         ("end_shape", "i8"),
         ("leaf", "i8"),
         ("capacity", "i8"),  # Above 0 if it has instances: the leaves of its own BVH, an instance each.
         ("first_node", "i8"),
-        ("shapes_an_instance", "i8"),
+        ("first_instance", "i4"),
+        ("shapes_an_instance", "i4"),
         ("shape_set", "i8"),
         ("bounds_center", VECTOR),
         ("bounds_extent", VECTOR),
@@ -75,9 +77,19 @@ class MeshTables(NamedTuple):
     meshes: Table
     triangles: Table
     nodes: Table
-    """Also holds the BVHs of instanced bodies, which are in the world's space."""
     samples: Table
     """Heights of grids, and links of hulls: for corner 3 * face + k, the next corner at the same vertex, in a ring."""
+
+
+class InstanceTables(NamedTuple):
+    """What a query needs to place the shapes of an instanced body. All but the `nodes` are those of the Frames."""
+
+    nodes: Table
+    """The BVH of each such body, in the world's space and in single precision. Its leaves are the instances."""
+    placed: Table
+    instances: Table
+    local_shapes: Table
+    stretches: bool
 
 
 class Space(NamedTuple):
@@ -92,6 +104,7 @@ class Space(NamedTuple):
     bodies: Table
     shapes: Table
     mesh_tables: MeshTables
+    instance_tables: InstanceTables
     nodes: Table
     body_at_leaf: Table
     order: Table
@@ -112,6 +125,17 @@ class Frames(NamedTuple):
     shape_sets: Table
     local_shapes: Table
     instances: Table
-    scratch: Table
     stretches: bool
     """Whether every shape scales exactly, as what is seen does. In collision, only meshes do."""
+
+
+@instruction
+def spare_shape() -> Record:
+    """Returns a SHAPE to write into. In compiled code it is on the stack, so it must not outlive the caller."""
+    return spare_row(SHAPE)
+
+
+@instruction
+def spare_transform() -> Record:
+    """Returns a TRANSFORM to write into. In compiled code it is on the stack, so it must not outlive the caller."""
+    return spare_row(TRANSFORM)

@@ -5,12 +5,14 @@ import math
 from aimscope.geometry.bvh import MARGIN, refit_above, refit_all
 from aimscope.geometry.jit.decorators import Record, Table, compiled_or_interpreted, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import FOUND_BY_BOUNDS, Frames, Space
-from aimscope.geometry.transforms import Vec3
+from aimscope.geometry.tables import FOUND_BY_BOUNDS, Frames, Space, spare_shape, spare_transform
+from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.geometry.vectors import add, advance, apply, box_reach, load, store, times
 
 _THINNEST_SCALE = 1e-7
 """A mesh is never squashed further, so that rays can still be taken into its space."""
+_SINGLE_ROUNDING = 2.0**-23
+"""More than the share of itself by which a number changes when it is stored in single precision."""
 
 
 @inner
@@ -73,30 +75,34 @@ def _place_simple(frame: Record, local: Record, shape: Record) -> None:
 
 
 @inner
-def _place_shape(space: Space, frame: Record, local: Record, shape: Record, stretch: bool) -> tuple[Vec3, Vec3]:
-    """Writes `shape` as `local` stands on `frame`.
-
-    Returns the centre and half extents of a world-aligned box around it.
-    """
-    center = _place_point(frame, load(local.location))
+def place_shape(frame: Record, local: Record, shape: Record, stretch: bool) -> None:
+    """Writes `shape` as `local` stands on `frame`. With `stretch`, a shape of any kind scales exactly."""
     shape.kind, shape.double_sided, shape.mesh = local.kind, local.double_sided, local.mesh
-    store(shape.center, center)
+    store(shape.center, _place_point(frame, load(local.location)))
+    if shape.mesh >= 0:
+        _place_stretched(frame, local, load(local.scale), shape)
+        store(shape.size, ZERO)
+    elif stretch:
+        _place_stretched(frame, local, (1.0, 1.0, 1.0), shape)
+        radius = local.scale[0] if shape.kind == ShapeKind.BOX else min(local.scale[0], local.scale[2])
+        store(shape.size, load(local.scale) if shape.kind == ShapeKind.BOX else (radius, radius, local.scale[2]))
+    else:
+        _place_simple(frame, local, shape)
+
+
+@inner
+def _box_around(space: Space, shape: Record) -> tuple[Vec3, Vec3]:
+    """Returns the centre and half extents of a world-aligned box around a placed shape."""
+    center = load(shape.center)
     if shape.mesh < 0:
-        if stretch:
-            _place_stretched(frame, local, (1.0, 1.0, 1.0), shape)
-            radius = local.scale[0] if shape.kind == ShapeKind.BOX else min(local.scale[0], local.scale[2])
-            store(shape.size, load(local.scale) if shape.kind == ShapeKind.BOX else (radius, radius, local.scale[2]))
-        else:
-            _place_simple(frame, local, shape)
         return center, box_reach(shape.world_from_shape, load(shape.size))
-    _place_stretched(frame, local, load(local.scale), shape)
     box = space.mesh_tables.nodes[space.mesh_tables.meshes[shape.mesh].first_node + 1]
     half = ((box[3] - box[0]) / 2, (box[4] - box[1]) / 2, (box[5] - box[2]) / 2)
     return add(center, apply(shape.world_from_shape, add(load(box), half))), box_reach(shape.world_from_shape, half)
 
 
 @inner
-def _compose(parent: Record, child: Record, placed: Record) -> None:
+def compose_frames(parent: Record, child: Record, placed: Record) -> None:
     """Writes into `placed` the world transform of `child`, which is relative to `parent`."""
     store(placed.location, _place_point(parent, load(child.location)))
     _turn_child(parent, child, placed.rotation)
@@ -119,24 +125,24 @@ def _grow(box: Table, center: Vec3, reach: Vec3, margin: float) -> None:
 
 
 @inner
-def _place_shapes(space: Space, frames: Frames, frame: Record, shape_set: Record, first: int, box: Table) -> None:
-    """Places a shape set on `frame` as the shapes from index `first` on, and writes the box around them into `box`."""
+def _place_shapes(space: Space, frames: Frames, frame: Record, body: Record, box: Table) -> None:
+    """Places the shapes of a body that has no instances, and writes the box around them into `box`."""
+    shape_set = frames.shape_sets[body.shape_set]
     _clear(box)
     for i in range(shape_set.shapes):
-        local = frames.local_shapes[shape_set.first_shape + i]
-        center, reach = _place_shape(space, frame, local, space.shapes[first + i], frames.stretches)
+        shape = space.shapes[body.first_shape + i]
+        place_shape(frame, frames.local_shapes[shape_set.first_shape + i], shape, frames.stretches)
+        center, reach = _box_around(space, shape)
         _grow(box, center, reach, MARGIN)
 
 
 @inner
-def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, box: Table) -> None:
-    """Places every instance of a body, refits its own BVH, and writes its bounds and, into `box`, its shapes' box.
+def _bound_instances(frames: Frames, frame: Record, body: Record, box: Table) -> None:
+    """Writes the bounds of an instanced body, which are the box around each instance's. `box` is room to work in.
 
-    The bounds are the box around each instance's. The engine multiplies matrices for those, so they may shear.
+    The engine multiplies matrices for those, so they may shear.
     """
     shape_set = frames.shape_sets[body.shape_set]
-    placed = frames.scratch[0]
-    nodes = space.mesh_tables.nodes[body.first_node :]
     _clear(box)
     for i in range(shape_set.instances):
         instance = frames.instances[shape_set.first_instance + i]
@@ -146,20 +152,31 @@ def _place_instances(space: Space, frames: Frames, frame: Record, body: Record, 
             x, y, z = apply(frame.rotation, edge)
             reach = advance(reach, (abs(x), abs(y), abs(z)), abs(instance.scale[axis]) * shape_set.extent[axis])
         _grow(box, _place_point(frame, _place_point(instance, load(shape_set.center))), reach, 0.0)
-        if body.capacity:
-            _compose(frame, instance, placed)
-            first = body.first_shape + i * shape_set.shapes
-            _place_shapes(space, frames, placed, shape_set, first, nodes[body.capacity + i])
     for axis in range(3):
         body.bounds_center[axis] = (box[axis + 3] + box[axis]) / 2
         body.bounds_extent[axis] = (box[axis + 3] - box[axis]) / 2
+
+
+@inner
+def _fit_instances(space: Space, frames: Frames, frame: Record, body: Record, box: Table) -> None:
+    """Fits an instanced body's own BVH around its instances, and writes the box around all their shapes into `box`."""
     _clear(box)
-    if body.capacity:
-        for spare in range(shape_set.instances, body.capacity):
-            _clear(nodes[body.capacity + spare])
-        refit_all(nodes, body.capacity)
-        for axis in range(6):
-            box[axis] = nodes[1, axis]
+    if not body.capacity:
+        return
+    shape_set = frames.shape_sets[body.shape_set]
+    nodes = space.instance_tables.nodes[body.first_node :]
+    placed, shape = spare_transform(), spare_shape()
+    for i in range(body.capacity):
+        _clear(nodes[body.capacity + i])
+    for i in range(shape_set.instances):
+        compose_frames(frame, frames.instances[shape_set.first_instance + i], placed)
+        for k in range(shape_set.shapes):
+            place_shape(placed, frames.local_shapes[shape_set.first_shape + k], shape, frames.stretches)
+            center, reach = _box_around(space, shape)
+            _grow(box, center, reach, MARGIN)
+            farthest = max(abs(center[0]) + reach[0], abs(center[1]) + reach[1], abs(center[2]) + reach[2])
+            _grow(nodes[body.capacity + i], center, reach, MARGIN + farthest * _SINGLE_ROUNDING)
+    refit_all(nodes, body.capacity)
 
 
 @compiled_or_interpreted
@@ -174,13 +191,14 @@ def place_bodies(space: Space, frames: Frames, first: int, end: int, refit: bool
         shape_set = frames.shape_sets[body.shape_set]
         box = space.nodes[body.leaf]
         parent = frames.owner_placed[body.owner] if body.parent < 0 else frames.placed[body.parent]
-        _compose(parent, frames.local[i], frame)
+        compose_frames(parent, frames.local[i], frame)
         if shape_set.instances:
-            _place_instances(space, frames, frame, body, box)
+            _bound_instances(frames, frame, body, box)
+            _fit_instances(space, frames, frame, body, box)
         else:
             store(body.bounds_center, _place_point(frame, load(shape_set.center)))
             store(body.bounds_extent, box_reach(frame.rotation, times(load(frame.scale), load(shape_set.extent))))
-            _place_shapes(space, frames, frame, shape_set, body.first_shape, box)
+            _place_shapes(space, frames, frame, body, box)
         if body.flags & FOUND_BY_BOUNDS:
             _grow(box, load(body.bounds_center), load(body.bounds_extent), MARGIN)
         if refit:
@@ -199,5 +217,5 @@ def place_owners(space: Space, frames: Frames, listed: Table, refit: bool) -> No
             frames.owner_placed[i] = frames.owner_local[i]
         else:
             above = frames.owner_placed[owner.parent] if owner.parent_body < 0 else frames.placed[owner.parent_body]
-            _compose(above, frames.owner_local[i], frames.owner_placed[i])
+            compose_frames(above, frames.owner_local[i], frames.owner_placed[i])
         place_bodies(space, frames, owner.first_body, owner.end_body, refit)

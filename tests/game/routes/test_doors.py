@@ -35,7 +35,7 @@ def contents(world):
     """Every byte that a query can read."""
     space = world.space
     arrays = (space.bodies, space.shapes, space.nodes, space.order, *space.mesh_tables, *world.frames[:5])
-    return [array.tobytes() for array in arrays]
+    return [array.tobytes() for array in (*arrays, space.instance_tables.nodes)]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def _pack_seen(world: World, is_target_actor: np.ndarray) -> tuple[SpacePacker, 
     for index, geometry in enumerate(geometries):
         has_shapes = flags_of_geometry[index] or (index in measured and geometry.has_own_bounds)
         shape_sets.append(ShapeSet(geometry.visual if has_shapes else (), geometry.bounds, geometry.instances))
-    seen = SpacePacker(stretches=True)
+    seen = world.packer_for_looks()
     seen.add_shape_sets(shape_sets)
 
     # Every primitive hangs from an owner at the origin, and takes its place from the World.

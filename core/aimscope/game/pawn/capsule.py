@@ -10,10 +10,11 @@ from aimscope.game.pawn.terrain import NO_BODY, STAND_IN_FLOOR, Contact, MovedDo
 from aimscope.geometry.bvh import box_meets_node, next_leaf_in_box, node_after
 from aimscope.geometry.closest import closest_on_shape, closest_on_triangle
 from aimscope.geometry.height_grids import block_quads, grid_triangle, is_hole
+from aimscope.geometry.instancing import shape_at
 from aimscope.geometry.jit.decorators import Record, inlined, inner
 from aimscope.geometry.overlap import near_box, next_shape_in_box
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import MeshTables
+from aimscope.geometry.tables import MeshTables, spare_shape
 from aimscope.geometry.transforms import UP, ZERO, Vec3
 from aimscope.geometry.vectors import add, advance, apply, box_reach, distance, dot, load, sub
 from aimscope.scene.world.flags import BLOCKS_PAWN
@@ -190,6 +191,7 @@ def sweep(terrain: Terrain, feet: Vec3, height: float, way: Vec3, length: float,
         reach = max(feet[2] - terrain.plane, 0.0) / -way[2]
         x, y, _ = advance(feet, way, reach)
         best = Contact(reach, (x, y, terrain.plane), UP, STAND_IN_FLOOR)
+    spare = spare_shape()
     for i in range(near_box(space, BLOCKS_PAWN, low, high, terrain.near)):
         primitive = terrain.near[i]
         if moved_doors[0] >= 0 and terrain.door_of[primitive] >= 0 and terrain.door_of[primitive] in moved_doors:
@@ -197,7 +199,8 @@ def sweep(terrain: Terrain, feet: Vec3, height: float, way: Vec3, length: float,
         body = space.bodies[primitive]
         shape = next_shape_in_box(space, body, body.first_shape, low, high)
         while shape < body.end_shape:
-            found = _sweep_shape(space.mesh_tables, space.shapes[shape], middle, half, base, span, radius, way, best)
+            placed = shape_at(space, primitive, shape, spare)
+            found = _sweep_shape(space.mesh_tables, placed, middle, half, base, span, radius, way, best)
             if found.reach < best.reach:
                 best = Contact(found.reach, found.point, found.normal, primitive)
             shape = next_shape_in_box(space, body, shape + 1, low, high)

@@ -12,7 +12,7 @@ import numpy as np
 from aimscope.game.gameplay.motion import EndPoses, end_poses
 from aimscope.game.pawn.terrain import Terrain
 from aimscope.game.routes.targets import box_of
-from aimscope.geometry.growing import concatenated_ranges
+from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.transforms import Floats, Ints, Transform, pack_transforms
 from aimscope.scene.actors import Name
 from aimscope.scene.world.flags import BLOCKS_PAWN
@@ -126,10 +126,7 @@ class PosedWorlds:
 
 def _shapes_blocking_pawn(world: World, slots: Ints) -> np.ndarray:
     """Returns a copy of the placed SHAPEs of the primitives in `slots` that block the pawn."""
-    bodies = world.space.bodies[slots]
-    blocking = bodies[bodies["flags"] & BLOCKS_PAWN != 0]
-    firsts = blocking["first_shape"]
-    return np.asarray(world.space.shapes[concatenated_ranges(firsts, blocking["end_shape"] - firsts)])
+    return placed_shapes(world.space, slots[world.space.bodies["flags"][slots] & BLOCKS_PAWN != 0])
 
 
 class _Boxes:

@@ -10,9 +10,10 @@ from aimscope.game.targeting.points import gather
 from aimscope.game.targeting.ranking import winner_along
 from aimscope.game.targeting.scores import Parameters, ResolveContext
 from aimscope.geometry.height_grids import grid_triangle
+from aimscope.geometry.instancing import shape_at
 from aimscope.geometry.jit.decorators import Record, Table, compiled, inlined, inner
 from aimscope.geometry.shapes import ShapeKind
-from aimscope.geometry.tables import Space
+from aimscope.geometry.tables import Space, spare_shape
 from aimscope.geometry.transforms import ZERO, Vec3
 from aimscope.geometry.vectors import add, advance, apply, clamp, cross, distance, load, store, sub, times, unit
 from aimscope.scene.pawn import Pawn
@@ -92,7 +93,8 @@ def point_in_primitive(space: Space, primitive: int, seed: int) -> Vec3:
     body = space.bodies[primitive]
     if body.first_shape == body.end_shape:
         return load(body.bounds_center)
-    shape = space.shapes[body.first_shape + int(random_share(seed, 3) * (body.end_shape - body.first_shape))]
+    index = body.first_shape + int(random_share(seed, 3) * (body.end_shape - body.first_shape))
+    shape = shape_at(space, primitive, index, spare_shape())
     if shape.mesh < 0:
         shrink = 1.0 if shape.kind == ShapeKind.BOX else _ROUND_SHAPE_SHARE
         local = advance(ZERO, times(_in_cube(seed), load(shape.size)), shrink)

@@ -3,10 +3,15 @@
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
+
+from aimscope.geometry.tables import SHAPE
+from aimscope.geometry.transforms import TRANSFORM
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -25,7 +30,23 @@ def _prefetch_byte(_: Any, table: Any, offset: Any) -> Any:
     return numba.void(table, numba.int64), emit
 
 
-_BY_NAME = {"_prefetch_byte": _prefetch_byte, "_trailing_zeros": trailing_zeros}
+def _row_on_the_stack(dtype: np.dtype[Any]) -> Any:
+    """Returns an instruction that gives a row of a dtype of doubles, in its caller's stack frame."""
+    row_type = numba.from_dtype(dtype)
+
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        doubles = cgutils.alloca_once(builder, ir.ArrayType(ir.DoubleType(), dtype.itemsize // 8))
+        return builder.bitcast(doubles, context.get_value_type(row_type))
+
+    return intrinsic(lambda _: (row_type(), emit))
+
+
+_BY_NAME = {
+    "_prefetch_byte": _prefetch_byte,
+    "_trailing_zeros": trailing_zeros,
+    "spare_shape": _row_on_the_stack(SHAPE),
+    "spare_transform": _row_on_the_stack(TRANSFORM),
+}
 
 
 def instruction_type(name: str) -> Any:

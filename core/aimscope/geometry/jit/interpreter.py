@@ -79,6 +79,11 @@ def _unwrapped(value: Any) -> Any:
     return _rebuilt(value, map(_unwrapped, value)) if isinstance(value, tuple) else value
 
 
+def spare_row(dtype: np.dtype[Any]) -> Any:
+    """Returns a new row of zeros, as interpreted code gets it."""
+    return _Row(np.zeros(1, dtype)[0])
+
+
 def table_bytes(value: object) -> int:
     """Returns the size of all the arrays in a value, which may be a tuple of them at any depth."""
     if isinstance(value, tuple):

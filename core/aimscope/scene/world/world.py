@@ -111,6 +111,10 @@ class World:
         other._publish()
         return other
 
+    def packer_for_looks(self) -> SpacePacker:
+        """Returns an empty packer for a Space of visual shapes, which shares this World's table of instances."""
+        return self._packer.for_looks()
+
     # Actors
 
     def holds(self, actor_id: str) -> bool:

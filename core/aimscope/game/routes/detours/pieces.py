@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aimscope.game.pawn.terrain import Terrain
-from aimscope.geometry.growing import concatenated_ranges
+from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.shapes import ShapeKind
 from aimscope.geometry.tables import HOLE, MeshTables
 from aimscope.geometry.transforms import Floats
@@ -42,9 +42,7 @@ class Quads(NamedTuple):
 
 def blocking_shapes(terrain: Terrain) -> np.ndarray:
     """Returns the placed SHAPEs that block the pawn, with those of each door at both of its ends."""
-    bodies = terrain.space.bodies[terrain.space.bodies["flags"] & BLOCKS_PAWN != 0]
-    firsts = bodies["first_shape"]
-    placed = terrain.space.shapes[concatenated_ranges(firsts, bodies["end_shape"] - firsts)]
+    placed = placed_shapes(terrain.space, np.flatnonzero(terrain.space.bodies["flags"] & BLOCKS_PAWN))
     return np.concatenate([placed, terrain.door_shapes[: terrain.door_starts[-1]]])
 
 
