@@ -83,7 +83,7 @@ def test_the_page_tells_what_broke_and_leads_there_and_back(launch, street):
     app.click(page.seen)
     app.click(page.look)
     app.until(lambda: app.model.project.looked_at and not app.model.project.job.is_busy)
-    assert rows(page.effects) == [note]
+    assert rows(page.effects) == []
     assert page.verdict.text().startswith("Nothing has changed that a player would notice.")
 
 

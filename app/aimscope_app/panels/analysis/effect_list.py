@@ -65,7 +65,7 @@ class EffectList(WrappingTree):
         top.setExpanded(len(group) <= _MOST_SHOWN_OPEN)
 
     def show_diffs(self, diffs: "Iterable[tuple[str, Diff]]", remarks: Iterable[tuple[str, str]] = ()) -> None:
-        """Lists the effects of some diffs, and then some remarks. Each comes after its map's name, or a count of maps."""
+        """Lists the effects of some diffs, and then some remarks. Each comes after its map's name."""
         groups = []
         for map_name, diff in diffs:
             from aimscope.analysis.diff.effects import by_cause  # Slow to import, and only needed with a diff.
