@@ -56,13 +56,17 @@ def test_the_log_counts_a_repeated_line_and_forgets_the_last_scene(app):
     assert "Dresser" not in app.open("cigarette").panels.log.toPlainText()
 
 
-def test_an_audits_rows_show_their_whole_text(launch):
+def test_an_audits_rows_take_two_lines_and_the_chosen_one_shows_its_whole_text(launch):
     app = launch("faults")
     app.click((audit := app.show(app.panels.audit)).run)
     app.until(audit.tree.topLevelItemCount)
     QApplication.processEvents()
     tree = audit.tree
-    for item in map(tree.topLevelItem, range(tree.topLevelItemCount())):
+    findings = [tree.topLevelItem(row) for row in range(tree.topLevelItemCount()) if tree.topLevelItem(row).text(1)]
+    assert max(tree.visualItemRect(item).height() for item in findings) < 3 * tree.fontMetrics().lineSpacing()
+    for item in findings:
+        tree.setCurrentItem(item)
+        QApplication.processEvents()
         text = tree.fontMetrics().boundingRect(0, 0, tree.columnWidth(2) - 8, 0, Qt.TextFlag.TextWordWrap, item.text(2))
         assert tree.visualItemRect(item).height() >= text.height() > 0
 

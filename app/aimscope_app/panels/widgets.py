@@ -161,14 +161,17 @@ class WrappingRows(QStyledItemDelegate):
         super().__init__(tree)
         self._tree = tree
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        """Returns a cell's usual width, and the height of its wrapped text."""
-        width = super().sizeHint(option, index).width()
+    def wrapped_height(self, index: QModelIndex | QPersistentModelIndex) -> int:
+        """Returns the height of a cell's text when it is wrapped to its column."""
         room = max(self._tree.columnWidth(index.column()) - _CELL_PADDING.width(), _NARROWEST_CELL_TEXT)
         text = str(index.data() or "")
         font = index.data(Qt.ItemDataRole.FontRole) or self._tree.font()
-        wrapped = QFontMetrics(font).boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
-        return QSize(width, wrapped.height() + _CELL_PADDING.height())
+        return QFontMetrics(font).boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text).height()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        """Returns a cell's usual width, and the height of its wrapped text."""
+        width = super().sizeHint(option, index).width()
+        return QSize(width, self.wrapped_height(index) + _CELL_PADDING.height())
 
 
 class WrappingTree(Tree):

@@ -27,11 +27,14 @@ from aimscope_app.model.remedies import RemedyModel
 from aimscope_app.panels.analysis.finding_rows import (
     ACTOR_COLUMN,
     APPLY_COLUMN,
+    GIST_ROLE,
     MESSAGE_COLUMN,
+    MessageDelegate,
     SubjectDelegate,
     add_row,
     details_of,
     fit_columns,
+    gist_of,
     message_of,
     subject_of,
 )
@@ -89,6 +92,7 @@ class AuditPanel(QWidget):
         self.tree.setHeaderLabels(["Finding", "Actor", "What is wrong", ""])
         self.tree.setAlternatingRowColors(True)
         self.tree.setItemDelegateForColumn(ACTOR_COLUMN, SubjectDelegate(self.tree))
+        self.tree.setItemDelegateForColumn(MESSAGE_COLUMN, MessageDelegate(self.tree))
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(MESSAGE_COLUMN, QHeaderView.ResizeMode.Stretch)
         self.tree.setColumnWidth(APPLY_COLUMN, _APPLY_WIDTH)
@@ -173,6 +177,7 @@ class AuditPanel(QWidget):
         cells = [f"{finding.status}: {finding.code}", subject_of(finding, finding.subject), message_of(finding)]
         item = add_row(parent, finding.status, cells)
         item.setData(0, _INDEX_ROLE, len(self._row_findings))
+        item.setData(MESSAGE_COLUMN, GIST_ROLE, gist_of(finding))
         self._row_findings.append(finding)
         for column in (ACTOR_COLUMN, MESSAGE_COLUMN):
             item.setToolTip(column, tooltip(details_of(finding)))

@@ -8,12 +8,14 @@ from aimscope.analysis.audit.findings import Finding
 from aimscope.analysis.audit.run import CURED_BY_EDITS
 from aimscope.game.explain.phrases import brief_caveats
 from aimscope_app.panels.text_colors import TextColor, set_text_color
-from aimscope_app.panels.widgets import tooltip
+from aimscope_app.panels.widgets import WrappingRows, tooltip
 
 STATUS_COLUMN = 0
 ACTOR_COLUMN = 1
 MESSAGE_COLUMN = 2
 APPLY_COLUMN = 3
+GIST_ROLE = Qt.ItemDataRole.UserRole + 8
+"""A message has its `gist_of` under this role."""
 _CAVEAT_MARK = "\nNot sure: "
 _CURED = "Cured here, but not yet in Unreal."
 _BRIEFLY_IN_DOUBT = "something unknown"
@@ -23,6 +25,8 @@ _TEXT_MARGINS = (9, 2, -9, 0)
 _CELL_PADDING = 24
 _ROOM_UNDER_A_CELL = 6
 _NARROWEST_COLUMN = 70
+_WIDEST_STATUS = 150
+"""A longer status takes two lines."""
 _MOST_SHARE_FOR_NAMES = 0.26
 _FLAGS = Qt.TextFlag.TextSingleLine | Qt.AlignmentFlag.AlignTop
 
@@ -40,6 +44,18 @@ def message_of(finding: Finding) -> str:
     if finding.edits:
         return f"{_CURED}{finding.advice.removeprefix(CURED_BY_EDITS)}"
     return finding.message
+
+
+def gist_of(finding: Finding) -> tuple[str, str]:
+    """Returns the two lines of a finding's row while it is not selected: what is wrong, and what to do."""
+    if finding.accepted is not None:
+        return finding.accepted, finding.problem
+    if finding.edits:
+        return _CURED, finding.advice.removeprefix(CURED_BY_EDITS).strip()
+    if finding.advice:
+        return finding.problem, finding.advice
+    first, stop, rest = finding.problem.partition(". ")
+    return first + stop.strip(), rest
 
 
 def details_of(finding: Finding) -> str:
@@ -69,9 +85,10 @@ def _fitted_width(tree: QTreeWidget, column: int) -> int:
 
 
 def fit_columns(tree: QTreeWidget) -> None:
-    """Makes the first two columns as wide as their texts. The names get no more than a share of the list."""
+    """Makes the first two columns as wide as their texts, within limits that leave the messages room."""
     indent = 2 * tree.indentation() if tree.rootIsDecorated() else 0
-    tree.setColumnWidth(STATUS_COLUMN, max(_fitted_width(tree, STATUS_COLUMN) + indent, _NARROWEST_COLUMN))
+    status_width = min(_fitted_width(tree, STATUS_COLUMN), _WIDEST_STATUS) + indent
+    tree.setColumnWidth(STATUS_COLUMN, max(status_width, _NARROWEST_COLUMN))
     widest = round(tree.width() * _MOST_SHARE_FOR_NAMES)
     tree.setColumnWidth(ACTOR_COLUMN, max(min(_fitted_width(tree, ACTOR_COLUMN), widest), _NARROWEST_COLUMN))
 
@@ -106,3 +123,34 @@ class SubjectDelegate(QStyledItemDelegate):
         line = metrics.elidedText(mark.lstrip() + caveats, Qt.TextElideMode.ElideRight, room.width())
         painter.drawText(room.adjusted(0, metrics.lineSpacing(), 0, 0), _FLAGS, line)
         painter.restore()
+
+
+class MessageDelegate(WrappingRows):
+    """Paints a selected row's whole message, and of any other its gist, in two lines that may end in an ellipsis."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        tree.itemSelectionChanged.connect(tree.scheduleDelayedItemsLayout)
+
+    def _gist(self, index: QModelIndex | QPersistentModelIndex) -> list[str]:
+        """Returns the lines that stand for a message, or none if it is selected or fits in as many."""
+        gist = index.data(GIST_ROLE)
+        if not gist or self._tree.selectionModel().isSelected(index):
+            return []
+        is_short = self.wrapped_height(index) <= len(gist) * self._tree.fontMetrics().lineSpacing()
+        return [] if is_short else list(gist)
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        """Puts the gist in the place of a message that is too long."""
+        super().initStyleOption(option, index)
+        if gist := self._gist(index):
+            room = self._tree.columnWidth(index.column()) - _CELL_PADDING
+            lines = (" ".join(line.split()) for line in gist)
+            cut = (option.fontMetrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+            option.text = "\N{LINE SEPARATOR}".join(cut)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        """Returns a size with room for the gist, or else for the whole message."""
+        if gist := self._gist(index):
+            return QSize(_NARROWEST_COLUMN, len(gist) * option.fontMetrics.lineSpacing() + _ROOM_UNDER_A_CELL)
+        return super().sizeHint(option, index)
