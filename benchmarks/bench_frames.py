@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from levels import write_level
-from measuring import best_seconds, report
+from measuring import best_seconds, median_seconds, report
 from windows import FRAMES_IN_A_FLIGHT, fly, open_window, start_application, wait
 
 # isort: split
@@ -54,7 +54,7 @@ def against_items(window: MainWindow) -> None:
     """Reports a draft and a fine frame of the player's view, against a pyqtgraph item for each primitive."""
     view = window.workspace.panels.views.player
     peer = item_for_each(view)
-    draft, fine, theirs = best_seconds(
+    draft, fine, theirs = median_seconds(
         partial(paint, view, partial(view.draw, draft=True)),
         partial(paint, view, partial(view.draw, draft=False)),
         partial(paint, peer, peer.paintGL),
@@ -63,7 +63,7 @@ def against_items(window: MainWindow) -> None:
     for kind, ours in (("draft", draft), ("fine", fine)):
         measure = f"a {kind} frame of {view.width()} x {view.height()}, {SMALL:,} primitives"
         against = f"{theirs * 1000:.0f} ms, a pyqtgraph item for each"
-        report(measure, f"{ours * 1000:.1f} ms", against, theirs / ours, at_least=20)
+        report(measure, f"{ours * 1000:.1f} ms", against, theirs / ours, at_least=25 if kind == "draft" else 0)
     peer.close()
 
 

@@ -5,11 +5,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from statistics import median
 
 from displays import ensure_display
 from measuring import report
 
-ROUNDS = 7
+ROUNDS = 5
 
 # Each side says when a frame with its content has been put on the screen, and ends at once.
 DONE = """
@@ -40,6 +41,7 @@ def preload_and_watch():  # Only now, so that Qt is imported when it would be an
     run = QApplication.exec
     def watch(*_):
         views = [widget for widget in QApplication.allWidgets() if hasattr(widget, "frames_drawn")]
+        views[0].frameSwapped.connect(lambda: print("shown", flush=True))
         views[0].frameSwapped.connect(lambda: all(view.frames_drawn for view in views) and done())
         return run()
     QApplication.exec = watch
@@ -49,25 +51,30 @@ main([])
 """
 
 
-def seconds_to_paint(program: str, settings: str) -> float:
-    """Runs Python source in a new process, and returns the seconds until it says that it has painted."""
+def seconds_to_paint(program: str, settings: str) -> list[float]:
+    """Runs Python source in a new process, and returns the seconds until its window is up and until it has painted."""
     # An installed program has its bytecode.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     command, started = [sys.executable, "-c", DONE + program, settings], time.perf_counter()
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        if "painted\n" not in process.stdout:
-            sys.exit("The window ended without a frame.")
-        return time.perf_counter() - started
+        moments = {}
+        for line in process.stdout:
+            moments.setdefault(line.strip(), time.perf_counter() - started)
+    if "painted" not in moments:
+        sys.exit("The window ended without a frame.")
+    return [moments.get("shown", moments["painted"]), moments["painted"]]
 
 
 def main() -> None:
-    """Reports the best launch of Aimscope against that of an empty pyqtgraph window."""
+    """Reports the launch of Aimscope against that of an empty pyqtgraph window."""
     ensure_display()
     with tempfile.TemporaryDirectory() as settings:
-        rounds = [[seconds_to_paint(program, settings) for program in (EMPTY, AIMSCOPE)] for _ in range(ROUNDS)]
-    empty, ours = map(min, zip(*rounds, strict=True))
+        seconds_to_paint(AIMSCOPE, settings)
+        rounds = [seconds_to_paint(EMPTY, settings) + seconds_to_paint(AIMSCOPE, settings) for _ in range(ROUNDS)]
+    _, empty, window, dresser = map(median, zip(*rounds, strict=True))
     against = f"{empty:.2f} s, an empty `GLViewWidget`"
-    report("launch to the dresser in both views, warm", f"{ours:.2f} s", against, ours / empty, at_most=2)
+    report("launch to the window, warm", f"{window:.2f} s", against, window / empty, at_most=1.2)
+    report("launch to the dresser in both views", f"{dresser:.2f} s", "the same", dresser / empty, at_most=2)
 
 
 if __name__ == "__main__":

@@ -5,17 +5,22 @@ import os
 import shutil
 import sys
 import tempfile
+import tracemalloc
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from city import city, saved_again
-from measuring import best_seconds, in_a_new_process, peak_megabytes, report
+from measuring import best_seconds, in_a_new_process, median_seconds, peak_megabytes, report
 
+from aimscope.analysis.audit.tables import AuditTables
 from aimscope.api import open_scene
+from aimscope.editing.opening import load_scene
+from aimscope.scene.world.world import World
 from aimscope.unreal.project.disk_cache import FOLDER_VARIABLE
 
 ACTORS = 30_000
-ROUNDS = 3
+ROUNDS = 5
 
 
 def read_every_file(folder: Path) -> None:
@@ -29,8 +34,20 @@ def read_every_file(folder: Path) -> None:
 def opening(level: str) -> list[float]:
     """Returns the seconds to read the project's bytes, and the seconds from opening its map to the first answer."""
     open_scene("cottage").resolve()
-    [reading] = best_seconds(partial(read_every_file, Path(level).parents[2]), rounds=3)
+    [reading] = median_seconds(partial(read_every_file, Path(level).parents[2]), rounds=3)
     return [reading, *best_seconds(lambda: open_scene(level).resolve(), rounds=1)]
+
+
+def memory(level: str) -> list[float]:
+    """Returns the MB that a map's World holds, and those that the audit's tables add. Spare rows count too."""
+    cottage, scene = load_scene("cottage"), load_scene(level)
+    AuditTables(World(cottage), cottage.settings)
+    tracemalloc.start()
+    world = World(scene)
+    of_the_world = tracemalloc.get_traced_memory()[0]
+    tables = AuditTables(world, scene.settings)
+    assert tables.targets
+    return [of_the_world / 1e6, (tracemalloc.get_traced_memory()[0] - of_the_world) / 1e6]
 
 
 def in_the_window(level: str, actor_file: str, *versions: str) -> list[float]:
@@ -60,8 +77,11 @@ def in_the_window(level: str, actor_file: str, *versions: str) -> list[float]:
     ]
 
 
+MODES = {"open": opening, "memory": memory, "window": in_the_window}
+
+
 def measure(mode: str, project, cache: Path, *more: Path) -> list[float]:
-    """Returns the figures of `opening` (mode "open") or `in_the_window` ("window"), run in a new process."""
+    """Returns the figures that the function of one of MODES gives, in a new process."""
     return in_a_new_process(__file__, mode, project.level.file, *more, **{FOLDER_VARIABLE: str(cache)})
 
 
@@ -73,9 +93,9 @@ def report_openings(large, small, folder: Path) -> None:
             measure("open", project, folder / f"cache{number}") for project in (large, large, small)
         )
         rounds.append([*first, second[1], tenth[1]])
-    reading, first, second, tenth = map(min, zip(*rounds, strict=True))
+    reading, first, second, tenth = map(median, zip(*rounds, strict=True))
     title = f"a first opening of {ACTORS:,} actor files"
-    report(title, f"{first:.1f} s", f"{reading:.2f} s to read their bytes", first / reading, at_most=25)
+    report(title, f"{first:.1f} s", f"{reading:.2f} s to read their bytes", first / reading, at_most=12)
     report("the same", f"{first:.1f} s", f"{tenth:.2f} s for a tenth", first / tenth, at_most=12)
     report(
         "a second opening, from the cache", f"{second:.2f} s", f"{first:.1f} s, the first", second / first, at_most=0.2
@@ -94,6 +114,9 @@ def main(folder: Path) -> None:
     """Generates the cities, and reports their openings, a saved actor, flight and memory."""
     large, small = city(folder / "large", ACTORS), city(folder / "small", ACTORS // 10)
     report_openings(large, small, folder)
+    of_the_world, of_the_audit = measure("memory", large, folder / "cache0")
+    report("the city's World", f"{of_the_world:.0f} MB", "80 MB", of_the_world / 80, at_most=1)
+    report("what its audit's tables add", f"{of_the_audit:.0f} MB", "40 MB", of_the_audit / 40, at_most=1)
     tenth = window_figures(small, folder)
     for title, project in (
         ("the city", large),
@@ -108,12 +131,12 @@ def main(folder: Path) -> None:
             report(
                 f"a {kind} frame in flight through {title}", f"{ours * 1e3:.0f} ms", against, ours / theirs, at_most=4
             )
-        report(f"the window with {title}", f"{megabytes:,.0f} MB", "1,500 MB", megabytes / 1500, at_most=1)
+        report(f"the window with {title}", f"{megabytes:,.0f} MB", "800 MB", megabytes / 800, at_most=1)
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        print(json.dumps({"open": opening, "window": in_the_window}[sys.argv[1]](*sys.argv[2:])))
+        print(json.dumps(MODES[sys.argv[1]](*sys.argv[2:])))
     else:
         with tempfile.TemporaryDirectory() as temporary:
             main(Path(temporary))

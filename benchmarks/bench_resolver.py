@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from furnished import furnished_level
 from levels import views, write_level
-from measuring import best_seconds, report
+from measuring import best_seconds, median_seconds, report
 from peers import Bullet, Peer, TrimeshEmbree
 
 from aimscope.analysis.focus_map import MAP_SIZE, map_focus, ray_grid
@@ -47,7 +47,7 @@ def many_eyes(simulation: Simulation, peers: list[Peer], what: str, goal: float)
     ours()
     for peer in peers:
         check_agreement(peer, peer.from_many_eyes(eyes, forwards), picks)
-    seconds, *theirs = best_seconds(ours, *(partial(peer.from_many_eyes, eyes, forwards) for peer in peers), rounds=3)
+    seconds, *theirs = median_seconds(ours, *(partial(peer.from_many_eyes, eyes, forwards) for peer in peers))
     compare_rates(f"resolves a second from many eyes, {LARGE:,} {what}", len(poses), seconds, peers, theirs, goal)
 
 
@@ -75,10 +75,10 @@ def focus_map(simulation: Simulation, peers: list[Peer]) -> None:
         bodies = (picks >= 0) & ~peer.target_mesh[picks] & np.roll(peer.target_mesh, -1)[picks]
         check_agreement(peer, picks + (bodies & (peer.owner[picks] == np.roll(peer.owner, -1)[picks])), np.array(slots))
     works = partial(ours, 1), partial(ours, core_count()), *(partial(theirs, peer) for peer in peers)
-    on_one, on_all, *seconds = best_seconds(*works, rounds=3)
+    on_one, on_all, *seconds = median_seconds(*works)
     compare_rates("focus map cells a second, one core", len(poses) * len(x), on_one, peers, seconds, 40)
     rates = (f"{len(poses) * len(x) / elapsed:,.0f}" for elapsed in (on_all, on_one))
-    report(f"the same on {core_count()} cores", next(rates), f"{next(rates)} on one", on_all / on_one, at_most=1 / 1.6)
+    report(f"the same on {core_count()} cores", next(rates), f"{next(rates)} on one", on_all / on_one, at_most=1 / 1.7)
 
 
 def explained(large: Simulation, small: Simulation) -> None:
@@ -105,7 +105,7 @@ def main() -> None:
     peers = [Bullet(large.world), TrimeshEmbree(large.world)]
     many_eyes(large, peers, "boxes", 25)
     focus_map(large, peers)
-    many_eyes(furnished, [Bullet(furnished.world), TrimeshEmbree(furnished.world)], "furnished primitives", 10)
+    many_eyes(furnished, [Bullet(furnished.world), TrimeshEmbree(furnished.world)], "furnished primitives", 25)
 
 
 if __name__ == "__main__":

@@ -7,20 +7,28 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 
-def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
-    """Runs each work `rounds` times, and returns the seconds of each one's fastest round.
-
-    They take turns, so that a busy moment of the machine hits all alike.
-    """
-    best = [float("inf")] * len(works)
+def _seconds_of_rounds(works: tuple[Callable[[], object], ...], rounds: int) -> list[list[float]]:
+    """Returns each work's seconds in each round. They take turns, so that a busy moment hits all alike."""
+    seconds: list[list[float]] = [[] for _ in works]
     for _ in range(rounds):
         for index, work in enumerate(works):
             started = time.perf_counter()
             work()
-            best[index] = min(best[index], time.perf_counter() - started)
-    return best
+            seconds[index].append(time.perf_counter() - started)
+    return seconds
+
+
+def best_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Runs each work `rounds` times, and returns the seconds of each one's fastest round."""
+    return list(map(min, _seconds_of_rounds(works, rounds)))
+
+
+def median_seconds(*works: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Runs each work `rounds` times, and returns the median of each one's seconds."""
+    return list(map(median, _seconds_of_rounds(works, rounds)))
 
 
 def report(measure: str, ours: str, against: str, ratio: float, *, at_least: float = 0, at_most: float = 0) -> None:
