@@ -77,3 +77,13 @@ def test_caveats_are_brief_while_there_are_remedies_to_show(launch, write_scene)
     assert whole.splitlines()[0] in caveats.toolTip()
     app.session.display.select(None)
     assert caveats.text() == whole
+
+
+def test_the_first_remedy_is_whole_in_a_low_area(launch, write_scene):
+    app = launch(write_scene(scene(target("Box", [300, 0, 0]))))
+    area, button = app.workspace.answer_area, app.panels.why.buttons[0]
+    area.setFixedHeight(60)
+    app.session.display.select(Name("Box"))
+    app.until(button.isVisible)
+    app.qtbot.wait(50)
+    assert (button.visibleRegion().boundingRect(), app.panels.ladder.isVisible()) == (button.rect(), False)

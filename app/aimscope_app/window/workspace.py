@@ -66,7 +66,7 @@ class Workspace(QObject):
         self._audit_news: str | None = None
         panels = PanelSet(model)
         self.panels = panels
-        self.answer_area = AnswerArea(panels)
+        self.answer_area = AnswerArea(panels, model.session.display)
         self.pages = QStackedWidget()
         """The views are its first page. Any other takes the place of all but the banner."""
         self.stage = self._make_stage()

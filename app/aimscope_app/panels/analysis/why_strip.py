@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
@@ -23,6 +24,9 @@ class WhyStrip(QWidget):
     It has a button for each of the first remedies. While one thing stays selected, their area never shrinks, or they
     would jump in flight.
     """
+
+    offered = Signal()
+    """Its buttons have new remedies."""
 
     def __init__(self, remedy_model: RemedyModel, reach: ReachModel) -> None:
         super().__init__()
@@ -82,6 +86,8 @@ class WhyStrip(QWidget):
         else:
             self.note.setText("No single change gives it the focus from here.")
         self._lay_out_buttons()
+        if self._remedies:
+            self.offered.emit()
 
     def _lay_out_buttons(self) -> None:
         """Fills the button area with the remedies' buttons, or else with the note, and sets its height."""
