@@ -316,3 +316,11 @@ def test_the_script_gives_a_mesh_its_simple_collision_and_leaves_a_hull(with_a_c
     written = dict(call.args for call in getattr(unreal, kind)().set_editor_property.call_args_list)
     assert {name: written[name] for name in values} == values
     assert (unreal.load_asset.called, unreal.script.by_hand) == (bool(values), 0 if values else 1)
+
+
+def test_the_script_owns_up_that_a_placed_mesh_is_no_pickup_yet(with_a_chest, project, run_script):
+    pickup = {"capabilities": [{"type": "Pickup", "scope": ["actor"]}]}
+    with_a_chest(actors=[{"id": "Vase", "primitives": [{"id": "body", "asset": project.cube}], **pickup}])
+    unreal = run_script(with_a_chest.reading)
+    assert (unreal.spawn.call_count, unreal.script.made, unreal.script.by_hand) == (1, 1, 1)
+    assert ["Vase" in line and "Pickup" in line for line in unreal.left] == [True]

@@ -22,6 +22,7 @@ _PRIMITIVE_FUNCTIONS = {
     unreal.MESH: "component_mesh",
 }
 _BY_HAND = "by_hand"
+_ADD_ACTOR = "add_actor"
 _DECIMALS = 6
 _MESH_ACTOR_CLASSES = ((), ("StaticMeshActor",))
 
@@ -170,7 +171,7 @@ def _script_line(change: Change, scene: Scene, unreal_labels: Mapping[str, str])
     text = str(change)
     if change.setting == unreal.ACTOR and change.before == unreal.ABSENT:
         new = _new_actor(scene.roster[change.actor], scene)
-        return _Line("add_actor" if new else _BY_HAND, text, value=new)
+        return _Line(_ADD_ACTOR if new else _BY_HAND, text, value=new)
     if change.setting == unreal.SHAPES:
         new = _new_collision(change, scene)
         return _Line("mesh_collision" if new else _BY_HAND, text, value=new)
@@ -181,6 +182,14 @@ def _script_line(change: Change, scene: Scene, unreal_labels: Mapping[str, str])
         criteria = None
     function, value = _call(change, scene) if criteria else (_BY_HAND, None)
     return _Line(function, text, criteria, change.primitive, value)
+
+
+def _left_after_placing(actor: Actor) -> list[_Line]:
+    """Returns a line for what a placed mesh can do in the scene, since a StaticMeshActor does nothing in Unreal."""
+    names = dict.fromkeys(capability.type.name for capability in actor.capabilities)
+    if blueprint_of(actor) or not names:
+        return []
+    return [_Line(_BY_HAND, f"{actor.id}: It is placed as a plain mesh. Give it your game's {' and '.join(names)}")]
 
 
 def _attachment_depth(change: Change, scene: Scene) -> int:
@@ -197,7 +206,12 @@ def editor_script(changes: Sequence[Change], scene: Scene) -> Script:
     """
     unreal_labels = {change.actor: change.before for change in changes if change.setting == unreal.LABEL}
     parents_first = sorted(changes, key=lambda change: _attachment_depth(change, scene))
-    lines = [_script_line(change, scene, unreal_labels) for change in parents_first]
+    lines = []
+    for change in parents_first:
+        line = _script_line(change, scene, unreal_labels)
+        lines.append(line)
+        if line.function == _ADD_ACTOR:
+            lines += _left_after_placing(scene.roster[change.actor])
     template = (RESOURCES / "unreal" / "apply_changes.py").read_text(encoding="utf-8")
     text = template.replace("list[Any] = []", f"list[Any] = [\n{''.join(map(str, lines))}]")
     by_hand = sum(line.function == _BY_HAND for line in lines)
