@@ -25,18 +25,29 @@ from aimscope.geometry.transforms import (
     rotator_of,
 )
 from aimscope.unreal.blueprints.poses import spelled_near
-from aimscope.unreal.blueprints.values import Unknown, Value, are_equal, is_number, is_transform, is_triple, unknown_of
+from aimscope.unreal.blueprints.values import (
+    Ref,
+    Unknown,
+    Value,
+    are_equal,
+    is_number,
+    is_transform,
+    is_triple,
+    unknown_of,
+)
+
+_NUMERIC_TYPES = (tuple, float, int, np.generic, np.ndarray)
 
 
 def _each(function: Callable[..., float]) -> Callable[..., Value]:
     """Returns a function of numbers as one that also takes vectors or rotators, and works axis by axis."""
 
     def lifted(*values: Value) -> Value:
-        if not all(is_number(value) or is_triple(value) for value in values):
-            raise TypeError(values)
         if all(map(is_number, values)):
             return function(*values)
-        triples = [value if is_triple(value) else (value,) * 3 for value in values]
+        triples = [value if type(value) is tuple else (value,) * 3 for value in values]
+        if not all(map(is_triple, triples)):
+            raise TypeError(values)
         return tuple(map(function, *triples))
 
     return lifted
@@ -44,7 +55,8 @@ def _each(function: Callable[..., float]) -> Callable[..., Value]:
 
 def _chained(function: Callable[[float, float], float]) -> Callable[..., Value]:
     """Returns a function of two numbers as one of any count of numbers, vectors or rotators."""
-    return lambda *values: reduce(_each(function), values)
+    lifted = _each(function)
+    return lambda *values: reduce(lifted, values)
 
 
 def _compared(function: Callable[[float, float], bool]) -> Callable[..., Value]:
@@ -186,7 +198,7 @@ def work_out(function: Callable[..., Value], arguments: list[Value], name: str) 
         result = function(*arguments)
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
         return Unknown(name)
-    if isinstance(result, int | float | tuple | np.generic | np.ndarray):
-        is_sound = is_number(result) or is_triple(result) or is_transform(result)
+    if isinstance(result, _NUMERIC_TYPES) and not isinstance(result, Ref):
+        is_sound = is_triple(result) or is_number(result) or is_transform(result)
         return result if is_sound else unknown_of(result, name)
     return result

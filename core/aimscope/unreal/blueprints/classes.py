@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Protocol
 
 from aimscope.scene.engine_classes import is_the_engines
 from aimscope.unreal.actors.classes import ClassInfo
 from aimscope.unreal.blueprints.graphs import Graphs, Node
+from aimscope.unreal.blueprints.lazy import lazy
 from aimscope.unreal.blueprints.timelines import Timeline, read_timeline, timeline_name
 from aimscope.unreal.blueprints.values import Value
 from aimscope.unreal.blueprints.variables import read_variables
@@ -74,7 +74,7 @@ class BlueprintClass:
                 if node.kind not in ("Event", "CustomEvent", "FunctionEntry") or self.function(node.name) is node:
                     yield node
 
-    @cached_property
+    @lazy
     def interfaces(self) -> dict[str, list[str]]:
         """Returns the path of each interface that any of its Blueprints implements, with the names of its functions."""
         return {path: names for graphs in self.graphs for path, names in graphs.interfaces.items()}
@@ -83,7 +83,7 @@ class BlueprintClass:
         """Tells whether one of its Blueprints declares a variable, whose name is given in lower case."""
         return any(variable in graphs.variables for graphs in self.graphs)
 
-    @cached_property
+    @lazy
     def defaults(self) -> list[dict[str, Value]]:
         """Returns the variables of each default object, its own first."""
         return [dict(read_variables(default, default.name)) for default in self.info.defaults]
@@ -97,16 +97,33 @@ class BlueprintClass:
         """Returns the node of the timeline that has a name, or None."""
         return next(filter(None, (graphs.timeline_nodes.get(name.lower()) for graphs in self.graphs)), None)
 
-    @cached_property
+    def _timelines_in(self, graphs: Graphs) -> dict[str, Timeline]:
+        """Returns the timelines of one of its Blueprints by their names in lower case."""
+        if graphs.timelines is not None:
+            return graphs.timelines
+        curve_assets = []
+
+        def find(path: str) -> Export:
+            curve_assets.append(path)
+            return self._content.find(path)
+
+        found: dict[str, Timeline] = {}
+        # The first engines kept them under the Blueprint, and not under its class.
+        for holder in graphs.package.exports_under(0):
+            for child in holder.children:
+                if child.class_name == "TimelineTemplate":
+                    found.setdefault(timeline_name(child).lower(), read_timeline(child, find))
+        if not curve_assets:  # Each piece of work must ask for those itself, so that the project notes them.
+            graphs.timelines = found
+        return found
+
+    @lazy
     def timelines(self) -> dict[str, Timeline]:
         """Returns its timelines by their names in lower case."""
         found: dict[str, Timeline] = {}
-        for blueprint in self.info.blueprints:
-            # The first engines kept them under the Blueprint, and not under its class.
-            for holder in blueprint.package.exports_under(0):
-                for child in holder.children:
-                    if child.class_name == "TimelineTemplate":
-                        found.setdefault(timeline_name(child).lower(), read_timeline(child, self._content.find))
+        for graphs in self.graphs:
+            for name, timeline in self._timelines_in(graphs).items():
+                found.setdefault(name, timeline)
         return found
 
 

@@ -69,6 +69,16 @@ class _Tried(NamedTuple):
     outcome: Outcome
     is_alone: bool
     """Whether it rests on no other actor, and so holds while this one is unchanged."""
+    of_its_place: tuple[Question, ...] = ()
+    """What its run asked about where it stands."""
+
+
+class _Twins(NamedTuple):
+    """What was found for the actors of one map that have the same class, components and saved values."""
+
+    questions: tuple[Question, ...]
+    """Those of the first one's run that the others may answer differently."""
+    by_answers: dict[tuple[Value, ...], _Tried]
 
 
 def _has_a_shape(actor: PlacedActor) -> bool:
@@ -254,11 +264,31 @@ class Detector:
         sign = self._sign(actor, facts)
         is_linked = any(own.has_events for own in facts) and bool(referred_to_by(actor))
         outcome = Outcome(fault=next((own.fault for own in facts if own.fault), ""))
-        is_alone = True
+        questions: tuple[Question, ...] = ()
         if not outcome.fault and (sign or is_linked or any(own.acts for own in facts)):
             questions, _, outcome = self._outcome(actor, actors, is_usable=bool(sign), is_placed=is_placed)
-            is_alone = not any(question.is_about_others for question in questions)
-        return _Tried(actor, self._use_of(actor, outcome, sign, facts), outcome, is_alone)
+        is_alone = not any(question.is_about_others for question in questions)
+        of_its_place = tuple(question for question in questions if question.is_about_the_place)
+        return _Tried(actor, self._use_of(actor, outcome, sign, facts), outcome, is_alone, of_its_place)
+
+    def _try_once(
+        self, actor: PlacedActor, actors: MapActors, twins: dict[Hashable, _Twins], *, is_placed: bool
+    ) -> _Tried:
+        """Works out one actor's own use, or takes that of a twin which stands alike in all that its run asked."""
+        key = (actor.class_path, id(actor.components), id(actor.saved))
+        known = twins.get(key)
+        answers = tuple(actors.answer(question, actor) for question in known.questions) if known else ()
+        if known and (twin := known.by_answers.get(answers)):
+            return _Tried(actor, *twin[1:])
+        tried = self._try(actor, actors, is_placed=is_placed)
+        if not tried.is_alone or referred_to_by(actor):
+            return tried
+        if known is None:
+            known = twins[key] = _Twins(tried.of_its_place, {})
+            answers = tuple(actors.answer(question, actor) for question in known.questions)
+        if tried.of_its_place == known.questions:
+            known.by_answers[answers] = tried
+        return tried
 
     def mark(
         self, actors: list[PlacedActor], maps: Sequence[range], ids: Sequence[str], picking: Picking, *, is_placed: bool
@@ -274,14 +304,14 @@ class Detector:
         for indices in maps:
             of_the_map = MapActors(actors[indices.start : indices.stop])
             tried = {}
+            twins: dict[Hashable, _Twins] = {}
             for index in self._candidates(actors, indices):
                 actor = actors[index]
                 if actor.placement is None:  # ALIS's own actors say what they are.
                     known = earlier.get(id(actor))
-                    tried[index] = (
-                        known if known and known.is_alone else self._try(actor, of_the_map, is_placed=is_placed)
-                    )
-                    self._tried[id(actor)] = tried[index]
+                    if not (known and known.is_alone):
+                        known = self._try_once(actor, of_the_map, twins, is_placed=is_placed)
+                    tried[index] = self._tried[id(actor)] = known
             uses |= _linked_uses(tried, of_the_map, indices.start, ids)
         self._graphs = {}
         return self._with_uses(actors, uses)

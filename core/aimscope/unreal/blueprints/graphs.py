@@ -1,10 +1,12 @@
 """The graphs of one Blueprint: its nodes, its events and its functions. A node is read when it is first needed."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from aimscope.files.binary import BinaryError
+from aimscope.unreal.blueprints.lazy import lazy
 from aimscope.unreal.blueprints.pins import Pin, PinKey, read_pins
+from aimscope.unreal.blueprints.timelines import Timeline
 from aimscope.unreal.objects import ObjectRef, Properties
 from aimscope.unreal.package.package import Export, Package
 
@@ -45,44 +47,46 @@ class Node:
         self.export = export
         self.kind = export.class_name.rpartition(_NODE_CLASS)[2]
         """Its class without the prefix, such as "CallFunction"."""
+        self.handler: Callable[[Any], Pin | None] | None = None
+        """What runs it, once `handler_of` has looked that up."""
 
-    @cached_property
+    @lazy
     def properties(self) -> Properties:
         """Returns those of its properties that say what it is."""
         return Properties(self.export.read_properties(_NODE_KEYS))
 
-    @cached_property
+    @lazy
     def all_pins(self) -> dict[PinKey, Pin]:
         """Returns its pins in their order, with the parts of those that are split."""
         return {pin.key: pin for pin in read_pins(self.export, self.properties)}
 
-    @cached_property
+    @lazy
     def pins(self) -> list[Pin]:
         """Returns its pins in their order, without the parts of split ones, and without those that it has lost."""
         return [pin for pin in self.all_pins.values() if not (pin.whole or pin.is_orphaned)]
 
-    @cached_property
+    @lazy
     def arguments(self) -> list[Pin]:
         """Returns the pins by which it takes values, without its target and the engine's hidden ones."""
         inputs = (pin for pin in self.pins if not pin.is_output and pin.type.category != "exec")
         return [pin for pin in inputs if pin.word not in _NO_ARGUMENTS]
 
-    @cached_property
+    @lazy
     def outputs(self) -> list[Pin]:
         """Returns the pins by which it gives values."""
         return [pin for pin in self.pins if pin.is_output and pin.type.category != "exec"]
 
-    @cached_property
+    @lazy
     def exits(self) -> list[Pin]:
         """Returns the pins by which the flow leaves it."""
         return [pin for pin in self.pins if pin.is_output and pin.type.category == "exec"]
 
-    @cached_property
+    @lazy
     def then(self) -> Pin | None:
         """Returns the exit by which the flow usually goes on, or None if it has no exit."""
         return next((pin for pin in self.exits if pin.word == "then"), self.exits[0] if self.exits else None)
 
-    @cached_property
+    @lazy
     def firing(self) -> list[Pin]:
         """Returns the connected exits that fire when its event or its function begins, or when its key is pressed."""
         connected = [] if self.is_disabled else [pin for pin in self.exits if pin.links]
@@ -91,7 +95,7 @@ class Node:
         pressed = [pin for word in _PRESSES for pin in connected if pin.word == word]
         return pressed or [pin for pin in connected if pin.word in _RELEASES]
 
-    @cached_property
+    @lazy
     def _by_word(self) -> dict[tuple[str, bool], Pin]:
         return {(pin.word, pin.is_output): pin for pin in reversed(self.pins)}
 
@@ -109,7 +113,7 @@ class Node:
         """Tells whether its values are those of another graph, as with a collapsed graph and its tunnels."""
         return self.kind in ("Composite", "Tunnel") or (self.kind == "MacroInstance" and not self.is_an_engine_macro)
 
-    @cached_property
+    @lazy
     def _macro(self) -> str:
         return self.properties.struct("macrographreference").path("macrograph")
 
@@ -118,12 +122,12 @@ class Node:
         """Tells whether it is an instance of one of the engine's own macros."""
         return self._macro.startswith("/Engine/")
 
-    @cached_property
+    @lazy
     def is_local(self) -> bool:
         """Tells whether the variable that it gets or sets is one of its function's own."""
         return bool(self.properties.struct("variablereference").text("memberscope"))
 
-    @cached_property
+    @lazy
     def local_defaults(self) -> dict[str, str]:
         """Returns the text of the default of each local variable of the function that it begins, by its name."""
         listed = self.properties.structs("localvariables")
@@ -134,32 +138,32 @@ class Node:
         """Returns the name of the component whose event it is, or ""."""
         return self.properties.text("componentpropertyname")
 
-    @cached_property
+    @lazy
     def title(self) -> str:
         """Returns the name of its function or its macro, or else its kind."""
         return self.function.removeprefix("K2_") or self._macro.rpartition(".")[2] or self.kind
 
-    @cached_property
+    @lazy
     def function_class(self) -> str:
         """Returns the path of the class whose function it calls, or "" if that is its own object's."""
         return member_parent(self.properties.struct("functionreference"))
 
-    @cached_property
+    @lazy
     def is_pure(self) -> bool:
         """Tells whether it takes no part in the flow, and so is worked out whenever one of its values is wanted."""
         return all(pin.type.category != "exec" for pin in self.pins)
 
-    @cached_property
+    @lazy
     def is_disabled(self) -> bool:
         """Tells whether it is switched off, so that the flow passes through it."""
         return self.properties.enum("enabledstate") == "disabled" or not self.properties.flag("bisnodeenabled", True)
 
-    @cached_property
+    @lazy
     def function(self) -> str:
         """Returns the name of the function that it calls, or "" if it calls none."""
         return member_name(self.properties.struct("functionreference"))
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         """Returns the name of the event or the function that it begins. For an input, that is its key or its action."""
         own = self.properties
@@ -182,9 +186,12 @@ class Graphs:
     def __init__(self, package: Package) -> None:
         self.package = package
         self._nodes: dict[int, Node] = {}
+        self._pins: dict[PinKey, tuple[Node, Pin]] = {}
+        self.timelines: dict[str, Timeline] | None = None
+        """Its timelines once they are read, if they need no other file."""
         self._tunnels: dict[int, tuple[Node | None, Node | None]] = {}
 
-    @cached_property
+    @lazy
     def _blueprint(self) -> Export | None:
         """Returns the export that holds the graphs. It is found late, so that making a Graphs never raises."""
         top_level = self.package.exports_under(0)
@@ -198,17 +205,20 @@ class Graphs:
 
     def pin(self, key: PinKey) -> tuple[Node, Pin]:
         """Returns the pin that a link leads to, after its node. Raises BinaryError if it is not there."""
+        if known := self._pins.get(key):
+            return known
         node = self.node(key[0])
         pin = node.all_pins.get(key)
         if pin is None:
             raise BinaryError("a link leads to no pin", self.package.summary.exports[1])
-        return node, pin
+        known = self._pins[key] = (node, pin)
+        return known
 
     def nodes_in(self, graph: Export) -> list[Node]:
         """Returns the nodes of one graph."""
         return [self.node(export.index) for export in graph.children if _NODE_CLASS in export.class_path]
 
-    @cached_property
+    @lazy
     def _graphs(self) -> list[Export]:
         """Returns the graphs that the designer drew, without the compiler's copies and the graphs inside nodes."""
         children = self._blueprint.children if self._blueprint else ()
@@ -224,22 +234,22 @@ class Graphs:
                 if node.kind == "Composite":
                     graphs += [child for child in node.export.children if child.class_name == "EdGraph"]
 
-    @cached_property
+    @lazy
     def _nodes_of_all_graphs(self) -> list[Node]:
         return list(self.every_node())
 
-    @cached_property
+    @lazy
     def entries(self) -> list[Node]:
         """Returns the nodes at which an event or a function begins."""
         return [node for node in self._nodes_of_all_graphs if node.kind in _EVENT_KINDS or node.kind == "FunctionEntry"]
 
-    @cached_property
+    @lazy
     def callable(self) -> dict[str, Node]:
         """Returns the node at which each event or function that can be called begins, by its name in lower case."""
         named = (node for node in self.entries if node.kind in ("Event", "CustomEvent", "FunctionEntry"))
         return {node.name.lower(): node for node in named}
 
-    @cached_property
+    @lazy
     def timeline_nodes(self) -> dict[str, Node]:
         """Returns the node of each timeline, by the timeline's name in lower case."""
         nodes = (node for node in self._nodes_of_all_graphs if node.kind == "Timeline")
@@ -253,7 +263,7 @@ class Graphs:
             self._tunnels[graph.index] = (way_in, next((node for node in tunnels if node is not way_in), None))
         return self._tunnels[graph.index]
 
-    @cached_property
+    @lazy
     def names(self) -> str:
         """Returns every name in the package in lower case, each after a line break."""
         return "\n".join(("", *self.package.names)).lower()
@@ -261,7 +271,7 @@ class Graphs:
     def _read(self, keys: frozenset[str]) -> Properties:
         return Properties(self._blueprint.read_properties(keys) if self._blueprint else {})
 
-    @cached_property
+    @lazy
     def interfaces(self) -> dict[str, list[str]]:
         """Returns the path of each interface that this Blueprint itself implements, with the names of its functions."""
         return {
@@ -269,7 +279,7 @@ class Graphs:
             for entry in self._read(_INTERFACE_KEYS).structs("implementedinterfaces")
         }
 
-    @cached_property
+    @lazy
     def variables(self) -> set[str]:
         """Returns the names, in lower case, of the variables that this Blueprint itself declares."""
         return {entry.text("varname").lower() for entry in self._read(_VARIABLE_KEYS).structs("newvariables")}

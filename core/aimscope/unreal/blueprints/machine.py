@@ -5,8 +5,7 @@ depth and memory.
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
@@ -118,7 +117,7 @@ class Call:
 
     def args(self) -> list[Value]:
         """Returns the value of each input but the target, in their order."""
-        return list(self.named_args().values())
+        return [self.machine.value(self.node, pin, self.frame) for pin in self.node.arguments]
 
     def first_arg(self) -> Value:
         """Returns the value of the first input that is not the target, without working out the others."""
@@ -139,7 +138,8 @@ class Call:
 
     def target(self) -> Value:
         """Returns the first of the objects that the node acts on, or None."""
-        return next(iter(self.targets()), None)
+        targets = self.targets()
+        return targets[0] if targets else None
 
     def give(self, *values: Value) -> Pin | None:
         """Sets the node's first outputs, in their order, and returns the pin by which the flow usually goes on."""
@@ -160,6 +160,23 @@ class Call:
     def follow(self, name: str) -> None:
         """Runs all that is wired to an exit, and comes back."""
         self.machine.follow(self.node, self.exit(name), self.frame)
+
+
+class _Mode:
+    """Some of a Machine's flags, which hold for a `with` block."""
+
+    __slots__ = ("_flags", "_machine")
+
+    def __init__(self, machine: "Machine", flags: dict[str, bool]) -> None:
+        self._machine = machine
+        self._flags = flags
+
+    def _swap(self, *_: object) -> None:
+        for name, value in self._flags.items():
+            self._flags[name] = getattr(self._machine, name)
+            setattr(self._machine, name, value)
+
+    __enter__ = __exit__ = _swap
 
 
 class Machine:
@@ -196,6 +213,10 @@ class Machine:
         self._handler_of = handler_of
         self._turns = turns or {}
         self._variables: dict[tuple[Ref, str], Value] = {}
+        self._unset: dict[tuple[Ref, Pin], Value] = {}
+        """What each pin has read of a variable that the run had not set."""
+        self._classes: dict[Ref, BlueprintClass | None] = {}
+        self._objects: dict[str, list[Ref]] = {}
         self._frames: dict[Ref, Frame] = {}
         self._queue: list[tuple[float, int, bool, bool, Callable[[], None]]] = []
         self._order = count()
@@ -208,13 +229,9 @@ class Machine:
         if self._nesting > _DEEPEST_NESTING:
             raise RunawayError("leads round in a circle")
 
-    @contextmanager
-    def mode(self, **flags: bool) -> Iterator[None]:
+    def mode(self, **flags: bool) -> "_Mode":
         """Sets some of the flags `is_resting`, `is_repeating` and `is_endless` for a `with` block."""
-        before = {name: getattr(self, name) for name in flags}
-        vars(self).update(flags)
-        yield
-        vars(self).update(before)
+        return _Mode(self, flags)
 
     def follow(self, node: Node, exit_pin: Pin | None, frame: Frame) -> None:
         """Runs the nodes that are wired to an exit of a node, to the end of the flow."""
@@ -265,8 +282,10 @@ class Machine:
 
     def class_of(self, target: Ref) -> BlueprintClass | None:
         """Returns the class of an actor or of one of the project's own components, and otherwise None."""
-        path = self.surroundings.ask(Topic.CLASS, target)
-        return self.library.class_at(path) if path else None
+        if target not in self._classes:
+            path = self.surroundings.ask(Topic.CLASS, target)
+            self._classes[target] = self.library.class_at(path) if path else None
+        return self._classes[target]
 
     def frame_of(self, owner: Ref) -> Frame:
         """Returns the frame that all the events of an object share."""
@@ -294,6 +313,13 @@ class Machine:
         name = pin.name.lower()
         if (owner, name) in self._variables:
             return self._variables[owner, name]
+        if (owner, pin) not in self._unset:
+            self._unset[owner, pin] = self._unset_variable(owner, pin)
+        return self._unset[owner, pin]
+
+    def _unset_variable(self, owner: Ref, pin: Pin) -> Value:
+        """Returns the value that a variable has until a graph sets it."""
+        name = pin.name.lower()
         owner_class = self.class_of(owner)
         if owner_class and name in owner_class.timelines:
             return Ref(owner.actor, name)
@@ -345,7 +371,10 @@ class Machine:
 
     def objects_of(self, actor: str) -> list[Ref]:
         """Returns an actor's components that may have graphs, and then the actor."""
-        return [*(Ref(actor, name) for name in self.surroundings.ask(Topic.SCRIPTED, Ref(actor))), Ref(actor)]
+        if actor not in self._objects:
+            components = [Ref(actor, name) for name in self.surroundings.ask(Topic.SCRIPTED, Ref(actor))]
+            self._objects[actor] = [*components, Ref(actor)]
+        return self._objects[actor]
 
     def begin(self, actor: str) -> None:
         """Brings an actor to the state that it has once the game has begun, unless that has been done."""
@@ -389,6 +418,11 @@ class Machine:
         entry = (self.seconds + max(seconds, 0.0), next(self._order), self.is_resting, is_an_event, action)
         heapq.heappush(self._queue, entry)
 
+    def _has_a_tick(self) -> bool:
+        """Tells whether any object that has begun has an event for the tick."""
+        classes = [self.class_of(owner) for actor in self.begun for owner in self.objects_of(actor)]
+        return any(own and own.function("ReceiveTick") for own in classes)
+
     def _tick(self) -> None:
         for actor in list(self.begun):
             for owner in self.objects_of(actor):
@@ -410,6 +444,7 @@ class Machine:
         """Lets time pass until nothing more happens, and tells whether that point was reached."""
         has_ended = True
         for _ in range(2):
-            self.on_every_frame(self._tick)
+            if self._has_a_tick():
+                self.on_every_frame(self._tick)
             has_ended &= self._drain()
         return has_ended

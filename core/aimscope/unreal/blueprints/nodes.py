@@ -339,6 +339,12 @@ NODES: dict[str, Handler] = {
 
 def handler_of(node: Node) -> Handler:
     """Returns the function that does what a node does."""
+    if node.handler is None:
+        node.handler = _look_up_handler(node)
+    return node.handler
+
+
+def _look_up_handler(node: Node) -> Handler:
     if node.kind in NODES:
         return NODES[node.kind]
     if node.kind == "MacroInstance":

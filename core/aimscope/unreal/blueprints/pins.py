@@ -1,6 +1,8 @@
 """The pins of a graph's node, in the layout since Unreal 4.13 and as the exports that they were before."""
 
-from dataclasses import dataclass
+import struct
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from aimscope.files.binary import Cursor
@@ -12,6 +14,9 @@ PinKey: TypeAlias = tuple[int, bytes]
 """The index of a pin's node among the exports, and the pin's id."""
 
 _BLUEPRINTS_WITH_INLINE_PINS = 4
+_KEY = struct.Struct("<i16s")
+_EMPTY_TEXT = b"\xff\0\0\0\0"
+"""What follows the flags of a text that has no words, as nearly all of a pin's have."""
 _DEEPEST_TEXT = 8
 _TEXT_ARGUMENT = 4
 _ARGUMENT_SIZES = {0: 8, 1: 8, 2: 4, 3: 8, 5: 1}
@@ -51,15 +56,22 @@ class Pin:
     """The pins that it is split into, which give it its value."""
     whole: PinKey | None
     is_orphaned: bool = False
+    word: str = field(init=False)
+    """Its name in lower case and without spaces, which engines differ on."""
 
-    @property
-    def word(self) -> str:
-        """Returns its name in lower case and without spaces, which engines differ on."""
-        return self.name.lower().replace(" ", "")
+    def __post_init__(self) -> None:
+        self.word = self.name.lower().replace(" ", "")
 
     def field_in(self, whole: "Pin") -> str:
         """Returns the name, in lower case, of the field that it stands for as a part of a split pin."""
         return self.name.lower().removeprefix(f"{whole.name.lower()}_")
+
+
+def _skip_string(cursor: Cursor) -> None:
+    """Steps over a string without decoding it."""
+    length = cursor.i32()
+    if length:
+        cursor.skip(length if length > 0 else -2 * length)
 
 
 def _word(package: Package, cursor: Cursor) -> str:
@@ -69,6 +81,9 @@ def _word(package: Package, cursor: Cursor) -> str:
 
 def _skip_text(package: Package, cursor: Cursor, depth: int = 0) -> None:
     """Steps over one of Unreal's texts. Raises BinaryError for a kind whose layout is not known."""
+    if package.custom.editor >= 32 and cursor.data.startswith(_EMPTY_TEXT, cursor.position + 4):
+        cursor.skip(4 + len(_EMPTY_TEXT))
+        return
     kind = cursor.unpack("<Ib")[1]
     if kind == -1:
         if package.custom.editor >= 32 and cursor.i32():
@@ -126,17 +141,19 @@ def _read_is_container(package: Package, cursor: Cursor) -> bool:
     return bool(cursor.i32() or is_map or is_set)
 
 
+@lru_cache
+def _size_of_later_fields(v4: int, release: int, release5: int) -> int:
+    """Returns how many bytes of a pin's type follow its container, in a package of these versions."""
+    return 8 + size_of_fields((28, v4 >= 355), (4, v4 >= 456), (4, release >= 32), (4, release5 >= 36))
+
+
 def _read_type(package: Package, cursor: Cursor) -> PinType:
     """Reads a pin's type."""
     category = _word(package, cursor).lower()
     _word(package, cursor)
     of = cursor.i32()
     is_container = _read_is_container(package, cursor)
-    custom = package.custom
-    later_fields = size_of_fields(
-        (28, package.v4 >= 355), (4, package.v4 >= 456), (4, custom.release >= 32), (4, custom.release5 >= 36)
-    )
-    cursor.skip(8 + later_fields)
+    cursor.skip(_size_of_later_fields(package.v4, package.custom.release, package.custom.release5))
     return PinType(category, package.path_text(of) if of else "", is_container)
 
 
@@ -144,8 +161,8 @@ def _read_key(cursor: Cursor) -> PinKey | None:
     """Reads a reference to a pin. A null one gives None."""
     if cursor.i32():
         return None
-    node, pin_id = cursor.unpack("<i16s")
-    return node, pin_id
+    key: PinKey = _KEY.unpack_from(cursor.data, cursor.skip(_KEY.size))
+    return key
 
 
 def _read_keys(cursor: Cursor) -> list[PinKey]:
@@ -155,19 +172,19 @@ def _read_keys(cursor: Cursor) -> list[PinKey]:
 
 def _read_pin(package: Package, cursor: Cursor, key: PinKey) -> Pin:
     """Reads the pin that follows its reference in a node's list."""
-    if cursor.unpack("<i16s") != key:
+    if _KEY.unpack_from(cursor.data, cursor.skip(_KEY.size)) != key:
         raise cursor.error("a pin is not the one that its node lists")
     name = _word(package, cursor)
     _skip_text(package, cursor)
     if package.custom.stream5 >= 50:
         cursor.skip(4)
-    cursor.string()  # Its tooltip.
+    _skip_string(cursor)  # Its tooltip.
     direction = cursor.u8()
     if direction > 1:
         raise cursor.error("a pin leads neither in nor out")
     pin_type = _read_type(package, cursor)
     default = cursor.string()
-    cursor.string()  # The editor's own default.
+    _skip_string(cursor)  # The editor's own default.
     default_object = package.read_reference(cursor)
     _skip_text(package, cursor)
     links = _read_keys(cursor)

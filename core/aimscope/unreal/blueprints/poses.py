@@ -13,6 +13,8 @@ from aimscope.unreal.blueprints.surroundings import Spot, Surroundings, Topic
 from aimscope.unreal.blueprints.values import Ref, Unknown, Value, is_transform, is_triple, unknown_of
 
 PARTS = ("location", "rotation", "scale")
+_SURELY_NEAREST = 90.0
+"""A rotation within this many degrees of another has no spelling that is nearer to it."""
 
 
 class Step(NamedTuple):
@@ -34,6 +36,8 @@ def _wound_towards(rotation: Rotator, near: Rotator) -> Rotator:
 
 def spelled_near(rotation: Rotator, near: Rotator) -> Rotator:
     """Returns the angles of a rotation that are nearest to those of another, so that a sweep between them is short."""
+    if math.dist(rotation, near) <= _SURELY_NEAREST:
+        return rotation
     pitch, yaw, roll = rotation
     spellings = (_wound_towards(rotation, near), _wound_towards((180 - pitch, yaw + 180, roll + 180), near))
     return min(spellings, key=lambda angles: math.dist(angles, near))

@@ -51,6 +51,11 @@ class Question(NamedTuple):
         """Tells whether its answer may change while the actor that is tried does not."""
         return bool(self.about.actor) or self.topic in (Topic.REFERRERS, Topic.ACTORS_OF_A_CLASS)
 
+    @property
+    def is_about_the_place(self) -> bool:
+        """Tells whether it asks where an actor stands, or what it is attached to."""
+        return self.topic in (Topic.PLACE, Topic.PARENT)
+
 
 class Spot(NamedTuple):
     """One component's place in its actor."""

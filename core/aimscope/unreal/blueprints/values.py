@@ -5,7 +5,8 @@ A vector or a rotator is a tuple of three floats. A name, a string or an enum's 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 from aimscope.files.limits import LARGEST_NUMBER
 from aimscope.geometry.transforms import IDENTITY, ZERO, Transform, rotator_of_quaternion
@@ -16,6 +17,7 @@ LONGEST_ARRAY = 256
 _AXES = {"x": 0, "y": 1, "z": 2, "pitch": 0, "yaw": 1, "roll": 2}
 _PARTS_OF_A_TRANSFORM = {"location": 0, "translation": 0, "rotation": 1, "scale": 2, "scale3d": 2}
 _ZEROS = {"bool": False, "byte": 0, "int": 0, "int64": 0, "name": "none", "string": ""}
+_NUMBER_TYPES = (float, int)
 _REAL_CATEGORIES = ("float", "double", "real")
 OBJECT_CATEGORIES = ("object", "class", "interface", "softobject", "softclass")
 
@@ -32,8 +34,7 @@ PLAYER = Unknown("the player")
 FRAME_RATE = Unknown("the frame rate")
 
 
-@dataclass(frozen=True, slots=True)
-class Ref:
+class Ref(NamedTuple):
     """A placed actor, or one of its components or timelines, by object names in lower case."""
 
     actor: str = ""
@@ -72,12 +73,17 @@ class Delegate:
 
 def is_number(value: Value) -> bool:
     """Tells whether a value is a number of a size that a level can hold. NaN is not."""
-    return isinstance(value, int | float) and abs(value) <= LARGEST_NUMBER
+    return isinstance(value, _NUMBER_TYPES) and abs(value) <= LARGEST_NUMBER
 
 
 def is_triple(value: Value) -> bool:
     """Tells whether a value is a sound vector or rotator."""
-    return type(value) is tuple and len(value) == len(ZERO) and all(map(is_number, value))
+    if type(value) is not tuple or len(value) != len(ZERO):
+        return False
+    x, y, z = value
+    if type(x) is type(y) is type(z) is float:  # As nearly always, so it takes no further call.
+        return abs(x) <= LARGEST_NUMBER and abs(y) <= LARGEST_NUMBER and abs(z) <= LARGEST_NUMBER
+    return all(map(is_number, value))
 
 
 def is_transform(value: Value) -> bool:
@@ -155,6 +161,7 @@ def _parsed(text: str, category: str, kind: str) -> Value:
     raise ValueError(text)
 
 
+@lru_cache(maxsize=4096)
 def parse_default(text: str, category: str, kind: str, *, is_container: bool = False) -> Value:
     """Returns the value that the text of a pin's default gives, for a type as `zero_of` takes it."""
     if not text or is_container or category in OBJECT_CATEGORIES:
