@@ -8,8 +8,8 @@ from aimscope.unreal.blueprints import detection
 from blueprint_props import Hall, drawer, lift, swinging_door
 from builders import listing
 from writer.assets import profile
-from writer.graphs import DELEGATE, ENGINE, Graph, interface
-from writer.package import Name, vector
+from writer.graphs import DELEGATE, ENGINE, Graph, _curve, interface, offset
+from writer.package import Name, path_of, vector
 
 
 def how(use):
@@ -182,6 +182,32 @@ def test_a_saved_blueprint_or_actor_changes_the_use(project):
     assert (after_saving(changed.package), reading.scene.roster["Kept"] is kept) == ([-10, -40], True)
     blueprint.default.properties["Travel"] = vector(-20, 0, 0)
     assert after_saving(blueprint.default.package) == [-10, -20]
+
+
+def test_a_saved_curve_changes_the_use_of_every_actor_that_plays_it(project):
+    hall = Hall(project, partitioned=True)
+    blueprint = drawer(hall)
+    objects = blueprint.default.package.objects
+    [track] = next(each for each in objects if each.name == "Slide_Template").properties["FloatTracks"]
+    asset = project.package("/Game/Curves/C_Slide").add("C_Slide", "CurveFloat", FloatCurve=_curve([(0, 0), (0.5, 1)]))
+    track["CurveFloat"] = path_of(asset)
+    hall.place(blueprint, "Short", Travel=vector(-10, 0, 0))
+    hall.place(blueprint, "Long")
+    project.save()
+    reading = load_reading(hall.level.file)
+    asset.properties["FloatCurve"] = _curve([(0, 0), (0.5, 2)])
+    project.save(asset.package)
+    after = listing(reading.reload(changed=[asset.package.file]).scene)
+    assert [after[name]["use"]["moves"][0]["slide"][0] for name in ("Short", "Long")] == [-20, -80]
+
+
+def test_actors_that_differ_only_in_their_place_each_move_from_their_own(hall):
+    blueprint, graph, event = hall.usable_prop()
+    event >> graph.call("K2_SetActorLocation", NewLocation=offset(z=100.0))
+    for index, height in enumerate((10, 30, 10, 30)):
+        hall.place(blueprint, f"Lift{index}", (0, 0, height))
+    uses = hall.uses()
+    assert [uses[f"Lift{index}"]["moves"][0]["slide"][2] for index in range(4)] == [90, 70, 90, 70]
 
 
 def test_what_the_game_gives_collision_later_is_not_yet_the_players(hall):
