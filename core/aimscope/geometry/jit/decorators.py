@@ -35,8 +35,8 @@ class _Inner:
         return self.function(*arguments)
 
     @cached_property
-    def dispatcher(self) -> Any:
-        """Returns numba's dispatcher, which compiles the function when it is first called."""
+    def _for_callers(self) -> Any:
+        """Returns numba's dispatcher, which compiles the function to be linked into others."""
         from aimscope.geometry.jit.dispatchers import inner_dispatcher
 
         return inner_dispatcher(self.function, **self._options)
@@ -44,14 +44,17 @@ class _Inner:
     @property
     def _numba_type_(self) -> Any:
         """Returns the type that numba gives this object, so that compiled code calls it as it would the dispatcher."""
-        return self.dispatcher._numba_type_
+        return self._for_callers._numba_type_
 
 
 class _Compiled(_Inner):
-    """A function that Python may call. After a quick start, it may be interpreted on tables below `most_bytes`."""
+    """A function that Python may call. After a quick start, it may be interpreted on tables below `most_bytes`.
+
+    Compiled code that calls it gets a copy of its own, as of any inner function.
+    """
 
     def __init__(self, function: Callable[..., Any], most_bytes: int = 0) -> None:
-        super().__init__(function)
+        super().__init__(function, forceinline=False)
         self._most_bytes = most_bytes
         self._is_loaded = False
 

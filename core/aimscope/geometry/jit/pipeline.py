@@ -6,7 +6,7 @@ that is most of the time that compiling takes, and only the outermost result is 
 
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, parse_assembly
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -48,6 +48,12 @@ class _WholeProgramLibrary(JITCodeLibrary):  # type: ignore[misc]
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
         super()._optimize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        # Nothing links to it, and its bitcode would be most of the cache. numba only reads the names from this.
+        functions = self._final_module.functions
+        names = [each.name for each in functions if each.linkage == Linkage.external and not each.is_declaration]
+        return parse_assembly("\n".join(f'define void @"{name}"() {{ ret void }}' for name in names))
 
 
 class WholeProgramCompiler(Compiler):  # type: ignore[misc]
