@@ -197,6 +197,17 @@ def test_a_component_that_is_not_understood_may_be_the_ground(aimscope, project)
     assert audited(aimscope, scene_over(level)) == (1, [("unreadable", "error", "unknown-component")])
 
 
+@pytest.mark.parametrize(
+    ("kind", "height", "may_be_ground"),
+    [("BackPlateComponent", 150, False), ("BackPlateComponent", -50, True), ("VoxelComponent", 150, True)],
+)
+def test_a_button_in_the_air_is_not_taken_for_the_ground(aimscope, project, kind, height, may_be_ground):
+    level = room(project, floor=False)
+    level.rooted("Thing", "Actor", "Part", f"/Script/Plugin.{kind}", (300, 300, height))
+    _, findings = audited(aimscope, scene_over(level))
+    assert (("unreadable", "error", "unknown-component") in findings) == may_be_ground
+
+
 def test_no_plane_stands_in_for_the_floor_of_a_level(aimscope, project):
     path = scene_over(level := room(project, floor=False))
     reach = open_scene(path).reach("Key")

@@ -202,3 +202,12 @@ def test_the_command_takes_one_drawer_and_its_view_works_in_resolve(aimscope):
     )
     assert json.loads(aimscope("why", "dresser", "Dresser", "--json")[1])["remedies"] == []
     assert aimscope("why", "dresser", "Dreser")[0] == 2
+
+
+def test_under_a_trace_a_part_beside_the_one_that_is_hit_is_missed(aimscope, write_scene):
+    parts = [
+        {"id": name, "location": [0, y, 0], "collision": [{"box": [5, 10, 10]}]} for name, y in (("A", 0), ("B", 50))
+    ]
+    door = {"id": "Door", "location": [100, 0, 161], "interactable": True, "primitives": parts}
+    path = write_scene({"format": 3, "rules": {"picker": "trace"}, "actors": [door]})
+    assert "Door/B is missed by the trace, by 40 cm." in aimscope("why", path, "Door/B")[1]

@@ -248,9 +248,12 @@ def _with_the_focus(question: Question, decision: Decision, candidate: Candidate
     return Reason(candidate.verdict, focus_sentence(decision, question.world), margin, brief)
 
 
-def _passed_over(title: str, score: Score, lost_on: LostOn, chosen: Score) -> Reason:
+def _passed_over(title: str, score: Score, lost_on: LostOn, chosen: Score, question: Question, trace: Trace) -> Reason:
     """Returns the reason for a primitive whose actor is judged by another of its primitives, the `chosen`."""
     other = chosen.primitive_ref.primitive
+    if trace.settings.is_trace and score.hit_kind is HitKind.NONE:
+        gap = Margin(trace_miss_cm(question.world, [score.primitive_ref], trace.view, trace.settings), "cm")
+        return Reason(Verdict.AIM_REJECTED, f"{title} is missed by the trace, by {_margin_amount(gap)} cm.", gap)
     if lost_on is LostOn.BUCKET and score.hit_kind is HitKind.NONE:
         words = f"is {format_nonzero(score.degrees_off)} degrees off the crosshair, which is on {other}"
     elif lost_on is LostOn.BUCKET:
@@ -308,7 +311,7 @@ def reason_for(question: Question, decision: Decision) -> Reason:
     if chosen.primitive_ref not in asked_about:
         for score, lost_on in candidate.others:
             if score.primitive_ref in asked_about:
-                return _passed_over(title, score, lost_on, chosen)
+                return _passed_over(title, score, lost_on, chosen, question, decision.trace)
         return _not_in_the_running(question, title)
     if not name.primitive and candidate.others and not question.settings.is_trace:
         title = f"{title}, judged by its {chosen.primitive_ref.primitive},"

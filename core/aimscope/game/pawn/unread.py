@@ -1,17 +1,20 @@
 """What a level needs and was not read: files of its project, and the ground under its starts."""
 
 import math
+import re
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from aimscope.game.pawn.ground import foothold_under, start_points, terrain_of
 from aimscope.geometry.transforms import Vec3
-from aimscope.scene.gaps import Gap
+from aimscope.scene.gaps import Gap, GapGroup
 from aimscope.scene.model import Scene
 from aimscope.scene.world.world import World
 
 _GROUND_KINDS = {"mesh-terrain": 300.0, "unknown-component": math.inf}
 """The gaps that may be ground, each with how far below a start a floor that was read may lie to rule that out."""
+_GENERATES_SHAPES = re.compile("Mesh|Terrain|Voxel|Land|Tile|Ground|Floor|Height|Planet")
+"""Words in the class of such a component, which its gap names."""
 
 
 class UnreadGap(NamedTuple):
@@ -53,6 +56,17 @@ def _drop_to_a_real_floor(world: World, start: Vec3) -> float:
     return start[2] - hold.feet[2] if hold else math.inf
 
 
+def _may_be_ground(world: World, group: GapGroup, start: Vec3) -> bool:
+    """Tells whether what a group of gaps stands for could be the ground under a start.
+
+    A button that hangs higher than the start's feet could not. Generated hills may have their pivot anywhere.
+    """
+    if group.gap.code != "unknown-component" or not group.actors or _GENERATES_SHAPES.search(group.gap.message):
+        return True
+    feet = start[2] - world.scene.player.pawn.half_height
+    return any(world.pivot(actor_id)[2] <= feet for actor_id in group.actors)
+
+
 def _unread_ground(world: World, map_name: str) -> Unread:
     """Returns the starts that may stand on something which could not be read, with a gap for each cause."""
     groups = [
@@ -65,6 +79,7 @@ def _unread_ground(world: World, map_name: str) -> Unread:
     for start in start_points(world):
         drop = _drop_to_a_real_floor(world, start)
         suspects = [group for group in groups if drop >= _GROUND_KINDS[group.gap.code]]
+        suspects = [group for group in suspects if _may_be_ground(world, group, start)]
         if not suspects:
             continue
         likeliest = min(suspects, key=lambda group: _GROUND_KINDS[group.gap.code])
