@@ -149,6 +149,7 @@ def test_a_door_opens_from_any_part_of_its_actor(launch, project, rule, rules):
     panel.whole_actor.click()
     app.click(panel.save_class)
     app.settle()
+    assert app.session.display.selection == Name("InnerDoor")
     x, y, z = app.session.world.transform_of(Name("InnerDoor", "Knob")).location
     look(app, (x + 100, y, 160), (x, y, z))
     app.player.setFocus()

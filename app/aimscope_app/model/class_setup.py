@@ -108,6 +108,12 @@ class ClassSetup(QObject):
         self._pose(0.0)
         self._drop()
 
+    def _finish(self, actor: Actor) -> None:
+        """Ends a set-up that is being saved, and selects what the player will aim at, so that why-not is about that."""
+        self.end()
+        if self.setup.is_for_the_whole_actor:
+            self._session.display.select(Name(actor.id))
+
     def _drop(self) -> None:
         self.animation.stop()
         if self.actor:
@@ -137,7 +143,7 @@ class ClassSetup(QObject):
         actor = self.actor
         if actor is None:
             return
-        self.end()
+        self._finish(actor)
         value = with_actor_set_up(self._editor.value, self._session.world.scene, actor.id, self.setup)
         if await self._editor.apply(f"Setting up {actor.id}", value):
             self.saved.emit(f"{actor.id} is a {self.setup.kind.noun} in this scene. Save the scene to keep that.")
@@ -150,7 +156,7 @@ class ClassSetup(QObject):
             return
         change = project_file_change(scene.project.root, actor.classes[0], self.setup)
         change.make()
-        self.end()
+        self._finish(actor)
         trial = _ProjectFileTrial(self._editor, change)
         value = giving_way_to_the_project(self._editor.value, scene, actor, self.setup)
         if value == self._editor.value or not await self._editor.apply("Setting up a class", value, trial=trial):

@@ -44,7 +44,7 @@ class Banner(QFrame):
         self._accept: Callable[[], object] = self.hide
         self.message = label(wrap=True)
         self.offer = QPushButton()
-        copy = QPushButton("Copy")
+        copy = QPushButton("Copy this text")
         close = QPushButton("Close")
 
         self._buttons = (self.offer, copy, close)
