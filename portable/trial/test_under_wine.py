@@ -89,6 +89,8 @@ def test_the_analyses_run(aimscope):
         (1, "audit", "faults", "--report", "report"),
         (0, "reach", "drawers", "Key", "-o", "reach.png"),
         (0, "compare", "backpack", "--set", "ranking=merged-hits"),
+        (1, "diff", "dresser", "--set", "server=re-resolve"),
+        (0, "props", "window"),
         (0, "pack", "cottage", "-o", "repro.scene.json"),
     ):
         found, _, err = aimscope(*command)
@@ -112,6 +114,30 @@ def test_a_project_with_long_paths_opens_and_oodle_can_be_added(wine, folder, ai
     added = wine.run("cmd", "/c", "add-oodle.cmd", folder=folder, PIP_NO_INDEX="1", PIP_FIND_LINKS=windows_path(WHEELS))
     assert "It is added" in added[1], added
     assert ((found := rock())["gaps"], found["primitives"][0]["collision"]) == ([], "triangles")
+
+
+COUNT_THE_FILES_READ_HERE = """
+import sys
+from aimscope.api import open_scene
+from aimscope.unreal.project.external_actors import ExternalActors
+read_here, read_batch = [], ExternalActors.read_batch
+ExternalActors.read_batch = lambda self, batch: read_here.extend(batch) or read_batch(self, batch)
+print(len(open_scene(sys.argv[1]).actors()), len(read_here))
+"""
+
+
+def test_other_processes_read_a_share_of_a_large_map(wine, folder, aimscope, tmp_path):
+    project, count = ProjectWriter(tmp_path / "Город"), 8000
+    level, rock = project.map("City", partitioned=True), project.mesh("SM_Rock", [cube(5)])
+    for number in range(count):
+        level.mesh(f"Rock{number}", rock, (20 * number, 0, 0))
+    project.save()
+    python = folder / "runtime" / "python.exe"
+    cache = {"AIMSCOPE_LEVEL_CACHE": windows_path(tmp_path / "cache")}
+    _, out, err = wine.run(python, "-c", COUNT_THE_FILES_READ_HERE, project.descriptor, **cache)
+    actors, read_here = map(int, out.split())
+    assert (actors, 0 < read_here < count) == (count, True), err
+    assert len(json.loads(aimscope("actors", project.descriptor, "--json")[1])) == count
 
 
 def test_an_fbx_file_is_imported(aimscope, tmp_path):

@@ -139,3 +139,18 @@ def test_once_all_is_compiled_no_process_is_started():
     compiler = background.BackgroundCompiler()
     done, count = compiler.progress()
     assert (compiler.is_busy(), done) == (False, count)
+
+
+def test_the_warm_up_reaches_every_function_that_python_may_call():
+    program = """
+import gc, importlib, pkgutil, aimscope
+from aimscope.analysis.jit_warmup import compile_aiming, compile_walking
+from aimscope_app.model.loader import prepare
+compile_aiming(), compile_walking(), prepare("dresser")
+for module in pkgutil.walk_packages(aimscope.__path__, "aimscope."):
+    importlib.import_module(module.name)
+found = [each for each in gc.get_objects() if type(each).__name__ == "_Compiled"]
+print(len(found), *(each.__name__ for each in found if not each.dispatcher.signatures))
+"""
+    count, *missed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert (int(count) > 20, missed) == (True, [])

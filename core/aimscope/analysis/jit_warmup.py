@@ -20,12 +20,17 @@ from aimscope.editing.loader import SceneReading
 from aimscope.editing.opening import load_reading
 from aimscope.editing.placing import on_the_floor
 from aimscope.game.gameplay.simulation import Simulation
+from aimscope.game.pawn.arc import arc_length
 from aimscope.game.pawn.walker import Walker
 from aimscope.game.routes.places import PLACE
 from aimscope.game.routes.routes import Routes
 from aimscope.game.routes.targets import target_for
+from aimscope.game.targeting.hysteresis import keep_limit
+from aimscope.game.targeting.scores import SCORE, Parameters
+from aimscope.geometry.bvh import refit_above
 from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.overlap import closest_point
+from aimscope.geometry.rays import ray_triangles
 from aimscope.geometry.transforms import UP, ZERO
 from aimscope.scene.actors import Name
 
@@ -45,6 +50,9 @@ def compile_aiming() -> None:
     simulation.refresh()  # What a frame needs comes first, since a window may be waiting for it.
     closest_point(simulation.world.space, 0, ZERO, 1.0)
     placed_shapes(simulation.world.space, np.arange(0))
+    ray_triangles(simulation.world.space.mesh_tables, 0, ZERO, UP, 1.0, False)
+    keep_limit(np.zeros(1, SCORE), 0, Parameters.of(scene.settings))
+    refit_above(np.zeros((2, 6)), 1)
     tables = AuditTables(simulation.world, scene.settings)
     map_focus(simulation.world, scene.player.pose, scene.settings, (1, 1))
     why(Question(simulation.resolver, _SUBJECT, scene.player.pose, scene.settings), reading)
@@ -57,6 +65,7 @@ def compile_walking() -> None:
     """Compiles the pawn's moves, the routes and dropping to the floor, by running each on the default scene."""
     simulation = Simulation(_default_scene().scene)
     Walker(simulation.world).warm_up()
+    arc_length(simulation.scene.player.pawn, 0.0)
     routes = Routes(simulation.world, simulation.scene.settings)
     target = target_for(simulation.world, _SUBJECT)
     routes.way_to(target)
