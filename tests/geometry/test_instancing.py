@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from aimscope.analysis.audit.tables import AuditTables
+from aimscope.analysis.surroundings import copy_of_actors
+from aimscope.editing.opening import load_scene
 from aimscope.geometry.instancing import placed_shapes
 from aimscope.geometry.jit.start import interpreted
 from aimscope.geometry.meshes import Mesh
@@ -11,6 +14,7 @@ from aimscope.geometry.packing import BodyRows, ShapeSet, SpacePacker, order_ins
 from aimscope.geometry.raycast import raycast
 from aimscope.geometry.shapes import Bounds, Instances, Shape, ShapeKind
 from aimscope.geometry.transforms import IDENTITY, Transform, as_vec3, pack_transforms
+from aimscope.scene.world.world import World
 
 COUNT = 37
 SOLID = 1
@@ -75,3 +79,15 @@ def test_what_is_seen_shares_the_table_of_instances():
     looks = collision.for_looks()
     looks.add_shape_sets([ShapeSet(SHAPES[:1], Bounds(), instances)])
     assert looks["instances"] is collision["instances"]
+
+
+def test_a_piece_of_a_world_packs_no_mesh_again_and_leaves_the_whole_as_it_was():
+    whole = World(load_scene("cottage"))
+    tables = AuditTables(whole, whole.scene.settings)
+    piece = copy_of_actors(whole, ["Dresser", "Key"])
+    assert piece.space.mesh_tables.triangles is whole.space.mesh_tables.triangles
+    assert AuditTables(piece, whole.scene.settings).seen.mesh_tables.triangles is tables.seen.mesh_tables.triangles
+
+    before = tables.seen.mesh_tables.triangles.tobytes()
+    piece.packer_for_looks().add_shape_sets([ShapeSet(SHAPES, Bounds())])
+    assert tables.seen.mesh_tables.triangles.tobytes() == before

@@ -40,22 +40,26 @@ def copy_of_actors(
     if by_id := {actor.id: actor for actor in changed}:
         actors = tuple(by_id.get(actor.id, actor) for actor in piece.actors)
         piece = replace(piece, roster=Roster(actors))
-    small = World(piece)
+    small = World(piece, world)
     share_floor(small, world)
     dropped = tuple(world.actor(name) for name in kept if name not in world.scene.actor_indices)
     small.populate(dropped, world.absent.intersection(small.actor_slots))
-    for actor in small.actors:
-        if actor.capabilities and actor.id in world.actor_slots:
-            _match_doors(small, world, actor.id)
+    _match_doors(small, world)
     return small
 
 
-def _match_doors(small: World, world: World, actor_id: str) -> None:
-    """Moves each of an actor's primitives in `small` as it has moved from its authored pose in `world`."""
-    slots = world.primitive_slots(actor_id)
+def _match_doors(small: World, world: World) -> None:
+    """Moves each primitive in `small` as it has moved from its authored pose in `world`."""
+    own_slots: list[int] = []
+    slots: list[int] = []
+    for actor in small.actors:
+        if actor.capabilities and actor.id in world.actor_slots:
+            for own_slot, slot in zip(small.primitive_slots(actor.id), world.primitive_slots(actor.id), strict=False):
+                own_slots.append(own_slot)
+                slots.append(slot)
     all_authored = pack_transforms(world.primitives[slot].transform for slot in slots)
     for index in np.flatnonzero(world.frames.local[slots] != all_authored).tolist():
-        own_slot = small.primitive_slots(actor_id)[index]
+        own_slot = own_slots[index]
         present = world.frames.local[slots[index]]
         authored = world.primitives[slots[index]].transform
         shift = between(authored.location, small.primitives[own_slot].transform.location)  # By a moved pivot.

@@ -50,7 +50,8 @@ _TABLES = {
     "instance_nodes": np.dtype(("f4", (6,))),
     "samples": np.dtype("i4"),
 }
-_STATIC_TABLES = frozenset({"shape_sets", "local_shapes", "instances", "meshes", "triangles", "mesh_nodes", "samples"})
+_MESH_TABLES = ("meshes", "triangles", "mesh_nodes", "samples")
+_STATIC_TABLES = frozenset({"shape_sets", "local_shapes", "instances", *_MESH_TABLES})
 """The tables whose rows never change once they are added."""
 _FRAME_TABLES = tuple(name for name in Frames._fields if name in _TABLES)
 _NO_OWNER = (0, 0, -1, -1)
@@ -121,11 +122,21 @@ class SpacePacker:
         tree = self._nodes, self._body_at_leaf
         return Space(arrays["bodies"], arrays["shapes"], meshes, instances, *tree, arrays["order"]), frames
 
+    def sharing_meshes(self) -> "SpacePacker":
+        """Returns an empty packer that need not pack this one's meshes and instances again."""
+        other = self._sharing_instances(stretches=self._stretches)
+        other._mesh_rows = dict(self._mesh_rows)  # First, since another thread may be adding meshes.
+        other._tables |= {name: self._tables[name].borrow() for name in _MESH_TABLES}
+        return other
+
     def for_looks(self) -> "SpacePacker":
         """Returns an empty packer whose shapes stretch, as what is seen does. It shares this one's instances."""
-        other = SpacePacker(stretches=True)
-        other._tables["instances"] = self._tables["instances"].borrow()
+        return self._sharing_instances(stretches=True)
+
+    def _sharing_instances(self, *, stretches: bool) -> "SpacePacker":
+        other = SpacePacker(stretches=stretches)
         other._instance_rows = dict(self._instance_rows)
+        other._tables["instances"] = self._tables["instances"].borrow()
         return other
 
     def copy(self) -> "SpacePacker":
@@ -155,12 +166,13 @@ class SpacePacker:
         nodes = self._tables["mesh_nodes"]
         samples = self._tables["samples"]
         new = list(dict.fromkeys(shape.mesh for shape in shapes if shape.mesh and shape.mesh not in self._mesh_rows))
-        self._mesh_rows |= {mesh: row for row, mesh in enumerate(new, meshes.count)}
+        rows = {mesh: row for row, mesh in enumerate(new, meshes.count)}
         packed = pack_meshes(new, triangles.count, nodes.count, samples.count)
         meshes.append(packed.meshes)
         triangles.append(packed.triangles)
         nodes.append(packed.nodes)
         samples.append(packed.samples)
+        self._mesh_rows |= rows
 
     def _add_local_shapes(self, shapes: Sequence[Shape]) -> int:
         """Adds shapes with their meshes, and returns the row of the first shape."""
@@ -179,10 +191,10 @@ class SpacePacker:
         new = [instances for instances in wanted if instances and instances not in self._instance_rows]
         firsts = self._reserve_runs("instances", np.array([len(instances) for instances in new], np.int64))
         for instances, first in zip(new, firsts.tolist(), strict=True):
-            self._instance_rows[instances] = first
             transforms = instances.transforms.view(_BYTES)
             rows = self["instances"][first : first + len(transforms)].view(_BYTES)
             transforms.take(order_instances(instances), out=rows, mode="clip")  # The default mode copies it twice.
+            self._instance_rows[instances] = first
 
     def add_shape_sets(self, sets: Sequence[ShapeSet]) -> int:
         """Adds shape sets with their meshes and instances, and returns the row of the first set."""

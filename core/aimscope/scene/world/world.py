@@ -1,6 +1,7 @@
 """The World: a scene laid out as arrays under a BVH, with primitives that can move."""
 
 import copy
+import weakref
 from collections.abc import Iterable, Sequence
 from itertools import chain, takewhile
 from operator import attrgetter
@@ -66,7 +67,8 @@ class World:
     """
 
     @gc_paused()
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, whole: "World | None" = None) -> None:
+        """Lays a scene out. If it is a piece of the World `whole`, it shares the meshes that are packed for that."""
         self.scene = scene
         self.actors: list[Actor] = []
         """By slot. Those that an edit has removed are still here, but not in `actor_slots`."""
@@ -80,7 +82,9 @@ class World:
         """Goes up whenever anything moves, comes or goes."""
         self.trigger_flag = 0
         """TRIGGER if any primitive has had that flag. Otherwise it is 0, which spares a resolve the search."""
-        self._packer = SpacePacker()
+        self._packer: SpacePacker = whole._packer.sharing_meshes() if whole else SpacePacker()
+        self._looks: list[weakref.ref[SpacePacker]] = whole._looks if whole else []
+        """At most one packer of visual shapes, which a whole and its pieces share for as long as it is in use."""
         self._priorities = GrowingArray("i8")
         self._flags = GrowingArray("i8")
         self._present = GrowingArray(bool)
@@ -112,8 +116,13 @@ class World:
         return other
 
     def packer_for_looks(self) -> SpacePacker:
-        """Returns an empty packer for a Space of visual shapes, which shares this World's table of instances."""
-        return self._packer.for_looks()
+        """Returns an empty packer for a Space of visual shapes, which shares whatever is packed already."""
+        lender = self._looks[0]() if self._looks else None
+        if lender is not None:
+            return lender.sharing_meshes()
+        packer = self._packer.for_looks()
+        self._looks[:] = [weakref.ref(packer)]
+        return packer
 
     # Actors
 
