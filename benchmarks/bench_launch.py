@@ -32,9 +32,9 @@ application.exec()
 AIMSCOPE = """
 import sys
 from aimscope_app.window import launch
-preload = launch.preload
-def preload_and_watch():  # Only now, so that Qt is imported when it would be anyway.
-    preload()
+without_features = launch.import_without_features
+def also_watch():  # Only now, so that Qt is imported when it would be anyway.
+    without_features()
     from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
@@ -45,7 +45,7 @@ def preload_and_watch():  # Only now, so that Qt is imported when it would be an
         views[0].frameSwapped.connect(lambda: all(view.frames_drawn for view in views) and done())
         return run()
     QApplication.exec = watch
-launch.preload = preload_and_watch
+launch.import_without_features = also_watch
 from aimscope_app.cli.main import main
 main([])
 """

@@ -25,7 +25,7 @@ import sys
 from aimscope_app.cli.main import main
 from aimscope_app.window import launch
 
-def preload():
+def watch():
     from PySide6.QtCore import QSettings, QTimer
     from aimscope_app.window.documents import Documents
 
@@ -40,7 +40,7 @@ def preload():
 
     Documents.open = watched
 
-launch.preload = preload
+launch.import_without_features = watch
 main(sys.argv[1:2])
 """
 

@@ -118,6 +118,7 @@ def prepare(source: SceneSource, path: Path | None = None, progress: Progress = 
     _warm_up(simulation, walker)
     render_scene = RenderScene(simulation.world)
     render_scene.prepare_models(scene.player.pose.location, subrange(progress, _WARMED_UP, 1.0))
+    _ = scene.gap_groups  # It is kept, and would stall the window.
     checks, old_bugs, warnings = _checks_and_warnings(scene)
     return Loaded(origin, reading, simulation, render_scene, walker, checks, old_bugs, warnings, path or origin.path)
 

@@ -21,6 +21,8 @@ from aimscope_app.model.editor import Editor
 from aimscope_app.panels.text_colors import TextColor, set_text_color
 from aimscope_app.panels.widgets import ALIGN_RIGHT, Tree, label, set_up_list, tooltip
 
+_COUNTED_AT_A_TIME = 4000
+"""More actors than this are counted between frames, so that the window does not stall."""
 REFRESH_AFTER_MS = 150
 """How long after an edit a list is made anew, so that the frame after the edit does not wait for it."""
 _NAME_ROLE = Qt.ItemDataRole.UserRole
@@ -198,6 +200,10 @@ class LevelPanel(QWidget):
     def _fill(self) -> None:
         """Makes the summary and the list anew. The list keeps its scroll position and its current row."""
         scene = self._session.world.scene
+        if len(scene.actors) > len(self._counted_actors) + _COUNTED_AT_A_TIME:
+            self._recount(scene.actors[: len(self._counted_actors) + _COUNTED_AT_A_TIME])
+            QTimer.singleShot(0, self, self._fill)
+            return
         scroll_position = self.tree.verticalScrollBar().value()
         current_row = self.tree.currentIndex().row()
         tallies = self._recount(scene.actors)

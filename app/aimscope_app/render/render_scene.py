@@ -217,7 +217,10 @@ class RenderScene:
     def _follow_scales(self, slots: Ints) -> None:
         """Classifies anew the items of those primitives whose scale has changed, since a prop may now be a wall."""
         scales = self.world.frames.placed["scale"][slots]
-        for slot in slots[(scales != self._scales.array[slots]).any(axis=1)].tolist():
+        known = self._scales.array.take(slots, axis=0)
+        if scales.tobytes() == known.tobytes():
+            return
+        for slot in slots[(scales != known).any(axis=1)].tolist():
             items = slice(*np.searchsorted(self.primitive, (slot, slot + 1)))
             half_lengths = self._place(items, self.matrix[items], self._spheres[items])
             self._classify(items, self._maker.items_of(range(slot, slot + 1)), half_lengths)

@@ -38,16 +38,20 @@ def _holds(area: QWidget, widget: QWidget) -> bool:
     return widget is area or area.isAncestorOf(widget)
 
 
-def tab_stops(area: QWidget) -> list[QWidget]:
-    """Returns the widgets of an area at which Tab may stop, shown or not, in the order in which it does now."""
-    stops = []
-    widget = area.window().nextInFocusChain()
-    while widget is not None and widget is not area.window():
-        takes_tab = bool(widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value)
-        if _holds(area, widget) and takes_tab and not widget.focusProxy():
-            stops.append(widget)
-        widget = widget.nextInFocusChain()
-    return stops
+def tab_stops(area: QWidget, among: list[QWidget] | None = None) -> list[QWidget]:
+    """Returns the widgets of an area at which Tab may stop, shown or not, in the order in which it does now.
+
+    `among` has those of the whole window, if they are known.
+    """
+    if among is None:
+        among = []
+        window = area.window()
+        widget = window.nextInFocusChain()
+        while widget is not None and widget is not window:
+            if widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value and not widget.focusProxy():
+                among.append(widget)
+            widget = widget.nextInFocusChain()
+    return [widget for widget in among if _holds(area, widget)]
 
 
 def enter(area: QWidget) -> bool:

@@ -1,10 +1,10 @@
 """Starts the window. Qt and OpenGL are imported only once the platform is settled."""
 
+import builtins
 import gc
-import importlib
 import signal
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,24 +22,13 @@ if TYPE_CHECKING:
 
 SWITCH_INTERVAL_S = 0.0002
 """Each OpenGL call must win the interpreter back from a loading thread, and a frame makes hundreds."""
-_PRELOADED = (
-    "aimscope.editing.new_scenes",
-    "aimscope.checks.old_bugs",
-    "aimscope.game.gameplay.simulation",
-    "OpenGL.GL",
-)
 _FAILURE = 2
 """The exit status, as of any other command."""
 
 
-def preload() -> None:
-    """Imports the slow modules that need no Qt. It raises nothing.
-
-    Call it before Qt is imported: once PySide is in, it reads every new module's source.
-    """
-    with suppress(Exception):  # Building the window meets the same fault, and reports it.
-        for module in _PRELOADED:
-            importlib.import_module(module)
+def import_without_features() -> None:
+    """Takes back PySide's import hook. It reads each new module's source to look for `__feature__`, which none has."""
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def _stand_apart_from_python() -> None:
@@ -108,10 +97,10 @@ def _run_the_window(
     match_opengl_to_qt()
     _stand_apart_from_python()
     gc.disable()  # The window runs it from here on.
-    preload()
     from PySide6.QtGui import QOpenGLContext
     from PySide6.QtWidgets import QApplication
 
+    import_without_features()
     from aimscope_app.render.context import NO_OPENGL, is_usable, request_core_context
     from aimscope_app.window.excepthook import ExceptHook, describe
 

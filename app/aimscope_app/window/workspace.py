@@ -303,8 +303,10 @@ class Workspace(QObject):
 
     def order_tab_stops(self) -> None:
         """Makes Tab go through the window area by area, and reach each row of tabs before its pages."""
+        areas = self._areas()
+        of_the_window = keyboard_focus.tab_stops(areas[0].window())
         stops = []
-        for area in self._areas():
-            stops += sorted(keyboard_focus.tab_stops(area), key=keyboard_focus.is_in_a_page)
+        for area in areas:
+            stops += sorted(keyboard_focus.tab_stops(area, of_the_window), key=keyboard_focus.is_in_a_page)
         for first, second in pairwise(stops):
             QWidget.setTabOrder(first, second)
