@@ -223,8 +223,8 @@ class Screen:
 def test_a_dropped_level_opens_in_the_window_which_takes_keys_and_tells_of_a_crash(wine, folder):
     screen, process = Screen(wine), wine.start(folder / "aimscope-gui.exe", scenes_in(folder) / "cottage.scene.json")
     screen.xdotool("mousemove", "--window", screen.window("^cottage"), "300", "300")
+    screen.until(lambda: len(np.unique(screen.picture("window")[150:450, 100:500].reshape(-1, 3), axis=0)) > 200)
     before = screen.picture("window")
-    assert len(np.unique(before[150:450, 100:500].reshape(-1, 3), axis=0)) > 200
     screen.xdotool("key", "e")
     screen.until(lambda: (np.abs(screen.picture("window") - before)[150:550, :600].max(axis=2) > 40).mean() > 0.02)
     screen.xdotool("key", "t")  # The timeline loads the last of the packages.
