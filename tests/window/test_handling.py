@@ -90,13 +90,12 @@ def test_the_file_dialogs_arrows_show_on_the_dark_theme_and_the_tools_have_icons
     assert pixels_of(arrow.toImage()).max() > 180
 
 
-def test_a_slow_first_opening_says_that_it_compiles(launch, monkeypatch):
-    monkeypatch.setattr("aimscope_app.panels.waiting._USUAL_OPENING_MS", 0)
+def test_a_notice_covers_the_views_until_a_scene_is_open(launch):
     app = launch("no such scene")
     notice = app.panels.waiting
     assert (notice.isVisible(), notice.geometry()) == (True, app.panels.views.geometry())
     notice.set_busy(True)
-    app.until(lambda: "compiles" in notice.text())
+    assert notice.text() == "Opening..."
     assert not app.open("dresser").panels.waiting.isVisible()
 
 
