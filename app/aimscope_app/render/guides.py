@@ -70,11 +70,13 @@ def _placed_collision(render_scene: RenderScene, slots: Ints, eye: Vec3 | None) 
     """
     space = render_scene.world.space
     found = defaultdict(list)
+    remaining = placed_shapes(space, slots)
     for slot in slots.tolist():
         geometry = render_scene.world.primitives[slot].geometry
         copy_count = len(geometry.instances) if geometry.instances else 1
-        copies = placed_shapes(space, np.array([slot]))
-        copies = copies.reshape(copy_count, len(geometry.collision))
+        count = copy_count * len(geometry.collision)
+        copies = remaining[:count].reshape(copy_count, len(geometry.collision))
+        remaining = remaining[count:]
         if eye and geometry.instances and copies.size:
             copies = copies[np.linalg.norm(copies["center"][:, 0] - eye, axis=1) <= _GUIDE_RANGE_CM]
         for copy in copies:
